@@ -1,0 +1,55 @@
+// Package device is the contract between the miner and the hardware that searches for nonces.
+package device
+
+import "adit/internal/algo"
+
+// A Device is one GPU, or the CPU with all of its mining threads.
+type Device interface {
+	Info() Info
+	// Load compiles the algorithm for the device.
+	Load(a *algo.Algorithm) (Searcher, error)
+}
+
+// Kind tells a GPU from the CPU.
+type Kind int
+
+// The kinds of device.
+const (
+	GPU Kind = iota
+	CPU
+)
+
+// Info describes a device to its user.
+type Info struct {
+	Kind   Kind
+	Index  int    // CUDA's number for a GPU
+	Name   string // "NVIDIA H100 80GB HBM3"
+	Detail string // "SM 9.0, 132 multiprocessors, 81559 MiB", "2 threads, AVX-512"
+}
+
+// A Range is a run of nonces to try in one header. It never wraps past the last nonce.
+type Range struct {
+	Header []byte // its own nonce is ignored; not to be changed until the range has finished
+	Limit  uint32 // the top 32 bits of the target
+	First  uint32
+	Count  uint32
+}
+
+// Shape says how to keep a Searcher busy.
+type Shape struct {
+	Depth   int    // ranges that may be unfinished at once
+	Granule uint32 // any count works, but a multiple of this leaves no lane idle
+}
+
+// A Searcher runs one algorithm on one device. Ranges queue up, so that the device never waits for the host.
+// One goroutine at a time may use it.
+type Searcher interface {
+	Shape() Shape
+	// Start queues a range and returns at once.
+	Start(r Range) error
+	// Finish waits for the oldest unfinished range and appends its candidates to found, in any order: each nonce
+	// whose hash has its top 32 bits at or under the limit, once, however many there are.
+	Finish(found []uint32) ([]uint32, error)
+	// Close abandons unfinished ranges and frees the device's resources.
+	Close() error
+}
