@@ -1,0 +1,65 @@
+package ir
+
+// Op is what a node computes. Below, a, b and c are its arguments, which have the node's type unless stated.
+type Op uint8
+
+// The operations that the builder records.
+const (
+	OpInput Op = iota // input number Imm
+	OpConst           // Imm; a constant block is an OpConcat of constant words
+
+	OpAdd
+	OpSub
+	OpMul // of residues, one factor is a constant
+	OpAnd
+	OpOr
+	OpXor // with all ones, it is the complement
+	OpShl // by Imm bits, as are the next two
+	OpShr
+	OpRotL
+
+	OpExtract // the bytes of a wider a from offset Imm, a multiple of the node's size
+	OpConcat  // narrower values of one type, lowest first
+
+	OpSBox     // SBox[a]
+	OpLinear   // Matrix times the column of bytes in Args
+	OpMapBytes // ByteMap(Imm) applied to each byte of a
+	OpAESRound // SubBytes, ShiftRows and MixColumns of a, xor b
+
+	OpResidue // the byte a, as a residue
+	OpLift    // the integer from -128 to 128 that the residue a stands for, in two's complement
+
+	OpLoop   // see Loop
+	OpResult // word Imm of the final state of the loop a
+)
+
+// The operations that passes introduce.
+const (
+	OpLogic3  Op = iota + OpResult + 1 // each bit is bit 4a+2b+c of Imm
+	OpSar                              // a shifted right by Imm bits, keeping its sign
+	OpFunnel                           // the upper half of a:b shifted left by Imm bits
+	OpPermute                          // byte i is byte (nibble i of c, mod 8) of b:a, or from 8 up that byte's sign
+	OpLane                             // Table.Words[n mod 32] in the n-th lane
+	OpLookup                           // the value in Table at byte offset Imm + c + the dot product of a's and b's bytes
+)
+
+// The truth tables of OpLogic3's arguments: a formula of these gives its Imm.
+const (
+	LogicA = 0xf0
+	LogicB = 0xcc
+	LogicC = 0xaa
+)
+
+var opNames = [...]string{
+	"input", "const", "add", "sub", "mul", "and", "or", "xor", "shl", "shr", "rotl", "extract", "concat", "sbox",
+	"linear", "mapbytes", "aesround", "residue", "lift", "loop", "result", "logic3", "sar", "funnel", "permute",
+	"lane", "lookup",
+}
+
+func (o Op) String() string { return opNames[o] }
+
+// Commutative reports whether the two arguments may change places.
+func (o Op) Commutative() bool { return o == OpAdd || o == OpMul || o.Bitwise() }
+
+// Bitwise reports whether o is a two-input logic gate.
+func (o Op) Bitwise() bool { return o == OpAnd || o == OpOr || o == OpXor }
