@@ -1,0 +1,47 @@
+// Package cpu mines on the processor: with generated vector code where there is a back end for it, and with the
+// interpreter elsewhere.
+package cpu
+
+import (
+	"fmt"
+	"runtime"
+
+	"adit/internal/algo"
+	"adit/internal/device"
+)
+
+type processor struct {
+	threads int
+	path    Path
+	note    string // why a better path is not in use
+}
+
+// New returns the CPU as a device, on its fastest path. With threads below 1 it uses every core.
+func New(threads int) device.Device { return NewCapped(threads, fastest) }
+
+// NewCapped is New on the fastest path that is not above the limit.
+func NewCapped(threads int, limit Path) device.Device {
+	if threads < 1 {
+		threads = runtime.GOMAXPROCS(0)
+	}
+	p := &processor{threads: threads}
+	p.path, p.note = choosePath(limit)
+	return p
+}
+
+func (p *processor) Info() device.Info {
+	threads := fmt.Sprintf("%d threads", p.threads)
+	if p.threads == 1 {
+		threads = "1 thread"
+	}
+	return device.Info{Kind: device.CPU, Name: processorName(), Detail: threads + ", " + p.path.describe() + p.note}
+}
+
+func (p *processor) Load(a *algo.Algorithm) (device.Searcher, error) {
+	lib := newLibrary(a, p.path)
+	if err := lib.prepare(); err != nil {
+		lib.close()
+		return nil, fmt.Errorf("compiling %s for the CPU: %w", a.Name, err)
+	}
+	return newSearcher(lib, p.threads), nil
+}

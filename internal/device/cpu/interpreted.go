@@ -1,0 +1,58 @@
+package cpu
+
+import (
+	"adit/internal/ir"
+	"adit/internal/ir/interp"
+	"adit/internal/ir/opt"
+)
+
+// interpreterLanes pays for the dispatch of a node, and still keeps a wide state in the cache.
+const interpreterLanes = 64
+
+type interpreted struct{ job, kernel *ir.Func }
+
+func newInterpreted(graph *ir.Func) interpreted {
+	job, kernel := opt.Partition(opt.Reassociate(opt.Simplify(graph)))
+	return interpreted{job, kernel}
+}
+
+func (p interpreted) newRunner() runner {
+	return &interpretedRunner{interp.New(p.job, 1), interp.New(p.kernel, interpreterLanes), len(p.job.Outputs), len(p.kernel.Inputs)}
+}
+
+func (interpreted) close() {}
+
+type interpretedRunner struct {
+	job, kernel          *interp.Machine
+	jobValues, allInputs int
+}
+
+func (r *interpretedRunner) SetJob(header []uint64) {
+	for i, word := range header {
+		r.job.Input(i)[0] = word
+	}
+	r.job.Run()
+	for i := range r.jobValues {
+		input := r.kernel.Input(r.allInputs - r.jobValues + i)
+		for half, x := range r.job.Output(i) {
+			interp.Fill(input[half*interpreterLanes:][:interpreterLanes], x)
+		}
+	}
+}
+
+func (r *interpretedRunner) Run(in, out []row, lanes int) {
+	for first := 0; first < lanes; first += interpreterLanes {
+		for i := range in {
+			input := r.kernel.Input(i)
+			for lane := range input {
+				input[lane] = uint64(in[i][first+lane])
+			}
+		}
+		r.kernel.Run()
+		for i := range out {
+			for lane, x := range r.kernel.Output(i) {
+				out[i][first+lane] = uint32(x)
+			}
+		}
+	}
+}

@@ -1,0 +1,85 @@
+package cpu
+
+import "adit/internal/algo"
+
+// A stop is a place in a chain where nonces gather until they fill a batch for its run. So the arms of a fork each
+// work on full vectors, and no nonce goes down both.
+type stop struct {
+	run  *compiledRun
+	next []*stop // one for each arm of the fork that follows; else one, or none at the end of the chain
+
+	runner  runner
+	in, out []row // in is the nonce, then the digest
+	waiting int   // lanes of in that are filled
+}
+
+// A planner lays a chain out as stops, each before all that it leads to.
+type planner struct {
+	*library
+	stops []*stop
+}
+
+// An exit is a place that must name the stop which comes next.
+type exit = **stop
+
+func (l *library) plan(header []byte) ([]*stop, error) {
+	p := &planner{library: l}
+	_, _, err := p.add(l.algorithm.Chain(header), nil, 0, true)
+	return p.stops, err
+}
+
+// add appends the stops for some steps, which the exits lead to with a digest of so many words. It returns the same
+// for what follows.
+func (p *planner) add(steps []algo.Step, exits []exit, words int, last bool) ([]exit, int, error) {
+	// An empty arm at the end of a chain still needs a stop, to pick the top word.
+	for empty := last && len(steps) == 0; empty || len(steps) > 0; empty = false {
+		var run algo.Run
+		run, steps = p.cut(steps)
+		run.DigestSize, run.Last = 4*words, last && len(steps) == 0 && run.Fork == nil
+		if p.algorithm.Order != nil {
+			// Any stage may come last, and a third form of each would save little.
+			run.Last = false
+		}
+		compiled, err := p.compile(run)
+		if err != nil {
+			return nil, 0, err
+		}
+		s := &stop{run: compiled}
+		p.stops = append(p.stops, s)
+		for _, e := range exits {
+			*e = s
+		}
+		exits, words = nil, compiled.digestWords
+		if run.Fork == nil {
+			if !last || len(steps) > 0 {
+				s.next = make([]*stop, 1)
+				exits = append(exits, &s.next[0])
+			}
+			continue
+		}
+		s.next = make([]*stop, len(run.Fork.Arms))
+		for i, arm := range run.Fork.Arms {
+			var armExits []exit
+			if armExits, words, err = p.add(arm, []exit{&s.next[i]}, compiled.digestWords, last && len(steps) == 0); err != nil {
+				return nil, 0, err
+			}
+			exits = append(exits, armExits...)
+		}
+	}
+	return exits, words, nil
+}
+
+// cut takes the first run off some steps: up to a fork, or one stage if the order depends on the job.
+func (p *planner) cut(steps []algo.Step) (run algo.Run, rest []algo.Step) {
+	for i, step := range steps {
+		if step.Fork != nil {
+			run.Fork = step.Fork
+			return run, steps[i+1:]
+		}
+		run.Stages = append(run.Stages, step.Stage)
+		if p.algorithm.Order != nil {
+			return run, steps[i+1:]
+		}
+	}
+	return run, nil
+}
