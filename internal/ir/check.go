@@ -47,7 +47,7 @@ func (f *Func) wellFormed(v Value, args []Type) bool {
 	word := size > 0 && size <= 8
 	switch n.Op {
 	case OpInput:
-		return n.Imm < uint64(len(f.Inputs)) && f.Inputs[n.Imm] == v && size > 0
+		return n.Imm < uint64(len(f.Inputs)) && f.Inputs[n.Imm] == v
 	case OpConst:
 		return word && n.Imm <= n.Type.Ones() || n.Type == TypeResidue && n.Imm < Modulus
 	case OpAdd, OpSub, OpMul:

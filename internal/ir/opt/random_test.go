@@ -1,0 +1,39 @@
+package opt_test
+
+import (
+	"fmt"
+	"slices"
+	"testing"
+
+	"adit/internal/ir"
+	"adit/internal/ir/irtest"
+	"adit/internal/ir/opt"
+)
+
+func TestPassesKeepTheMeaningOfRandomPrograms(t *testing.T) {
+	policies := []opt.LoopPolicy{{Peel: 1}, {Peel: 0.05}, {Body: 150, Peel: 0.3}, {Unroll: 1 << 20}}
+	for seed := range uint64(400) {
+		t.Run(fmt.Sprint(seed), func(t *testing.T) {
+			source := irtest.Random(seed, 4)
+			if err := source.Check(); err != nil {
+				t.Fatal(err)
+			}
+			f := irtest.CheckPasses(t, source, []opt.Pass{
+				{Name: "simplify", Run: opt.Simplify},
+				{Name: "shape loops", Run: func(f *ir.Func) *ir.Func { return opt.ShapeLoops(f, policies[seed%4]) }},
+				{Name: "reassociate", Run: opt.Reassociate},
+				{Name: "fuse logic", Run: opt.FuseLogic},
+			})
+
+			job, kernel := opt.Partition(f)
+			if err := kernel.Check(); err != nil {
+				t.Fatal(err)
+			}
+			inputs := irtest.Inputs(source, seed)
+			got := irtest.Run(kernel, slices.Concat(inputs[irtest.JobWords:], irtest.Run(job, inputs[:irtest.JobWords])))
+			if want := irtest.Run(source, inputs); !slices.EqualFunc(got, want, slices.Equal) {
+				t.Fatalf("after partition: got %x, want %x", got, want)
+			}
+		})
+	}
+}
