@@ -9,6 +9,8 @@ type Algorithm struct {
 	HeaderSize       int
 	NonceOffset      int     // of a 32-bit little-endian number
 	DifficultyFactor float64 // scales the target that a pool's difficulty stands for
+	Merkle           MerkleRule
+	Dialect          Dialect
 
 	// Steps is the chain. If Order is set, it is instead the set of stages that a chain is drawn from.
 	Steps []Step
@@ -23,3 +25,14 @@ func (a *Algorithm) Chain(header []byte) []Step {
 	}
 	return a.Steps
 }
+
+// A Dialect is a way in which Stratum jobs become headers and shares are submitted.
+type Dialect int
+
+// The dialects.
+const (
+	DialectPlain  Dialect = iota // Bitcoin's
+	DialectLBRY                  // a job also has the claim trie's root, which follows the Merkle root in the header
+	DialectDecred                // the coinbase fields hold the header itself, and there is no Merkle step
+	DialectSia                   // the header is the parent's id, a 64-bit nonce, the time and the Merkle root
+)

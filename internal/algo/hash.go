@@ -1,0 +1,54 @@
+package algo
+
+import (
+	"encoding/binary"
+	"fmt"
+	"sync"
+
+	"adit/internal/ir"
+)
+
+// Hash is the proof-of-work hash of a header, from the unoptimized graphs. It is safe for concurrent use.
+func (a *Algorithm) Hash(header []byte) ([32]byte, error) {
+	if len(header) != a.HeaderSize {
+		return [32]byte{}, fmt.Errorf("a %s header has %d bytes, not %d", a.Name, a.HeaderSize, len(header))
+	}
+	return [32]byte(walk(a.Chain(header), header, header)), nil
+}
+
+func walk(steps []Step, header, digest []byte) []byte {
+	for _, step := range steps {
+		output := stepProgram(step, len(header), len(digest)).run(header, digest)
+		if step.Fork != nil {
+			output = walk(step.Fork.Arms[binary.LittleEndian.Uint32(output)], header, digest)
+		}
+		digest = output
+	}
+	return digest
+}
+
+// stepPrograms maps a stepShape to its *program. The declarations bound it, whatever the headers are.
+var stepPrograms sync.Map
+
+type stepShape struct {
+	step                   Step
+	headerSize, digestSize int
+}
+
+// stepProgram takes the header and the digest to a stage's digest, or to the number of a fork's arm.
+func stepProgram(step Step, headerSize, digestSize int) *program {
+	shape := stepShape{step, headerSize, digestSize}
+	p, ok := stepPrograms.Load(shape)
+	if !ok {
+		p, _ = stepPrograms.LoadOrStore(shape, newProgram(headerSize+digestSize, shape.build))
+	}
+	return p.(*program)
+}
+
+func (s stepShape) build(b *ir.Builder, input []ir.Byte) []ir.Byte {
+	header, digest := input[:s.headerSize:s.headerSize], input[s.headerSize:]
+	if s.step.Fork != nil {
+		return ir.Regroup[ir.Byte](s.step.Fork.Choose(digest))
+	}
+	return s.step.Stage.Build(b, header, digest)
+}

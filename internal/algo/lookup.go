@@ -1,0 +1,37 @@
+package algo
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+)
+
+// All lists the algorithms by name.
+func All() []*Algorithm { return sortedByName(algorithms) }
+
+func sortedByName(list []*Algorithm) []*Algorithm {
+	return slices.SortedFunc(slices.Values(list), func(a, b *Algorithm) int { return strings.Compare(a.Name, b.Name) })
+}
+
+// Lookup finds an algorithm by its name or an alias, in any case. Its error suggests the nearest name.
+func Lookup(name string) (*Algorithm, error) {
+	const longest = 40 // longer than any name; it bounds the search and the message
+	if len(name) > longest {
+		name = strings.ToValidUTF8(name[:longest], "") + "..."
+	}
+	nearest, least := "", 0
+	for _, a := range All() {
+		for _, known := range append([]string{a.Name}, a.Aliases...) {
+			distance := levenshtein.ComputeDistance(strings.ToLower(name), known)
+			if distance == 0 {
+				return a, nil
+			}
+			if nearest == "" || distance < least {
+				nearest, least = known, distance
+			}
+		}
+	}
+	return nil, fmt.Errorf("unknown algorithm %q; did you mean %s?", name, nearest) //nolint:revive,staticcheck // it is a question
+}

@@ -1,0 +1,39 @@
+package algo
+
+import (
+	stdsha256 "crypto/sha256"
+	stdsha3 "crypto/sha3"
+	"slices"
+)
+
+// A MerkleRule says how a coinbase and its branches make the root in a header.
+type MerkleRule int
+
+// The rules. Unless one says otherwise, each branch is joined by SHA-256 twice.
+const (
+	MerkleDouble MerkleRule = iota // the coinbase by SHA-256 twice, as in Bitcoin
+	MerkleSingle                   // the coinbase by SHA-256 once
+	MerkleSHA3                     // the coinbase by SHA3-256 twice
+)
+
+// MerkleRoot folds the branches into the hash of the coinbase. It is safe for concurrent use.
+func (a *Algorithm) MerkleRoot(coinbase []byte, branches [][32]byte) [32]byte {
+	var root [32]byte
+	switch a.Merkle {
+	case MerkleDouble:
+		root = twice(stdsha256.Sum256, coinbase)
+	case MerkleSingle:
+		root = stdsha256.Sum256(coinbase)
+	case MerkleSHA3:
+		root = twice(stdsha3.Sum256, coinbase)
+	}
+	for _, branch := range branches {
+		root = twice(stdsha256.Sum256, slices.Concat(root[:], branch[:]))
+	}
+	return root
+}
+
+func twice(sum func([]byte) [32]byte, message []byte) [32]byte {
+	once := sum(message)
+	return sum(once[:])
+}

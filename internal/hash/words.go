@@ -1,0 +1,61 @@
+package hash
+
+import (
+	"math/bits"
+	"slices"
+
+	"adit/internal/ir"
+)
+
+// wordSize is the number of bytes in a T.
+func wordSize[T ir.Unsigned]() int { return bits.Len64(uint64(^T(0))) / 8 }
+
+func zeros[T ir.Unsigned](b *ir.Builder, n int) []ir.Word[T] {
+	return slices.Repeat(ir.Consts[T](b, 0), n)
+}
+
+// xorEach xors lists of the first one's length, element by element.
+func xorEach[V interface{ Xor(...V) V }](xs []V, others ...[]V) []V {
+	sums := slices.Clone(xs)
+	for i := range sums {
+		for _, ys := range others {
+			sums[i] = sums[i].Xor(ys[i])
+		}
+	}
+	return sums
+}
+
+// addEach adds two lists, word by word.
+func addEach[T ir.Unsigned](xs, ys []ir.Word[T]) []ir.Word[T] {
+	return tabulate(len(xs), func(i int) ir.Word[T] { return xs[i].Add(ys[i]) })
+}
+
+// choose takes each bit from y where x has a one, and from z elsewhere.
+func choose[T ir.Unsigned](x, y, z ir.Word[T]) ir.Word[T] { return y.Xor(z).And(x).Xor(z) }
+
+// majority has each bit that two or three of its arguments have.
+func majority[T ir.Unsigned](x, y, z ir.Word[T]) ir.Word[T] { return y.Or(z).And(x).Or(y.And(z)) }
+
+// tabulate lists f(0) to f(n-1).
+func tabulate[E any](n int, f func(i int) E) []E {
+	list := make([]E, n)
+	for i := range list {
+		list[i] = f(i)
+	}
+	return list
+}
+
+// rotated is the list that starts at element n of xs and wraps round.
+func rotated[E any](xs []E, n int) []E {
+	n = mod(n, len(xs))
+	return slices.Concat(xs[n:], xs[:n])
+}
+
+func reversed[E any](xs []E) []E {
+	xs = slices.Clone(xs)
+	slices.Reverse(xs)
+	return xs
+}
+
+// mod is the remainder that is never negative.
+func mod(x, n int) int { return (x%n + n) % n }
