@@ -1,6 +1,8 @@
 package algo
 
 import (
+	"slices"
+
 	"adit/internal/hash"
 	"adit/internal/ir"
 )
@@ -36,3 +38,19 @@ func primitive(name string) Step {
 }
 
 func chain(steps ...Step) []Step { return steps }
+
+// followedBy is a stage whose digest is then rearranged, which is too little work for a stage of its own.
+func followedBy(first Step, name string, rearrange hash.Func) Step {
+	return Step{Stage: &Stage{first.Stage.Name + "-" + name, func(b *ir.Builder, header, digest []ir.Byte) []ir.Byte {
+		return rearrange(b, first.Stage.Build(b, header, digest))
+	}}}
+}
+
+// reversed is a stage with its digest back to front.
+func reversed(s Step) Step {
+	return followedBy(s, "reversed", func(_ *ir.Builder, digest []ir.Byte) []ir.Byte {
+		digest = slices.Clone(digest)
+		slices.Reverse(digest)
+		return digest
+	})
+}

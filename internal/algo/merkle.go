@@ -14,6 +14,7 @@ const (
 	MerkleDouble MerkleRule = iota // the coinbase by SHA-256 twice, as in Bitcoin
 	MerkleSingle                   // the coinbase by SHA-256 once
 	MerkleSHA3                     // the coinbase by SHA3-256 twice
+	MerkleGOST                     // GOSTcoin's: see gostRoot
 )
 
 // MerkleRoot folds the branches into the hash of the coinbase. It is safe for concurrent use.
@@ -24,6 +25,8 @@ func (a *Algorithm) MerkleRoot(coinbase []byte, branches [][32]byte) [32]byte {
 		root = twice(stdsha256.Sum256, coinbase)
 	case MerkleSingle:
 		root = stdsha256.Sum256(coinbase)
+	case MerkleGOST:
+		return gostRoot(coinbase, len(branches))
 	case MerkleSHA3:
 		root = twice(stdsha3.Sum256, coinbase)
 	}

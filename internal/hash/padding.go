@@ -39,7 +39,7 @@ func bitCounter(message []ir.Byte, i, blockSize int) uint64 {
 }
 
 // littleEndian writes n in size bytes.
-func littleEndian(n, size int) []byte {
+func littleEndian[N int | uint64](n N, size int) []byte {
 	bytes := make([]byte, max(size, 8))
 	binary.LittleEndian.PutUint64(bytes, uint64(n))
 	return bytes[:size]

@@ -1,0 +1,128 @@
+package algo_test
+
+import (
+	"encoding/binary"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+
+	"adit/internal/algo"
+	"adit/internal/vectors"
+)
+
+func forEach(t *testing.T, test func(t *testing.T, a *algo.Algorithm)) {
+	for _, a := range algo.All() {
+		t.Run(a.Name, func(t *testing.T) { test(t, a) })
+	}
+}
+
+func lookup(t testing.TB, name string) *algo.Algorithm {
+	t.Helper()
+	a, err := algo.Lookup(name)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return a
+}
+
+func checkHash(t *testing.T, a *algo.Algorithm, row vectors.Pow) {
+	t.Helper()
+	if got, err := a.Hash(row.Header); err != nil || got != row.Hash {
+		t.Errorf("header %x: got %x, %v; want %x", row.Header, got, err, row.Hash)
+	}
+}
+
+func TestKnownHashes(t *testing.T) {
+	forEach(t, func(t *testing.T, a *algo.Algorithm) {
+		rows := vectors.Pows(a.Name)
+		if len(rows) == 0 {
+			t.Fatal("no known answers")
+		}
+		for _, block := range vectors.Blocks(a.Name) {
+			rows = append(rows, block.Pow)
+		}
+		for _, row := range rows {
+			checkHash(t, a, row)
+		}
+	})
+}
+
+// The devices' tests look for missed nonces. This one pins each nonce's place, and the edge of the target.
+func TestKnownNoncesMeetTheirTargets(t *testing.T) {
+	forEach(t, func(t *testing.T, a *algo.Algorithm) {
+		scans := a.KnownScans()
+		if len(scans) == 0 {
+			t.Fatal("no known scans")
+		}
+		for _, scan := range scans {
+			for _, nonce := range append([]uint32{scan.First, scan.First + 1}, scan.Nonces...) {
+				binary.LittleEndian.PutUint32(scan.Header[a.NonceOffset:], nonce)
+				hash, err := a.Hash(scan.Header)
+				if want := slices.Contains(scan.Nonces, nonce); err != nil || scan.Target.MetBy(hash) != want {
+					t.Fatalf("nonce %d: hash %x, %v; should meet %v: %t", nonce, hash, err, scan.Target, want)
+				}
+			}
+		}
+	})
+}
+
+func TestMerkleRoots(t *testing.T) {
+	covered := map[algo.MerkleRule]bool{}
+	forEach(t, func(t *testing.T, a *algo.Algorithm) {
+		for _, row := range vectors.Merkles(a.Name) {
+			covered[a.Merkle] = true
+			if got := a.MerkleRoot(row.Coinbase, row.Branches); got != row.Root {
+				t.Errorf("%d branches: got %x, want %x", len(row.Branches), got, row.Root)
+			}
+		}
+	})
+	if !covered[algo.MerkleGOST] {
+		t.Error("a rule has no known answer")
+	}
+}
+
+func TestHashIsSafeForConcurrentUse(t *testing.T) {
+	a := lookup(t, "tribus")
+	var group sync.WaitGroup
+	for _, row := range vectors.Pows(a.Name) {
+		group.Go(func() { checkHash(t, a, row) })
+	}
+	group.Wait()
+}
+
+func TestHashRefusesAWrongLength(t *testing.T) {
+	_, err := lookup(t, "skein").Hash(make([]byte, 79))
+	if want := "a skein header has 80 bytes, not 79"; err == nil || err.Error() != want {
+		t.Errorf("got %v, want %s", err, want)
+	}
+}
+
+func TestEveryNameFindsItsAlgorithm(t *testing.T) {
+	for _, a := range algo.All() {
+		for _, name := range append([]string{a.Name}, a.Aliases...) {
+			if got := lookup(t, strings.ToUpper(name)); got != a {
+				t.Errorf("%s finds %s, not %s", name, got.Name, a.Name)
+			}
+		}
+	}
+}
+
+func TestLookupSuggestsTheNearestName(t *testing.T) {
+	_, err := algo.Lookup("Gostcion")
+	if want := `unknown algorithm "Gostcion"; did you mean gostcoin?`; err == nil || err.Error() != want {
+		t.Errorf("got %v, want %s", err, want)
+	}
+	for _, name := range []string{"", "\xff\n", strings.Repeat("é", 1<<20)} {
+		if _, err := algo.Lookup(name); err == nil || len(err.Error()) > 100 {
+			t.Errorf("a name of %d bytes: got %.200v, want a short error", len(name), err)
+		}
+	}
+}
+
+func BenchmarkGOSTMerkleRoot(b *testing.B) {
+	a := lookup(b, "gostcoin")
+	for b.Loop() {
+		a.MerkleRoot(make([]byte, 150), make([][32]byte, 3))
+	}
+}

@@ -1,0 +1,51 @@
+package hash
+
+import (
+	"sync"
+
+	"adit/internal/ir"
+)
+
+// groestl is one width of Gauravaram and others, "Grøstl - a SHA-3 candidate" (2011). A word of the state is a column.
+type groestl struct {
+	columns, rounds  int
+	shiftsP, shiftsQ [8]int
+}
+
+// Groestl512 is Grøstl-512.
+func Groestl512(b *ir.Builder, message []ir.Byte) []ir.Byte {
+	return groestl{16, 14, [8]int{0, 1, 2, 3, 4, 5, 6, 11}, [8]int{1, 3, 5, 11, 0, 2, 4, 6}}.hash(b, message)
+}
+
+// Groestl256 is Grøstl-256.
+func Groestl256(b *ir.Builder, message []ir.Byte) []ir.Byte {
+	return groestl{8, 10, [8]int{0, 1, 2, 3, 4, 5, 6, 7}, [8]int{1, 3, 5, 7, 0, 2, 4, 6}}.hash(b, message)
+}
+
+var groestlMixBytes = sync.OnceValue(func() *ir.Matrix { return ir.AESField.Circulant(2, 2, 3, 4, 5, 3, 5, 7) })
+
+func (g groestl) hash(b *ir.Builder, message []ir.Byte) []ir.Byte {
+	blockSize, digestSize := 8*g.columns, 4*g.columns
+	h := ir.Regroup[ir.U64](ir.Consts(b, bigEndian(8*digestSize, blockSize)...)...)
+	count := (len(message)+8)/blockSize + 1
+	for _, block := range blocks(pad(b, message, 0x80, blockSize, bigEndian(count, 8)), blockSize) {
+		m := ir.Regroup[ir.U64](block...)
+		h = xorEach(g.p(xorEach(m, h)), g.q(m), h)
+	}
+	return ir.Regroup[ir.Byte](xorEach(g.p(h), h)...)[digestSize:]
+}
+
+func (g groestl) p(state []ir.U64) []ir.U64 { return g.permute(state, g.shiftsP, 0, 0) }
+
+func (g groestl) q(state []ir.U64) []ir.U64 { return g.permute(state, g.shiftsQ, 7, ^uint64(0)) }
+
+// permute adds the numbers of the column and of the round in one row, and the background everywhere.
+func (g groestl) permute(state []ir.U64, shifts [8]int, row int, background uint64) []ir.U64 {
+	layer := byteLayer{ir.AESSBox, groestlMixBytes(), func(column, row int) (int, int) { return column + shifts[row], row }}
+	return ir.Repeat(g.rounds, state, func(t ir.Trip, state []ir.U64) []ir.U64 {
+		for column, x := range state {
+			state[column] = x.Xor(ir.TripConst(t, func(round int) uint64 { return background ^ uint64(column<<4|round)<<(8*row) }))
+		}
+		return layer.apply(state)
+	})
+}
