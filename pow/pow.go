@@ -1,0 +1,37 @@
+// Package pow hashes and verifies block headers by the name of their proof-of-work algorithm, as a pool or a node
+// needs to. It runs the same definitions that adit mines with. Everything in it is safe for concurrent use.
+//
+// A header is its bytes as they are in the block. Names are ccminer's, in any case, and aliases work too.
+package pow
+
+import "adit/internal/algo"
+
+// Algorithms lists the names of the algorithms, sorted and without aliases.
+func Algorithms() []string {
+	var names []string
+	for _, a := range algo.All() {
+		names = append(names, a.Name)
+	}
+	return names
+}
+
+// A Hash is a proof-of-work hash, which is read as a little-endian number.
+type Hash [32]byte
+
+// String is the hash as a block explorer prints it: big-endian hex, so that a good one starts with zeros.
+func (h Hash) String() string { return Target(h).String() }
+
+// Sum hashes a header. It fails if the algorithm is unknown or the header has the wrong length.
+func Sum(algorithm string, header []byte) (Hash, error) {
+	a, err := algo.Lookup(algorithm)
+	if err != nil {
+		return Hash{}, err
+	}
+	return a.Hash(header)
+}
+
+// Verify reports whether a header's hash meets the target. It fails where Sum does.
+func Verify(algorithm string, header []byte, target Target) (bool, error) {
+	hash, err := Sum(algorithm, header)
+	return err == nil && target.MetBy(hash), err
+}
