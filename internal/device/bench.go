@@ -1,0 +1,68 @@
+package device
+
+import (
+	"context"
+	"time"
+
+	"adit/internal/algo"
+)
+
+// warmUp lets the ranges reach their size and the device its clock.
+const warmUp = 300 * time.Millisecond
+
+// Bench returns the searcher's hashes a second, measured over the given time after a warm-up. If ctx ends it early,
+// the error is the context's cause.
+func Bench(ctx context.Context, s Searcher, a *algo.Algorithm, duration time.Duration, fixedCount uint32) (float64, error) {
+	feed := &benchFeed{algorithm: a, header: a.KnownScans()[0].Header, warm: time.Now().Add(warmUp), duration: duration}
+	if err := Search(ctx, s, feed, fixedCount); err != nil {
+		return 0, err
+	}
+	if !feed.measured() {
+		return 0, context.Cause(ctx)
+	}
+	return float64(feed.hashes) / feed.elapsed.Seconds(), nil
+}
+
+// benchFeed goes round the nonces of one header with a target of zero. It measures from the end of one range to the
+// end of another, so the queue is full at both moments.
+type benchFeed struct {
+	algorithm *algo.Algorithm
+	header    []byte
+	rest      Span
+	warm      time.Time
+	duration  time.Duration
+
+	began   time.Time
+	elapsed time.Duration
+	hashes  uint64
+}
+
+func (f *benchFeed) measured() bool            { return f.elapsed > 0 && f.elapsed >= f.duration }
+func (f *benchFeed) Wait(context.Context) bool { return false }
+
+func (f *benchFeed) Next(size Size) (Range, bool) {
+	if f.measured() {
+		return Range{}, false
+	}
+	if f.rest.Count == 0 {
+		f.rest = Span{Header: f.header, Count: NonceSpace}
+	}
+	return f.rest.Take(size)
+}
+
+func (f *benchFeed) Done(r Range, candidates []uint32) error {
+	switch now := time.Now(); {
+	case now.Before(f.warm) || f.measured():
+	case f.began.IsZero():
+		f.began = now
+	default:
+		f.elapsed = now.Sub(f.began)
+		f.hashes += uint64(r.Count)
+	}
+	for _, nonce := range candidates {
+		if _, err := Rehash(f.algorithm, r, nonce); err != nil {
+			return err
+		}
+	}
+	return nil
+}

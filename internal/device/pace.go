@@ -1,0 +1,54 @@
+package device
+
+import "time"
+
+// NonceSpace is the number of nonces in one header.
+const NonceSpace = 1 << 32
+
+const (
+	// queueTime is how much work a device has queued, in all of its ranges together. It is the longest that a new
+	// job waits, and leaves room under 25 ms for building the job's header and for noise in the measured speed.
+	queueTime = 16 * time.Millisecond
+
+	// rangeCandidates is the most candidates that a range is expected to yield, however easy the target.
+	rangeCandidates = 256
+
+	maxCount = 1 << 31
+)
+
+// Size is how many nonces a device wants in its next range.
+type Size struct {
+	count uint32
+}
+
+// For returns the count for a range with the given limit: fewer than usual if the limit would let a flood through.
+func (s Size) For(limit uint32) uint32 {
+	return uint32(min(uint64(s.count), rangeCandidates*NonceSpace/(uint64(limit)+1)))
+}
+
+// pace sizes ranges from the speed of earlier ones.
+type pace struct {
+	shape      Shape
+	fixedCount uint32
+	rate       float64 // nonces a second
+}
+
+func (p *pace) size() Size {
+	if p.fixedCount != 0 {
+		return Size{p.fixedCount}
+	}
+	count := uint32(min(p.rate*queueTime.Seconds()/float64(p.shape.Depth), maxCount))
+	return Size{max(count/p.shape.Granule, 1) * p.shape.Granule}
+}
+
+// observe takes the time that a range spent in the queue, and the nonces that were there when it joined. Their ratio
+// is the device's speed whether it runs its ranges in turn or side by side.
+func (p *pace) observe(nonces uint64, elapsed time.Duration) {
+	rate := float64(nonces) / max(elapsed, time.Microsecond).Seconds()
+	if rate > 4*p.rate {
+		// The first ranges are so small that they measure mostly overhead, so each is far faster than the last.
+		p.rate = rate
+	} else {
+		p.rate += (rate - p.rate) / 4
+	}
+}

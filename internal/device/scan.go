@@ -1,0 +1,72 @@
+package device
+
+import (
+	"context"
+	"fmt"
+
+	"adit/internal/algo"
+)
+
+// A Span is a run of nonces in one header, up to all of them, and the target that they are tried against.
+type Span struct {
+	Header []byte
+	Target algo.Target
+	First  uint32
+	Count  uint64
+}
+
+// Check says why the span cannot be scanned with the algorithm, if it cannot.
+func (s Span) Check(a *algo.Algorithm) error {
+	if s.Count > NonceSpace-uint64(s.First) {
+		return fmt.Errorf("%d nonces from %d run past the last nonce, %d", s.Count, s.First, uint32(NonceSpace-1))
+	}
+	_, err := a.Hash(s.Header)
+	return err
+}
+
+// Scan calls hit with every nonce of the span whose hash meets the target, in ascending order. If ctx ends it early,
+// the error is the context's cause.
+func Scan(ctx context.Context, s Searcher, a *algo.Algorithm, span Span, hit func(nonce uint32) error) error {
+	if err := span.Check(a); err != nil {
+		return err
+	}
+	feed := &scanFeed{algorithm: a, rest: span, hit: hit}
+	if err := Search(ctx, s, feed, 0); err != nil {
+		return err
+	}
+	if feed.rest.Count > 0 {
+		return context.Cause(ctx)
+	}
+	return nil
+}
+
+// Take removes the next range from the front of the span. It returns false if the span is empty.
+func (s *Span) Take(size Size) (Range, bool) {
+	limit := s.Target.Top()
+	r := Range{Header: s.Header, Limit: limit, First: s.First, Count: uint32(min(uint64(size.For(limit)), s.Count))}
+	s.First += r.Count
+	s.Count -= uint64(r.Count)
+	return r, r.Count > 0
+}
+
+type scanFeed struct {
+	algorithm *algo.Algorithm
+	rest      Span
+	hit       func(nonce uint32) error
+}
+
+func (f *scanFeed) Next(size Size) (Range, bool) { return f.rest.Take(size) }
+func (f *scanFeed) Wait(context.Context) bool    { return false }
+
+func (f *scanFeed) Done(r Range, candidates []uint32) error {
+	for _, nonce := range candidates {
+		hash, err := Rehash(f.algorithm, r, nonce)
+		if err == nil && f.rest.Target.MetBy(hash) {
+			err = f.hit(nonce)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,103 @@
+package device
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+)
+
+// A Feed gives Search its ranges and takes their candidates. All its methods are called from one goroutine.
+type Feed interface {
+	// Next returns a range of at most size.For(its limit) nonces, or false if it has none now. It must not wait.
+	Next(size Size) (Range, bool)
+	// Wait is called when Next had nothing and the device is idle. It returns true when Next is worth another try,
+	// and false to end the search.
+	Wait(ctx context.Context) bool
+	// Done takes each range, in the order of Next, with its candidates in ascending order. The slice is reused
+	// afterwards. While Done blocks the device runs out of work; an error ends the search.
+	Done(r Range, candidates []uint32) error
+}
+
+// Search keeps the searcher busy with the feed's ranges until the feed ends or ctx is done, and then finishes those
+// that are under way. Ranges have fixedCount nonces, or if that is 0 as many as suit the measured speed. After an
+// error the searcher is good only for closing.
+func Search(ctx context.Context, searcher Searcher, feed Feed, fixedCount uint32) error {
+	shape := searcher.Shape()
+	s := search{searcher: searcher, feed: feed, pace: pace{shape: shape, fixedCount: fixedCount}}
+	s.queue = make([]queued, 0, shape.Depth)
+	for {
+		if err := s.fill(ctx); err != nil {
+			return err
+		}
+		if len(s.queue) == 0 {
+			if ctx.Err() != nil || !feed.Wait(ctx) {
+				return nil
+			}
+			continue
+		}
+		finished, err := s.finish()
+		if err != nil {
+			return err
+		}
+		// The device gets its next range first, so that it works while the feed deals with this one.
+		if err := errors.Join(s.fill(ctx), feed.Done(finished, s.candidates)); err != nil {
+			return err
+		}
+	}
+}
+
+type search struct {
+	searcher   Searcher
+	feed       Feed
+	pace       pace
+	queue      []queued // oldest first
+	unfinished uint64   // nonces in the queue
+	candidates []uint32
+}
+
+type queued struct {
+	Range
+	started    time.Time
+	unfinished uint64 // nonces in the queue once this range had joined it
+}
+
+func (s *search) fill(ctx context.Context) error {
+	for len(s.queue) < s.pace.shape.Depth && ctx.Err() == nil {
+		r, ok := s.feed.Next(s.pace.size())
+		if !ok {
+			break
+		}
+		s.unfinished += uint64(r.Count)
+		s.queue = append(s.queue, queued{r, time.Now(), s.unfinished})
+		if err := s.searcher.Start(r); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *search) finish() (Range, error) {
+	oldest := s.queue[0]
+	s.queue = slices.Delete(s.queue, 0, 1)
+	s.unfinished -= uint64(oldest.Count)
+
+	var err error
+	if s.candidates, err = s.searcher.Finish(s.candidates[:0]); err != nil {
+		return Range{}, err
+	}
+	s.pace.observe(oldest.unfinished, time.Since(oldest.started))
+
+	// Either fault would make a duplicate share, and rehashing could not tell.
+	slices.Sort(s.candidates)
+	for i, nonce := range s.candidates {
+		if nonce-oldest.First >= oldest.Count {
+			return Range{}, fmt.Errorf("nonce %08x was reported outside its range", nonce)
+		}
+		if i > 0 && nonce == s.candidates[i-1] {
+			return Range{}, fmt.Errorf("nonce %08x was reported twice", nonce)
+		}
+	}
+	return oldest.Range, nil
+}

@@ -1,0 +1,166 @@
+package device_test
+
+import (
+	"context"
+	"errors"
+	"math"
+	"slices"
+	"strings"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"pgregory.net/rapid"
+
+	"adit/internal/algo"
+	"adit/internal/device"
+	"adit/internal/device/devicetest"
+)
+
+func load(t *testing.T, fake *devicetest.Fake) (device.Searcher, *algo.Algorithm) {
+	t.Helper()
+	a := devicetest.Algorithm(t, "blake2s")
+	s, err := fake.Load(a)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return s, a
+}
+
+func targetWithTop(top uint32) (target algo.Target) {
+	for i := range 4 {
+		target[28+i] = byte(top >> (8 * i))
+	}
+	return target
+}
+
+func TestScanCoversItsSpanExactly(t *testing.T) {
+	rapid.Check(t, func(rt *rapid.T) {
+		first := rapid.Uint32().Draw(rt, "first")
+		count := rapid.Uint64Range(0, device.NonceSpace-uint64(first)).Draw(rt, "count")
+		if rapid.Bool().Draw(rt, "to the end") {
+			count = device.NonceSpace - uint64(first)
+		}
+		fake := &devicetest.Fake{Rate: rapid.Float64Range(1e9, 1e13).Draw(rt, "rate"), Lanes: rapid.IntRange(1, 8).Draw(rt, "lanes")}
+		var err error
+		synctest.Test(t, func(t *testing.T) {
+			s, a := load(t, fake)
+			err = device.Scan(t.Context(), s, a, device.Span{Header: make([]byte, 80), First: first, Count: count}, nil)
+		})
+		next := uint64(first)
+		for _, r := range fake.Ranges {
+			if uint64(r.First) != next {
+				rt.Fatalf("a range starts at %d, not %d", r.First, next)
+			}
+			next += uint64(r.Count)
+		}
+		if err != nil || next != uint64(first)+count {
+			rt.Fatalf("the scan ended at %d with error %v", next, err)
+		}
+	})
+}
+
+func TestScanRefusesASpanThatWraps(t *testing.T) {
+	s, a := load(t, &devicetest.Fake{Rate: 1e9})
+	err := device.Scan(t.Context(), s, a, device.Span{Header: make([]byte, 80), First: math.MaxUint32, Count: 2}, nil)
+	if err == nil || !strings.Contains(err.Error(), "past the last nonce") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestScanSaysWhenItWasCutShort(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s, a := load(t, &devicetest.Fake{Rate: 1e6})
+		ctx, cancel := context.WithTimeout(t.Context(), time.Second)
+		defer cancel()
+		err := device.Scan(ctx, s, a, device.Span{Header: make([]byte, 80), Count: device.NonceSpace}, nil)
+		if !errors.Is(err, context.DeadlineExceeded) {
+			t.Errorf("got %v", err)
+		}
+	})
+}
+
+func TestEasyTargetsGetSmallRanges(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		fake := &devicetest.Fake{Rate: 26e9}
+		s, a := load(t, fake)
+		span := device.Span{Header: make([]byte, 80), Target: targetWithTop(1<<24 - 1), Count: 1 << 24}
+		if err := device.Scan(t.Context(), s, a, span, nil); err != nil {
+			t.Fatal(err)
+		}
+		for _, r := range fake.Ranges {
+			if expected := r.Count / 256; expected > 256 {
+				t.Fatalf("a range of %d nonces would yield %d candidates", r.Count, expected)
+			}
+		}
+	})
+}
+
+func TestBenchMeasuresTheDeviceAtFullSpeed(t *testing.T) {
+	for _, fake := range []*devicetest.Fake{{Rate: 26e9}, {Rate: 330e6}, {Rate: 2e4}, {Rate: 50e6, Lanes: 16}} {
+		synctest.Test(t, func(t *testing.T) {
+			s, a := load(t, fake)
+			rate, err := device.Bench(t.Context(), s, a, 3*time.Second, 0)
+			if err != nil || math.Abs(rate/fake.Rate-1) > 0.01 {
+				t.Errorf("measured %g of %g, error %v", rate, fake.Rate, err)
+			}
+			if fake.Idle > 0 && fake.Lanes == 0 { // lanes wait for each other while the ranges grow
+				t.Errorf("at %g H/s the device idled for %v", fake.Rate, fake.Idle)
+			}
+			if len(fake.Ranges) > 280*s.Shape().Depth {
+				t.Errorf("at %g H/s it took %d ranges, so they were too small", fake.Rate, len(fake.Ranges))
+			}
+			for _, r := range fake.Ranges {
+				if r.Count%devicetest.Granule != 0 {
+					t.Fatalf("a range has %d nonces", r.Count)
+				}
+			}
+		})
+	}
+}
+
+func TestFixedCountIsKept(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		fake := &devicetest.Fake{Rate: 1e6}
+		s, a := load(t, fake)
+		if _, err := device.Bench(t.Context(), s, a, time.Second, 32512); err != nil {
+			t.Fatal(err)
+		}
+		if i := slices.IndexFunc(fake.Ranges, func(r device.Range) bool { return r.Count != 32512 }); i >= 0 {
+			t.Errorf("a range has %d nonces", fake.Ranges[i].Count)
+		}
+	})
+}
+
+func TestSelfTestCatchesEachFault(t *testing.T) {
+	type tamper = func(device.Range, []uint32) ([]uint32, error)
+	without := func(drop func(uint32) bool) tamper {
+		return func(_ device.Range, found []uint32) ([]uint32, error) { return slices.DeleteFunc(found, drop), nil }
+	}
+	for want, fault := range map[string]tamper{
+		"missed nonce 4294967295": without(func(n uint32) bool { return n == math.MaxUint32 }),
+		"missed nonce 2229442159": without(func(n uint32) bool { return n == 2229442159 }),
+		"reported twice":          func(_ device.Range, found []uint32) ([]uint32, error) { return append(found, found...), nil },
+		"outside its range":       func(r device.Range, found []uint32) ([]uint32, error) { return append(found, r.First-1), nil },
+		"not validate on CPU":     func(r device.Range, found []uint32) ([]uint32, error) { return append(found, r.First+1), nil },
+		"illegal address":         func(device.Range, []uint32) ([]uint32, error) { return nil, errors.New("illegal address") },
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			fake := &devicetest.Fake{Rate: 1e9, Tamper: fault}
+			_, err := device.Open(t.Context(), fake, devicetest.Algorithm(t, "blake2s"))
+			if err == nil || !strings.Contains(err.Error(), want) || !fake.Closed {
+				t.Errorf("got %v, want %q; closed: %t", err, want, fake.Closed)
+			}
+		})
+	}
+}
+
+func TestSelfTestBarelyDelaysASlowDevice(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		began := time.Now()
+		_, err := device.Open(t.Context(), &devicetest.Fake{Rate: 2e4}, devicetest.Algorithm(t, "blake2s"))
+		if took := time.Since(began); err != nil || took > 500*time.Millisecond {
+			t.Errorf("took %v, error %v", took, err)
+		}
+	})
+}

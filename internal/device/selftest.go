@@ -1,0 +1,78 @@
+package device
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"adit/internal/algo"
+)
+
+const (
+	// tailCount nonces of each known scan are tried even on the slowest device.
+	tailCount = 1024
+
+	// startPatience is how long the rest of the self-test may delay mining. Only the interpreter needs longer.
+	startPatience = 250 * time.Millisecond
+)
+
+// Open loads the algorithm on the device, and returns the searcher if it passes the self-test.
+func Open(ctx context.Context, d Device, a *algo.Algorithm) (Searcher, error) {
+	s, err := d.Load(a)
+	if err != nil {
+		return nil, err
+	}
+	if err := SelfTest(ctx, s, a, startPatience); err != nil {
+		return nil, errors.Join(err, s.Close())
+	}
+	return s, nil
+}
+
+// SelfTest checks that the searcher finds exactly the nonces of the algorithm's known scans: always the stretch that
+// ends in the last hit of each, and then as much of the whole scans as it can within patience.
+func SelfTest(ctx context.Context, s Searcher, a *algo.Algorithm, patience time.Duration) error {
+	for _, known := range a.KnownScans() {
+		last := known.Nonces[len(known.Nonces)-1]
+		before := min(last-known.First, tailCount-1)
+		if err := expect(ctx, s, a, Span{known.Header, known.Target, last - before, uint64(before) + 1}, known.Nonces); err != nil {
+			return err
+		}
+	}
+
+	outOfPatience := errors.New("out of patience")
+	ctx, cancel := context.WithTimeoutCause(ctx, patience, outOfPatience)
+	defer cancel()
+	for _, known := range a.KnownScans() {
+		err := expect(ctx, s, a, Span{known.Header, known.Target, known.First, uint64(known.Count)}, known.Nonces)
+		if err != nil && !errors.Is(err, outOfPatience) {
+			return err
+		}
+	}
+	return nil
+}
+
+// expect scans the span, which must yield the known nonces from its first nonce on.
+func expect(ctx context.Context, s Searcher, a *algo.Algorithm, span Span, known []uint32) error {
+	skipped, _ := slices.BinarySearch(known, span.First)
+	known = known[skipped:]
+	missed := func() error { return fmt.Errorf("missed nonce %d", known[0]) }
+	err := Scan(ctx, s, a, span, func(nonce uint32) error {
+		switch {
+		case len(known) == 0 || nonce < known[0]:
+			return fmt.Errorf("nonce %d is not a known hit", nonce)
+		case nonce > known[0]:
+			return missed()
+		}
+		known = known[1:]
+		return nil
+	})
+	if err == nil && len(known) > 0 {
+		err = missed()
+	}
+	if err != nil {
+		return fmt.Errorf("self-test failed: %w", err)
+	}
+	return nil
+}

@@ -1,0 +1,76 @@
+// Package report writes what the operator reads: log lines in ccminer's form, and the numbers in them.
+package report
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"log"
+	"log/slog"
+	"strings"
+	"time"
+	"unicode"
+)
+
+// LevelRoutine is for the lines that -q hides: device rates and new blocks.
+const LevelRoutine = slog.LevelInfo - 1
+
+// Log writes formatted lines to a slog handler. It is safe for concurrent use, and its zero value discards them.
+type Log struct {
+	handler slog.Handler
+}
+
+// NewLog returns a log that writes "[YYYY-MM-DD HH:MM:SS] text" lines of the given level and above.
+func NewLog(w io.Writer, level slog.Level) Log {
+	return Log{lineHandler{log.New(w, "", 0), level}}
+}
+
+// Debugf logs what only -D shows.
+func (l Log) Debugf(format string, args ...any) { l.logf(slog.LevelDebug, format, args...) }
+
+// Routinef logs what -q hides.
+func (l Log) Routinef(format string, args ...any) { l.logf(LevelRoutine, format, args...) }
+
+// Infof logs an ordinary event.
+func (l Log) Infof(format string, args ...any) { l.logf(slog.LevelInfo, format, args...) }
+
+// Warnf logs something that the operator may want to mend.
+func (l Log) Warnf(format string, args ...any) { l.logf(slog.LevelWarn, format, args...) }
+
+// Errorf logs a failure.
+func (l Log) Errorf(format string, args ...any) { l.logf(slog.LevelError, format, args...) }
+
+func (l Log) logf(level slog.Level, format string, args ...any) {
+	ctx := context.Background()
+	if l.handler != nil && l.handler.Enabled(ctx, level) {
+		// A log that cannot be written has nowhere to say so, and mining goes on.
+		_ = l.handler.Handle(ctx, slog.NewRecord(time.Now(), level, Printable(fmt.Sprintf(format, args...)), 0))
+	}
+}
+
+// Printable makes one harmless line of any text: it drops whatever a terminal would obey instead of showing.
+func Printable(text string) string {
+	return strings.Map(func(r rune) rune {
+		switch {
+		case unicode.IsPrint(r):
+			return r
+		case unicode.IsSpace(r):
+			return ' '
+		}
+		return -1
+	}, text)
+}
+
+// lineHandler shows no attributes, because scripts match these lines to their end.
+type lineHandler struct {
+	out   *log.Logger
+	level slog.Level
+}
+
+func (h lineHandler) Enabled(_ context.Context, level slog.Level) bool { return level >= h.level }
+func (h lineHandler) WithAttrs([]slog.Attr) slog.Handler               { return h }
+func (h lineHandler) WithGroup(string) slog.Handler                    { return h }
+
+func (h lineHandler) Handle(_ context.Context, r slog.Record) error {
+	return h.out.Output(0, "["+r.Time.Format(time.DateTime)+"] "+r.Message)
+}
