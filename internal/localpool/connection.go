@@ -1,0 +1,157 @@
+package localpool
+
+import (
+	"bufio"
+	"context"
+	"encoding/binary"
+	"encoding/hex"
+	"encoding/json"
+	"net"
+	"slices"
+	"time"
+)
+
+// sendTimeout drops a miner that has stopped reading, since it holds up the others.
+const sendTimeout = 5 * time.Second
+
+// The customary error codes.
+const (
+	codeOther         = 20
+	codeStale         = 21
+	codeDuplicate     = 22
+	codeLowDifficulty = 23
+	codeUnauthorized  = 24
+)
+
+type refusal struct {
+	code int
+	text string
+}
+
+type request struct {
+	ID     json.RawMessage `json:"id"`
+	Method string          `json:"method"`
+	Params []any           `json:"params"`
+}
+
+type reply struct {
+	ID     json.RawMessage `json:"id"`
+	Result any             `json:"result"`
+	Error  []any           `json:"error"`
+}
+
+// A connection is one miner.
+type connection struct {
+	conn        net.Conn
+	extranonce1 []byte
+	difficulty  float64 // the last one sent; guarded by the pool's lock
+}
+
+func (p *Pool) serveMiner(ctx context.Context, conn net.Conn) {
+	defer conn.Close()
+	defer context.AfterFunc(ctx, func() { conn.Close() })()
+
+	p.mu.Lock()
+	p.connections++
+	c := &connection{conn: conn, extranonce1: binary.BigEndian.AppendUint32(nil, p.connections)}
+	p.mu.Unlock()
+	defer func() {
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		delete(p.miners, c)
+	}()
+
+	for lines := bufio.NewScanner(conn); lines.Scan(); {
+		var r request
+		if json.Unmarshal(lines.Bytes(), &r) != nil {
+			return
+		}
+		p.answer(c, r)
+	}
+}
+
+func (p *Pool) answer(c *connection, r request) {
+	var refused *refusal
+	switch r.Method {
+	case "mining.subscribe":
+		c.send(reply{ID: r.ID, Result: []any{nil, hex.EncodeToString(c.extranonce1), extranonce2Size}})
+		return
+	case "mining.authorize":
+		defer p.admit(c)
+	case "mining.submit":
+		refused = p.judge(c, r.Params)
+	default:
+		refused = &refusal{codeOther, "not supported"}
+	}
+	if refused != nil {
+		c.send(reply{ID: r.ID, Error: []any{refused.code, refused.text, nil}})
+	} else {
+		c.send(reply{ID: r.ID, Result: true})
+	}
+}
+
+func (p *Pool) admit(c *connection) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.miners[c] = struct{}{}
+	c.sendJob(p.job)
+}
+
+// judge takes the parameters of mining.submit: worker, job id, extranonce2, ntime, nonce.
+func (p *Pool) judge(c *connection, params []any) *refusal {
+	p.mu.Lock()
+	_, admitted := p.miners[c]
+	j := p.job
+	p.mu.Unlock()
+
+	if !admitted {
+		return &refusal{codeUnauthorized, "unauthorized worker"}
+	}
+	extranonce2, ntime, nonce := hexParam(params, 2), hexParam(params, 3), hexParam(params, 4)
+	if len(extranonce2) != extranonce2Size || len(ntime) != 4 || len(nonce) != 4 {
+		return &refusal{codeOther, "malformed share"}
+	}
+	if params[1] != j.id() {
+		return &refusal{codeStale, "stale share"}
+	}
+	s := share{slices.Concat(c.extranonce1, extranonce2), binary.BigEndian.Uint32(ntime), binary.BigEndian.Uint32(nonce)}
+	if refused := j.check(p.config.Algorithm, s); refused != nil {
+		return refused
+	}
+
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if j.seen[s.key()] {
+		return &refusal{codeDuplicate, "duplicate share"}
+	}
+	j.seen[s.key()] = true
+	return nil
+}
+
+// hexParam returns nil unless parameter i is a hex string.
+func hexParam(params []any, i int) []byte {
+	if i >= len(params) {
+		return nil
+	}
+	text, _ := params[i].(string)
+	data, err := hex.DecodeString(text)
+	if err != nil {
+		return nil
+	}
+	return data
+}
+
+func (c *connection) sendJob(j *job) {
+	if c.difficulty != j.difficulty {
+		c.difficulty = j.difficulty
+		c.send(request{Method: "mining.set_difficulty", Params: []any{j.difficulty}})
+	}
+	c.send(request{Method: "mining.notify", Params: j.notifyParams()})
+}
+
+// send writes the line in one call, so lines from different goroutines do not mix.
+func (c *connection) send(message any) {
+	if c.conn.SetWriteDeadline(time.Now().Add(sendTimeout)) != nil || json.NewEncoder(c.conn).Encode(message) != nil {
+		c.conn.Close()
+	}
+}

@@ -1,0 +1,82 @@
+// Package localpool is a small Stratum pool on loopback, for the demo and for tests. Its blocks are made up, but it
+// judges shares as a real pool does. It shares no code with the client, so that each checks the other.
+package localpool
+
+import (
+	"context"
+	"net"
+	"sync"
+	"time"
+
+	"adit/internal/algo"
+)
+
+// Config describes the pool's work.
+type Config struct {
+	Algorithm   *algo.Algorithm
+	Difficulty  float64       // until SetDifficulty
+	JobInterval time.Duration // between clean jobs
+}
+
+// A Pool serves any number of miners, and accepts any login.
+type Pool struct {
+	config   Config
+	listener net.Listener
+
+	mu          sync.Mutex
+	job         *job
+	miners      map[*connection]struct{} // that have logged in
+	connections uint32
+}
+
+// Listen opens a pool on a free loopback port. The caller must call Serve, which closes it.
+func Listen(config Config) (*Pool, error) {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		return nil, err
+	}
+	return &Pool{config: config, listener: listener, job: newJob(1, config.Difficulty), miners: map[*connection]struct{}{}}, nil
+}
+
+// Address is the pool's host and port.
+func (p *Pool) Address() string { return p.listener.Addr().String() }
+
+// Serve runs the pool until ctx ends.
+func (p *Pool) Serve(ctx context.Context) {
+	var running sync.WaitGroup
+	defer running.Wait()
+	defer p.listener.Close()
+	running.Go(func() {
+		for {
+			conn, err := p.listener.Accept()
+			if err != nil {
+				return
+			}
+			running.Go(func() { p.serveMiner(ctx, conn) })
+		}
+	})
+	for tick := time.Tick(p.config.JobInterval); ; {
+		select {
+		case <-tick:
+			p.mu.Lock()
+			p.replaceJob(p.job.difficulty)
+			p.mu.Unlock()
+		case <-ctx.Done():
+			return
+		}
+	}
+}
+
+// SetDifficulty sends a clean job at the new difficulty.
+func (p *Pool) SetDifficulty(difficulty float64) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.replaceJob(difficulty)
+}
+
+func (p *Pool) replaceJob(difficulty float64) {
+	p.job = newJob(p.job.height+1, difficulty)
+	for c := range p.miners {
+		c.sendJob(p.job)
+	}
+}

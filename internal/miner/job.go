@@ -1,0 +1,48 @@
+package miner
+
+import (
+	"context"
+	"time"
+
+	"adit/internal/algo"
+)
+
+// A Job is work from a pool or a node: a numbered series of headers, each with all of its nonces to try. Its methods
+// are safe for concurrent use.
+type Job interface {
+	// Header returns the header of the given number, from 0, or nil if the job has no more. Two jobs that begin with
+	// the same header must go on the same.
+	Header(roll uint64) []byte
+	Target() algo.Target
+	Arrived() time.Time
+	// Void reports that the job's shares are no longer wanted: a clean job came, or the connection ended.
+	Void() bool
+	// Submit hands in a share and waits for the verdict.
+	Submit(ctx context.Context, s Share) Verdict
+}
+
+// A Share is a nonce whose hash meets its job's target.
+type Share struct {
+	Roll  uint64
+	Nonce uint32
+	Hash  [32]byte
+}
+
+// A Verdict says what became of a share.
+type Verdict struct {
+	Outcome Outcome
+	Reason  string // unless it was accepted
+}
+
+// Outcome is the kind of a verdict.
+type Outcome int
+
+// Every share ends as exactly one of these.
+const (
+	Accepted   Outcome = iota
+	Rejected           // refused as wrong
+	Late               // refused because its job ended while it was on the way
+	Withheld           // not sent, because its job had ended or the difficulty had risen
+	Unanswered         // no verdict came in time
+	outcomes
+)

@@ -1,0 +1,305 @@
+package miner_test
+
+import (
+	"cmp"
+	"context"
+	"encoding/binary"
+	"errors"
+	"log/slog"
+	"math"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"adit/internal/algo"
+	"adit/internal/device"
+	"adit/internal/device/devicetest"
+	"adit/internal/miner"
+	"adit/internal/report"
+	"adit/internal/vectors"
+)
+
+// These tests run on synctest's clock, so their times are exact and take no time.
+
+// testJob puts its number and the roll in the header.
+type testJob struct {
+	number  byte
+	headers uint64 // 0 is no end
+	header  []byte // if set, the only header
+	target  algo.Target
+	latency time.Duration // of a verdict
+	build   time.Duration // of every header but the first
+
+	arrived time.Time
+	void    atomic.Bool
+	mu      sync.Mutex
+	shares  []miner.Share
+}
+
+func (j *testJob) Target() algo.Target { return j.target }
+func (j *testJob) Arrived() time.Time  { return j.arrived }
+func (j *testJob) Void() bool          { return j.void.Load() }
+
+func (j *testJob) Header(roll uint64) []byte {
+	if j.headers != 0 && roll >= j.headers {
+		return nil
+	}
+	if j.header != nil {
+		return j.header
+	}
+	if roll > 0 {
+		time.Sleep(j.build)
+	}
+	header := make([]byte, 80)
+	header[0] = j.number
+	binary.LittleEndian.PutUint64(header[36:], roll)
+	return header
+}
+
+func (j *testJob) Submit(ctx context.Context, s miner.Share) miner.Verdict {
+	if j.Void() {
+		return miner.Verdict{Outcome: miner.Withheld}
+	}
+	j.mu.Lock()
+	j.shares = append(j.shares, s)
+	j.mu.Unlock()
+	select {
+	case <-time.After(j.latency):
+		return miner.Verdict{Outcome: miner.Accepted}
+	case <-ctx.Done():
+		return miner.Verdict{Outcome: miner.Unanswered}
+	}
+}
+
+// rig is a running miner on fake devices.
+type rig struct {
+	*miner.Miner
+	fakes []*devicetest.Fake
+	log   strings.Builder
+	err   chan error
+	job   *testJob
+}
+
+func start(t *testing.T, limit time.Duration, fakes ...*devicetest.Fake) *rig {
+	r := &rig{fakes: fakes, err: make(chan error, 1)}
+	config := miner.Config{Algorithm: devicetest.Algorithm(t, "blake2s"), TimeLimit: limit, Log: report.NewLog(&r.log, slog.LevelDebug)}
+	for i, fake := range fakes {
+		fake.Index = i
+		config.Devices = append(config.Devices, miner.Assignment{Device: fake})
+	}
+	r.Miner = miner.New(config)
+	go func() { r.err <- r.Run(t.Context()) }()
+	time.Sleep(time.Second) // for the self-tests
+	return r
+}
+
+func (r *rig) offerClean(job *testJob) {
+	if r.job != nil {
+		r.job.void.Store(true)
+	}
+	r.job, job.arrived = job, time.Now()
+	r.Offer(job)
+}
+
+func (r *rig) finish(t *testing.T) miner.Stats {
+	t.Helper()
+	if err := <-r.err; err != nil {
+		t.Fatal(err)
+	}
+	return r.Stats()
+}
+
+// checkCoverage fails unless the ranges of each header join up from nonce 0, with no gap and no overlap. It returns
+// how far each header got.
+func (r *rig) checkCoverage(t *testing.T) map[string]uint64 {
+	t.Helper()
+	var ranges []device.Range
+	for _, fake := range r.fakes {
+		ranges = append(ranges, fake.Ranges...)
+	}
+	slices.SortFunc(ranges, func(a, b device.Range) int { return cmp.Compare(a.First, b.First) })
+	reached := map[string]uint64{}
+	for _, each := range ranges {
+		if uint64(each.First) != reached[string(each.Header)] {
+			t.Fatalf("header %x: a range starts at %d after %d nonces", each.Header, each.First, reached[string(each.Header)])
+		}
+		reached[string(each.Header)] += uint64(each.Count)
+	}
+	return reached
+}
+
+func (r *rig) checkLog(t *testing.T, want string) {
+	t.Helper()
+	if !strings.Contains(r.log.String(), want) {
+		t.Errorf("the log lacks %q:\n%s", want, r.log.String())
+	}
+}
+
+func TestDevicesStayBusyAndCleanJobsTakeOverInTime(t *testing.T) {
+	for _, fakes := range [][]*devicetest.Fake{{{Rate: 26e9}}, {{Rate: 26e9}, {Rate: 330e6}, {Rate: 40e6, Lanes: 8}, {Rate: 2e4}}} {
+		synctest.Test(t, func(t *testing.T) {
+			r := start(t, 10*time.Second, fakes...)
+			for number := range byte(10) {
+				r.offerClean(&testJob{number: number, build: 20 * time.Millisecond})
+				time.Sleep(1003 * time.Millisecond)
+			}
+			stats := r.finish(t)
+
+			if headers := len(r.checkCoverage(t)); headers < 60 {
+				t.Errorf("%d headers were hashed", headers)
+			}
+			var rate float64
+			for _, fake := range fakes {
+				rate += fake.Rate
+				// Side-by-side lanes finish in order, so they wait for each other while the ranges grow.
+				if fake.Idle > time.Duration(fake.Lanes)*time.Millisecond || !fake.Closed {
+					t.Errorf("the device of %g H/s idled for %v; closed: %t", fake.Rate, fake.Idle, fake.Closed)
+				}
+			}
+			if math.Abs(stats.MeanRate()/rate-1) > 0.005 {
+				t.Errorf("mean rate %g, want %g", stats.MeanRate(), rate)
+			}
+			if stats.Takeovers != 9*len(fakes) || stats.TakeoverLongest > 25*time.Millisecond || stats.TakeoverLongest < 8*time.Millisecond {
+				t.Errorf("%d takeovers, the longest %v", stats.Takeovers, stats.TakeoverLongest)
+			}
+			r.checkLog(t, "GPU #0: Fake Card, 25.9")
+		})
+	}
+}
+
+func TestARepeatedJobGoesOnWhereItStopped(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		r := start(t, 2*time.Second, &devicetest.Fake{Rate: 26e9}, &devicetest.Fake{Rate: 1e9})
+		for _, number := range []byte{1, 1, 2, 1, 2, 2} {
+			r.offerClean(&testJob{number: number})
+			time.Sleep(300 * time.Millisecond)
+		}
+		r.finish(t)
+		r.checkCoverage(t)
+	})
+}
+
+func TestAnExhaustedJobWaitsForTheNext(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		r := start(t, 3*time.Second, &devicetest.Fake{Rate: 26e9}, &devicetest.Fake{Rate: 1e9})
+		for _, number := range []byte{1, 1, 2} {
+			r.offerClean(&testJob{number: number, headers: 1})
+			time.Sleep(time.Second)
+		}
+		if stats := r.finish(t); stats.Hashes != 2<<32 || len(r.checkCoverage(t)) != 2 {
+			t.Errorf("%d hashes, want two whole headers", stats.Hashes)
+		}
+		r.checkLog(t, "waiting for a new job")
+	})
+}
+
+func TestAVoidJobIsNotHashed(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		r := start(t, 5*time.Second, &devicetest.Fake{Rate: 1e9})
+		r.offerClean(&testJob{})
+		time.Sleep(time.Second)
+		r.job.void.Store(true)
+		if stats := r.finish(t); stats.Hashes > 1.025e9 {
+			t.Errorf("%d hashes, though the job ended after 1e9", stats.Hashes)
+		}
+	})
+}
+
+// flood is a target that every hash meets, and everyNonce finds them all.
+var flood = algo.Target(slices.Repeat([]byte{0xff}, 32))
+
+func everyNonce(_ *algo.Algorithm, r device.Range) (found []uint32) {
+	for i := range r.Count {
+		found = append(found, r.First+i)
+	}
+	return found
+}
+
+func TestAFloodOfSharesIsSubmittedOnceEach(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		r := start(t, 300*time.Millisecond, &devicetest.Fake{Rate: 26e9, Find: everyNonce}, &devicetest.Fake{Rate: 1e9, Find: everyNonce})
+		r.offerClean(&testJob{target: flood, latency: 100 * time.Millisecond})
+		stats := r.finish(t)
+
+		slices.SortFunc(r.job.shares, func(a, b miner.Share) int { return cmp.Compare(a.Nonce, b.Nonce) })
+		for i, share := range r.job.shares {
+			if share.Nonce != uint32(i) {
+				t.Fatalf("share %d has nonce %d", i, share.Nonce)
+			}
+		}
+		if n := stats.Shares[miner.Accepted]; n < 2048 || n > 5000 || uint64(n) != stats.Hashes || n != len(r.job.shares) {
+			t.Errorf("%d hashes, %d shares submitted, %d accepted", stats.Hashes, len(r.job.shares), n)
+		}
+	})
+}
+
+func TestASilentPoolDelaysTheEndOnlyBriefly(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		r := start(t, time.Second, &devicetest.Fake{Rate: 1e9, Find: everyNonce})
+		r.offerClean(&testJob{target: flood, latency: time.Hour})
+		stats := r.finish(t)
+		if took := time.Since(r.job.arrived); took > 5*time.Second {
+			t.Errorf("the run took %v", took)
+		}
+		if n := stats.Shares[miner.Unanswered] + stats.Shares[miner.Withheld]; uint64(n) != stats.Hashes {
+			t.Errorf("%d of %d shares are accounted for", n, stats.Hashes)
+		}
+	})
+}
+
+func TestCandidatesAreJudgedOnTheWholeHash(t *testing.T) {
+	// A real block's hash is small enough for ranges of full size to reach its nonce.
+	block := vectors.Blocks("blake2s")[0]
+	nonce := binary.LittleEndian.Uint32(block.Header[76:])
+	justUnder := algo.Target(block.Hash)
+	binary.LittleEndian.PutUint64(justUnder[:], binary.LittleEndian.Uint64(justUnder[:])-1)
+
+	for name, c := range map[string]struct {
+		target            algo.Target
+		reported          uint32
+		accepted, invalid int
+	}{
+		"equal to the target": {target: block.Hash, reported: nonce, accepted: 1},
+		"near miss":           {target: justUnder, reported: nonce},
+		"device fault":        {target: block.Hash, reported: nonce + 1, invalid: 1},
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			r := start(t, time.Second, &devicetest.Fake{Rate: 26e9, Find: func(_ *algo.Algorithm, r device.Range) []uint32 {
+				return slices.DeleteFunc([]uint32{c.reported}, func(n uint32) bool { return n-r.First >= r.Count })
+			}})
+			r.offerClean(&testJob{header: block.Header, headers: 1, target: c.target})
+			stats := r.finish(t)
+			complained := strings.Contains(r.log.String(), "does not validate on CPU!")
+			if stats.Shares != (miner.Shares{miner.Accepted: c.accepted}) || stats.Invalid != c.invalid || complained != (c.invalid > 0) {
+				t.Errorf("%s: %+v\n%s", name, stats, r.log.String())
+			}
+		})
+	}
+}
+
+func TestAFaultyDeviceIsDroppedAndTheOthersGoOn(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		blind := &devicetest.Fake{Rate: 1e9, Tamper: func(device.Range, []uint32) ([]uint32, error) { return nil, nil }}
+		crashing := &devicetest.Fake{Rate: 1e9, Tamper: func(r device.Range, found []uint32) ([]uint32, error) {
+			if r.Limit == 0 {
+				return nil, errors.New("illegal address")
+			}
+			return found, nil
+		}}
+		r := start(t, time.Second, blind, crashing, &devicetest.Fake{Rate: 1e9})
+		r.offerClean(&testJob{})
+		if stats := r.finish(t); math.Abs(stats.MeanRate()/1e9-1) > 0.01 || len(blind.Ranges) > 0 {
+			t.Errorf("mean rate %g; the blind device mined %d ranges", stats.MeanRate(), len(blind.Ranges))
+		}
+		r.checkLog(t, "GPU #0 is out of use: self-test failed: missed nonce")
+		r.checkLog(t, "GPU #1 is out of use: illegal address")
+
+		if err := <-start(t, 0, blind).err; !errors.Is(err, miner.ErrNoDevice) {
+			t.Errorf("with no good device: %v", err)
+		}
+	})
+}

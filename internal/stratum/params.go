@@ -1,0 +1,128 @@
+package stratum
+
+import (
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strconv"
+)
+
+// Bounds on what a pool may send. Each is far beyond what real pools need.
+const (
+	maxLine        = 256 << 10
+	maxJobID       = 256
+	maxBranches    = 32
+	maxExtranonce1 = 64
+	maxExtranonce2 = 32
+	minDifficulty  = 1e-15
+	maxDifficulty  = 1e30
+)
+
+func parseList(value json.RawMessage, atLeast int) ([]json.RawMessage, error) {
+	var items []json.RawMessage
+	if json.Unmarshal(value, &items) != nil {
+		return nil, errors.New("expected a list")
+	}
+	if len(items) < atLeast {
+		return nil, fmt.Errorf("expected %d items, got %d", atLeast, len(items))
+	}
+	return items, nil
+}
+
+// hexReader reads hex fields and keeps the first error.
+type hexReader struct {
+	err error
+}
+
+func (h *hexReader) upTo(name string, value json.RawMessage, most int) []byte {
+	var text string
+	notString := json.Unmarshal(value, &text) != nil
+	data, err := hex.DecodeString(text)
+	switch {
+	case h.err != nil:
+	case notString || err != nil:
+		h.err = fmt.Errorf("%s is not a hex string", name)
+	case len(data) > most:
+		h.err = fmt.Errorf("%s has %d bytes, more than %d", name, len(data), most)
+	}
+	return data
+}
+
+func (h *hexReader) exactly(name string, value json.RawMessage, into []byte) {
+	if n := copy(into, h.upTo(name, value, len(into))); h.err == nil && n < len(into) {
+		h.err = fmt.Errorf("%s has %d bytes, not %d", name, n, len(into))
+	}
+}
+
+// extranonce is the pool's part of the coinbase's free bytes, and the size of ours.
+type extranonce struct {
+	prefix string
+	size   int
+}
+
+// parseExtranonce reads extranonce1 and the size of extranonce2, which follow skip other items.
+func parseExtranonce(value json.RawMessage, skip int) (extranonce, error) {
+	items, err := parseList(value, skip+2)
+	if err != nil {
+		return extranonce{}, err
+	}
+	size, err := strconv.Atoi(unquoted(items[skip+1]))
+	if err != nil || size < 0 || size > maxExtranonce2 {
+		return extranonce{}, fmt.Errorf("the extranonce2 size must be from 0 to %d, not %s", maxExtranonce2, items[skip+1])
+	}
+	var h hexReader
+	prefix := h.upTo("extranonce1", items[skip], maxExtranonce1)
+	return extranonce{string(prefix), size}, h.err
+}
+
+func parseDifficulty(params json.RawMessage) (float64, error) {
+	items, err := parseList(params, 1)
+	if err != nil {
+		return 0, err
+	}
+	if d, err := strconv.ParseFloat(unquoted(items[0]), 64); err == nil && d >= minDifficulty && d <= maxDifficulty {
+		return d, nil
+	}
+	return 0, fmt.Errorf("the difficulty must be from %g to %g, not %s", minDifficulty, maxDifficulty, items[0])
+}
+
+// A notice is the content of a mining.notify, with each field's bytes in the order of the wire.
+type notice struct {
+	id                  json.RawMessage // opaque, and sent back as it came
+	previous            [32]byte
+	coinbase1           []byte
+	coinbase2           []byte
+	branches            [][32]byte
+	version, bits, time [4]byte
+}
+
+func parseNotify(params json.RawMessage) (n notice, clean bool, err error) {
+	items, err := parseList(params, 9)
+	if err != nil {
+		return n, false, err
+	}
+	if n.id = items[0]; isNull(n.id) || len(n.id) > maxJobID {
+		return n, false, fmt.Errorf("the job id is null or longer than %d bytes", maxJobID)
+	}
+	branches, err := parseList(items[4], 0)
+	if err != nil || len(branches) > maxBranches {
+		return n, false, fmt.Errorf("the Merkle branches are not a list of up to %d", maxBranches)
+	}
+	if json.Unmarshal(items[8], &clean) != nil {
+		return n, false, errors.New("the clean flag is neither true nor false")
+	}
+
+	var h hexReader
+	h.exactly("prevhash", items[1], n.previous[:])
+	n.coinbase1 = h.upTo("coinb1", items[2], maxLine)
+	n.coinbase2 = h.upTo("coinb2", items[3], maxLine)
+	n.branches = make([][32]byte, len(branches))
+	for i, branch := range branches {
+		h.exactly("a Merkle branch", branch, n.branches[i][:])
+	}
+	h.exactly("version", items[5], n.version[:])
+	h.exactly("nbits", items[6], n.bits[:])
+	h.exactly("ntime", items[7], n.time[:])
+	return n, clean, h.err
+}

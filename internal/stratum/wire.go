@@ -1,0 +1,148 @@
+package stratum
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"net"
+	"strings"
+	"sync"
+	"time"
+
+	"adit/internal/report"
+)
+
+const (
+	mask = "****"
+
+	// A shorter password, such as the customary "x", is no secret, and masking it would garble the pool's text.
+	minSecret = 3
+
+	maxQuote = 300
+)
+
+// wire sends lines to the pool and remembers who waits for each reply. It is safe for concurrent use.
+type wire struct {
+	*Client
+	conn net.Conn
+
+	writing sync.Mutex
+
+	mu      sync.Mutex
+	lastID  uint64
+	waiting map[uint64]replyHandler
+}
+
+// A replyHandler runs on the reading goroutine, and its error ends the connection.
+type replyHandler func(message) error
+
+type request struct {
+	ID     uint64 `json:"id"`
+	Method string `json:"method"`
+	Params []any  `json:"params"`
+}
+
+type response struct {
+	ID     json.RawMessage `json:"id"`
+	Result any             `json:"result"`
+	Error  any             `json:"error"`
+}
+
+// secret is a parameter that the protocol dump must not show.
+type secret string
+
+func (w *wire) call(method string, params []any, handle replyHandler) error {
+	_, err := w.callIf(context.Background(), func() error { return nil }, method, params, handle)
+	return err
+}
+
+// callIf sends a request unless allowed, which is asked at the last moment, returns an error.
+func (w *wire) callIf(ctx context.Context, allowed func() error, method string, params []any, handle replyHandler) (uint64, error) {
+	w.writing.Lock()
+	defer w.writing.Unlock()
+	if err := allowed(); err != nil {
+		return 0, err
+	}
+	w.mu.Lock()
+	w.lastID++
+	id := w.lastID
+	w.waiting[id] = handle
+	w.mu.Unlock()
+
+	// Only closing the connection frees a write to a pool that has stopped reading.
+	defer context.AfterFunc(ctx, func() { w.conn.Close() })()
+	return id, w.write(request{id, method, params}, request{id, method, masked(params)})
+}
+
+func masked(params []any) []any {
+	shown := make([]any, len(params))
+	for i, param := range params {
+		if _, hidden := param.(secret); hidden {
+			param = mask
+		}
+		shown[i] = param
+	}
+	return shown
+}
+
+// forget stops waiting for a reply, and returns who was waiting, if anyone.
+func (w *wire) forget(id uint64) replyHandler {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	handle := w.waiting[id]
+	delete(w.waiting, id)
+	return handle
+}
+
+// respond answers a request if it has an id. Some pools hang up on a reply that they did not ask for.
+func (w *wire) respond(r response) error {
+	if isNull(r.ID) {
+		return nil
+	}
+	w.writing.Lock()
+	defer w.writing.Unlock()
+	return w.write(r, r)
+}
+
+// write sends one line, and dumps shown in its place. A failure closes the connection, since half a line may be out.
+func (w *wire) write(sent, shown any) error {
+	if w.Dump {
+		line, _ := json.Marshal(shown) // if this fails, so does the next
+		w.Log.Infof("> %s", line)
+	}
+	err := w.conn.SetWriteDeadline(time.Now().Add(w.Timeout))
+	if err == nil {
+		err = json.NewEncoder(w.conn).Encode(sent)
+	}
+	if err != nil {
+		w.conn.Close()
+		return fmt.Errorf("%w: %w", ErrInterrupted, err)
+	}
+	return nil
+}
+
+// redact makes the pool's text fit for a log: printable, and without the password, which pools may echo.
+func (c *Client) redact(text string) string {
+	text = report.Printable(text)
+	password := report.Printable(c.Password)
+	if len(password) < minSecret {
+		return text
+	}
+	forms := []string{password}
+	for _, escapeHTML := range []bool{false, true} {
+		var escaped strings.Builder
+		encoder := json.NewEncoder(&escaped)
+		encoder.SetEscapeHTML(escapeHTML)
+		_ = encoder.Encode(c.Password) // a string always encodes
+		forms = append(forms, escaped.String()[1:escaped.Len()-len("\"\n")])
+	}
+	for _, form := range forms {
+		text = strings.ReplaceAll(text, form, mask)
+	}
+	return text
+}
+
+// quote is redact, cut to a readable length.
+func (c *Client) quote(text string) string {
+	return fmt.Sprintf("%.*s", maxQuote, c.redact(text))
+}
