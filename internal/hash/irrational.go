@@ -48,3 +48,19 @@ func rootFractions[T ir.Unsigned](numbers []int, degree int) []T {
 	size := wordSize[T]()
 	return tabulate(len(numbers), func(i int) T { return bigEndianWords[T](fraction(root(numbers[i], degree, 8*size), size))[0] })
 }
+
+// piWords is the first n words of the fraction of π, by Machin's formula: π = 16 arctan(1/5) - 4 arctan(1/239).
+func piWords[T ir.Unsigned](n int) []T {
+	const guard = 4 // bytes that soak up the rounding
+	size := n*wordSize[T]() + guard
+	arctan := func(factor, x int64) *big.Int {
+		sum, power := new(big.Int), new(big.Int).Lsh(big.NewInt(factor), uint(8*size))
+		power.Quo(power, big.NewInt(x))
+		for k := int64(1); power.Sign() != 0; k += 2 {
+			sum.Add(sum, new(big.Int).Quo(power, big.NewInt(k)))
+			power.Quo(power, big.NewInt(-x*x))
+		}
+		return sum
+	}
+	return bigEndianWords[T](fraction(new(big.Int).Sub(arctan(16, 5), arctan(4, 239)), size)[:size-guard])
+}

@@ -15,8 +15,7 @@ func SHA3x256(b *ir.Builder, message []ir.Byte) []ir.Byte { return keccak(b, mes
 func keccak(b *ir.Builder, message []ir.Byte, marker byte, digestSize int) []ir.Byte {
 	rate := 200 - 2*digestSize
 	padded := pad(b, message, marker, rate, nil)
-	last := &padded[len(padded)-1]
-	*last = last.Xor(last.Const(0x80))
+	flip(&padded[len(padded)-1], 0x80)
 	state := zeros[uint64](b, 25)
 	for _, block := range blocks(padded, rate) {
 		copy(state, xorEach(ir.Regroup[ir.U64](block...), state))

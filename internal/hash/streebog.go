@@ -1,6 +1,7 @@
 package hash
 
 import (
+	"encoding/binary"
 	"slices"
 	"sync"
 
@@ -77,13 +78,7 @@ func addWide(xs, ys []ir.U64) []ir.U64 {
 }
 
 var streebogLPS = sync.OnceValue(func() *byteLayer {
-	l := ir.NewMatrix(8, 8, func(in []byte) []byte {
-		var sum uint64
-		for bit := range 64 {
-			sum ^= uint64(in[bit/8]>>(bit%8)&1) * streebogA[63-bit]
-		}
-		return littleEndian(sum, 8)
-	})
+	l := bitMatrix(binary.LittleEndian, func(bit int) uint64 { return streebogA[bit] })
 	return &byteLayer{&streebogPi, l, func(word, place int) (int, int) { return place, word }}
 })
 

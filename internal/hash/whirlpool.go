@@ -44,7 +44,7 @@ func whirlpoolLayer(row ...byte) *byteLayer {
 	const field ir.Field = 0x11d
 	// θ multiplies rows from the right, so it is the transpose that acts on a word.
 	transposed := field.Circulant(rotated(reversed(row), -1)...)
-	return &byteLayer{whirlpoolSBox(), transposed, func(row, column int) (int, int) { return row - column, column }}
+	return &byteLayer{whirlpoolSBox(), transposed, func(i, j int) (int, int) { return i - j, j }}
 }
 
 // whirlpoolSBox is made of three boxes of four bits: E, its inverse and R.

@@ -25,6 +25,9 @@ func xorEach[V interface{ Xor(...V) V }](xs []V, others ...[]V) []V {
 	return sums
 }
 
+// flip xors a constant into a word.
+func flip[T ir.Unsigned](x *ir.Word[T], mask T) { *x = x.Xor(x.Const(mask)) }
+
 // addEach adds two lists, word by word.
 func addEach[T ir.Unsigned](xs, ys []ir.Word[T]) []ir.Word[T] {
 	return tabulate(len(xs), func(i int) ir.Word[T] { return xs[i].Add(ys[i]) })
