@@ -1,0 +1,98 @@
+package asm
+
+import (
+	"encoding/binary"
+	"math/bits"
+)
+
+// A GPR is a general register.
+type GPR uint8
+
+// The general registers that generated code may change. Go keeps its stack in 4 and 5, and its goroutine in 14.
+const (
+	AX, CX, DX, BX        GPR = 0, 1, 2, 3
+	SI, DI                GPR = 6, 7
+	R8, R9, R10, R11, R12 GPR = 8, 9, 10, 11, 12
+)
+
+// Mem is the address Base + Index*Scale + Offset. Without a Scale it has no Index.
+type Mem struct {
+	Base, Index GPR
+	Scale       uint8
+	Offset      int32
+}
+
+// extensions are the fourth bits of the index and of the base.
+func (m Mem) extensions() (x, b uint8) {
+	return bit(m.Scale != 0 && m.Index >= 8), uint8(m.Base >> 3)
+}
+
+func (a *Assembler) direct(reg, rm uint8) { a.put(0xc0 | reg&7<<3 | rm&7) }
+
+// memory appends an address, whose one-byte displacement would count in units of scale.
+func (a *Assembler) memory(reg uint8, m Mem, scale int) {
+	const hasSIB, noIndex = 4, 4
+	short := m.Offset / int32(scale)
+	mode := uint8(2)
+	if m.Offset == 0 {
+		mode = 0
+	} else if int32(int8(short))*int32(scale) == m.Offset {
+		mode = 1
+	}
+	first, base := mode<<6|reg&7<<3, uint8(m.Base&7)
+	switch {
+	case m.Scale != 0:
+		a.put(first|hasSIB, uint8(bits.TrailingZeros8(m.Scale))<<6|uint8(m.Index&7)<<3|base)
+	case base == hasSIB:
+		a.put(first|hasSIB, noIndex<<3|base)
+	default:
+		a.put(first | base)
+	}
+	switch mode {
+	case 1:
+		a.put(uint8(short))
+	case 2:
+		a.put32(m.Offset)
+	}
+}
+
+func (a *Assembler) put32(x int32) { a.Code = binary.LittleEndian.AppendUint32(a.Code, uint32(x)) }
+
+func (a *Assembler) rex(reg GPR, x, b uint8) { a.put(0x48 | uint8(reg>>3)<<2 | x<<1 | b) }
+
+// Lea sets dst to an address.
+func (a *Assembler) Lea(dst GPR, m Mem) {
+	x, b := m.extensions()
+	a.rex(dst, x, b)
+	a.put(0x8d)
+	a.memory(uint8(dst), m, 1)
+}
+
+// Set sets dst to a number.
+func (a *Assembler) Set(dst GPR, x int32) { a.immediate(0xc7, 0, dst, x) }
+
+// Compare compares a register with a number.
+func (a *Assembler) Compare(r GPR, x int32) { a.immediate(0x81, 7, r, x) }
+
+func (a *Assembler) immediate(opcode, digit uint8, r GPR, x int32) {
+	a.rex(0, 0, uint8(r>>3))
+	a.put(opcode)
+	a.direct(digit, uint8(r))
+	a.put32(x)
+}
+
+// Exchange swaps two registers.
+func (a *Assembler) Exchange(x, y GPR) {
+	a.rex(x, 0, uint8(y>>3))
+	a.put(0x87)
+	a.direct(uint8(x), uint8(y))
+}
+
+// JumpBackUnlessEqual jumps to an earlier offset in the code if the last comparison found a difference.
+func (a *Assembler) JumpBackUnlessEqual(target int) {
+	a.put(0x0f, 0x85)
+	a.put32(int32(target - len(a.Code) - 4))
+}
+
+// Return clears the upper parts of the vector registers, which would slow Go's SSE code down, and returns.
+func (a *Assembler) Return() { a.put(0xc5, 0xf8, 0x77, 0xc3) }

@@ -1,0 +1,4 @@
+package execmem
+
+//go:noescape
+func call(code *byte, args *Args)

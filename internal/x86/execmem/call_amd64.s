@@ -1,0 +1,13 @@
+#include "go_asm.h"
+#include "textflag.h"
+
+// func call(code *byte, args *Args)
+TEXT ·call(SB), NOSPLIT|NOFRAME, $0-16
+	MOVQ args+8(FP), AX
+	MOVQ Args_DI(AX), DI
+	MOVQ Args_SI(AX), SI
+	MOVQ Args_DX(AX), DX
+	MOVQ Args_R8(AX), R8
+	MOVQ Args_R9(AX), R9
+	MOVQ code+0(FP), AX
+	JMP  AX
