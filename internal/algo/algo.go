@@ -2,20 +2,24 @@
 // factors.
 package algo
 
+import "encoding/binary"
+
 // An Algorithm is one proof of work.
 type Algorithm struct {
 	Name             string
 	Aliases          []string
 	HeaderSize       int
-	NonceOffset      int     // of a 32-bit little-endian number
-	DifficultyFactor float64 // scales the target that a pool's difficulty stands for
-	Merkle           MerkleRule
+	NonceOffset      int        // of a 32-bit little-endian number
+	DifficultyFactor float64    // scales the target that a pool's difficulty stands for
+	Merkle           MerkleRule // not used by the Decred and Sia dialects
 	Dialect          Dialect
 
 	// Steps is the chain. If Order is set, it is instead the set of stages that a chain is drawn from.
 	Steps []Step
 	// Order gives the chain of a header, where that depends on the job. It has no forks and ignores the nonce.
 	Order func(header []byte) []Step
+	// First lists the stages that Order can put first, where they read the header. The others read 64 bytes.
+	First []Step
 }
 
 // Chain is the steps that hash this header.
@@ -26,6 +30,17 @@ func (a *Algorithm) Chain(header []byte) []Step {
 	return a.Steps
 }
 
+// BenchHeader is a fixed header to measure with. Where the order depends on the job, its chain holds each stage once.
+func (a *Algorithm) BenchHeader() []byte {
+	header := make([]byte, a.HeaderSize)
+	for i := range header {
+		header[i] = byte(i)
+	}
+	binary.LittleEndian.PutUint64(header[x16DigitsOffset:], 0x0123456789abcdef)
+	binary.LittleEndian.PutUint32(header[timeOffset:], 1823250048) // x16rt hashes it to 16 different digits
+	return header
+}
+
 // A Dialect is a way in which Stratum jobs become headers and shares are submitted.
 type Dialect int
 
@@ -34,5 +49,5 @@ const (
 	DialectPlain  Dialect = iota // Bitcoin's
 	DialectLBRY                  // a job also has the claim trie's root, which follows the Merkle root in the header
 	DialectDecred                // the coinbase fields hold the header itself, and there is no Merkle step
-	DialectSia                   // the header is the parent's id, a 64-bit nonce, the time and the Merkle root
+	DialectSia                   // the header is the parent's id, a 64-bit nonce, the time and a BLAKE2b Merkle root
 )

@@ -12,7 +12,7 @@ import (
 )
 
 func forEach(t *testing.T, test func(t *testing.T, a *algo.Algorithm)) {
-	for _, a := range algo.All() {
+	for _, a := range slices.Concat(algo.All(), algo.Upcoming()) {
 		t.Run(a.Name, func(t *testing.T) { test(t, a) })
 	}
 }
@@ -77,9 +77,48 @@ func TestMerkleRoots(t *testing.T) {
 			}
 		}
 	})
-	if !covered[algo.MerkleGOST] {
-		t.Error("a rule has no known answer")
-	}
+	forEach(t, func(t *testing.T, a *algo.Algorithm) {
+		if !covered[a.Merkle] {
+			t.Error("its rule has no known answer")
+		}
+	})
+}
+
+func TestBenchHeaderOrdersEachStageOnce(t *testing.T) {
+	forEach(t, func(t *testing.T, a *algo.Algorithm) {
+		chain := a.Chain(a.BenchHeader())
+		missing := func(s algo.Step) bool { return !slices.Contains(chain, s) }
+		if len(chain) != len(a.Steps) || slices.ContainsFunc(a.Steps, missing) {
+			t.Errorf("its %d steps are not the algorithm's %d", len(chain), len(a.Steps))
+		}
+	})
+}
+
+func TestOrdersStartWithADeclaredStage(t *testing.T) {
+	forEach(t, func(t *testing.T, a *algo.Algorithm) {
+		if a.Order == nil {
+			return
+		}
+		seen := map[algo.Step]bool{}
+		for _, row := range vectors.Pows(a.Name) {
+			seen[a.Order(row.Header)[0]] = true
+		}
+		if len(seen) != len(a.First) || slices.ContainsFunc(a.First, func(s algo.Step) bool { return !seen[s] }) {
+			t.Errorf("%d stages come first in the known answers, and they are not the %d declared", len(seen), len(a.First))
+		}
+	})
+}
+
+func TestNamesAreDistinct(t *testing.T) {
+	seen := map[string]bool{}
+	forEach(t, func(t *testing.T, a *algo.Algorithm) {
+		for _, name := range append([]string{a.Name}, a.Aliases...) {
+			if seen[name] {
+				t.Errorf("%s is taken", name)
+			}
+			seen[name] = true
+		}
+	})
 }
 
 func TestHashIsSafeForConcurrentUse(t *testing.T) {

@@ -3,7 +3,6 @@ package algo
 import (
 	"slices"
 
-	"adit/internal/hash"
 	"adit/internal/ir"
 )
 
@@ -16,6 +15,9 @@ func declare(list []*Algorithm) []*Algorithm {
 		if a.NonceOffset == 0 {
 			a.NonceOffset = a.HeaderSize - 4
 		}
+		if a.Order != nil && a.First == nil {
+			a.First = a.Steps
+		}
 		if a.DifficultyFactor == 0 {
 			a.DifficultyFactor = 1
 		}
@@ -23,34 +25,21 @@ func declare(list []*Algorithm) []*Algorithm {
 	return list
 }
 
-// stage is the step that applies f to the digest so far.
-func stage(name string, f hash.Func) Step {
-	return Step{Stage: &Stage{name, func(b *ir.Builder, _, digest []ir.Byte) []ir.Byte { return f(b, digest) }}}
-}
-
-// primitive is the stage of the hash of that name.
-func primitive(name string) Step {
-	f, ok := hash.Primitives[name]
-	if !ok {
-		panic("algo: no primitive is named " + name)
-	}
-	return stage(name, f)
-}
-
 func chain(steps ...Step) []Step { return steps }
 
-// followedBy is a stage whose digest is then rearranged, which is too little work for a stage of its own.
-func followedBy(first Step, name string, rearrange hash.Func) Step {
-	return Step{Stage: &Stage{first.Stage.Name + "-" + name, func(b *ir.Builder, header, digest []ir.Byte) []ir.Byte {
-		return rearrange(b, first.Stage.Build(b, header, digest))
-	}}}
-}
+// then is a chain with more steps after it.
+func then(start []Step, steps ...Step) []Step { return slices.Concat(start, steps) }
 
-// reversed is a stage with its digest back to front.
-func reversed(s Step) Step {
-	return followedBy(s, "reversed", func(_ *ir.Builder, digest []ir.Byte) []ir.Byte {
-		digest = slices.Clone(digest)
-		slices.Reverse(digest)
-		return digest
-	})
+// repeat is a chain of some steps, n times over.
+func repeat(n int, steps ...Step) []Step { return slices.Repeat(steps, n) }
+
+// branch takes one step if the digest's first byte has any bit of the mask, and else the other.
+func branch(mask uint32, ifAny, ifNone Step) Step {
+	return Step{Fork: &Fork{
+		Arms: [][]Step{{ifNone}, {ifAny}},
+		Choose: func(digest []ir.Byte) ir.U32 {
+			first := ir.Regroup[ir.U32](digest[:4]...)[0]
+			return first.And(first.Const(mask)).Add(first.Const(0xff)).Shr(8)
+		},
+	}}
 }
