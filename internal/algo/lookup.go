@@ -33,5 +33,5 @@ func Lookup(name string) (*Algorithm, error) {
 			}
 		}
 	}
-	return nil, fmt.Errorf("unknown algorithm %q; did you mean %s?", name, nearest) //nolint:staticcheck // it is a question
+	return nil, fmt.Errorf("unknown algorithm %q; did you mean %s?", name, nearest)
 }

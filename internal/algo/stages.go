@@ -68,7 +68,8 @@ func primitive(name string) Step {
 
 // joined is two stages as one, which a device never parts.
 func joined(first, second Step) Step {
-	return Step{Stage: &Stage{first.Stage.Name + "+" + second.Stage.Name, func(b *ir.Builder, header, digest []ir.Byte) []ir.Byte {
+	name := first.Stage.Name + "+" + second.Stage.Name
+	return Step{Stage: &Stage{name, func(b *ir.Builder, header, digest []ir.Byte) []ir.Byte {
 		return second.Stage.Build(b, header, first.Stage.Build(b, header, digest))
 	}}}
 }

@@ -13,7 +13,8 @@ var (
 	x15 = then(x14, whirlpool)
 	x17 = then(x15, sha512, haval)
 
-	x16 = chain(blake, bmw, groestl, jh, keccak, skein, luffa, cube, shavite, simd, echo, hamsi, fugue, shabal, whirlpool, sha512)
+	x16 = chain(blake, bmw, groestl, jh, keccak, skein, luffa, cube, shavite, simd, echo,
+		hamsi, fugue, shabal, whirlpool, sha512)
 	// x16v2 has Tiger before three of the stages.
 	x16v2 = chain(blake, bmw, groestl, jh, joined(padded(tiger), keccak), skein, joined(padded(tiger), luffa), cube,
 		shavite, simd, echo, hamsi, fugue, shabal, whirlpool, joined(padded(tiger), sha512))

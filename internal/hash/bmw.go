@@ -15,12 +15,14 @@ type bmw[T ir.Unsigned] struct {
 
 // BMW256 is BMW-256.
 func BMW256(b *ir.Builder, message []ir.Byte) []ir.Byte {
-	return bmw[uint32]{0x40, [4][2]int{{4, 19}, {8, 23}, {12, 25}, {15, 29}}, [7]int{3, 7, 13, 16, 19, 23, 27}}.hash(b, message)
+	w := bmw[uint32]{0x40, [4][2]int{{4, 19}, {8, 23}, {12, 25}, {15, 29}}, [7]int{3, 7, 13, 16, 19, 23, 27}}
+	return w.hash(b, message)
 }
 
 // BMW512 is BMW-512.
 func BMW512(b *ir.Builder, message []ir.Byte) []ir.Byte {
-	return bmw[uint64]{0x80, [4][2]int{{4, 37}, {13, 43}, {19, 53}, {28, 59}}, [7]int{5, 11, 27, 32, 37, 43, 53}}.hash(b, message)
+	w := bmw[uint64]{0x80, [4][2]int{{4, 37}, {13, 43}, {19, 53}, {28, 59}}, [7]int{5, 11, 27, 32, 37, 43, 53}}
+	return w.hash(b, message)
 }
 
 func (w bmw[T]) hash(b *ir.Builder, message []ir.Byte) []ir.Byte {

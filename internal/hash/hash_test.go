@@ -2,6 +2,10 @@ package hash_test
 
 import (
 	"bytes"
+	"crypto"
+	_ "crypto/sha256"
+	_ "crypto/sha3"
+	_ "crypto/sha512"
 	"testing"
 
 	"adit/internal/hash"
@@ -43,5 +47,21 @@ func TestKnownAnswers(t *testing.T) {
 				}
 			}
 		})
+	}
+}
+
+// The known answers miss the lengths at which padding spills into another block.
+func TestEveryLengthAgainstTheStandardLibrary(t *testing.T) {
+	for name, reference := range map[string]crypto.Hash{
+		"sha256": crypto.SHA256, "sha512": crypto.SHA512, "sha512-256": crypto.SHA512_256, "sha3-256": crypto.SHA3_256,
+	} {
+		var message []byte
+		for want := reference.New(); len(message) <= want.BlockSize()+1; {
+			if got := digest(t, hash.Primitives[name], message); !bytes.Equal(got, want.Sum(nil)) {
+				t.Fatalf("%s of %d bytes: got %x, want %x", name, len(message), got, want.Sum(nil))
+			}
+			message = append(message, byte(37*len(message)))
+			want.Write(message[len(message)-1:])
+		}
 	}
 }

@@ -46,7 +46,9 @@ func bigEndianWords[T ir.Unsigned](bytes []byte) (words []T) {
 // rootFractions is the first word of the fractional part of each number's root.
 func rootFractions[T ir.Unsigned](numbers []int, degree int) []T {
 	size := wordSize[T]()
-	return tabulate(len(numbers), func(i int) T { return bigEndianWords[T](fraction(root(numbers[i], degree, 8*size), size))[0] })
+	return tabulate(len(numbers), func(i int) T {
+		return bigEndianWords[T](fraction(root(numbers[i], degree, 8*size), size))[0]
+	})
 }
 
 // piWords is the first n words of the fraction of π, by Machin's formula: π = 16 arctan(1/5) - 4 arctan(1/239).
