@@ -78,7 +78,7 @@ func (f *Func) wellFormed(v Value, args []Type) bool {
 		return takes(1, TypeResidue) && n.Type == Type32
 	case OpResult:
 		return takes(1, TypeNone) && n.Type == f.Nodes[f.Nodes[n.Args[0]].Loop().State[n.Imm]].Type
-	case OpPermute:
+	case OpPermute, OpDot:
 		return takes(3, Type32) && n.Type == Type32
 	case OpLane:
 		return len(n.Table.Words) == 32 && n.Type == Type32

@@ -98,7 +98,9 @@ func (f *Func) AddInput(t Type, c Class) Value {
 func (f *Func) Const(v Value) (uint64, bool) { return f.Nodes[v].Imm, f.Nodes[v].Op == OpConst }
 
 // IsConst reports whether v is the constant c.
-func (f *Func) IsConst(v Value, c uint64) bool { return f.Nodes[v].Op == OpConst && f.Nodes[v].Imm == c }
+func (f *Func) IsConst(v Value, c uint64) bool {
+	return f.Nodes[v].Op == OpConst && f.Nodes[v].Imm == c
+}
 
 // Uniform reports whether v is the same for every nonce.
 func (f *Func) Uniform(v Value) bool { return f.Nodes[v].Class < PerNonce }
@@ -182,4 +184,15 @@ func (f *Func) Source(v Value, i int) ByteSource {
 			return ByteSource{v, i}
 		}
 	}
+}
+
+// WithBodies lists f and the bodies of its loops.
+func (f *Func) WithBodies() []*Func {
+	parts := []*Func{f}
+	for i := range f.Nodes {
+		if body := f.Nodes[i].Body; body != nil {
+			parts = append(parts, body)
+		}
+	}
+	return parts
 }

@@ -39,6 +39,7 @@ const (
 	OpSar                              // a shifted right by Imm bits, keeping its sign
 	OpFunnel                           // the upper half of a:b shifted left by Imm bits
 	OpPermute                          // byte i is byte (nibble i of c, mod 8) of b:a, or from 8 up that byte's sign
+	OpDot                              // c plus the dot product of a's bytes and b's signed bytes
 	OpLane                             // Table.Words[n mod 32] in the n-th lane
 	OpLookup                           // the value in Table at byte offset Imm + c + the dot product of a's and b's bytes
 )
@@ -53,7 +54,7 @@ const (
 var opNames = [...]string{
 	"input", "const", "add", "sub", "mul", "and", "or", "xor", "shl", "shr", "rotl", "extract", "concat", "sbox",
 	"linear", "mapbytes", "aesround", "residue", "lift", "loop", "result", "logic3", "sar", "funnel", "permute",
-	"lane", "lookup",
+	"dot", "lane", "lookup",
 }
 
 func (o Op) String() string { return opNames[o] }

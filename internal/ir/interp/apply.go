@@ -162,8 +162,10 @@ func applyLowered(n *ir.Node, dst []uint64, args [][]uint64) {
 			dst[i] = logic3(n.Imm, a, b, c) & n.Type.Ones()
 		case ir.OpPermute:
 			dst[i] = permute(b<<32|a, c)
+		case ir.OpDot:
+			dst[i] = dot[int8](a, b, c)
 		default:
-			dst[i] = lookup(n, a, b, c)
+			dst[i] = load(n, n.Imm+dot[uint8](a, b, c))
 		}
 	}
 }
@@ -188,11 +190,14 @@ func permute(bytes, selector uint64) (result uint64) {
 	return result
 }
 
-func lookup(n *ir.Node, word, weights, column uint64) uint64 {
-	offset := n.Imm + column
+func dot[Weight int8 | uint8](word, weights, sum uint64) uint64 {
 	for shift := 0; shift < 32; shift += 8 {
-		offset += (word >> shift & 0xff) * (weights >> shift & 0xff)
+		sum += word >> shift & 0xff * uint64(Weight(weights>>shift))
 	}
+	return uint64(uint32(sum))
+}
+
+func load(n *ir.Node, offset uint64) uint64 {
 	value := uint64(n.Table.Words[offset/4])
 	if n.Type == ir.Type64 {
 		value |= uint64(n.Table.Words[offset/4+1]) << 32

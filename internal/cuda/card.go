@@ -1,0 +1,62 @@
+package cuda
+
+import (
+	"cmp"
+	"runtime"
+)
+
+// Cards starts the driver and lists its cards, in CUDA's order.
+func Cards() ([]Card, error) {
+	a, err := loadAPI()
+	if err != nil {
+		return nil, err
+	}
+	var count int32
+	if err := a.check("starting the NVIDIA driver", cmp.Or(a.init(0), a.deviceGetCount(&count))); err != nil {
+		return nil, err
+	}
+	cards := make([]Card, count)
+	for i := range cards {
+		if cards[i], err = a.describe(int32(i)); err != nil {
+			return nil, err
+		}
+	}
+	return cards, nil
+}
+
+type card struct {
+	*api
+	device     int32
+	properties Properties
+}
+
+func (a *api) describe(ordinal int32) (*card, error) {
+	c := &card{api: a}
+	var name [256]byte
+	var major, minor, multiprocessors, shared int32
+	r := a.deviceGet(&c.device, ordinal)
+	r = cmp.Or(r,
+		a.deviceGetName(&name[0], int32(len(name)-1), c.device),
+		a.deviceGetAttribute(&major, attributeMajor, c.device),
+		a.deviceGetAttribute(&minor, attributeMinor, c.device),
+		a.deviceGetAttribute(&multiprocessors, attributeMultiprocessors, c.device),
+		a.deviceGetAttribute(&shared, attributeSharedOptIn, c.device),
+		a.deviceTotalMem(&c.properties.MemoryBytes, c.device),
+	)
+	c.properties.Name = goString(&name[0])
+	c.properties.SM = int(10*major + minor)
+	c.properties.Multiprocessors, c.properties.SharedBytes = int(multiprocessors), int(shared)
+	return c, a.check("asking about a card", r)
+}
+
+func (c *card) Properties() Properties { return c.properties }
+
+func (c *card) Open() (Context, error) {
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	ctx := &context{api: c.api}
+	if err := c.check("opening the card", c.ctxCreate(&ctx.handle, contextBlockingSync, c.device)); err != nil {
+		return nil, err
+	}
+	return ctx, nil
+}

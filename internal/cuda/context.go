@@ -1,0 +1,84 @@
+package cuda
+
+import (
+	"cmp"
+	"runtime"
+)
+
+type context struct {
+	*api
+	handle uintptr
+}
+
+// call runs a driver call with the context current, which is a property of the operating system's thread.
+func (c *context) call(doing string, call func() result) error {
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	r := c.ctxSetCurrent(c.handle)
+	if r == 0 {
+		r = call()
+	}
+	return c.check(doing, r)
+}
+
+func (c *context) Load(ptx, entry string, threads, sharedBytes int) (Function, error) {
+	f := Function{Threads: threads, SharedBytes: sharedBytes}
+	var resident int32
+	err := c.call("compiling a kernel", func() result {
+		var module uintptr
+		if r := cmp.Or(c.moduleLoadData(&module, ptx), c.moduleGetFunction(&f.Handle, module, entry)); r != 0 {
+			return r
+		}
+		return cmp.Or(
+			c.funcSetAttribute(f.Handle, functionDynamicShared, int32(sharedBytes)),
+			c.occupancy(&resident, f.Handle, int32(threads), uintptr(sharedBytes)),
+		)
+	})
+	f.ResidentBlocks = int(resident)
+	return f, err
+}
+
+func (c *context) Allocate(words int) (address Address, err error) {
+	err = c.call("allocating memory", func() result { return c.memAlloc(&address, 4*uintptr(words)) })
+	return address, err
+}
+
+func (c *context) Free(address Address) error {
+	return c.call("freeing memory", func() result { return c.memFree(address) })
+}
+
+func (c *context) Write(to Address, words []uint32) error {
+	// The copy returns once the words are staged, and goes on in the default stream.
+	return c.call("writing memory", func() result {
+		return cmp.Or(c.memcpyHtoD(to, &words[0], 4*uintptr(len(words))), c.streamSynchronize(0))
+	})
+}
+
+func (c *context) Read(words []uint32, from Address) error {
+	return c.call("reading memory", func() result { return c.memcpyDtoH(&words[0], from, 4*uintptr(len(words))) })
+}
+
+func (c *context) NewStream() (s Stream, err error) {
+	err = c.call("making a stream", func() result { return c.streamCreate(&s, streamNonBlocking) })
+	return s, err
+}
+
+func (c *context) Zero(s Stream, at Address, words int) error {
+	return c.call("clearing memory", func() result { return c.memsetD32Async(at, 0, uintptr(words), s) })
+}
+
+func (c *context) Launch(s Stream, f Function, blocks int, parameter []byte) error {
+	first := &parameter[0]
+	var pin runtime.Pinner
+	pin.Pin(first)
+	defer pin.Unpin()
+	return c.call("launching a kernel", func() result {
+		return c.launchKernel(f.Handle, uint32(blocks), 1, 1, uint32(f.Threads), 1, 1, uint32(f.SharedBytes), s, &first, nil)
+	})
+}
+
+func (c *context) Wait(s Stream) error {
+	return c.call("running a kernel", func() result { return c.streamSynchronize(s) })
+}
+
+func (c *context) Close() error { return c.check("closing the card", c.ctxDestroy(c.handle)) }

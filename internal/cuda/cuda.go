@@ -1,0 +1,57 @@
+// Package cuda is the part of NVIDIA's driver interface that mining needs, bound at run time without cgo.
+package cuda
+
+import "errors"
+
+// ErrNoDriver means that no NVIDIA driver is installed. Any other error comes from one that is.
+var ErrNoDriver = errors.New("no NVIDIA driver is installed")
+
+// A Card is one GPU.
+type Card interface {
+	Properties() Properties
+	// Open makes a context, which owns all that is made through it.
+	Open() (Context, error)
+}
+
+// Properties is what the driver says of a card.
+type Properties struct {
+	Name            string
+	SM              int // compute capability: 86 for 8.6
+	Multiprocessors int
+	SharedBytes     int // the most that one block can have
+	MemoryBytes     uint64
+}
+
+// An Address is a place in a card's memory.
+type Address = uint64
+
+// A Stream is a queue of work that runs in order, and beside other streams.
+type Stream uintptr
+
+// A Function is a loaded kernel with its launch shape.
+type Function struct {
+	Handle         uintptr
+	Threads        int // in a block
+	SharedBytes    int
+	ResidentBlocks int // how many blocks one multiprocessor runs at once
+}
+
+// A Context is a session with one card. Any goroutine may call it.
+type Context interface {
+	// Load compiles a PTX module and finds its kernel.
+	Load(ptx, entry string, threads, sharedBytes int) (Function, error)
+	Allocate(words int) (Address, error)
+	Free(Address) error
+	// Write and Read return when the copy is done, and wait for no stream.
+	Write(to Address, words []uint32) error
+	Read(words []uint32, from Address) error
+
+	NewStream() (Stream, error)
+	Zero(s Stream, at Address, words int) error
+	// Launch queues a kernel that has one parameter, which is copied before it returns.
+	Launch(s Stream, f Function, blocks int, parameter []byte) error
+	// Wait sleeps until the stream is empty.
+	Wait(s Stream) error
+
+	Close() error
+}

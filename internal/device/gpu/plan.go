@@ -1,0 +1,188 @@
+package gpu
+
+import (
+	"slices"
+	"sync"
+
+	"adit/internal/algo"
+	"adit/internal/ptx"
+)
+
+// A unit is a run of stages that makes one kernel.
+type unit struct{ algo.Run }
+
+func (u *unit) exit() ptx.Exit {
+	switch {
+	case u.Last:
+		return ptx.Exit{}
+	case u.Fork != nil:
+		return ptx.Exit{Arms: len(u.Fork.Arms)}
+	default:
+		return ptx.Exit{Arms: 1}
+	}
+}
+
+// A queueID numbers a queue of a plan. Each has its own counter, but queues that are never in use together share
+// their memory.
+type queueID int
+
+const (
+	candidates queueID = 0  // the nonces that meet the limit
+	nonceRange queueID = -1 // no queue: the source of the first launch
+)
+
+// A launch runs a unit on all of one queue, and appends to others.
+type launch struct {
+	unit   *unit
+	source queueID
+	sinks  []queueID
+}
+
+// A plan is the launches that take a batch of nonces through a chain, in order.
+type plan struct {
+	launches    []launch
+	digestSizes []int // by queue
+}
+
+// A planner cuts the chains of one algorithm into units, and makes each distinct unit once.
+type planner struct {
+	algorithm *algo.Algorithm
+	target    ptx.Target
+	profiles  map[stageInput]profile
+	units     []*unit
+	fixed     *plan // nil if the chain depends on the job
+}
+
+func newPlanner(a *algo.Algorithm, target ptx.Target) *planner {
+	p := &planner{algorithm: a, target: target, profiles: map[stageInput]profile{}}
+	if a.Order == nil {
+		p.fixed = p.planChain(a.Steps)
+		return p
+	}
+	// Any stage may come first, and any may follow any other.
+	for _, first := range a.Steps {
+		p.planChain(slices.Concat([]algo.Step{first}, a.Steps))
+	}
+	return p
+}
+
+func (p *planner) planFor(header []byte) *plan {
+	if p.fixed != nil {
+		return p.fixed
+	}
+	return p.planChain(p.algorithm.Order(header))
+}
+
+func (p *planner) planChain(steps []algo.Step) *plan {
+	r := &router{planner: p, plan: &plan{digestSizes: []int{candidates: 0}}}
+	r.route(steps, nonceRange, outlet{sinks: []queueID{candidates}, last: true})
+	return r.plan
+}
+
+func (p *planner) unitFor(run algo.Run) *unit {
+	for _, u := range p.units {
+		if slices.Equal(u.Stages, run.Stages) && u.DigestSize == run.DigestSize && u.Fork == run.Fork && u.Last == run.Last {
+			return u
+		}
+	}
+	p.units = append(p.units, &unit{run})
+	return p.units[len(p.units)-1]
+}
+
+// compileAll starts to compile every unit. Calling a unit's function waits for its kernel.
+func (p *planner) compileAll() map[*unit]func() (*ptx.Kernel, error) {
+	compiled := map[*unit]func() (*ptx.Kernel, error){}
+	for _, u := range p.units {
+		compiled[u] = sync.OnceValues(func() (*ptx.Kernel, error) {
+			return ptx.Compile(p.algorithm.Graph(u.Run), u.exit(), p.target)
+		})
+		go compiled[u]() //nolint:errcheck // the error comes again with the kernel
+	}
+	return compiled
+}
+
+// An outlet is where a stretch of stages ends: in a fork's queues, or among the candidates.
+type outlet struct {
+	fork  *algo.Fork
+	sinks []queueID
+	last  bool
+}
+
+type router struct {
+	*planner
+	*plan
+}
+
+func (r *router) newQueue() queueID {
+	r.digestSizes = append(r.digestSizes, 0)
+	return queueID(len(r.digestSizes) - 1)
+}
+
+// route plans steps from a queue to an outlet. Arms do not join until the next fork: each runs the stages before it
+// as its own, which saves a pass over memory and gives a short arm something to be fused with.
+func (r *router) route(steps []algo.Step, source queueID, end outlet) {
+	arms, sources := [][]algo.Step{nil}, []queueID{source}
+	for {
+		next := slices.IndexFunc(steps, func(s algo.Step) bool { return s.Fork != nil })
+		common, out := steps, end
+		if next >= 0 {
+			common, out = steps[:next], outlet{fork: steps[next].Fork}
+			for range out.fork.Arms {
+				out.sinks = append(out.sinks, r.newQueue())
+			}
+		}
+		for i, arm := range arms {
+			if arm = slices.Concat(arm, common); slices.ContainsFunc(arm, func(s algo.Step) bool { return s.Fork != nil }) {
+				r.route(arm, sources[i], out)
+			} else {
+				r.routeStages(arm, sources[i], out)
+			}
+		}
+		if next < 0 {
+			return
+		}
+		steps, arms, sources = steps[next+1:], out.fork.Arms, out.sinks
+	}
+}
+
+func (r *router) routeStages(steps []algo.Step, source queueID, end outlet) {
+	size := 0
+	if source != nonceRange {
+		size = r.digestSizes[source]
+	}
+	groups := r.group(steps, size)
+	for i, g := range groups {
+		out := end
+		if i < len(groups)-1 {
+			out = outlet{sinks: []queueID{r.newQueue()}}
+		}
+		run := algo.Run{Stages: g.stages, DigestSize: size, Fork: out.fork, Last: out.last}
+		r.launches = append(r.launches, launch{r.unitFor(run), source, out.sinks})
+		if size, source = g.digestSize, out.sinks[0]; !out.last {
+			for _, sink := range out.sinks {
+				r.digestSizes[sink] = size
+			}
+		}
+	}
+}
+
+// buffers gives each queue but the candidates a buffer that no other queue uses at the same time.
+func (p *plan) buffers() (byQueue []int, count int) {
+	byQueue = slices.Repeat([]int{-1}, len(p.digestSizes))
+	var free []int
+	for _, l := range p.launches {
+		for _, sink := range l.sinks {
+			switch {
+			case sink == candidates || byQueue[sink] >= 0:
+			case len(free) > 0:
+				byQueue[sink], free = free[0], free[1:]
+			default:
+				byQueue[sink], count = count, count+1
+			}
+		}
+		if l.source != nonceRange {
+			free = append(free, byQueue[l.source])
+		}
+	}
+	return byQueue, count
+}

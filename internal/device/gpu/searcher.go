@@ -1,0 +1,71 @@
+package gpu
+
+import (
+	"slices"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+
+	"adit/internal/cuda"
+	"adit/internal/device"
+	"adit/internal/ptx"
+)
+
+// depth is how many ranges are under way at once. Each has its own stream, so one starts on the multiprocessors that
+// the other has left, and the card never waits for the host.
+const depth = 2
+
+type searcher struct {
+	ctx     cuda.Context
+	planner *planner
+	kernels map[*unit]*kernel
+	granule int
+	idle    []*slot
+	busy    []*slot // oldest first
+}
+
+func (s *searcher) prepare(compiled map[*unit]func() (*ptx.Kernel, error), multiprocessors int) error {
+	var loading errgroup.Group
+	var mu sync.Mutex
+	for u, wait := range compiled {
+		loading.Go(func() error {
+			text, err := wait()
+			if err != nil {
+				return err
+			}
+			k, err := loadKernel(s.ctx, text, multiprocessors)
+			mu.Lock()
+			defer mu.Unlock()
+			s.kernels[u] = k
+			return err
+		})
+	}
+	if err := loading.Wait(); err != nil {
+		return err
+	}
+	s.granule = s.kernels[s.planner.units[0]].threads()
+	for range depth {
+		stream, err := s.ctx.NewStream()
+		if err != nil {
+			return err
+		}
+		s.idle = append(s.idle, &slot{searcher: s, stream: stream})
+	}
+	return nil
+}
+
+func (s *searcher) Shape() device.Shape { return device.Shape{Depth: depth, Granule: uint32(s.granule)} }
+
+func (s *searcher) Start(r device.Range) error {
+	next := s.idle[0]
+	s.idle, s.busy = slices.Delete(s.idle, 0, 1), append(s.busy, next)
+	return next.start(r)
+}
+
+func (s *searcher) Finish(found []uint32) ([]uint32, error) {
+	oldest := s.busy[0]
+	s.idle, s.busy = append(s.idle, oldest), slices.Delete(s.busy, 0, 1)
+	return oldest.finish(found)
+}
+
+func (s *searcher) Close() error { return s.ctx.Close() }

@@ -1,0 +1,175 @@
+package ptx
+
+import (
+	"fmt"
+	"strings"
+	"unsafe"
+
+	"adit/internal/ir"
+)
+
+// A frame writes what surrounds a graph in a kernel: the parameters, the tables, the loop over nonces and the queues.
+type frame struct {
+	*writer          // the loop over nonces
+	prologue *writer // what runs once before it
+	target   Target
+	kernel   *Kernel
+
+	tables    operand // the address of Kernel.Tables
+	shared    operand // the address of their copy in shared memory
+	constants []string
+	lanes     map[laneKey]operand
+	loaded    map[int]operand
+}
+
+type laneKey struct {
+	table  *ir.Table
+	column bool
+}
+
+func writeKernel(job, body *ir.Func, image []uint32, exit Exit, t Target) (*Kernel, error) {
+	r := &registers{}
+	k := &Kernel{Threads: threadsFor(body, t), SharedBytes: 4 * len(image), Tables: image, job: job}
+	f := &frame{writer: &writer{registers: r}, prologue: &writer{registers: r}, target: t, kernel: k,
+		lanes: map[laneKey]operand{}, loaded: map[int]operand{}}
+	f.tables = f.prologue.wide("ld.param.u64", parameter(unsafe.Offsetof(Arguments{}.Tables)))
+	f.copyTables()
+	f.hashAll(body, len(body.Inputs)-len(job.Outputs), exit)
+
+	size := k.parameterBytes()
+	if size > maxParameterBytes {
+		return nil, fmt.Errorf("a job's values need %d bytes of kernel parameters, and %d is the limit", size, maxParameterBytes)
+	}
+	// Newer drivers compile for newer cards from the oldest PTX that still has their way of scheduling threads.
+	k.Text = fmt.Sprintf(`.version 6.3
+.target sm_%d
+.address_size 64
+.extern .shared .align 16 .b8 tables[];
+.const .align 16 .b32 constants[] = {%s};
+.visible .entry %s(.param .align 8 .b8 arguments[%d]) .maxntid %d .minnctapersm %d {
+%s%s%sret;
+}
+`, min(t.SM, 75), strings.Join(append(f.constants, "0"), ", "), Entry, size, k.Threads, max(1, t.Tuning.Blocks),
+		r.declarations(), f.prologue.text.String(), f.text.String())
+	return k, nil
+}
+
+func parameter(offset uintptr) operand { return at("arguments", int(offset)) }
+
+func (f *frame) argument(offset uintptr) operand { return f.op("ld.param.u32", parameter(offset)) }
+
+func (f *frame) copyTables() {
+	if f.kernel.SharedBytes == 0 {
+		return
+	}
+	p := f.prologue
+	f.shared = p.op("mov.u32", "tables")
+	offset := p.op("mul.lo.u32", p.op("mov.u32", "%tid.x"), "16")
+	p.loop(offset, number(16*f.kernel.Threads), number(f.kernel.SharedBytes), func() {
+		vector := "{" + p.word() + ", " + p.word() + ", " + p.word() + ", " + p.word() + "}"
+		p.do("ld.global.v4.u32", vector, at(p.wide("mad.wide.u32", offset, "1", f.tables), 0))
+		p.do("st.shared.v4.u32", at(p.op("add.u32", f.shared, offset), 0), vector)
+	})
+	p.do("bar.sync", "0")
+}
+
+// lane loads a value that depends on the lane. A lookup's column comes with the tables' address added.
+func (f *frame) lane(table *ir.Table, column bool) operand {
+	key, p := laneKey{table, column}, f.prologue
+	if f.lanes[key] == "" {
+		own := p.wide("mad.wide.u32", p.op("mov.u32", "%laneid"), "4", f.tables)
+		f.lanes[key] = p.op("ld.global.u32", at(own, 4*len(f.kernel.Tables)))
+		f.kernel.Tables = append(f.kernel.Tables, table.Words...)
+		if column {
+			f.lanes[key] = p.op("add.u32", f.lanes[key], f.shared)
+		}
+	}
+	return f.lanes[key]
+}
+
+// addJobWord gives a word a place in the kernel's parameter, and returns its offset.
+func (f *frame) addJobWord(w jobWord) int {
+	f.kernel.jobWords = append(f.kernel.jobWords, w)
+	return f.kernel.parameterBytes() - 4
+}
+
+// addConstant gives a number a place in constant memory, and returns its offset.
+func (f *frame) addConstant(c operand) int {
+	f.constants = append(f.constants, string(c))
+	return 4 * (len(f.constants) - 1)
+}
+
+// opaque is a constant that ptxas cannot fold, so that a multiplication by it stays one.
+func (f *frame) opaque(c int) operand {
+	if f.loaded[c] == "" {
+		f.loaded[c] = f.prologue.op("ld.const.u32", at("constants", f.addConstant(number(c))))
+	}
+	return f.loaded[c]
+}
+
+// hashAll writes the loop over nonces or records. Whole blocks stay in it together, so that ptxas can keep counters
+// and round constants in uniform registers; threads past the end hash rubbish and queue nothing.
+func (f *frame) hashAll(body *ir.Func, recordWords int, exit Exit) {
+	var layout Arguments
+	source := unsafe.Offsetof(layout.Source)
+	count := f.argument(unsafe.Offsetof(layout.Count))
+	if recordWords > 1 {
+		count = f.op("ld.global.u32", at(f.wide("ld.param.u64", parameter(source+unsafe.Offsetof(Queue{}.Length))), 0))
+	}
+	threads, thread := number(f.kernel.Threads), f.op("mov.u32", "%tid.x")
+	start := f.op("mul.lo.u32", f.op("mov.u32", "%ctaid.x"), threads)
+	step := f.op("mul.lo.u32", f.op("mov.u32", "%nctaid.x"), threads)
+	firstNonce := f.op("add.u32", f.argument(unsafe.Offsetof(layout.First)), thread)
+	end := f.label()
+	f.jumpIf(start, "ge", count, end)
+	f.loop(start, step, count, func() {
+		record := []operand{f.op("add.u32", firstNonce, start)}
+		if recordWords > 1 {
+			index := f.op("min.u32", f.op("add.u32", start, thread), f.op("sub.u32", count, "1"))
+			address := f.recordAddress(source, index, recordWords)
+			record = nil
+			for w := range recordWords {
+				record = append(record, f.op("ld.global.u32", at(address, 128*w)))
+			}
+		}
+		outputs := f.writeGraph(body, record)
+		next := f.label()
+		if exit.Arms == 0 {
+			f.jumpIf(outputs[0], "gt", f.argument(unsafe.Offsetof(layout.Limit)), next)
+			outputs = nil
+		}
+		f.jumpIf(f.op("add.u32", start, thread), "ge", count, next)
+		f.enqueueInArm(exit.Arms, append(record[:1], outputs...))
+		f.mark(next)
+	})
+	f.mark(end)
+}
+
+func (f *frame) recordAddress(queue uintptr, index operand, words int) operand {
+	records := f.wide("ld.param.u64", parameter(queue+unsafe.Offsetof(Queue{}.Records)))
+	tile := f.wide("mad.wide.u32", f.op("shr.u32", index, "5"), number(128*words), records)
+	return f.wide("mad.wide.u32", f.op("and.b32", index, "31"), "4", tile)
+}
+
+// enqueueInArm has a branch for each arm, because ptxas merges a warp's atomic additions only at one address.
+func (f *frame) enqueueInArm(arms int, record []operand) {
+	chosen := operand("0")
+	if arms > 1 {
+		chosen, record = record[len(record)-1], record[:len(record)-1]
+	}
+	for arm := range max(arms, 1) {
+		queue := unsafe.Offsetof(Arguments{}.Sinks) + uintptr(arm)*unsafe.Sizeof(Queue{})
+		skip := f.label()
+		if arms > 1 {
+			f.jumpIf(chosen, "ne", number(arm), skip)
+		}
+		length := f.wide("ld.param.u64", parameter(queue+unsafe.Offsetof(Queue{}.Length)))
+		index := f.op("atom.global.add.u32", at(length, 0), "1")
+		f.jumpIf(index, "ge", f.argument(queue+unsafe.Offsetof(Queue{}.Capacity)), skip)
+		address := f.recordAddress(queue, index, len(record))
+		for w, word := range record {
+			f.do("st.global.u32", at(address, 128*w), word)
+		}
+		f.mark(skip)
+	}
+}

@@ -1,0 +1,167 @@
+package ptx
+
+import (
+	"slices"
+
+	"adit/internal/ir"
+)
+
+// A graphWriter writes the instructions of one function: the kernel's graph, or a loop's body. Each value is a list
+// of 32-bit operands, lowest first, so that splitting and joining words writes nothing. A byte is zero-extended.
+type graphWriter struct {
+	*frame
+	f               *ir.Func
+	values          [][]operand
+	uses            []int
+	firstJob        int // inputs from here on are the outputs of the job's function
+	rotations, adds int
+}
+
+func (f *frame) newGraphWriter(graph *ir.Func) *graphWriter {
+	return &graphWriter{frame: f, f: graph, values: make([][]operand, len(graph.Nodes)), uses: graph.Uses()}
+}
+
+func wordsIn(t ir.Type) int { return (t.Size() + 3) / 4 }
+
+// writeGraph writes the kernel's graph, whose first inputs are the words of a record.
+func (f *frame) writeGraph(graph *ir.Func, record []operand) []operand {
+	g := f.newGraphWriter(graph)
+	g.firstJob = len(record)
+	for i, word := range record {
+		g.values[graph.Inputs[i]] = []operand{word}
+	}
+	return g.write()
+}
+
+func (g *graphWriter) write() []operand {
+	for v := range g.f.Nodes {
+		switch n := &g.f.Nodes[v]; n.Op {
+		case ir.OpInput, ir.OpConst, ir.OpLane: // written when first read
+		case ir.OpLoop:
+			g.values[v] = g.writeLoop(n.Loop())
+		case ir.OpResult:
+			first := 0
+			for _, earlier := range g.f.Nodes[n.Args[0]].Args[:n.Imm] {
+				first += wordsIn(g.f.Nodes[earlier].Type)
+			}
+			g.values[v] = g.values[n.Args[0]][first:][:wordsIn(n.Type)]
+		default:
+			g.values[v] = g.instruction(n)
+		}
+	}
+	return g.wordsOf(g.f.Outputs...)
+}
+
+// wordsOf lists the operands of several values.
+func (g *graphWriter) wordsOf(values ...ir.Value) (words []operand) {
+	for _, v := range values {
+		if g.values[v] == nil {
+			g.values[v] = g.load(v)
+		}
+		words = append(words, g.values[v]...)
+	}
+	return words
+}
+
+func (g *graphWriter) load(v ir.Value) (words []operand) {
+	n := &g.f.Nodes[v]
+	for w := range wordsIn(n.Type) {
+		switch n.Op {
+		case ir.OpConst:
+			words = append(words, number(n.Imm>>(32*w)&0xffffffff))
+		case ir.OpLane:
+			words = append(words, g.lane(n.Table, false))
+		default:
+			words = append(words, g.argument(uintptr(g.addJobWord(jobWord{int(n.Imm) - g.firstJob, w}))))
+		}
+	}
+	return words
+}
+
+// writeLoop returns the words of the final state.
+func (g *graphWriter) writeLoop(l ir.Loop) []operand {
+	body := g.newGraphWriter(l.Body)
+	var state []operand
+	for i, v := range l.State {
+		for _, word := range g.wordsOf(v) {
+			state = append(state, g.op("mov.b32", word))
+		}
+		body.values[l.Body.Inputs[i]] = slices.Clone(state[len(state)-wordsIn(g.f.Nodes[v].Type):])
+	}
+	inputs := l.Body.Inputs[len(l.State):]
+	var constant, perJob []int
+	for i, feed := range l.Feeds {
+		switch {
+		case ir.Invariant(feed):
+			body.values[inputs[i]] = g.wordsOf(feed[0])
+		case slices.ContainsFunc(feed, func(v ir.Value) bool { return g.f.Nodes[v].Op != ir.OpConst }):
+			perJob = append(perJob, i)
+		default:
+			constant = append(constant, i)
+		}
+	}
+	trip := g.op("mov.u32", "0")
+	g.loop(trip, "1", number(l.Trips), func() {
+		for space, feeds := range [][]int{constant, perJob} {
+			row := g.readRow(l, feeds, trip, space == 1)
+			for k, i := range feeds {
+				body.values[inputs[i]] = row[k]
+			}
+		}
+		// The next state may name the old one in another order, so it is read before any of it is written.
+		next := body.write()
+		for i := range next {
+			next[i] = g.op("mov.b32", next[i])
+		}
+		for i := range next {
+			g.do("mov.b32", state[i], next[i])
+		}
+	})
+	return state
+}
+
+// readRow lays some feeds out as a table, in constant memory or in the kernel's parameter, and reads a trip's row.
+func (g *graphWriter) readRow(l ir.Loop, feeds []int, trip operand, perJob bool) (row [][]operand) {
+	if len(feeds) == 0 {
+		return nil
+	}
+	space, symbol := "const", operand("constants")
+	if perJob {
+		space, symbol = "param", "arguments"
+	}
+	var offsets []int
+	for t := range l.Trips {
+		for _, i := range feeds {
+			v := l.Feeds[i][t]
+			for w := range wordsIn(g.f.Nodes[v].Type) {
+				if perJob {
+					offsets = append(offsets, g.addJobWord(g.jobWordOf(v, w)))
+				} else {
+					offsets = append(offsets, g.addConstant(g.wordsOf(v)[w]))
+				}
+			}
+		}
+	}
+	address := g.wide("mad.wide.u32", trip, number(4*len(offsets)/l.Trips), g.wide("mov.u64", symbol))
+	for _, i := range feeds {
+		words := make([]operand, wordsIn(g.f.Nodes[l.Feeds[i][0]].Type))
+		for w := range words {
+			words[w], offsets = g.op("ld."+space+".u32", at(address, offsets[0])), offsets[1:]
+		}
+		row = append(row, words)
+	}
+	return row
+}
+
+// jobWordOf finds a word of a uniform value among the outputs of the job's function, adding an output if need be.
+func (g *graphWriter) jobWordOf(v ir.Value, w int) jobWord {
+	n, job := g.f.Nodes[v], g.kernel.job
+	if n.Op == ir.OpInput {
+		return jobWord{int(n.Imm) - g.firstJob, w}
+	}
+	if n.Op == ir.OpExtract {
+		n.Args = []ir.Value{job.Outputs[g.jobWordOf(n.Args[0], 0).output]}
+	}
+	job.Outputs = append(job.Outputs, job.Append(n))
+	return jobWord{len(job.Outputs) - 1, w}
+}

@@ -1,0 +1,83 @@
+package ptx
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+)
+
+// An operand is a register, a number or an address, as PTX spells it.
+type operand string
+
+func number[T int | uint64 | uintptr](n T) operand { return operand(strconv.FormatUint(uint64(n), 10)) }
+
+// at is the address base+offset.
+func at(base operand, offset int) operand { return "[" + base + "+" + number(offset) + "]" }
+
+// registers numbers the virtual registers and labels of a kernel.
+type registers struct{ words, addresses, predicates, labels int }
+
+func fresh(prefix string, count *int) operand {
+	*count++
+	return operand(prefix) + number(*count-1)
+}
+
+func (r *registers) word() operand      { return fresh("%r", &r.words) }
+func (r *registers) address() operand   { return fresh("%a", &r.addresses) }
+func (r *registers) predicate() operand { return fresh("%p", &r.predicates) }
+func (r *registers) label() operand     { return fresh("L", &r.labels) }
+
+func (r *registers) declarations() string {
+	return fmt.Sprintf(".reg .b32 %%r<%d>;\n.reg .b64 %%a<%d>;\n.reg .pred %%p<%d>;\n", r.words, r.addresses, r.predicates)
+}
+
+// A writer collects a stretch of instructions.
+type writer struct {
+	*registers
+	text strings.Builder
+}
+
+// do writes an instruction.
+func (w *writer) do(name string, operands ...operand) {
+	w.text.WriteString(name)
+	for i, o := range operands {
+		if i > 0 {
+			w.text.WriteByte(',')
+		}
+		w.text.WriteString(" " + string(o))
+	}
+	w.text.WriteString(";\n")
+}
+
+// into writes an instruction whose result goes to dst.
+func (w *writer) into(dst operand, name string, operands ...operand) operand {
+	w.do(name, append([]operand{dst}, operands...)...)
+	return dst
+}
+
+// op writes an instruction whose result is a new 32-bit register.
+func (w *writer) op(name string, operands ...operand) operand {
+	return w.into(w.word(), name, operands...)
+}
+
+// wide writes an instruction whose result is a new 64-bit register.
+func (w *writer) wide(name string, operands ...operand) operand {
+	return w.into(w.address(), name, operands...)
+}
+
+// jumpIf branches to label if a and b compare as unsigned numbers.
+func (w *writer) jumpIf(a operand, comparison string, b, label operand) {
+	w.do("@"+string(w.into(w.predicate(), "setp."+comparison+".u32", a, b))+" bra", label)
+}
+
+func (w *writer) mark(label operand) { w.text.WriteString(string(label) + ":\n") }
+
+// loop writes a body that runs for index, index+step and so on below end, at least once. The loops of a graph are
+// shaped already, so ptxas must not unroll them again.
+func (w *writer) loop(index, step, end operand, body func()) {
+	top := w.label()
+	w.mark(top)
+	w.do(`.pragma "nounroll"`)
+	body()
+	w.jumpIf(w.into(index, "add.u32", index, step), "lt", end, top)
+}
