@@ -81,7 +81,7 @@ type share struct {
 	time, nonce uint32
 }
 
-func (s share) key() string { return fmt.Sprint(s.extranonces, s.time, s.nonce) }
+func (s share) key() string { return fmt.Sprintf("%x %x %x", s.extranonces, s.time, s.nonce) }
 
 // check rebuilds the share's header and hashes it.
 func (j *job) check(a *algo.Algorithm, s share) *refusal {

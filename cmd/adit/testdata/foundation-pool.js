@@ -1,0 +1,56 @@
+// Runs foundation-stratum on loopback, over a regtest litecoind.
+// Usage: foundation-node foundation-pool.js ALGORITHM DIFFICULTY PORT NODE_PORT ADDRESS
+// Prints "started"; when its standard input closes, prints its count of each verdict as JSON and exits.
+const net = require('net');
+const foundation = require('foundation-stratum');
+
+const [algorithm, difficultyText, port, nodePort, address] = process.argv.slice(2);
+const difficulty = Number(difficultyText);
+
+// The library has no setting for the interface, and would listen on all of them.
+const listen = net.Server.prototype.listen;
+net.Server.prototype.listen = function (number, ready) {
+  return listen.call(this, number, '127.0.0.1', ready);
+};
+
+const pool = foundation.create({
+  name: 'test',
+  coins: ['LTC'],
+  p2p: { enabled: false },
+  banning: { time: 1, invalidPercent: 2, checkThreshold: 1e9, purgeInterval: 300 },
+  ports: [{
+    port: Number(port),
+    enabled: true,
+    difficulty: { initial: difficulty, minimum: difficulty, maximum: difficulty, targetTime: 2, retargetTime: 600, variance: 0.3 },
+  }],
+  settings: { blockRefreshInterval: 500, connectionTimeout: 600, jobRebroadcastTimeout: 1, tcpProxyProtocol: false },
+  primary: {
+    address,
+    recipients: [],
+    daemons: [{ host: '127.0.0.1', port: Number(nodePort), username: 'u', password: 'p' }],
+    coin: {
+      name: 'Litecoin', symbol: 'LTC', version: 1, asicboost: true, getinfo: false, segwit: true, mweb: true, rewards: {},
+      algorithms: { mining: algorithm, block: 'sha256d', coinbase: 'sha256d' },
+      // It takes regtest for the main net.
+      mainnet: { coin: 'ltc', bech32: 'rltc', pubKeyHash: 111, scriptHash: 58, wif: 239, bip32: { public: 70617039, private: 70615956 } },
+    },
+  },
+}, { identifier: '' }, (ip, number, user, aux, password, reply) => reply({ error: null, authorized: true, disconnect: false }), () => {});
+
+// On regtest every second hash is a block, and a block skips the check of the share's difficulty. With a target out
+// of reach, every share is judged.
+const setupJobManager = pool.setupJobManager;
+pool.setupJobManager = () => {
+  setupJobManager.call(pool);
+  for (const name of ['processTemplate', 'updateCurrentJob']) {
+    const original = pool.manager[name];
+    pool.manager[name] = (template, ...rest) => original({ ...template, target: '1'.padStart(64, '0') }, ...rest);
+  }
+};
+
+const verdicts = { valid: 0, stale: 0, invalid: 0 };
+pool.on('share', (share, verdict) => verdicts[verdict]++);
+pool.on('log', (level, text) => console.error(level, text));
+pool.on('started', () => console.log('started'));
+process.stdin.resume().on('end', () => process.stdout.write(JSON.stringify(verdicts), () => process.exit()));
+pool.setupPool();

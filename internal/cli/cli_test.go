@@ -1,0 +1,163 @@
+package cli
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"go.uber.org/goleak"
+
+	"adit/internal/device"
+	"adit/internal/device/devicetest"
+	"adit/internal/device/gpu"
+	"adit/internal/localpool"
+	"adit/internal/report"
+)
+
+func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+
+type gpuList = func() ([]device.Device, error)
+
+func noDriver() ([]device.Device, error)     { return nil, fmt.Errorf("loading: %w", gpu.ErrNoDriver) }
+func brokenDriver() ([]device.Device, error) { return nil, errors.New("driver mismatch") }
+
+func fakeGPUs(n int) gpuList {
+	return func() (gpus []device.Device, _ error) {
+		for i := range n {
+			gpus = append(gpus, &devicetest.Fake{Index: i, Rate: 1e9})
+		}
+		return gpus, nil
+	}
+}
+
+// check runs a command line, and looks for the texts in all that it prints.
+func check(t *testing.T, gpus gpuList, line string, code int, want ...string) string {
+	t.Helper()
+	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+	defer cancel()
+	var stdout, stderr strings.Builder
+	got := (&app{stdout: &stdout, stderr: &stderr, gpus: gpus}).run(ctx, strings.Fields(line))
+	output := stdout.String() + stderr.String()
+	if got != code || slices.ContainsFunc(want, func(text string) bool { return !strings.Contains(output, text) }) {
+		t.Errorf("adit %s: exit code %d, want %d and %q:\n%s", line, got, code, want, output)
+	}
+	return output
+}
+
+func TestTheCPUStandsInOnlyWhenThereIsNoDriver(t *testing.T) {
+	const demo = "demo -a blake2s --time-limit 0.05"
+	check(t, noDriver, demo, 0, "No NVIDIA driver is installed, so the CPU is used", "CPU: ")
+	check(t, fakeGPUs(2), demo, 0, "2 miner threads started")
+	check(t, brokenDriver, demo, 1, "driver mismatch; to use the CPU instead, add -d cpu")
+	check(t, brokenDriver, demo+" -d cpu", 0, "1 miner thread started")
+	check(t, fakeGPUs(0), demo, 1, "shows no GPU")
+	check(t, fakeGPUs(2), demo+" -d 2", 4, `no such device "2" among 2 GPUs`)
+	check(t, noDriver, demo+" -d 0", 4, "no NVIDIA driver")
+
+	check(t, fakeGPUs(1), "devices", 0, "GPU #0: Fake Card (no hardware)\nCPU: ")
+	check(t, noDriver, "devices", 0, "CPU: ", "No NVIDIA driver")
+	check(t, brokenDriver, "devices", 1, "CPU: ", "driver mismatch")
+}
+
+func TestDeviceLists(t *testing.T) {
+	for _, c := range []struct {
+		options deviceOptions
+		want    string
+	}{
+		{deviceOptions{}, "[0:0 1:0 2:0]"},
+		{deviceOptions{gpuLimit: 2}, "[0:0 1:0]"},
+		{deviceOptions{names: "2, CPU,0,2", intensities: []float64{14.99, 7, 31}}, "[2:32512 cpu:0 0:2147483648]"},
+		{deviceOptions{names: "fakecard#3,E c", intensities: []float64{20}}, "[2:1048576 0:1048576]"},
+		{deviceOptions{names: "card#4"}, "[]"},
+		{deviceOptions{names: "0,"}, "[]"},
+		{deviceOptions{names: "-1"}, "[]"},
+	} {
+		c.options.cpuThreads = 1
+		assignments, err := c.options.assign(fakeGPUs(3), report.Log{})
+		var got []string
+		for _, each := range assignments {
+			got = append(got, fmt.Sprintf("%s:%d", each.Device.Info().ID(), each.FixedCount))
+		}
+		if fmt.Sprint(got) != c.want || errors.Is(err, errNoSuchDevice) != (c.want == "[]") {
+			t.Errorf("%+v: got %v and error %v, want %s", c.options, got, err, c.want)
+		}
+	}
+}
+
+func TestAFailedSelfTestFailsTheCommand(t *testing.T) {
+	oneBlind := func() ([]device.Device, error) {
+		blind := func(device.Range, []uint32) ([]uint32, error) { return nil, nil }
+		return []device.Device{&devicetest.Fake{Rate: 1e9}, &devicetest.Fake{Index: 1, Rate: 1e9, Tamper: blind}}, nil
+	}
+	const failure = "blake2s on GPU #1: self-test failed: missed nonce"
+	check(t, oneBlind, "selftest -a blake2s", 1, "ok  GPU #0", failure, "1 of 2 runs failed")
+	check(t, oneBlind, "bench -a blake2s --time-limit 0.05", 1, "H/s  GPU #0", failure)
+	check(t, oneBlind, "demo -a blake2s -d 1", 1, "GPU #1 is out of use: self-test failed", "no device is left")
+}
+
+func TestAFloodOfSharesFromTwoDevicesIsAccepted(t *testing.T) {
+	// One hash in 16 is a share.
+	p, err := localpool.Listen(localpool.Config{Algorithm: devicetest.Algorithm(t, "blake2s"), Difficulty: 1.0 / (1 << 28), JobInterval: time.Hour})
+	if err != nil {
+		t.Fatal(err)
+	}
+	go p.Serve(t.Context())
+	gpus := func() ([]device.Device, error) {
+		return []device.Device{&devicetest.Fake{Rate: 1e9, Find: devicetest.Hash}, &devicetest.Fake{Index: 1, Rate: 1e9, Find: devicetest.Hash}}, nil
+	}
+	output := check(t, gpus, "-a blake2s -i 8 -o stratum+tcp://"+p.Address()+" --time-limit 0.2", 0)
+	if !regexp.MustCompile(`Shares: [1-9]\d* accepted, 0 rejected, 0 invalid, 0 stale, 0 unanswered`).MatchString(output) {
+		t.Error(output)
+	}
+}
+
+// scriptedPool answers each line of each connection with the next of its replies, hangs up after the last, and
+// stops listening after the last connection.
+func scriptedPool(t *testing.T, connections ...[]string) (address string) {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { listener.Close() })
+	go func() {
+		defer listener.Close()
+		for _, replies := range connections {
+			conn, err := listener.Accept()
+			if err != nil {
+				return
+			}
+			lines := bufio.NewScanner(conn)
+			for _, reply := range replies {
+				lines.Scan()
+				fmt.Fprintln(conn, strings.ReplaceAll(reply, "ECHO", lines.Text()))
+			}
+			conn.Close()
+		}
+	}()
+	return listener.Addr().String()
+}
+
+func TestALostPoolIsTriedAgainUntilTheRetriesAreUsedUp(t *testing.T) {
+	const subscribed = `{"id":1,"result":[null,"aa",4]}`
+	job := fmt.Sprintf(`{"method":"mining.notify","params":["1","%064x","","",[],"20000000","1d00ffff","00000001",true]}`, 0)
+	address := scriptedPool(t,
+		[]string{subscribed, `{"id":2,"result":true}` + "\n" + job, `{"id":3,"result":true}`},
+		[]string{subscribed, `{"id":2,"error":ECHO}`},
+		[]string{"<html>"},
+	)
+	output := check(t, fakeGPUs(1), "-a blake2s -o stratum+tcp://me:s3cret@"+address+" -r 1 -R 1 -PD -b 4068 s3cret", 2,
+		"Ignoring 1 stray word", "no API yet", "Starting on stratum+tcp://"+address, `"params":["me","****"]`,
+		"Stratum connection interrupted", "Stratum authentication failed", "...retry after 1 seconds",
+		"Stratum connection failed: the pool sent a malformed line", "giving up",
+	)
+	if strings.Contains(output, "s3cret") {
+		t.Errorf("the password is in the output:\n%s", output)
+	}
+}

@@ -1,0 +1,109 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/spf13/pflag"
+
+	"adit/internal/algo"
+	"adit/internal/report"
+)
+
+const wholeKind = "N"
+
+// number is a flag that parses a number within bounds and hands it to set.
+type number struct {
+	kind      string // shown in the help
+	initial   string
+	low, high float64
+	set       func(float64)
+}
+
+func (n *number) Type() string   { return n.kind }
+func (n *number) String() string { return n.initial }
+
+func (n *number) Set(text string) error {
+	value, err := strconv.ParseFloat(text, 64)
+	if err != nil || !(value >= n.low && value <= n.high) {
+		return fmt.Errorf("must be a number from %.10g to %.10g", n.low, n.high)
+	}
+	if n.kind == wholeKind && value != float64(int64(value)) {
+		return errors.New("must be a whole number")
+	}
+	n.set(value)
+	return nil
+}
+
+// whole makes a flag for a whole number, whose default is the variable's value.
+func whole[T int | uint32 | uint64](variable *T, low, high float64) *number {
+	return &number{wholeKind, fmt.Sprint(*variable), low, high, func(value float64) { *variable = T(value) }}
+}
+
+// seconds makes a flag for a time, whose default is the variable's value.
+func seconds(variable *time.Duration, low, high float64) *number {
+	return &number{"SECONDS", fmt.Sprint(variable.Seconds()), low, high, func(value float64) {
+		*variable = time.Duration(value * float64(time.Second))
+	}}
+}
+
+// maxTimeLimit is some thirty years, in seconds.
+const maxTimeLimit = 1e9
+
+func addAlgorithm(flags *pflag.FlagSet, name *string) {
+	flags.StringVarP(name, "algo", "a", *name, "the algorithm's `NAME`; 'adit algos' lists them")
+}
+
+func addAlgorithmList(flags *pflag.FlagSet, names *string) {
+	flags.StringVarP(names, "algo", "a", *names, "a comma-separated `LIST` of algorithms, or 'all'")
+}
+
+func lookUpAlgorithm(name string) (*algo.Algorithm, error) {
+	if name == "" {
+		return nil, errors.New("name an algorithm with -a; 'adit algos' lists them")
+	}
+	return algo.Lookup(name)
+}
+
+func lookUpAlgorithms(names string) ([]*algo.Algorithm, error) {
+	if strings.EqualFold(names, "all") {
+		return algo.All(), nil
+	}
+	var algorithms []*algo.Algorithm
+	for name := range strings.SplitSeq(names, ",") {
+		a, err := lookUpAlgorithm(strings.TrimSpace(name))
+		if err != nil {
+			return nil, err
+		}
+		algorithms = append(algorithms, a)
+	}
+	return algorithms, nil
+}
+
+// logOptions choose how much is logged.
+type logOptions struct {
+	quiet, debug bool
+}
+
+func (o *logOptions) addFlags(flags *pflag.FlagSet) {
+	flags.BoolVarP(&o.quiet, "quiet", "q", false, "hide device rates and new blocks")
+	flags.BoolVarP(&o.debug, "debug", "D", false, "log more detail")
+}
+
+func (o *logOptions) log(w io.Writer) report.Log {
+	switch {
+	case o.debug:
+		return report.NewLog(w, slog.LevelDebug)
+	case o.quiet:
+		return report.NewLog(w, slog.LevelInfo)
+	}
+	return report.NewLog(w, report.LevelRoutine)
+}
+
+// sideLog is the log of a command whose standard output is its result.
+func (a *app) sideLog() report.Log { return report.NewLog(a.stderr, slog.LevelInfo) }

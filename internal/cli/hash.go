@@ -1,0 +1,56 @@
+package cli
+
+import (
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+)
+
+func (a *app) hashCommand() *cobra.Command {
+	var name string
+	cmd := &cobra.Command{
+		Use:   "hash -a ALGO HEX...",
+		Short: "Print the proof-of-work hash of each header",
+		RunE:  func(_ *cobra.Command, headers []string) error { return a.hash(name, headers) },
+	}
+	addAlgorithm(cmd.Flags(), &name)
+	return cmd
+}
+
+// hash prints nothing unless every header is good, so that the output's lines always match the arguments.
+func (a *app) hash(name string, headers []string) error {
+	algorithm, err := lookUpAlgorithm(name)
+	if err != nil {
+		return err
+	}
+	if len(headers) == 0 {
+		return errors.New("give at least one header, in hex")
+	}
+	var lines strings.Builder
+	for i, text := range headers {
+		var hash [32]byte
+		header, err := decodeHex(text)
+		if err == nil {
+			hash, err = algorithm.Hash(header)
+		}
+		if err != nil {
+			return fmt.Errorf("header %d: %w", i+1, err)
+		}
+		fmt.Fprintf(&lines, "%x\n", hash)
+	}
+	_, err = fmt.Fprint(a.stdout, lines.String())
+	return err
+}
+
+func decodeHex(text string) ([]byte, error) {
+	data, err := hex.DecodeString(text)
+	if invalid, ok := errors.AsType[hex.InvalidByteError](err); ok {
+		return nil, fmt.Errorf("bad hex: %q is not a hex digit", []byte{byte(invalid)})
+	} else if err != nil {
+		return nil, fmt.Errorf("bad hex: an odd number of digits, %d", len(text))
+	}
+	return data, nil
+}

@@ -1,0 +1,79 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"adit/internal/algo"
+	"adit/internal/device"
+)
+
+type scanOptions struct {
+	algorithm      string
+	devices        deviceOptions
+	header, target string
+	span           device.Span
+}
+
+func (a *app) scanCommand() *cobra.Command {
+	var o scanOptions
+	cmd := &cobra.Command{
+		Use:   "scan -a ALGO --header HEX --target HEX --first N --count N",
+		Short: "Print every nonce of a range whose hash meets a target",
+		Args:  cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if !cmd.Flags().Changed("count") {
+				o.span.Count = device.NonceSpace - uint64(o.span.First)
+			}
+			return a.scan(cmd.Context(), &o)
+		},
+	}
+	flags := cmd.Flags()
+	addAlgorithm(flags, &o.algorithm)
+	o.devices.addFlags(flags)
+	flags.Lookup("devices").Usage = "one `DEVICE`: a GPU's number, a part of its name, or 'cpu' (default the first GPU, or with no NVIDIA driver the CPU)"
+	flags.StringVar(&o.header, "header", "", "the header in `HEX`; its own nonce is ignored")
+	flags.StringVar(&o.target, "target", "", "the target, 64 `HEX` digits, big-endian")
+	flags.Var(whole(&o.span.First, 0, device.NonceSpace-1), "first", "the first nonce")
+	flags.Var(whole(&o.span.Count, 0, device.NonceSpace), "count", "how many nonces (default all that follow)")
+	return cmd
+}
+
+func (a *app) scan(ctx context.Context, o *scanOptions) error {
+	algorithm, err := lookUpAlgorithm(o.algorithm)
+	if err != nil {
+		return err
+	}
+	if o.header == "" || o.target == "" {
+		return errors.New("scan needs --header and --target")
+	}
+	if o.span.Header, err = decodeHex(o.header); err != nil {
+		return fmt.Errorf("--header: %w", err)
+	}
+	if o.span.Target, err = algo.ParseTarget(o.target); err != nil {
+		return fmt.Errorf("--target: %w", err)
+	}
+	if err := o.span.Check(algorithm); err != nil {
+		return err
+	}
+	devices, err := o.devices.assign(a.gpus, a.sideLog())
+	if err != nil {
+		return err
+	}
+	if len(devices) > 1 && o.devices.names != "" {
+		return errors.New("scan runs on one device, and -d names several")
+	}
+
+	searcher, err := devices[0].Device.Load(algorithm)
+	if err != nil {
+		return err
+	}
+	defer searcher.Close()
+	return device.Scan(ctx, searcher, algorithm, o.span, func(nonce uint32) error {
+		_, err := fmt.Fprintln(a.stdout, nonce)
+		return err
+	})
+}
