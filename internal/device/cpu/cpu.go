@@ -3,21 +3,24 @@
 package cpu
 
 import (
+	"cmp"
 	"fmt"
 	"runtime"
 
 	"adit/internal/algo"
 	"adit/internal/device"
+	"adit/internal/x86"
+	"adit/internal/x86/execmem"
 )
 
 type processor struct {
 	threads int
 	path    Path
-	note    string // why a better path is not in use
+	detail  string // of the path
 }
 
 // New returns the CPU as a device, on its fastest path. With threads below 1 it uses every core.
-func New(threads int) device.Device { return NewCapped(threads, fastest) }
+func New(threads int) device.Device { return NewCapped(threads, Fastest) }
 
 // NewCapped is New on the fastest path that is not above the limit.
 func NewCapped(threads int, limit Path) device.Device {
@@ -25,7 +28,7 @@ func NewCapped(threads int, limit Path) device.Device {
 		threads = runtime.GOMAXPROCS(0)
 	}
 	p := &processor{threads: threads}
-	p.path, p.note = choosePath(limit)
+	p.path, p.detail = choosePath(limit, execmem.Probe)
 	return p
 }
 
@@ -34,7 +37,7 @@ func (p *processor) Info() device.Info {
 	if p.threads == 1 {
 		threads = "1 thread"
 	}
-	return device.Info{Kind: device.CPU, Name: processorName(), Detail: threads + ", " + p.path.describe() + p.note}
+	return device.Info{Kind: device.CPU, Name: cmp.Or(x86.ProcessorName(), runtime.GOARCH+" processor"), Detail: threads + ", " + p.detail}
 }
 
 func (p *processor) Load(a *algo.Algorithm) (device.Searcher, error) {

@@ -4,6 +4,7 @@ import (
 	"adit/internal/ir"
 	"adit/internal/ir/interp"
 	"adit/internal/ir/opt"
+	"adit/internal/x86"
 )
 
 // interpreterLanes pays for the dispatch of a node, and still keeps a wide state in the cache.
@@ -16,11 +17,11 @@ func newInterpreted(graph *ir.Func) interpreted {
 	return interpreted{job, kernel}
 }
 
-func (p interpreted) newRunner() runner {
+func (p interpreted) newRunner(*x86.Scratch) runner {
 	return &interpretedRunner{interp.New(p.job, 1), interp.New(p.kernel, interpreterLanes), len(p.job.Outputs), len(p.kernel.Inputs)}
 }
 
-func (interpreted) close() {}
+func (interpreted) Close() {}
 
 type interpretedRunner struct {
 	job, kernel          *interp.Machine

@@ -69,6 +69,6 @@ func (l *library) compile(run algo.Run) (*compiledRun, error) {
 
 func (l *library) close() {
 	for _, run := range l.runs {
-		run.close()
+		run.Close()
 	}
 }

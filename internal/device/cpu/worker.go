@@ -6,6 +6,7 @@ import (
 	"sync/atomic"
 
 	"adit/internal/device"
+	"adit/internal/x86"
 )
 
 // topWord is the word of a digest that is compared with the target first.
@@ -15,6 +16,7 @@ const topWord = 7
 type worker struct {
 	library *library
 	runners map[*compiledRun]runner
+	scratch x86.Scratch
 	header  []byte
 	words   []uint64
 	stops   []*stop
@@ -80,7 +82,7 @@ func (w *worker) replan(header []byte) error {
 	stops[0].in = newRows(1)
 	for _, s := range stops {
 		if w.runners[s.run] == nil {
-			w.runners[s.run] = s.run.newRunner()
+			w.runners[s.run] = s.run.newRunner(&w.scratch)
 		}
 		s.runner, s.out = w.runners[s.run], newRows(s.run.outputs)
 		for _, next := range s.next {

@@ -24,6 +24,15 @@ func New(code []byte) (*Code, error) {
 	return c, nil
 }
 
+// Probe reports why the system will not make memory executable, if it will not.
+func Probe() error {
+	c, err := New([]byte{0})
+	if err == nil {
+		c.Close()
+	}
+	return err
+}
+
 // Args are the pointers that a function finds in the registers of these names.
 type Args struct{ DI, SI, DX, R8, R9 unsafe.Pointer }
 

@@ -1,0 +1,85 @@
+// Package x86 compiles a graph to AVX2 or AVX-512 code at run time, and runs it in place.
+//
+// A register holds one value of as many nonces as fit: 64 bytes, say, or 8 long words. The steps are:
+//
+//   - package lower rewrites the graph, and opt.Partition takes the job's work out of it;
+//   - a selector picks instructions for the processor's features;
+//   - the instructions are cut into segments, each of one size of value;
+//   - each segment is put in order and given registers in several ways, of which a model picks one;
+//   - an encoder lays out memory and writes the code.
+package x86
+
+import (
+	"runtime"
+	"sync"
+	"sync/atomic"
+
+	"adit/internal/ir"
+	"adit/internal/ir/opt"
+	"adit/internal/x86/asm"
+	"adit/internal/x86/execmem"
+	"adit/internal/x86/lower"
+)
+
+// Options say what to compile for.
+type Options struct {
+	Features Features
+	// Lanes is how many nonces each segment runs over before the next starts: a power of two from MinLanes to
+	// RowLanes. More spread the cost of fetching code, and fewer keep the values between segments in a nearer cache.
+	Lanes int
+}
+
+// MinLanes is how many nonces a register of bytes holds.
+const MinLanes = 64
+
+// A Program is compiled code, which any number of runners can share.
+type Program struct {
+	Options
+	job             *ir.Func
+	inputs, outputs int
+
+	code                *execmem.Code
+	entryPoints         []entryPoint
+	pool                pool
+	rowsSize, frameSize int
+}
+
+// Compile takes a graph whose inputs and outputs are 32-bit words. It fails only if memory cannot be made executable.
+func Compile(f *ir.Func, o Options) (*Program, error) {
+	job, perNonce := opt.Partition(opt.Run(f, lower.Passes(lower.Target{Logic3: o.Features.Has(AVX512), MapBytes: o.Features.Has(GFNI)})))
+	routines := compileRoutines(perNonce, o)
+	p := &Program{Options: o, job: job, inputs: len(perNonce.Inputs) - len(job.Outputs), outputs: len(f.Outputs)}
+	e := &encoder{Assembler: asm.Assembler{Vector: o.Features.vector()}, Options: o}
+	e.rowOffsets, p.rowsSize = layOutRows(routines, o.Lanes)
+	for _, r := range routines {
+		p.entryPoints = append(p.entryPoints, e.encode(r))
+	}
+	p.pool, p.frameSize = e.pool, e.frameSize
+	var err error
+	if p.code, err = execmem.New(e.Code); err != nil {
+		return nil, err
+	}
+	return p, nil
+}
+
+func compileRoutines(f *ir.Func, o Options) []*routine {
+	g, outputs := selectKernel(f, o.Features)
+	k := &kernel{graph: g}
+	k.users, k.needed = g.users(outputs)
+	segments := k.segments()
+	routines := make([]*routine, len(segments))
+	var taken atomic.Int32
+	var workers sync.WaitGroup
+	for range min(runtime.GOMAXPROCS(0), len(segments)) {
+		workers.Go(func() {
+			for i := taken.Add(1) - 1; int(i) < len(segments); i = taken.Add(1) - 1 {
+				routines[i] = k.tune(segments[i], o)
+			}
+		})
+	}
+	workers.Wait()
+	return routines
+}
+
+// Close frees the code. No runner may be used after it.
+func (p *Program) Close() { p.code.Close() }

@@ -1,0 +1,93 @@
+package x86
+
+import (
+	"math/bits"
+
+	"adit/internal/x86/asm"
+)
+
+// The model of a processor that ways to compile a segment are compared on. Its figures were measured on Zen 5.
+const (
+	dispatchWidth = 6  // vector instructions a cycle
+	loadLatency   = 10 // of a load that follows a store
+
+	loadPorts = 0b0011_0000
+	storePort = 0b0100_0000
+)
+
+var window = 96 // instructions that can wait for their arguments
+
+// units gives the ports that have each unit, and the cycles that it takes.
+var units = [...]struct {
+	ports   uint8
+	latency int32
+}{
+	asm.ALU:        {0b1111, 2},
+	asm.Shifter:    {0b0011, 2},
+	asm.Rotator:    {0b1100, 2},
+	asm.Multiplier: {0b1100, 3},
+	asm.AES:        {0b1100, 4},
+	asm.Shuffler:   {0b1010, 2},
+	asm.Galois:     {0b1010, 3},
+	asm.Permuter:   {0b1010, 5},
+}
+
+// A timeline holds the ports that are busy in each cycle.
+type timeline []uint8
+
+// reserve takes one of some ports in the first cycle that has one free.
+func (t *timeline) reserve(ports uint8, cycle int32) int32 {
+	for ; ; cycle++ {
+		for int(cycle) >= len(*t) {
+			*t = append(*t, 0)
+		}
+		if free := ports &^ (*t)[cycle]; free != 0 {
+			(*t)[cycle] |= 1 << bits.TrailingZeros8(free)
+			return cycle
+		}
+	}
+}
+
+// estimate is the number of cycles that the steps take.
+func estimate(steps []step) int {
+	var busy timeline
+	var ready [32]int32
+	stored := map[place]int32{}
+	oldest := make([]int32, window) // when all instructions up to each had started
+	dispatched, started := int32(0), int32(0)
+	for i := range steps {
+		s, info := &steps[i], steps[i].Op.Info()
+		dispatched = max(dispatched+1, oldest[i%window]*dispatchWidth)
+		at := dispatched / dispatchWidth
+		if s.InMemory && s.Op != asm.Store {
+			if s.place.area == areaSpills {
+				at = max(at, stored[s.place])
+			}
+			at = busy.reserve(loadPorts, at)
+		}
+		binary := info.Form == asm.Binary || info.Form == asm.Tied
+		if binary || !s.InMemory || s.Op == asm.Store {
+			at = max(at, ready[s.A])
+		}
+		if binary && !s.InMemory {
+			at = max(at, ready[s.B])
+		}
+		if info.Form == asm.Tied {
+			at = max(at, ready[s.Dst])
+		}
+		switch unit := units[info.Unit]; {
+		case s.Op == asm.Store:
+			if at = busy.reserve(storePort, at); s.place.area == areaSpills {
+				stored[s.place] = at + loadLatency
+			}
+		case info.Unit == asm.Rename:
+			ready[s.Dst] = at
+		default:
+			at = busy.reserve(unit.ports, at)
+			ready[s.Dst] = at + unit.latency
+		}
+		started = max(started, at)
+		oldest[i%window] = started
+	}
+	return int(started) + 1
+}

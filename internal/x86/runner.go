@@ -1,0 +1,71 @@
+package x86
+
+import (
+	"unsafe"
+
+	"adit/internal/ir/interp"
+	"adit/internal/x86/execmem"
+)
+
+// RowLanes is the most nonces that one Run takes.
+const RowLanes = 256
+
+// A Row is one input or output of each nonce.
+type Row = [RowLanes]uint32
+
+// A Runner is the memory that one thread runs a program in.
+type Runner struct {
+	program *Program
+	job     *interp.Machine
+	pool    []byte
+	scratch *Scratch
+}
+
+// A Scratch is memory that holds nothing between runs. The runners of one thread share one, so that it stays in
+// the cache. Its zero value is ready for use.
+type Scratch struct{ memory []byte }
+
+// NewRunner makes a runner, which needs a job before it can run.
+func (p *Program) NewRunner(scratch *Scratch) *Runner {
+	// The frame's biased base has to point into the memory even if the frame is empty.
+	if size := p.frameSize + max(p.rowsSize, frameBias*cacheLine) + 1; size > len(scratch.memory) {
+		scratch.memory = aligned(size)
+	}
+	r := &Runner{p, interp.New(p.job, 1), aligned(len(p.pool.data) + 1), scratch}
+	copy(r.pool, p.pool.data)
+	return r
+}
+
+func aligned(size int) []byte {
+	memory := make([]byte, size+cacheLine)
+	return memory[-uintptr(unsafe.Pointer(&memory[0]))%cacheLine:][:size]
+}
+
+// SetJob takes the graph's uniform inputs, and does the work that depends on nothing else.
+func (r *Runner) SetJob(inputs []uint64) {
+	for i, x := range inputs {
+		r.job.Input(i)[0] = x
+	}
+	r.job.Run()
+	for _, h := range r.program.pool.holes {
+		r.pool[h.offset] = byte(r.job.Output(int(h.job - 1))[h.byte/8] >> (h.byte % 8 * 8))
+	}
+}
+
+// Run computes the graph's outputs from its per-nonce inputs, for at least the first lanes of each row. The rows of
+// in and out must not overlap.
+func (r *Runner) Run(in, out []Row, lanes int) {
+	p, memory := r.program, r.scratch.memory
+	if len(in) != p.inputs || len(out) != p.outputs {
+		panic("x86: the rows do not match the program")
+	}
+	args := execmem.Args{DI: unsafe.Pointer(&memory[p.frameSize]), SI: unsafe.Pointer(&memory[frameBias*p.Features.vector()])}
+	for first := 0; first < lanes; first += p.Lanes {
+		args.R8, args.R9 = unsafe.Pointer(&in[0][first]), unsafe.Pointer(&out[0][first])
+		// One call a segment lets Go's scheduler in between them.
+		for _, start := range p.entryPoints {
+			args.DX = unsafe.Pointer(&r.pool[start.pool])
+			p.code.Call(start.code, &args)
+		}
+	}
+}

@@ -1,0 +1,144 @@
+package x86
+
+import (
+	"slices"
+
+	"adit/internal/x86/asm"
+)
+
+// The order of a block decides how much of it fits in the registers, and no one order suits every hash. These are
+// the orders that are tried.
+var orders = []func(*block) []int32{(*block).lazyOrder, (*block).sourceOrder, (*block).demandOrder}
+
+func (b *block) sourceOrder() []int32 {
+	order := make([]int32, len(b.values))
+	for v := range order {
+		order[v] = int32(v)
+	}
+	return order
+}
+
+// lazyOrder follows the source, but puts off until it is needed whatever is a function of only one value, like an
+// S-box, or only of values in memory. So a layer of a wide state is not computed just to be stored.
+func (b *block) lazyOrder() []int32 {
+	const none = -1
+	s := newScheduler(b)
+	root := make([]int32, len(b.values)) // the one value that each is a function of
+	for v := range int32(len(b.values)) {
+		root[v] = none
+		computed, joins := false, false
+		for _, a := range b.values[v].args {
+			computed = computed || b.values[a].op != asm.None
+			if root[a] != none {
+				joins, root[v] = joins || root[v] != none && root[v] != root[a], root[a]
+			}
+		}
+		if joins || b.values[v].op == asm.None && b.values[v].place.area != areaUniform {
+			root[v] = v
+		}
+		if joins && computed || b.values[v].op == asm.Store {
+			s.demand(v)
+		}
+	}
+	return s.finish()
+}
+
+// demandOrder finishes one result after another.
+func (b *block) demandOrder() []int32 {
+	s := newScheduler(b)
+	for _, v := range b.leaving {
+		s.demand(v)
+	}
+	for v := range int32(len(b.values)) {
+		if b.values[v].op == asm.Store {
+			s.demand(v)
+		}
+	}
+	return s.finish()
+}
+
+// A scheduler runs what is demanded, and at once anything else that frees a register as it takes one.
+type scheduler struct {
+	*block
+	users   [][]int32
+	unread  []int32 // users that have not run
+	missing []int32 // arguments that have not been computed
+	touched []int   // when each was last computed or read, from 1
+	done    []bool
+	order   []int32
+}
+
+// hotSpan is for how many instructions a value is taken to stay in its register.
+const hotSpan = 48
+
+func newScheduler(b *block) *scheduler {
+	n := len(b.values)
+	s := &scheduler{b, make([][]int32, n), make([]int32, n), make([]int32, n), make([]int, n), make([]bool, n), make([]int32, 0, n)}
+	for v := range int32(n) {
+		args := b.values[v].args
+		for i, a := range args {
+			if !slices.Contains(args[:i], a) {
+				s.users[a] = append(s.users[a], v)
+				s.unread[a]++
+				s.missing[v] += int32(bit(!s.done[a]))
+			}
+		}
+		if b.values[v].op == asm.None {
+			s.done[v], s.order = true, append(s.order, v)
+		}
+	}
+	for _, v := range b.leaving {
+		s.unread[v]++
+	}
+	return s
+}
+
+func (s *scheduler) finish() []int32 {
+	for v := range int32(len(s.values)) {
+		s.demand(v)
+	}
+	return s.order
+}
+
+func (s *scheduler) demand(v int32) {
+	for _, a := range s.values[v].args {
+		if !s.done[a] {
+			s.demand(a)
+		}
+	}
+	if s.done[v] {
+		return
+	}
+	// A queue rather than a stack keeps independent chains side by side.
+	for queue := s.run(v, nil); len(queue) > 0; queue = queue[1:] {
+		if next := queue[0]; !s.done[next] && s.missing[next] == 0 && s.frees(next) {
+			queue = s.run(next, queue)
+		}
+	}
+}
+
+// run appends to the queue the values that may now be worth running.
+func (s *scheduler) run(v int32, queue []int32) []int32 {
+	s.order = append(s.order, v)
+	s.done[v], s.touched[v] = true, len(s.order)
+	args := s.values[v].args
+	for i, a := range args {
+		if slices.Contains(args[:i], a) || s.values[a].place.area == areaUniform {
+			continue
+		}
+		s.touched[a] = len(s.order)
+		if s.unread[a]--; s.unread[a] == 1 {
+			queue = append(queue, s.users[a]...)
+		}
+	}
+	for _, user := range s.users[v] {
+		s.missing[user]--
+	}
+	return append(queue, s.users[v]...)
+}
+
+func (s *scheduler) frees(v int32) bool {
+	return s.values[v].op == asm.Store || slices.ContainsFunc(s.values[v].args, func(a int32) bool {
+		return s.unread[a] == 1 && s.touched[a] > 0 && len(s.order)-s.touched[a] < hotSpan
+	})
+}

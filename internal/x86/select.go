@@ -1,0 +1,168 @@
+package x86
+
+import (
+	"fmt"
+	"math/bits"
+	"slices"
+
+	"adit/internal/ir"
+	"adit/internal/x86/asm"
+	"adit/internal/x86/lower"
+)
+
+// A selector turns a lowered function into a graph of instructions.
+type selector struct {
+	*graph
+	features Features
+	f        *ir.Func
+	refs     []ref // what each value became, or unselected
+	bounds   []int // for a residue, the most that the number which stands for it can be from zero
+
+	trips     int
+	inputCell func(input, index, trip int) cell // finds a byte of a uniform input
+}
+
+const unselected ref = -1
+
+func newSelector(f *ir.Func, features Features, trips int) *selector {
+	refs := slices.Repeat([]ref{unselected}, len(f.Nodes))
+	return &selector{graph: newGraph(), features: features, f: f, refs: refs, bounds: make([]int, len(f.Nodes)), trips: trips}
+}
+
+// selectKernel takes a function whose per-nonce inputs come first, and returns its graph and that graph's outputs.
+func selectKernel(f *ir.Func, features Features) (g *graph, outputs []ref) {
+	s, rows := newSelector(f, features, 1), 0
+	s.inputCell = func(input, index, _ int) cell { return cell{int32(input - rows + 1), uint8(index)} }
+	for ; rows < len(f.Inputs) && !f.Uniform(f.Inputs[rows]); rows++ {
+		s.refs[f.Inputs[rows]] = s.add(node{kind: kindInput, size: 4, index: rows})
+	}
+	for i, r := range s.selectAll() {
+		outputs = append(outputs, s.add(node{kind: kindOutput, size: 4, index: i, args: []ref{r}}))
+	}
+	return s.graph, outputs
+}
+
+// selectAll keeps the order of the source, which is often a good one. It returns the function's outputs.
+func (s *selector) selectAll() (outputs []ref) {
+	for v, n := range s.f.Nodes {
+		// Bytes are regrouped only when an operation needs the result.
+		if n.Op != ir.OpExtract && n.Op != ir.OpConcat && !s.inMemory(ir.Value(v)) {
+			s.value(ir.Value(v))
+		}
+	}
+	for _, v := range s.f.Outputs {
+		outputs = append(outputs, s.value(v))
+	}
+	return outputs
+}
+
+// inMemory reports whether v is known before the kernel starts.
+func (s *selector) inMemory(v ir.Value) bool {
+	op := s.f.Nodes[v].Op
+	return op == ir.OpConst || op == ir.OpInput && s.f.Uniform(v)
+}
+
+// cellOf finds a byte that is in memory.
+func (s *selector) cellOf(source ir.ByteSource, trip int) cell {
+	n := &s.f.Nodes[source.Value]
+	if n.Op == ir.OpConst {
+		return cell{byte: uint8(n.Imm >> (8 * source.Index))}
+	}
+	return s.inputCell(int(n.Imm), source.Index, trip)
+}
+
+// sizeOf is the bytes that a value takes in a register.
+func sizeOf(t ir.Type) int {
+	if t == ir.TypeResidue {
+		return 2
+	}
+	return t.Size()
+}
+
+func (s *selector) value(v ir.Value) ref {
+	if s.refs[v] == unselected {
+		s.refs[v] = s.selectNode(v)
+	}
+	return s.refs[v]
+}
+
+func (s *selector) selectNode(v ir.Value) ref {
+	n := &s.f.Nodes[v]
+	e := s.at(sizeOf(n.Type))
+	if low, high, factor, ok := lower.HalfProducts(s.f, n); ok {
+		return s.halfProducts(low, high, factor)
+	}
+	switch {
+	case s.inMemory(v) || n.Op == ir.OpExtract || n.Op == ir.OpConcat:
+		s.bounds[v] = ir.Modulus - 1
+		return s.assemble(s.sources(v, 0, e.size))
+	case n.Op == ir.OpLoop:
+		return s.selectLoop(n.Loop())
+	case n.Type == ir.TypeResidue:
+		return s.residue(v)
+	case n.Op == ir.OpLift:
+		lifted := s.lift(n.Args[0])
+		return s.at(2).join(lifted, s.at(2).emitImm(asm.SraW, 15, lifted))
+	}
+	args := make([]ref, len(n.Args))
+	for i, a := range n.Args {
+		args[i] = s.value(a)
+	}
+	switch n.Op {
+	case ir.OpResult:
+		return s.add(node{kind: kindResult, size: e.size, index: int(n.Imm), args: args})
+	case ir.OpAdd:
+		return e.add(args[0], args[1])
+	case ir.OpSub:
+		return e.sub(args[0], args[1])
+	case ir.OpMul:
+		if c, ok := s.f.Const(n.Args[1]); ok && e.size > 1 && c > 1 && bits.OnesCount64(c-1) == 1 {
+			return e.add(e.shiftLeft(args[0], bits.TrailingZeros64(c-1)), args[0])
+		}
+		return e.mul(args[0], args[1])
+	case ir.OpAnd:
+		return e.and(args[0], args[1])
+	case ir.OpOr:
+		return e.or(args[0], args[1])
+	case ir.OpXor:
+		return e.xor(args...)
+	case ir.OpLogic3:
+		return e.logic3(uint8(n.Imm), args...)
+	case ir.OpShl:
+		return e.shiftLeft(args[0], int(n.Imm))
+	case ir.OpShr:
+		return e.shiftRight(args[0], int(n.Imm))
+	case ir.OpRotL:
+		return e.rotate(args[0], int(n.Imm))
+	case ir.OpSBox:
+		return e.substitute(args[0], n.SBox)
+	case ir.OpMapBytes:
+		return e.mapBytes(args[0], ir.ByteMap(n.Imm))
+	case ir.OpAESRound:
+		return e.aes(asm.AESEnc, asm.AESEnc128, args[0], args[1])
+	default:
+		panic(fmt.Sprintf("x86: no instruction for %v", n.Op))
+	}
+}
+
+func (s *selector) selectLoop(l ir.Loop) ref {
+	body := newSelector(l.Body, s.features, l.Trips)
+	body.inputCell = func(input, index, trip int) cell {
+		return s.cellOf(s.f.Source(l.Feeds[input-len(l.State)][trip], index), 0)
+	}
+	n := node{kind: kindLoop, loop: &loop{trips: l.Trips, body: body.graph}}
+	for i, input := range l.Body.Inputs {
+		if l.Body.Uniform(input) {
+			continue
+		}
+		n.size = sizeOf(l.Body.Nodes[input].Type)
+		body.refs[input] = body.add(node{kind: kindInput, size: n.size, index: len(n.args)})
+		if i < len(l.State) {
+			n.args, n.loop.state = append(n.args, s.value(l.State[i])), append(n.loop.state, body.refs[input])
+		} else {
+			n.args = append(n.args, s.value(l.Feeds[i-len(l.State)][0]))
+		}
+	}
+	n.loop.outputs = body.selectAll()
+	return s.add(n)
+}

@@ -1,0 +1,111 @@
+package x86
+
+import (
+	"slices"
+
+	"adit/internal/x86/asm"
+)
+
+// A routine is a segment on real registers.
+type routine struct {
+	size, ways         int
+	enter, body, leave []step // straight code has only a body
+	trips              int    // 0 in straight code
+	state, spills      int    // words of a loop's state, and spill slots
+	cost               float64
+}
+
+// maxInterleaved is the most values that interleaving may bring a block to.
+var maxInterleaved = 3600
+
+// tune compiles a segment in several ways, and keeps the one that the model finds fastest.
+func (k *kernel) tune(s segment, o Options) *routine {
+	var best *routine
+	for ways := 1; ways <= min(4, o.Lanes*s.size/o.Features.vector()); ways *= 2 {
+		for _, b := range k.blocks(s, ways, o.Features) {
+			if ways > 1 && ways*len(b.values) > maxInterleaved {
+				continue
+			}
+			for _, order := range orders {
+				r := &routine{size: s.size, ways: ways}
+				r.body, r.spills = allocate(b.interleave(order(b), ways, s.size), b.registers(o.Features), o.Features.Has(AVX512))
+				// Of two that the model cannot tell apart, the shorter is the safer on other processors.
+				r.cost = (float64(estimate(r.body)) + float64(len(r.body))/20) / float64(ways)
+				if best == nil || r.cost < best.cost && (ways == best.ways || r.cost < 0.97*best.cost) {
+					best = r
+					k.addLoopEdges(r, s, len(b.entering))
+				}
+			}
+		}
+		if best.ways < ways {
+			break
+		}
+	}
+	return best
+}
+
+// registers is how many the block can use.
+func (b *block) registers(f Features) int {
+	if !f.Has(AVX512) || slices.ContainsFunc(b.values, func(v value) bool { return v.op.Info().Has(asm.Only128) }) {
+		return 16
+	}
+	return 32
+}
+
+// blocks lists the blocks that a segment could be: for a loop, with more or less of its state in registers.
+func (k *kernel) blocks(s segment, ways int, f Features) []*block {
+	if s.loop == unselected {
+		return []*block{k.straightBlock(s.nodes)}
+	}
+	n := &k.nodes[s.loop]
+	inMemory := k.bodyBlock(n, 0)
+	switch words, fit := len(n.loop.state), inMemory.registers(f)/ways; {
+	case words <= fit:
+		return []*block{k.bodyBlock(n, words)}
+	case words <= 3*fit:
+		return []*block{k.bodyBlock(n, fit*3/4), inMemory}
+	default:
+		return []*block{inMemory}
+	}
+}
+
+// addLoopEdges brings a loop's state from the rows, and takes its results back.
+func (k *kernel) addLoopEdges(r *routine, s segment, resident int) {
+	if s.loop == unselected {
+		return
+	}
+	n := &k.nodes[s.loop]
+	r.trips, r.state = n.loop.trips, len(n.loop.state)
+	// What stays in memory passes through register 0, while that holds no word of its own.
+	var load, store []step
+	for way := range r.ways {
+		register := func(word int) int8 { return int8(way*resident + word) }
+		at := func(p place) place { return p.inWay(way, s.size) }
+		for word, first := range n.args[:r.state] {
+			if from := at(k.placeOf(first)); word < resident {
+				load = append(load, loadStep(register(word), from))
+			} else {
+				r.enter = append(r.enter, loadStep(0, from), storeStep(at(statePlace(areaState, word, s.size)), 0))
+			}
+		}
+		for _, result := range k.users[s.loop] {
+			if word, to := k.nodes[result].index, at(k.placeOf(result)); word < resident {
+				store = append(store, storeStep(to, register(word)))
+			} else {
+				r.leave = append(r.leave, loadStep(0, at(statePlace(areaState, word, s.size))), storeStep(to, 0))
+			}
+		}
+	}
+	r.enter, r.leave = append(r.enter, load...), append(store, r.leave...)
+}
+
+// steps yields each step of the routine.
+func (r *routine) steps(yield func(*step) bool) {
+	for _, steps := range [][]step{r.enter, r.body, r.leave} {
+		for i := range steps {
+			if !yield(&steps[i]) {
+				return
+			}
+		}
+	}
+}
