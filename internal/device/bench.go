@@ -13,7 +13,7 @@ const warmUp = 300 * time.Millisecond
 // Bench returns the searcher's hashes a second, measured over the given time after a warm-up. If ctx ends it early,
 // the error is the context's cause.
 func Bench(ctx context.Context, s Searcher, a *algo.Algorithm, duration time.Duration, fixedCount uint32) (float64, error) {
-	feed := &benchFeed{algorithm: a, header: a.KnownScans()[0].Header, warm: time.Now().Add(warmUp), duration: duration}
+	feed := &benchFeed{algorithm: a, header: a.BenchHeader(), warm: time.Now().Add(warmUp), duration: duration}
 	if err := Search(ctx, s, feed, fixedCount); err != nil {
 		return 0, err
 	}
