@@ -49,7 +49,7 @@ func (a *api) describe(ordinal int32) (*card, error) {
 	return c, a.check("asking about a card", r)
 }
 
-func (c *card) Properties() Properties { return c.properties }
+func (c *card) Describe() Properties { return c.properties }
 
 func (c *card) Open() (Context, error) {
 	runtime.LockOSThread()

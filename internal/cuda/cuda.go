@@ -8,7 +8,7 @@ var ErrNoDriver = errors.New("no NVIDIA driver is installed")
 
 // A Card is one GPU.
 type Card interface {
-	Properties() Properties
+	Describe() Properties
 	// Open makes a context, which owns all that is made through it.
 	Open() (Context, error)
 }

@@ -19,16 +19,16 @@ type Target struct {
 type Tuning struct {
 	Loops   opt.LoopPolicy
 	Threads int
-	Add     int
 	Rot     int
-	Shl     int
 	Carry   int
+	Sync    int
+	Cuts    int
 	Blocks  int
 }
 
 // NewTarget is the target for a card.
 func NewTarget(sm, sharedBytes int) Target {
-	return Target{sm, sharedBytes, Tuning{Loops: opt.LoopPolicy{Unroll: 3000, Body: 200, Peel: 0.05}}}
+	return Target{sm, sharedBytes, Tuning{Loops: opt.LoopPolicy{Unroll: 0, Body: 200, Peel: 0.15}, Rot: 3, Carry: 1, Sync: 2}}
 }
 
 // OldestSM is the first compute capability with dp4a, which makes every table address.
@@ -49,7 +49,12 @@ func (t Target) passes(tables **layout, failure *error) []opt.Pass {
 		{Name: "residues", Run: lowerResidues},
 		// Before loops are shaped, so that peeling is judged by 32-bit work.
 		{Name: "narrow", Run: narrow},
-		{Name: "shape loops", Run: func(f *ir.Func) *ir.Func { return opt.ShapeLoops(f, t.Tuning.Loops) }},
+		{Name: "shape loops", Run: func(f *ir.Func) *ir.Func {
+			if opt.Cost(f) < 4000 {
+				return opt.ShapeLoops(f, opt.LoopPolicy{Unroll: 1 << 20})
+			}
+			return opt.ShapeLoops(f, t.Tuning.Loops)
+		}},
 		// Before lookups: it can make a byte uniform.
 		{Name: "reassociate", Run: opt.Reassociate},
 		// After peeling, which leaves some columns with fewer terms.

@@ -19,7 +19,7 @@ type frame struct {
 	shared    operand // the address of their copy in shared memory
 	constants []string
 	lanes     map[laneKey]operand
-	loaded    map[int]operand
+	loaded    map[uint64]operand
 }
 
 type laneKey struct {
@@ -31,7 +31,7 @@ func writeKernel(job, body *ir.Func, image []uint32, exit Exit, t Target) (*Kern
 	r := &registers{}
 	k := &Kernel{Threads: threadsFor(body, t), SharedBytes: 4 * len(image), Tables: image, job: job}
 	f := &frame{writer: &writer{registers: r}, prologue: &writer{registers: r}, target: t, kernel: k,
-		lanes: map[laneKey]operand{}, loaded: map[int]operand{}}
+		lanes: map[laneKey]operand{}, loaded: map[uint64]operand{}}
 	f.tables = f.prologue.wide("ld.param.u64", parameter(unsafe.Offsetof(Arguments{}.Tables)))
 	f.copyTables()
 	f.hashAll(body, len(body.Inputs)-len(job.Outputs), exit)
@@ -66,9 +66,9 @@ func (f *frame) copyTables() {
 	f.shared = p.op("mov.u32", "tables")
 	offset := p.op("mul.lo.u32", p.op("mov.u32", "%tid.x"), "16")
 	p.loop(offset, number(16*f.kernel.Threads), number(f.kernel.SharedBytes), func() {
-		vector := "{" + p.word() + ", " + p.word() + ", " + p.word() + ", " + p.word() + "}"
-		p.do("ld.global.v4.u32", vector, at(p.wide("mad.wide.u32", offset, "1", f.tables), 0))
-		p.do("st.shared.v4.u32", at(p.op("add.u32", f.shared, offset), 0), vector)
+		words := vector(p.word(), p.word(), p.word(), p.word())
+		p.do("ld.global.v4.u32", words, at(p.wide("mad.wide.u32", offset, "1", f.tables), 0))
+		p.do("st.shared.v4.u32", at(p.op("add.u32", f.shared, offset), 0), words)
 	})
 	p.do("bar.sync", "0")
 }
@@ -100,7 +100,7 @@ func (f *frame) addConstant(c operand) int {
 }
 
 // opaque is a constant that ptxas cannot fold, so that a multiplication by it stays one.
-func (f *frame) opaque(c int) operand {
+func (f *frame) opaque(c uint64) operand {
 	if f.loaded[c] == "" {
 		f.loaded[c] = f.prologue.op("ld.const.u32", at("constants", f.addConstant(number(c))))
 	}
@@ -122,6 +122,10 @@ func (f *frame) hashAll(body *ir.Func, recordWords int, exit Exit) {
 	firstNonce := f.op("add.u32", f.argument(unsafe.Offsetof(layout.First)), thread)
 	end := f.label()
 	f.jumpIf(start, "ge", count, end)
+	rhythm := rhythmOf(body, f.target.Tuning)
+	if rhythm.staggered {
+		f.barrierUnless(thread, "lt")
+	}
 	f.loop(start, step, count, func() {
 		record := []operand{f.op("add.u32", firstNonce, start)}
 		if recordWords > 1 {
@@ -132,7 +136,7 @@ func (f *frame) hashAll(body *ir.Func, recordWords int, exit Exit) {
 				record = append(record, f.op("ld.global.u32", at(address, 128*w)))
 			}
 		}
-		outputs := f.writeGraph(body, record)
+		outputs := f.writeGraph(body, record, rhythm.barriers)
 		next := f.label()
 		if exit.Arms == 0 {
 			f.jumpIf(outputs[0], "gt", f.argument(unsafe.Offsetof(layout.Limit)), next)
@@ -142,7 +146,21 @@ func (f *frame) hashAll(body *ir.Func, recordWords int, exit Exit) {
 		f.enqueueInArm(exit.Arms, append(record[:1], outputs...))
 		f.mark(next)
 	})
+	if rhythm.staggered {
+		f.barrierUnless(thread, "ge")
+	}
 	f.mark(end)
+}
+
+// barrier names its count of threads, as the two halves of a block may reach it at different places.
+func (f *frame) barrier() { f.do("bar.sync", "1", number(f.kernel.Threads)) }
+
+// barrierUnless is an extra barrier for one half of the block, which puts it behind the other or lets that catch up.
+func (f *frame) barrierUnless(thread operand, comparison string) {
+	skip := f.label()
+	f.jumpIf(thread, comparison, number(f.kernel.Threads/2), skip)
+	f.barrier()
+	f.mark(skip)
 }
 
 func (f *frame) recordAddress(queue uintptr, index operand, words int) operand {

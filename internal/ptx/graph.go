@@ -10,23 +10,22 @@ import (
 // of 32-bit operands, lowest first, so that splitting and joining words writes nothing. A byte is zero-extended.
 type graphWriter struct {
 	*frame
-	f               *ir.Func
-	values          [][]operand
-	uses            []int
-	firstJob        int // inputs from here on are the outputs of the job's function
-	rotations, adds int
+	f        *ir.Func
+	values   [][]operand
+	firstJob int // inputs from here on are the outputs of the job's function
+	barriers []ir.Value
 }
 
 func (f *frame) newGraphWriter(graph *ir.Func) *graphWriter {
-	return &graphWriter{frame: f, f: graph, values: make([][]operand, len(graph.Nodes)), uses: graph.Uses()}
+	return &graphWriter{frame: f, f: graph, values: make([][]operand, len(graph.Nodes))}
 }
 
 func wordsIn(t ir.Type) int { return (t.Size() + 3) / 4 }
 
 // writeGraph writes the kernel's graph, whose first inputs are the words of a record.
-func (f *frame) writeGraph(graph *ir.Func, record []operand) []operand {
+func (f *frame) writeGraph(graph *ir.Func, record []operand, barriers []ir.Value) []operand {
 	g := f.newGraphWriter(graph)
-	g.firstJob = len(record)
+	g.firstJob, g.barriers = len(record), barriers
 	for i, word := range record {
 		g.values[graph.Inputs[i]] = []operand{word}
 	}
@@ -34,7 +33,11 @@ func (f *frame) writeGraph(graph *ir.Func, record []operand) []operand {
 }
 
 func (g *graphWriter) write() []operand {
+	onMultiplier := balancePipes(g.f, g.f.Uses(), g.target.Tuning)
 	for v := range g.f.Nodes {
+		if slices.Contains(g.barriers, ir.Value(v)) {
+			g.barrier()
+		}
 		switch n := &g.f.Nodes[v]; n.Op {
 		case ir.OpInput, ir.OpConst, ir.OpLane: // written when first read
 		case ir.OpLoop:
@@ -46,7 +49,7 @@ func (g *graphWriter) write() []operand {
 			}
 			g.values[v] = g.values[n.Args[0]][first:][:wordsIn(n.Type)]
 		default:
-			g.values[v] = g.instruction(n)
+			g.values[v] = g.instruction(n, onMultiplier[v])
 		}
 	}
 	return g.wordsOf(g.f.Outputs...)
@@ -84,7 +87,7 @@ func (g *graphWriter) writeLoop(l ir.Loop) []operand {
 	var state []operand
 	for i, v := range l.State {
 		for _, word := range g.wordsOf(v) {
-			state = append(state, g.op("mov.b32", word))
+			state = append(state, g.op("mov.u32", word))
 		}
 		body.values[l.Body.Inputs[i]] = slices.Clone(state[len(state)-wordsIn(g.f.Nodes[v].Type):])
 	}
@@ -111,10 +114,10 @@ func (g *graphWriter) writeLoop(l ir.Loop) []operand {
 		// The next state may name the old one in another order, so it is read before any of it is written.
 		next := body.write()
 		for i := range next {
-			next[i] = g.op("mov.b32", next[i])
+			next[i] = g.op("mov.u32", next[i])
 		}
 		for i := range next {
-			g.do("mov.b32", state[i], next[i])
+			g.do("mov.u32", state[i], next[i])
 		}
 	})
 	return state

@@ -14,6 +14,14 @@ func number[T int | uint64 | uintptr](n T) operand { return operand(strconv.Form
 // at is the address base+offset.
 func at(base operand, offset int) operand { return "[" + base + "+" + number(offset) + "]" }
 
+func vector(parts ...operand) operand {
+	text := "{" + parts[0]
+	for _, part := range parts[1:] {
+		text += ", " + part
+	}
+	return text + "}"
+}
+
 // registers numbers the virtual registers and labels of a kernel.
 type registers struct{ words, addresses, predicates, labels int }
 

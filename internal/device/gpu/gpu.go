@@ -37,13 +37,13 @@ type Device struct {
 
 // New makes the device of the card that has this number.
 func New(index int, card cuda.Card) *Device {
-	p := card.Properties()
+	p := card.Describe()
 	return &Device{index, card, ptx.NewTarget(p.SM, p.SharedBytes)}
 }
 
 // Info implements device.Device.
 func (d *Device) Info() device.Info {
-	p := d.card.Properties()
+	p := d.card.Describe()
 	detail := fmt.Sprintf("SM %d.%d, %d multiprocessors, %d MiB", p.SM/10, p.SM%10, p.Multiprocessors, p.MemoryBytes>>20)
 	return device.Info{Kind: device.GPU, Index: d.index, Name: p.Name, Detail: detail}
 }
@@ -58,7 +58,7 @@ func (d *Device) Load(a *algo.Algorithm) (device.Searcher, error) {
 		return nil, err
 	}
 	s := &searcher{ctx: ctx, planner: p, kernels: map[*unit]*kernel{}}
-	if err := s.prepare(compiled, d.card.Properties().Multiprocessors); err != nil {
+	if err := s.prepare(compiled, d.card.Describe().Multiprocessors); err != nil {
 		return nil, errors.Join(err, ctx.Close())
 	}
 	return s, nil

@@ -16,7 +16,6 @@ type group struct {
 	digestSize int
 }
 
-var Cuts func(i int) bool
 
 func (p *planner) group(steps []algo.Step, size int) (groups []group) {
 	groups = []group{{digestSize: size}}
@@ -26,7 +25,7 @@ func (p *planner) group(steps []algo.Step, size int) (groups []group) {
 			p.profiles[key] = profile{4 * len(p.algorithm.Graph(algo.Run{Stages: []*algo.Stage{s.Stage}, DigestSize: size}).Outputs)}
 		}
 		size = p.profiles[key].digestSize
-		if i > 0 && Cuts != nil && Cuts(i) {
+		if i > 0 && p.target.Tuning.Cuts>>i&1 != 0 {
 			groups = append(groups, group{})
 		}
 		g := &groups[len(groups)-1]

@@ -8,14 +8,19 @@ func Cost(f *ir.Func) int { return costOf(f, 0, f.Needed(f.Outputs)) }
 // costOf counts the needed nodes from first on.
 func costOf(f *ir.Func, first int, needed []bool) (cost int) {
 	for v := first; v < len(f.Nodes); v++ {
-		if needed[v] && !f.Uniform(ir.Value(v)) {
-			cost += nodeCost(f, &f.Nodes[v])
+		if needed[v] {
+			cost += NodeCost(f, ir.Value(v))
 		}
 	}
 	return cost
 }
 
-func nodeCost(f *ir.Func, n *ir.Node) int {
+// NodeCost is one node's share of Cost.
+func NodeCost(f *ir.Func, v ir.Value) int {
+	if f.Uniform(v) {
+		return 0
+	}
+	n := &f.Nodes[v]
 	words := max(n.Type.Size()/4, 1)
 	switch n.Op {
 	case ir.OpInput, ir.OpResult, ir.OpExtract, ir.OpConcat, ir.OpLane:

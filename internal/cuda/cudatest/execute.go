@@ -1,0 +1,189 @@
+package cudatest
+
+import (
+	"encoding/binary"
+	"math/bits"
+	"slices"
+	"strings"
+)
+
+// execute runs an instruction in the active lanes. It returns false, and does nothing, for one that alters control.
+func (w *warp) execute(in *instruction, active uint32) bool {
+	if compute, ok := arithmetic[in.name]; ok {
+		var operands [5]*[lanes]uint64
+		for i := range operands {
+			operands[i] = &w.values[in.operands[min(i, len(in.operands)-1)]]
+		}
+		for ; active != 0; active &= active - 1 {
+			l := bits.TrailingZeros32(active)
+			a, b, c, d := operands[1][l], operands[2][l], operands[3][l], operands[4][l]
+			operands[0][l] = compute(a, b, c, d, &w.carry[l])
+		}
+		return true
+	}
+	switch {
+	case in.name == "bra" || in.name == "ret" || in.name == "bar.sync":
+		return false
+	case strings.HasPrefix(in.name, "ld.shared"):
+		w.countPasses(in, active)
+	}
+	for ; active != 0; active &= active - 1 {
+		w.move(in, bits.TrailingZeros32(active))
+	}
+	return true
+}
+
+type operation func(a, b, c, d uint64, carry *uint64) uint64
+
+// word makes an operation on 32-bit operands.
+func word(f func(a, b, c uint32) uint32) operation {
+	return func(a, b, c, _ uint64, _ *uint64) uint64 { return uint64(f(uint32(a), uint32(b), uint32(c))) }
+}
+
+func compare(holds func(a, b uint32) bool) operation {
+	return word(func(a, b, _ uint32) uint32 {
+		if holds(a, b) {
+			return 1
+		}
+		return 0
+	})
+}
+
+func setCarry(sum uint64, carry *uint64) uint64 {
+	*carry = sum >> 32 & 1
+	return uint64(uint32(sum))
+}
+
+var arithmetic = map[string]operation{
+	"mov.u32":    word(func(a, _, _ uint32) uint32 { return a }),
+	"add.u32":    word(func(a, b, _ uint32) uint32 { return a + b }),
+	"sub.u32":    word(func(a, b, _ uint32) uint32 { return a - b }),
+	"min.u32":    word(func(a, b, _ uint32) uint32 { return min(a, b) }),
+	"mul.lo.u32": word(func(a, b, _ uint32) uint32 { return a * b }),
+	"mad.lo.u32": word(func(a, b, c uint32) uint32 { return a*b + c }),
+	"and.b32":    word(func(a, b, _ uint32) uint32 { return a & b }),
+	"or.b32":     word(func(a, b, _ uint32) uint32 { return a | b }),
+	"xor.b32":    word(func(a, b, _ uint32) uint32 { return a ^ b }),
+	"shl.b32":    word(func(a, b, _ uint32) uint32 { return a << b }),
+	"shr.u32":    word(func(a, b, _ uint32) uint32 { return a >> b }),
+	"prmt.b32":   word(permute),
+
+	"shf.l.wrap.b32":  word(func(low, high, n uint32) uint32 { return high<<(n%32) | low>>(32-n%32) }),
+	"dp4a.u32.u32":    word(dot[uint8]),
+	"dp4a.u32.s32":    word(dot[int8]),
+	"dp2a.lo.u32.u32": word(dotHalves),
+	"dp2a.hi.u32.u32": word(func(a, b, c uint32) uint32 { return dotHalves(a, b>>16, c) }),
+
+	"setp.lt.u32": compare(func(a, b uint32) bool { return a < b }),
+	"setp.gt.u32": compare(func(a, b uint32) bool { return a > b }),
+	"setp.ge.u32": compare(func(a, b uint32) bool { return a >= b }),
+	"setp.ne.u32": compare(func(a, b uint32) bool { return a != b }),
+
+	"mov.u64":      func(a, _, _, _ uint64, _ *uint64) uint64 { return a },
+	"add.u64":      func(a, b, _, _ uint64, _ *uint64) uint64 { return a + b },
+	"sub.u64":      func(a, b, _, _ uint64, _ *uint64) uint64 { return a - b },
+	"mul.lo.u64":   func(a, b, _, _ uint64, _ *uint64) uint64 { return a * b },
+	"mad.wide.u32": func(a, b, c, _ uint64, _ *uint64) uint64 { return a*b + c },
+	"add.cc.u32":   func(a, b, _, _ uint64, carry *uint64) uint64 { return setCarry(a+b, carry) },
+	"madc.lo.u32":  func(a, b, c, _ uint64, carry *uint64) uint64 { return uint64(uint32(a*b + c + *carry)) },
+	"lop3.b32":     func(a, b, c, truth uint64, _ *uint64) uint64 { return uint64(uint32(logic(a, b, c, truth))) },
+}
+
+func logic(a, b, c, truth uint64) uint64 {
+	choose := func(by, one, zero uint64) uint64 { return by&one | ^by&zero }
+	ofC := func(row int) uint64 { return choose(c, -(truth >> (row + 1) & 1), -(truth >> row & 1)) }
+	return choose(a, choose(b, ofC(6), ofC(4)), choose(b, ofC(2), ofC(0)))
+}
+
+func permute(a, b, selector uint32) uint32 {
+	source := binary.LittleEndian.AppendUint64(make([]byte, 0, 8), uint64(b)<<32|uint64(a))
+	var result [4]byte
+	for i := range result {
+		if result[i] = source[selector>>(4*i)&7]; selector>>(4*i)&8 != 0 {
+			result[i] = result[i] >> 7 * 0xff
+		}
+	}
+	return binary.LittleEndian.Uint32(result[:])
+}
+
+func dot[Weight int8 | uint8](a, b, sum uint32) uint32 {
+	for ; a != 0; a, b = a>>8, b>>8 {
+		sum += a & 0xff * uint32(Weight(b))
+	}
+	return sum
+}
+
+func dotHalves(a, b, sum uint32) uint32 { return sum + a&0xffff*(b&0xff) + a>>16*(b>>8&0xff) }
+
+// move runs the instructions that only move data, in one lane.
+func (w *warp) move(in *instruction, lane int) {
+	operand := func(i int) *uint64 { return &w.values[in.operands[i]][lane] }
+	last := len(in.operands) - 1
+	switch {
+	case in.name == "mov.b64" && in.vector:
+		*operand(0), *operand(1) = uint64(uint32(*operand(2))), *operand(2)>>32
+	case in.name == "mov.b64":
+		*operand(0) = *operand(1) | *operand(2)<<32
+	case in.name == "atom.global.add.u32":
+		address := *operand(1) + in.offset
+		*operand(0) = uint64(w.global.load(address))
+		w.global.store(address, uint32(*operand(0)+*operand(2)))
+	case in.name == "ld.param.u64":
+		*operand(0) = binary.LittleEndian.Uint64(w.parameter[aligned(*operand(1)+in.offset, 2):])
+	case strings.HasPrefix(in.name, "ld."):
+		address := aligned(*operand(last)+in.offset, last)
+		for i := range last {
+			*operand(i) = uint64(w.load(in.name[3], address+4*uint64(i)))
+		}
+	case strings.HasPrefix(in.name, "st."):
+		address := aligned(*operand(0)+in.offset, last)
+		for i := range uint64(last) {
+			if value := uint32(*operand(1 + int(i))); strings.HasPrefix(in.name, "st.shared") {
+				w.shared[(address-sharedBase)/4+i] = value
+			} else {
+				w.global.store(address+4*i, value)
+			}
+		}
+	default:
+		panic("unknown instruction " + in.name)
+	}
+}
+
+func aligned(address uint64, words int) uint64 {
+	if address%(4*uint64(words)) != 0 {
+		panic("misaligned address")
+	}
+	return address
+}
+
+// load reads from the state space that has this initial.
+func (w *warp) load(space byte, address uint64) uint32 {
+	switch space {
+	case 's':
+		return w.shared[(address-sharedBase)/4]
+	case 'c':
+		return w.constants[address/4]
+	case 'p':
+		return binary.LittleEndian.Uint32(w.parameter[address:])
+	default:
+		return w.global.load(address)
+	}
+}
+
+// countPasses models the 32 banks: lanes are served 128 bytes' worth at a time, in as many passes as the busiest bank
+// has different addresses to read.
+func (w *warp) countPasses(in *instruction, active uint32) {
+	words := len(in.operands) - 1
+	addresses := &w.values[in.operands[words]]
+	for first := 0; first < lanes; first += lanes / words {
+		var depth [32]int
+		for lane := first; lane < first+lanes/words; lane++ {
+			bank := addresses[lane] / 4 % 32
+			if active>>lane&1 != 0 && (depth[bank] == 0 || !slices.Contains(addresses[first:lane], addresses[lane])) {
+				depth[bank]++
+			}
+		}
+		w.traffic.Passes += slices.Max(depth[:])
+		w.traffic.Ideal++
+	}
+}

@@ -1,0 +1,96 @@
+package cudatest
+
+import (
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+)
+
+// A module is parsed PTX. Registers, numbers and symbols are all slots, numbered in order of appearance.
+type module struct {
+	target, maxThreads, parameterBytes int
+
+	constants []uint32
+	code      []instruction
+	slots     map[string]int
+	labels    map[string]int
+}
+
+type instruction struct {
+	name     string
+	guard    int    // the predicate's slot, or -1
+	label    string // of a branch
+	operands []int  // in the order of the text, with vectors spread out and an address as its base
+	offset   uint64 // of the address
+	vector   bool   // the first operand is a vector
+}
+
+var (
+	headPattern = regexp.MustCompile(`(?s)\.target sm_(\d+).*constants\[\] = \{(.*?)\};.*\.entry (\w+)\(.*?\[(\d+)\]\) \.maxntid (\d+).*?\{\n(.*)\}`)
+	separators  = strings.NewReplacer(",", " ", "{", " ", "}", " ", "]", " ", ";", " ")
+)
+
+func parse(text, entry string) (*module, error) {
+	head := headPattern.FindStringSubmatch(text)
+	if head == nil || head[3] != entry {
+		return nil, fmt.Errorf("no kernel is named %s", entry)
+	}
+	m := &module{slots: map[string]int{}, labels: map[string]int{}}
+	if _, err := fmt.Sscan(head[1]+" "+head[4]+" "+head[5], &m.target, &m.parameterBytes, &m.maxThreads); err != nil {
+		return nil, err
+	}
+	for field := range strings.FieldsSeq(separators.Replace(head[2])) {
+		c, err := strconv.ParseUint(field, 10, 32)
+		if err != nil {
+			return nil, err
+		}
+		m.constants = append(m.constants, uint32(c))
+	}
+	for line := range strings.Lines(head[6]) {
+		if err := m.parseLine(strings.TrimSpace(line)); err != nil {
+			return nil, fmt.Errorf("%q: %w", line, err)
+		}
+	}
+	return m, nil
+}
+
+func (m *module) parseLine(line string) (err error) {
+	if label, ok := strings.CutSuffix(line, ":"); ok {
+		m.labels[label] = len(m.code)
+		return nil
+	}
+	if strings.HasPrefix(line, ".") {
+		return nil
+	}
+	in := instruction{guard: -1}
+	if line[0] == '@' {
+		guard, rest, _ := strings.Cut(line[1:], " ")
+		in.guard, line = m.slot(guard), rest
+	}
+	fields := strings.Fields(separators.Replace(line))
+	in.name, in.vector = fields[0], strings.HasPrefix(line, fields[0]+" {")
+	for _, field := range fields[1:] {
+		if address, ok := strings.CutPrefix(field, "["); ok {
+			var offset string
+			field, offset, _ = strings.Cut(address, "+")
+			if in.offset, err = strconv.ParseUint(offset, 10, 31); err != nil {
+				return err
+			}
+		}
+		if in.name == "bra" {
+			in.label = field
+		} else {
+			in.operands = append(in.operands, m.slot(field))
+		}
+	}
+	m.code = append(m.code, in)
+	return nil
+}
+
+func (m *module) slot(name string) int {
+	if _, ok := m.slots[name]; !ok {
+		m.slots[name] = len(m.slots)
+	}
+	return m.slots[name]
+}
