@@ -47,19 +47,21 @@ func (f *benchFeed) Next(size Size) (Range, bool) {
 	if f.rest.Count == 0 {
 		f.rest = Span{Header: f.header, Count: NonceSpace}
 	}
-	return f.rest.Take(size)
+	r, ok := f.rest.Take(size)
+	r.MayDrop = true
+	return r, ok
 }
 
-func (f *benchFeed) Done(r Range, candidates []uint32) error {
+func (f *benchFeed) Done(r Range, result Result) error {
 	switch now := time.Now(); {
 	case now.Before(f.warm) || f.measured():
 	case f.began.IsZero():
 		f.began = now
 	default:
 		f.elapsed = now.Sub(f.began)
-		f.hashes += uint64(r.Count)
+		f.hashes += uint64(result.Hashed)
 	}
-	for _, nonce := range candidates {
+	for _, nonce := range result.Candidates {
 		if _, err := Rehash(f.algorithm, r, nonce); err != nil {
 			return err
 		}

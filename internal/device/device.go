@@ -1,7 +1,11 @@
 // Package device is the contract between the miner and the hardware that searches for nonces.
 package device
 
-import "adit/internal/algo"
+import (
+	"time"
+
+	"adit/internal/algo"
+)
 
 // A Device is one GPU, or the CPU with all of its mining threads.
 type Device interface {
@@ -33,6 +37,15 @@ type Range struct {
 	Limit  uint32 // the top 32 bits of the target
 	First  uint32
 	Count  uint32
+	// MayDrop lets the device give up the nonces that take a costly arm of a fork, where fresh nonces are cheaper.
+	MayDrop bool
+}
+
+// A Result is what came of a range.
+type Result struct {
+	Hashed uint32 // nonces that were hashed to the end: all of them, unless the range allowed dropping
+	// Candidates has each of those whose hash has its top 32 bits at or under the limit, once, however many there are.
+	Candidates []uint32
 }
 
 // Shape says how to keep a Searcher busy.
@@ -47,9 +60,21 @@ type Searcher interface {
 	Shape() Shape
 	// Start queues a range and returns at once.
 	Start(r Range) error
-	// Finish waits for the oldest unfinished range and appends its candidates to found, in any order: each nonce
-	// whose hash has its top 32 bits at or under the limit, once, however many there are.
-	Finish(found []uint32) ([]uint32, error)
+	// Finish waits for the oldest unfinished range. It appends the candidates to found, in any order.
+	Finish(found []uint32) (Result, error)
 	// Close abandons unfinished ranges and frees the device's resources.
 	Close() error
+}
+
+// A Profiler is a Searcher that can say where its time goes.
+type Profiler interface {
+	// Profile hashes a range with nothing else under way, and times each part of the chain.
+	Profile(r Range) ([]Part, error)
+}
+
+// A Part is the stages that a device runs as one piece of code.
+type Part struct {
+	Stages []string
+	Nonces uint32 // those of the range that went through it
+	Time   time.Duration
 }

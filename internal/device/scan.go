@@ -58,8 +58,8 @@ type scanFeed struct {
 func (f *scanFeed) Next(size Size) (Range, bool) { return f.rest.Take(size) }
 func (f *scanFeed) Wait(context.Context) bool    { return false }
 
-func (f *scanFeed) Done(r Range, candidates []uint32) error {
-	for _, nonce := range candidates {
+func (f *scanFeed) Done(r Range, result Result) error {
+	for _, nonce := range result.Candidates {
 		hash, err := Rehash(f.algorithm, r, nonce)
 		if err == nil && f.rest.Target.MetBy(hash) {
 			err = f.hit(nonce)

@@ -17,7 +17,7 @@ type Feed interface {
 	Wait(ctx context.Context) bool
 	// Done takes each range, in the order of Next, with its candidates in ascending order. The slice is reused
 	// afterwards. While Done blocks the device runs out of work; an error ends the search.
-	Done(r Range, candidates []uint32) error
+	Done(r Range, result Result) error
 }
 
 // Search keeps the searcher busy with the feed's ranges until the feed ends or ctx is done, and then finishes those
@@ -42,7 +42,7 @@ func Search(ctx context.Context, searcher Searcher, feed Feed, fixedCount uint32
 			return err
 		}
 		// The device gets its next range first, so that it works while the feed deals with this one.
-		if err := errors.Join(s.fill(ctx), feed.Done(finished, s.candidates)); err != nil {
+		if err := errors.Join(s.fill(ctx), feed.Done(finished, s.result)); err != nil {
 			return err
 		}
 	}
@@ -54,7 +54,7 @@ type search struct {
 	pace       pace
 	queue      []queued // oldest first
 	unfinished uint64   // nonces in the queue
-	candidates []uint32
+	result     Result
 }
 
 type queued struct {
@@ -84,18 +84,19 @@ func (s *search) finish() (Range, error) {
 	s.unfinished -= uint64(oldest.Count)
 
 	var err error
-	if s.candidates, err = s.searcher.Finish(s.candidates[:0]); err != nil {
+	if s.result, err = s.searcher.Finish(s.result.Candidates[:0]); err != nil {
 		return Range{}, err
 	}
 	s.pace.observe(oldest.unfinished, time.Since(oldest.started))
 
 	// Either fault would make a duplicate share, and rehashing could not tell.
-	slices.Sort(s.candidates)
-	for i, nonce := range s.candidates {
+	candidates := s.result.Candidates
+	slices.Sort(candidates)
+	for i, nonce := range candidates {
 		if nonce-oldest.First >= oldest.Count {
 			return Range{}, fmt.Errorf("nonce %08x was reported outside its range", nonce)
 		}
-		if i > 0 && nonce == s.candidates[i-1] {
+		if i > 0 && nonce == candidates[i-1] {
 			return Range{}, fmt.Errorf("nonce %08x was reported twice", nonce)
 		}
 	}

@@ -85,6 +85,7 @@ func (a *allocator) take(size device.Size) (grant, <-chan struct{}) {
 	}
 	rest := device.Span{Header: w.header, Target: w.job.Target(), First: uint32(w.nonces), Count: device.NonceSpace - w.nonces}
 	r, _ := rest.Take(size)
+	r.MayDrop = true
 	g := grant{r, w.job, w.roll}
 
 	if w.nonces += uint64(r.Count); w.nonces == device.NonceSpace {

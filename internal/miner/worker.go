@@ -60,10 +60,10 @@ func (w *worker) Wait(ctx context.Context) bool {
 	}
 }
 
-func (w *worker) Done(r device.Range, candidates []uint32) error {
+func (w *worker) Done(_ device.Range, result device.Result) error {
 	now, oldest := time.Now(), w.queue[0]
 	w.queue = slices.Delete(w.queue, 0, 1)
-	w.meter.add(now, r.Count)
+	w.meter.add(now, result.Hashed)
 
 	if w.lastJob != nil && w.lastJob != oldest.job && w.lastJob.Void() {
 		// The new job had the device to itself once it was queued and the last old range was out.
@@ -72,7 +72,7 @@ func (w *worker) Done(r device.Range, candidates []uint32) error {
 	}
 	w.lastJob, w.lastFinished = oldest.job, now
 
-	for _, nonce := range candidates {
+	for _, nonce := range result.Candidates {
 		w.miner.backlog <- candidate{oldest.grant, nonce, w.Device}
 	}
 	return nil

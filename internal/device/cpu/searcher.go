@@ -67,14 +67,14 @@ func (s *searcher) Start(r device.Range) error {
 	return nil
 }
 
-func (s *searcher) Finish(found []uint32) ([]uint32, error) {
+func (s *searcher) Finish(found []uint32) (device.Result, error) {
 	if s.unfinished == 0 {
-		return found, errors.New("the CPU has no unfinished range")
+		return device.Result{}, errors.New("the CPU has no unfinished range")
 	}
 	t := &s.tasks[s.oldest]
 	s.oldest, s.unfinished = (s.oldest+1)%len(s.tasks), s.unfinished-1
 	err := <-t.done
-	return append(found, t.found...), err
+	return device.Result{Hashed: t.Count, Candidates: append(found, t.found...)}, err
 }
 
 func (s *searcher) Close() error {

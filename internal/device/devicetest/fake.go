@@ -78,7 +78,7 @@ func (f *Fake) Start(r device.Range) error {
 }
 
 // Finish implements device.Searcher.
-func (f *Fake) Finish(found []uint32) ([]uint32, error) {
+func (f *Fake) Finish(found []uint32) (device.Result, error) {
 	r := f.queue[0]
 	f.queue = f.queue[1:]
 	time.Sleep(time.Until(r.end))
@@ -91,7 +91,7 @@ func (f *Fake) Finish(found []uint32) ([]uint32, error) {
 	if f.Tamper != nil {
 		nonces, err = f.Tamper(r.Range, nonces)
 	}
-	return append(found, nonces...), err
+	return device.Result{Hashed: r.Count, Candidates: append(found, nonces...)}, err
 }
 
 // Close implements device.Searcher.

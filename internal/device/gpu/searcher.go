@@ -62,10 +62,11 @@ func (s *searcher) Start(r device.Range) error {
 	return next.start(r)
 }
 
-func (s *searcher) Finish(found []uint32) ([]uint32, error) {
+func (s *searcher) Finish(found []uint32) (device.Result, error) {
 	oldest := s.busy[0]
 	s.idle, s.busy = append(s.idle, oldest), slices.Delete(s.busy, 0, 1)
-	return oldest.finish(found)
+	found, err := oldest.finish(found)
+	return device.Result{Hashed: oldest.running.Count, Candidates: found}, err
 }
 
 func (s *searcher) Close() error { return s.ctx.Close() }
