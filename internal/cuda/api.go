@@ -3,9 +3,10 @@ package cuda
 import (
 	"errors"
 	"fmt"
+	"os"
 	"unsafe"
 
-	"github.com/ebitengine/purego"
+	"adit/internal/dynlib"
 )
 
 // A result is a CUresult.
@@ -18,11 +19,16 @@ type api struct {
 	deviceGetCount     func(count *int32) result
 	deviceGet          func(device *int32, ordinal int32) result
 	deviceGetName      func(name *byte, size, device int32) result
+	deviceGetPCIBusID  func(address *byte, size, device int32) result
 	deviceGetAttribute func(value *int32, attribute, device int32) result
 	deviceTotalMem     func(bytes *uint64, device int32) result
 	ctxCreate          func(ctx *uintptr, flags uint32, device int32) result
 	ctxDestroy         func(ctx uintptr) result
 	ctxSetCurrent      func(ctx uintptr) result
+	linkCreate         func(options uint32, keys *int32, values *uintptr, link *uintptr) result
+	linkAddData        func(link uintptr, kind int32, data string, size uintptr, name string, options uint32, keys *int32, values *uintptr) result
+	linkComplete       func(link uintptr, image **byte, size *uintptr) result
+	linkDestroy        func(link uintptr) result
 	moduleLoadData     func(module *uintptr, image string) result
 	moduleGetFunction  func(function *uintptr, module uintptr, name string) result
 	funcSetAttribute   func(function uintptr, attribute, value int32) result
@@ -39,7 +45,9 @@ type api struct {
 
 // Constants of cuda.h.
 const (
+	attributeClockKHz        = 13
 	attributeMultiprocessors = 16
+	attributeMemoryClockKHz  = 36
 	attributeMajor           = 75
 	attributeMinor           = 76
 	attributeSharedOptIn     = 97
@@ -49,44 +57,44 @@ const (
 	streamNonBlocking     = 1
 )
 
-func bind[F any](library uintptr, function *F, name string) error {
-	address, err := findSymbol(library, name)
-	if err != nil {
-		return fmt.Errorf("the NVIDIA driver lacks %s: %w", name, err)
-	}
-	purego.RegisterFunc(function, address)
-	return nil
-}
-
 func loadAPI() (*api, error) {
-	library, err := openLibrary()
+	library, err := dynlib.Open("libcuda.so.1", "nvcuda.dll")
 	if err != nil {
-		return nil, err
+		// A kernel module without its library, as in a container that was not given it, is a broken driver.
+		if _, moduleErr := os.Stat("/proc/driver/nvidia"); moduleErr != nil && errors.Is(err, dynlib.ErrNotFound) {
+			return nil, ErrNoDriver
+		}
+		return nil, fmt.Errorf("the NVIDIA driver is incomplete: %w", err)
 	}
 	a := &api{}
 	return a, errors.Join(
-		bind(library, &a.init, "cuInit"),
-		bind(library, &a.getErrorName, "cuGetErrorName"),
-		bind(library, &a.deviceGetCount, "cuDeviceGetCount"),
-		bind(library, &a.deviceGet, "cuDeviceGet"),
-		bind(library, &a.deviceGetName, "cuDeviceGetName"),
-		bind(library, &a.deviceGetAttribute, "cuDeviceGetAttribute"),
-		bind(library, &a.deviceTotalMem, "cuDeviceTotalMem_v2"),
-		bind(library, &a.ctxCreate, "cuCtxCreate_v2"),
-		bind(library, &a.ctxDestroy, "cuCtxDestroy_v2"),
-		bind(library, &a.ctxSetCurrent, "cuCtxSetCurrent"),
-		bind(library, &a.moduleLoadData, "cuModuleLoadData"),
-		bind(library, &a.moduleGetFunction, "cuModuleGetFunction"),
-		bind(library, &a.funcSetAttribute, "cuFuncSetAttribute"),
-		bind(library, &a.occupancy, "cuOccupancyMaxActiveBlocksPerMultiprocessor"),
-		bind(library, &a.memAlloc, "cuMemAlloc_v2"),
-		bind(library, &a.memFree, "cuMemFree_v2"),
-		bind(library, &a.memcpyHtoD, "cuMemcpyHtoD_v2"),
-		bind(library, &a.memcpyDtoH, "cuMemcpyDtoH_v2"),
-		bind(library, &a.memsetD32Async, "cuMemsetD32Async"),
-		bind(library, &a.streamCreate, "cuStreamCreate"),
-		bind(library, &a.streamSynchronize, "cuStreamSynchronize"),
-		bind(library, &a.launchKernel, "cuLaunchKernel"),
+		dynlib.Bind(library, &a.init, "cuInit"),
+		dynlib.Bind(library, &a.getErrorName, "cuGetErrorName"),
+		dynlib.Bind(library, &a.deviceGetCount, "cuDeviceGetCount"),
+		dynlib.Bind(library, &a.deviceGet, "cuDeviceGet"),
+		dynlib.Bind(library, &a.deviceGetName, "cuDeviceGetName"),
+		dynlib.Bind(library, &a.deviceGetPCIBusID, "cuDeviceGetPCIBusId"),
+		dynlib.Bind(library, &a.deviceGetAttribute, "cuDeviceGetAttribute"),
+		dynlib.Bind(library, &a.deviceTotalMem, "cuDeviceTotalMem_v2"),
+		dynlib.Bind(library, &a.ctxCreate, "cuCtxCreate_v2"),
+		dynlib.Bind(library, &a.ctxDestroy, "cuCtxDestroy_v2"),
+		dynlib.Bind(library, &a.ctxSetCurrent, "cuCtxSetCurrent"),
+		dynlib.Bind(library, &a.linkCreate, "cuLinkCreate_v2"),
+		dynlib.Bind(library, &a.linkAddData, "cuLinkAddData_v2"),
+		dynlib.Bind(library, &a.linkComplete, "cuLinkComplete"),
+		dynlib.Bind(library, &a.linkDestroy, "cuLinkDestroy"),
+		dynlib.Bind(library, &a.moduleLoadData, "cuModuleLoadData"),
+		dynlib.Bind(library, &a.moduleGetFunction, "cuModuleGetFunction"),
+		dynlib.Bind(library, &a.funcSetAttribute, "cuFuncSetAttribute"),
+		dynlib.Bind(library, &a.occupancy, "cuOccupancyMaxActiveBlocksPerMultiprocessor"),
+		dynlib.Bind(library, &a.memAlloc, "cuMemAlloc_v2"),
+		dynlib.Bind(library, &a.memFree, "cuMemFree_v2"),
+		dynlib.Bind(library, &a.memcpyHtoD, "cuMemcpyHtoD_v2"),
+		dynlib.Bind(library, &a.memcpyDtoH, "cuMemcpyDtoH_v2"),
+		dynlib.Bind(library, &a.memsetD32Async, "cuMemsetD32Async"),
+		dynlib.Bind(library, &a.streamCreate, "cuStreamCreate"),
+		dynlib.Bind(library, &a.streamSynchronize, "cuStreamSynchronize"),
+		dynlib.Bind(library, &a.launchKernel, "cuLaunchKernel"),
 	)
 }
 
@@ -97,5 +105,5 @@ func (a *api) check(doing string, r result) error {
 	}
 	var name *byte
 	a.getErrorName(r, &name) // leaves nil, and so no name, for a code that it does not know
-	return fmt.Errorf("CUDA error %d %s while %s", r, goString(name), doing)
+	return fmt.Errorf("CUDA error %d %s while %s", r, dynlib.String(name), doing)
 }

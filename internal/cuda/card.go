@@ -3,6 +3,8 @@ package cuda
 import (
 	"cmp"
 	"runtime"
+
+	"adit/internal/dynlib"
 )
 
 // Cards starts the driver and lists its cards, in CUDA's order.
@@ -32,18 +34,23 @@ type card struct {
 
 func (a *api) describe(ordinal int32) (*card, error) {
 	c := &card{api: a}
-	var name [256]byte
-	var major, minor, multiprocessors, shared int32
+	var name, address [256]byte
+	var major, minor, multiprocessors, shared, clock, memoryClock int32
 	r := a.deviceGet(&c.device, ordinal)
 	r = cmp.Or(r,
 		a.deviceGetName(&name[0], int32(len(name)-1), c.device),
+		a.deviceGetPCIBusID(&address[0], int32(len(address)-1), c.device),
+		a.deviceGetAttribute(&clock, attributeClockKHz, c.device),
+		a.deviceGetAttribute(&memoryClock, attributeMemoryClockKHz, c.device),
 		a.deviceGetAttribute(&major, attributeMajor, c.device),
 		a.deviceGetAttribute(&minor, attributeMinor, c.device),
 		a.deviceGetAttribute(&multiprocessors, attributeMultiprocessors, c.device),
 		a.deviceGetAttribute(&shared, attributeSharedOptIn, c.device),
 		a.deviceTotalMem(&c.properties.MemoryBytes, c.device),
 	)
-	c.properties.Name = goString(&name[0])
+	c.properties.Name = dynlib.String(&name[0])
+	c.properties.PCIAddress = dynlib.String(&address[0])
+	c.properties.ClockMHz, c.properties.MemoryClockMHz = int(clock/1000), int(memoryClock/1000)
 	c.properties.SM = int(10*major + minor)
 	c.properties.Multiprocessors, c.properties.SharedBytes = int(multiprocessors), int(shared)
 	return c, a.check("asking about a card", r)

@@ -15,11 +15,13 @@ type Card interface {
 
 // Properties is what the driver says of a card.
 type Properties struct {
-	Name            string
-	SM              int // compute capability: 86 for 8.6
-	Multiprocessors int
-	SharedBytes     int // the most that one block can have
-	MemoryBytes     uint64
+	Name                     string
+	SM                       int // compute capability: 86 for 8.6
+	Multiprocessors          int
+	SharedBytes              int // the most that one block can have
+	MemoryBytes              uint64
+	PCIAddress               string // "0000:01:00.0"
+	ClockMHz, MemoryClockMHz int
 }
 
 // An Address is a place in a card's memory.

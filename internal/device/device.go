@@ -29,6 +29,12 @@ type Info struct {
 	Index  int    // CUDA's number for a GPU
 	Name   string // "NVIDIA H100 80GB HBM3"
 	Detail string // "SM 9.0, 132 multiprocessors, 81559 MiB", "2 threads, AVX-512"
+
+	// Of a GPU only.
+	PCIAddress               string // "0000:01:00.0"
+	SM                       int    // compute capability: 86 for 8.6
+	MemoryBytes              uint64
+	ClockMHz, MemoryClockMHz int // nominal
 }
 
 // A Range is a run of nonces to try in one header. It never wraps past the last nonce.

@@ -45,7 +45,10 @@ func New(index int, card cuda.Card) *Device {
 func (d *Device) Info() device.Info {
 	p := d.card.Describe()
 	detail := fmt.Sprintf("SM %d.%d, %d multiprocessors, %d MiB", p.SM/10, p.SM%10, p.Multiprocessors, p.MemoryBytes>>20)
-	return device.Info{Kind: device.GPU, Index: d.index, Name: p.Name, Detail: detail}
+	return device.Info{
+		Kind: device.GPU, Index: d.index, Name: p.Name, Detail: detail,
+		PCIAddress: p.PCIAddress, SM: p.SM, MemoryBytes: p.MemoryBytes, ClockMHz: p.ClockMHz, MemoryClockMHz: p.MemoryClockMHz,
+	}
 }
 
 // Load implements device.Device.

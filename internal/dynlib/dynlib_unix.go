@@ -1,0 +1,24 @@
+//go:build unix
+
+package dynlib
+
+import (
+	"strings"
+
+	"github.com/ebitengine/purego"
+	"golang.org/x/sys/unix"
+)
+
+func open(name, _ string) (Library, error) {
+	handle, err := purego.Dlopen(name, purego.RTLD_NOW)
+	// dlopen has only its message, which begins with the name of the file that it could not open.
+	if err != nil && strings.HasPrefix(err.Error(), name+": cannot open") {
+		err = ErrNotFound
+	}
+	return Library{name, handle}, err
+}
+
+func (l Library) find(symbol string) (uintptr, error) { return purego.Dlsym(l.handle, symbol) }
+
+// String copies a C string. It is empty for nil.
+func String(text *byte) string { return unix.BytePtrToString(text) }
