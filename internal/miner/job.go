@@ -10,12 +10,15 @@ import (
 // A Job is work from a pool or a node: a numbered series of headers, each with all of its nonces to try. Its methods
 // are safe for concurrent use.
 type Job interface {
+	// Algorithm is what the headers are hashed with. It may differ from that of the job before.
+	Algorithm() *algo.Algorithm
 	// Header returns the header of the given number, from 0, or nil if the job has no more. Two jobs that begin with
 	// the same header must go on the same.
 	Header(roll uint64) []byte
 	Target() algo.Target
 	Arrived() time.Time
-	// Void reports that the job's shares are no longer wanted: a clean job came, or the connection ended.
+	// Void reports that the job is no longer worth hashing: a clean job came, the connection ended or mining is paused.
+	// Shares that were already found may still be wanted, which Submit decides.
 	Void() bool
 	// Submit hands in a share and waits for the verdict.
 	Submit(ctx context.Context, s Share) Verdict
@@ -32,6 +35,7 @@ type Share struct {
 type Verdict struct {
 	Outcome Outcome
 	Reason  string // unless it was accepted
+	Solved  bool   // it was accepted, and is a block
 }
 
 // Outcome is the kind of a verdict.

@@ -44,6 +44,11 @@ func (j *testJob) Target() algo.Target { return j.target }
 func (j *testJob) Arrived() time.Time  { return j.arrived }
 func (j *testJob) Void() bool          { return j.void.Load() }
 
+func (j *testJob) Algorithm() *algo.Algorithm {
+	a, _ := algo.Lookup("blake2s")
+	return a
+}
+
 func (j *testJob) Header(roll uint64) []byte {
 	if j.headers != 0 && roll >= j.headers {
 		return nil

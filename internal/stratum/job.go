@@ -26,9 +26,10 @@ type job struct {
 	void       atomic.Bool
 }
 
-func (j *job) Target() algo.Target { return j.target }
-func (j *job) Arrived() time.Time  { return j.arrived }
-func (j *job) Void() bool          { return j.void.Load() }
+func (j *job) Algorithm() *algo.Algorithm { return j.session.Algorithm }
+func (j *job) Target() algo.Target        { return j.target }
+func (j *job) Arrived() time.Time         { return j.arrived }
+func (j *job) Void() bool                 { return j.void.Load() }
 
 // Header puts roll in extranonce2.
 func (j *job) Header(roll uint64) []byte {

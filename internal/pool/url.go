@@ -1,0 +1,80 @@
+package pool
+
+import (
+	"errors"
+	"net"
+	"strconv"
+	"strings"
+)
+
+// A protocol is what a URL's scheme stands for.
+type protocol struct {
+	solo, tls   bool
+	defaultPort string
+}
+
+var protocols = map[string]protocol{
+	"stratum+tcp":  {},
+	"stratum+ssl":  {tls: true},
+	"stratum+tls":  {tls: true},
+	"stratum+tcps": {tls: true},
+	"http":         {solo: true, defaultPort: "80"},
+	"https":        {solo: true, tls: true, defaultPort: "443"},
+}
+
+// A location is a URL taken apart.
+type location struct {
+	protocol
+	url            string // without the login
+	address        string // host:port
+	user, password string
+}
+
+// SplitURL checks [SCHEME://][USER[:PASS]@]HOST:PORT[/PATH], and takes the login out of it. The schemes are
+// stratum+tcp; stratum+ssl, stratum+tls and stratum+tcps; and for nodes https and http, which is the default.
+//
+// As in ccminer nothing is percent-decoded, so that a password may hold any character. Errors quote no part of the
+// URL: in a malformed one, any part may be the password.
+func SplitURL(url string) (withoutLogin, user, password string, err error) {
+	l, err := parseURL(url)
+	return l.url, l.user, l.password, err
+}
+
+func parseURL(url string) (location, error) {
+	scheme, rest, found := strings.Cut(url, "://")
+	if !found || strings.ContainsAny(scheme, ":@") {
+		scheme, rest = "http", url
+	}
+	scheme = strings.ToLower(scheme)
+	var l location
+	if l.protocol, found = protocols[scheme]; !found {
+		return location{}, errors.New("the pool's URL must begin with stratum+tcp://, stratum+ssl://, http:// or https://")
+	}
+	if at := strings.LastIndexByte(rest, '@'); at >= 0 {
+		l.user, l.password, _ = strings.Cut(rest[:at], ":")
+		rest = rest[at+1:]
+	}
+	if strings.ContainsFunc(rest, func(r rune) bool { return r <= ' ' || r > '~' }) {
+		return location{}, errors.New("the pool's URL has a space, a control character or a character that is not ASCII")
+	}
+
+	l.address = rest
+	if end := strings.IndexAny(rest, "/?#"); end >= 0 {
+		l.address = rest[:end]
+	}
+	if !l.solo {
+		rest = l.address
+	}
+	l.url = scheme + "://" + rest
+	if l.solo && strings.LastIndexByte(l.address, ':') <= strings.LastIndexByte(l.address, ']') {
+		l.address += ":" + l.defaultPort
+	}
+	host, port, err := net.SplitHostPort(l.address)
+	if err != nil || host == "" {
+		return location{}, errors.New("the pool's URL needs a host and a port, as in " + scheme + "://HOST:PORT")
+	}
+	if n, err := strconv.ParseUint(port, 10, 16); err != nil || n == 0 {
+		return location{}, errors.New("the port in the pool's URL must be a number from 1 to 65535")
+	}
+	return l, nil
+}
