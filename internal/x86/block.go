@@ -108,31 +108,56 @@ func (b *blockBuilder) run(r ref) {
 	b.local[r] = b.add(value{op: n.op, imm: n.imm, args: args, node: r})
 }
 
+// A copier copies values from one block to another.
+type copier struct {
+	*block
+	from  *block
+	moved []int32
+}
+
+func newCopier(from *block) *copier {
+	return &copier{&block{values: make([]value, 0, len(from.values))}, from, make([]int32, len(from.values))}
+}
+
+func (c *copier) of(values ...int32) []int32 {
+	copies := make([]int32, len(values))
+	for i, v := range values {
+		copies[i] = c.moved[v]
+	}
+	return copies
+}
+
+func (c *copier) copy(old int32) *value {
+	v := c.from.values[old]
+	v.args = c.of(v.args...)
+	c.moved[old] = c.add(v)
+	return &c.values[c.moved[old]]
+}
+
+// finish appends the copy's state to that of the new block.
+func (c *copier) finish() {
+	c.entering, c.leaving = append(c.entering, c.of(c.from.entering...)...), append(c.leaving, c.of(c.from.leaving...)...)
+}
+
 // interleave returns the block in the given order, with a copy of each instruction for each of several registers'
 // worth of nonces. The copies do not wait for each other.
 func (b *block) interleave(order []int32, ways, size int) *block {
-	all := &block{values: make([]value, 0, ways*len(b.values))}
-	moved := make([]int32, ways*len(b.values))
-	of := func(values []int32, way int) []int32 {
-		copies := make([]int32, len(values))
-		for i, v := range values {
-			copies[i] = moved[int(v)*ways+way]
-		}
-		return copies
+	all, copiers := &block{values: make([]value, 0, ways*len(b.values))}, make([]copier, ways)
+	for way := range copiers {
+		copiers[way] = copier{all, b, make([]int32, len(b.values))}
 	}
 	for _, old := range order {
-		for way := range ways {
-			v, at := b.values[old], int(old)*ways+way
-			if way > 0 && v.place.area == areaUniform {
-				moved[at] = moved[at-1]
-				continue
+		for way := range copiers {
+			if c := &copiers[way]; way > 0 && b.values[old].place.area == areaUniform {
+				c.moved[old] = copiers[0].moved[old]
+			} else {
+				v := c.copy(old)
+				v.place = v.place.inWay(way, size)
 			}
-			v.args, v.place = of(v.args, way), v.place.inWay(way, size)
-			moved[at] = all.add(v)
 		}
 	}
-	for way := range ways {
-		all.entering, all.leaving = append(all.entering, of(b.entering, way)...), append(all.leaving, of(b.leaving, way)...)
+	for way := range copiers {
+		copiers[way].finish()
 	}
 	return all
 }

@@ -21,20 +21,9 @@ import (
 	"adit/internal/x86/lower"
 )
 
-// Options say what to compile for.
-type Options struct {
-	Features Features
-	// Lanes is how many nonces each segment runs over before the next starts: a power of two from MinLanes to
-	// RowLanes. More spread the cost of fetching code, and fewer keep the values between segments in a nearer cache.
-	Lanes int
-}
-
-// MinLanes is how many nonces a register of bytes holds.
-const MinLanes = 64
-
 // A Program is compiled code, which any number of runners can share.
 type Program struct {
-	Options
+	features        Features
 	job             *ir.Func
 	inputs, outputs int
 
@@ -45,12 +34,12 @@ type Program struct {
 }
 
 // Compile takes a graph whose inputs and outputs are 32-bit words. It fails only if memory cannot be made executable.
-func Compile(f *ir.Func, o Options) (*Program, error) {
-	job, perNonce := opt.Partition(opt.Run(f, lower.Passes(lower.Target{Logic3: o.Features.Has(AVX512), MapBytes: o.Features.Has(GFNI)})))
-	routines := compileRoutines(perNonce, o)
-	p := &Program{Options: o, job: job, inputs: len(perNonce.Inputs) - len(job.Outputs), outputs: len(f.Outputs)}
-	e := &encoder{Assembler: asm.Assembler{Vector: o.Features.vector()}, Options: o}
-	e.rowOffsets, p.rowsSize = layOutRows(routines, o.Lanes)
+func Compile(f *ir.Func, features Features) (*Program, error) {
+	job, perNonce := opt.Partition(opt.Run(f, lower.Passes(features.target())))
+	routines := compileRoutines(perNonce, features)
+	p := &Program{features: features, job: job, inputs: len(perNonce.Inputs) - len(job.Outputs), outputs: len(f.Outputs)}
+	e := &encoder{Assembler: asm.Assembler{Vector: features.vector()}, features: features}
+	e.rowOffsets, p.rowsSize = layOutRows(routines)
 	for _, r := range routines {
 		p.entryPoints = append(p.entryPoints, e.encode(r))
 	}
@@ -62,8 +51,8 @@ func Compile(f *ir.Func, o Options) (*Program, error) {
 	return p, nil
 }
 
-func compileRoutines(f *ir.Func, o Options) []*routine {
-	g, outputs := selectKernel(f, o.Features)
+func compileRoutines(f *ir.Func, features Features) []*routine {
+	g, outputs := selectKernel(f, features)
 	k := &kernel{graph: g}
 	k.users, k.needed = g.users(outputs)
 	segments := k.segments()
@@ -73,7 +62,7 @@ func compileRoutines(f *ir.Func, o Options) []*routine {
 	for range min(runtime.GOMAXPROCS(0), len(segments)) {
 		workers.Go(func() {
 			for i := taken.Add(1) - 1; int(i) < len(segments); i = taken.Add(1) - 1 {
-				routines[i] = k.tune(segments[i], o)
+				routines[i] = k.tune(segments[i], features)
 			}
 		})
 	}

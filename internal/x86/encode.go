@@ -2,13 +2,14 @@ package x86
 
 import "adit/internal/x86/asm"
 
-// The general registers of a routine. The first five are its arguments.
+// The general registers of a routine. The first six are its arguments.
 const (
 	rowsBase    = asm.DI
 	frameBase   = asm.SI // spills, then the two copies of a loop's state
 	poolBase    = asm.DX // the routine's own part of the pool
 	inputsBase  = asm.R8
 	outputsBase = asm.R9
+	nonceCount  = asm.R15
 
 	nonceIndex  = asm.CX
 	doubleIndex = asm.AX // for rows of blocks, since an address cannot scale by 16
@@ -24,7 +25,7 @@ const frameBias = 128
 // An encoder appends routines to one piece of code and one pool.
 type encoder struct {
 	asm.Assembler
-	Options
+	features   Features
 	pool       pool
 	rowOffsets map[int32]int
 	frameSize  int
@@ -44,7 +45,7 @@ func (e *encoder) encode(r *routine) entryPoint {
 		if s.place.area != areaUniform {
 			continue
 		}
-		operand := entryOf(s, e.Features)
+		operand := entryOf(s, e.features)
 		if _, seen := e.entryOffsets[operand]; seen {
 			continue
 		}
@@ -64,7 +65,7 @@ func (e *encoder) encode(r *routine) entryPoint {
 		e.Lea(stateBase, offset(frameBase, r.spills*e.Vector))
 		e.Lea(nextBase, offset(stateBase, stateSize))
 	}
-	e.repeat(nonceIndex, r.ways*e.Vector/r.size, e.Lanes, func() {
+	e.repeat(nonceIndex, r.ways*e.Vector/r.size, func() { e.CompareRegisters(nonceIndex, nonceCount) }, func() {
 		e.Lea(doubleIndex, asm.Mem{Base: nonceIndex, Index: nonceIndex, Scale: 1})
 		if r.trips == 0 {
 			e.emitSteps(r.body)
@@ -72,7 +73,7 @@ func (e *encoder) encode(r *routine) entryPoint {
 		}
 		e.emitSteps(r.enter)
 		e.Lea(recordBase, offset(poolBase, recordsStart-poolStart))
-		e.repeat(tripCounter, 1, r.trips, func() {
+		e.repeat(tripCounter, 1, func() { e.Compare(tripCounter, int32(r.trips)) }, func() {
 			e.emitSteps(r.body)
 			e.Exchange(stateBase, nextBase)
 			e.Lea(recordBase, offset(recordBase, recordLength))
@@ -85,14 +86,14 @@ func (e *encoder) encode(r *routine) entryPoint {
 
 func offset(base asm.GPR, by int) asm.Mem { return asm.Mem{Base: base, Offset: int32(by)} }
 
-// repeat counts from 0 to the end.
-func (e *encoder) repeat(counter asm.GPR, stride, end int, body func()) {
+// repeat counts from 0 for as long as the comparison finds the counter less.
+func (e *encoder) repeat(counter asm.GPR, stride int, compare, body func()) {
 	e.Set(counter, 0)
 	top := len(e.Code)
 	body()
 	e.Lea(counter, offset(counter, stride))
-	e.Compare(counter, int32(end))
-	e.JumpBackUnlessEqual(top)
+	compare()
+	e.JumpBackIfLess(top)
 }
 
 func (e *encoder) emitSteps(steps []step) {
@@ -130,8 +131,8 @@ func (e *encoder) address(s *step) asm.Mem {
 		return offset(nextBase, inState)
 	default:
 		if len(p.uniform.trips) > 1 {
-			return offset(recordBase, e.entryOffsets[entryOf(s, e.Features)])
+			return offset(recordBase, e.entryOffsets[entryOf(s, e.features)])
 		}
-		return offset(poolBase, e.entryOffsets[entryOf(s, e.Features)])
+		return offset(poolBase, e.entryOffsets[entryOf(s, e.features)])
 	}
 }

@@ -8,14 +8,14 @@ import (
 
 // The model of a processor that ways to compile a segment are compared on. Its figures were measured on Zen 5.
 const (
+	aluPorts      = 4
 	dispatchWidth = 6  // vector instructions a cycle
+	window        = 48 // instructions that can wait for their arguments
 	loadLatency   = 10 // of a load that follows a store
 
-	loadPorts = 0b0011_0000
-	storePort = 0b0100_0000
+	loadPorts  = 0b0011_0000
+	thirdPorts = 0b1100_0000 // read a tied operand that is not fresh from its unit; a store takes two turns
 )
-
-var window = 96 // instructions that can wait for their arguments
 
 // units gives the ports that have each unit, and the cycles that it takes.
 var units = [...]struct {
@@ -35,17 +35,22 @@ var units = [...]struct {
 // A timeline holds the ports that are busy in each cycle.
 type timeline []uint8
 
+// first is the first cycle from the given one in which one of some ports is free.
+func (t *timeline) first(ports uint8, cycle int32) int32 {
+	for int(cycle) < len(*t) && ports&^(*t)[cycle] == 0 {
+		cycle++
+	}
+	return cycle
+}
+
 // reserve takes one of some ports in the first cycle that has one free.
 func (t *timeline) reserve(ports uint8, cycle int32) int32 {
-	for ; ; cycle++ {
-		for int(cycle) >= len(*t) {
-			*t = append(*t, 0)
-		}
-		if free := ports &^ (*t)[cycle]; free != 0 {
-			(*t)[cycle] |= 1 << bits.TrailingZeros8(free)
-			return cycle
-		}
+	cycle = t.first(ports, cycle)
+	for int(cycle) >= len(*t) {
+		*t = append(*t, 0)
 	}
+	(*t)[cycle] |= 1 << bits.TrailingZeros8(ports&^(*t)[cycle])
+	return cycle
 }
 
 // estimate is the number of cycles that the steps take.
@@ -53,7 +58,7 @@ func estimate(steps []step) int {
 	var busy timeline
 	var ready [32]int32
 	stored := map[place]int32{}
-	oldest := make([]int32, window) // when all instructions up to each had started
+	var oldest [window]int32 // when all instructions up to each had started
 	dispatched, started := int32(0), int32(0)
 	for i := range steps {
 		s, info := &steps[i], steps[i].Op.Info()
@@ -73,11 +78,14 @@ func estimate(steps []step) int {
 			at = max(at, ready[s.B])
 		}
 		if info.Form == asm.Tied {
-			at = max(at, ready[s.Dst])
+			at = busy.first(units[info.Unit].ports, max(at, ready[s.Dst]))
+			if at > ready[s.Dst] {
+				at = busy.reserve(thirdPorts, at)
+			}
 		}
 		switch unit := units[info.Unit]; {
 		case s.Op == asm.Store:
-			if at = busy.reserve(storePort, at); s.place.area == areaSpills {
+			if at = busy.reserve(thirdPorts, busy.reserve(thirdPorts, at)); s.place.area == areaSpills {
 				stored[s.place] = at + loadLatency
 			}
 		case info.Unit == asm.Rename:

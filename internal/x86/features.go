@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"golang.org/x/sys/cpu"
+
+	"adit/internal/x86/lower"
 )
 
 // Features is a set of instruction sets that generated code may use.
@@ -17,6 +19,9 @@ const (
 	GFNI                        // maps of bytes
 	AVX512                      // F, BW and DQ
 	VBMI                        // permutations of bytes, with AVX512
+
+	// Zen5 adds no instructions. It asks for code that suits AMD's cores with four 512-bit pipes.
+	Zen5
 )
 
 // Has reports whether f includes all of the wanted features.
@@ -28,6 +33,10 @@ func (f Features) vector() int {
 		return 64
 	}
 	return 32
+}
+
+func (f Features) target() lower.Target {
+	return lower.Target{Logic3: f.Has(AVX512), MapBytes: f.Has(GFNI)}
 }
 
 // Detect finds what the processor and the operating system support.
@@ -45,12 +54,20 @@ func Detect() (found Features) {
 		GFNI:   extended&gfniBit != 0,
 		AVX512: x.HasAVX512F && x.HasAVX512BW && x.HasAVX512DQ,
 		VBMI:   x.HasAVX512VBMI,
+		Zen5:   isZen5(),
 	} {
 		if present {
 			found |= feature
 		}
 	}
 	return found
+}
+
+// isZen5 reports whether the processor is AMD's, of family 1Ah or later.
+func isZen5() bool {
+	const authenticAMD = 'A' | 'u'<<8 | 't'<<16 | 'h'<<24
+	signature := cpuid(1)[0]
+	return cpuid(0)[1] == authenticAMD && signature>>8&0xf+signature>>20&0xff >= 0x1a
 }
 
 // ProcessorName is what the processor calls itself, or "" if it is not an x86-64.

@@ -277,14 +277,14 @@ func (a *allocator) arrange(v *value, args []int32) (imm uint8) {
 	if v.op.Info().Has(asm.Commutes) && distance(args[0]) > distance(args[1]) {
 		args[0], args[1] = args[1], args[0]
 	}
-	if v.op != asm.TernlogD && v.op != asm.TernlogQ {
+	if !isLogic3(v.op) {
 		return v.imm
 	}
 	order := []int{0, 1, 2}
 	slices.SortStableFunc(order, func(i, j int) int { return int(distance(args[i]) - distance(args[j])) })
 	tiedCost := func(arg int32) int {
 		if len(a.uses[arg]) == 1 {
-			return 0
+			return -int(arg) // the latest may still be on a bypass, and then needs no port
 		}
 		return 2 - int(bit(a.register[arg] == noRegister))
 	}

@@ -7,9 +7,9 @@ const cacheLine = 64
 
 // layOutRows gives each row an offset, and returns the bytes that all take. A row takes the lowest gap that no live
 // row has, so that the same memory is used over and over and stays in the cache.
-func layOutRows(routines []*routine, lanes int) (offsets map[int32]int, total int) {
+func layOutRows(routines []*routine) (offsets map[int32]int, total int) {
 	// The padding spreads the rows over the sets of the cache.
-	unit := lanes + cacheLine
+	const unit = RowLanes + cacheLine
 	last := map[int32]int{}
 	for i, r := range routines {
 		for s := range r.steps {

@@ -7,8 +7,9 @@ import (
 	"adit/internal/x86/execmem"
 )
 
-// RowLanes is the most nonces that one Run takes.
-const RowLanes = 256
+// RowLanes is the most nonces that one Run takes. Fewer would not pay for fetching each segment's code, and more
+// would push the values between segments out of the cache.
+const RowLanes = 512
 
 // A Row is one input or output of each nonce.
 type Row = [RowLanes]uint32
@@ -56,16 +57,18 @@ func (r *Runner) SetJob(inputs []uint64) {
 // in and out must not overlap.
 func (r *Runner) Run(in, out []Row, lanes int) {
 	p, memory := r.program, r.scratch.memory
-	if len(in) != p.inputs || len(out) != p.outputs {
+	if len(in) != p.inputs || len(out) != p.outputs || lanes > RowLanes {
 		panic("x86: the rows do not match the program")
 	}
-	args := execmem.Args{DI: unsafe.Pointer(&memory[p.frameSize]), SI: unsafe.Pointer(&memory[frameBias*p.Features.vector()])}
-	for first := 0; first < lanes; first += p.Lanes {
-		args.R8, args.R9 = unsafe.Pointer(&in[0][first]), unsafe.Pointer(&out[0][first])
-		// One call a segment lets Go's scheduler in between them.
-		for _, start := range p.entryPoints {
-			args.DX = unsafe.Pointer(&r.pool[start.pool])
-			p.code.Call(start.code, &args)
-		}
+	// Each segment rounds the count up to its own registers. Only whole registers of words have the same nonces in all.
+	words := p.features.vector() / 4
+	args := execmem.Args{
+		DI: unsafe.Pointer(&memory[p.frameSize]), SI: unsafe.Pointer(&memory[frameBias*p.features.vector()]),
+		R8: unsafe.Pointer(&in[0]), R9: unsafe.Pointer(&out[0]), R15: (lanes + words - 1) / words * words,
+	}
+	// One call a segment lets Go's scheduler in between them.
+	for _, start := range p.entryPoints {
+		args.DX = unsafe.Pointer(&r.pool[start.pool])
+		p.code.Call(start.code, &args)
 	}
 }

@@ -11,7 +11,7 @@ type segment struct {
 }
 
 // maxSegment is the most nodes in straight code. Interleaving and spills can make that three times the instructions.
-var maxSegment = 1200
+const maxSegment = 1200
 
 // A kernel is a graph with what its outputs need.
 type kernel struct {

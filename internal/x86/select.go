@@ -116,7 +116,9 @@ func (s *selector) selectNode(v ir.Value) ref {
 	case ir.OpSub:
 		return e.sub(args[0], args[1])
 	case ir.OpMul:
-		if c, ok := s.f.Const(n.Args[1]); ok && e.size > 1 && c > 1 && bits.OnesCount64(c-1) == 1 {
+		// Zen multiplies words in three cycles, but Intel's cores take ten or more.
+		slow := e.size == 8 || e.size == 4 && !s.features.Has(Zen5)
+		if c, ok := s.f.Const(n.Args[1]); ok && slow && c > 1 && bits.OnesCount64(c-1) == 1 {
 			return e.add(e.shiftLeft(args[0], bits.TrailingZeros64(c-1)), args[0])
 		}
 		return e.mul(args[0], args[1])

@@ -9,36 +9,73 @@ import (
 // A routine is a segment on real registers.
 type routine struct {
 	size, ways         int
-	enter, body, leave []step // straight code has only a body
-	trips              int    // 0 in straight code
-	state, spills      int    // words of a loop's state, and spill slots
-	cost               float64
+	enter, body, leave []step  // straight code has only a body
+	trips              int     // 0 in straight code
+	state, spills      int     // words of a loop's state, and spill slots
+	cycles             int     // of the body, in the model
+	cost               float64 // for one register's worth of nonces
 }
 
 // maxInterleaved is the most values that interleaving may bring a block to.
-var maxInterleaved = 3600
+const maxInterleaved = 3600
 
 // tune compiles a segment in several ways, and keeps the one that the model finds fastest.
-func (k *kernel) tune(s segment, o Options) *routine {
+func (k *kernel) tune(s segment, f Features) *routine {
 	var best *routine
-	for ways := 1; ways <= min(4, o.Lanes*s.size/o.Features.vector()); ways *= 2 {
-		for _, b := range k.blocks(s, ways, o.Features) {
+	for ways := 1; ways <= 4; ways *= 2 {
+		for _, b := range k.blocks(s, ways, f) {
 			if ways > 1 && ways*len(b.values) > maxInterleaved {
 				continue
 			}
-			for _, order := range orders {
-				r := &routine{size: s.size, ways: ways}
-				r.body, r.spills = allocate(b.interleave(order(b), ways, s.size), b.registers(o.Features), o.Features.Has(AVX512))
-				// Of two that the model cannot tell apart, the shorter is the safer on other processors.
-				r.cost = (float64(estimate(r.body)) + float64(len(r.body))/20) / float64(ways)
-				if best == nil || r.cost < best.cost && (ways == best.ways || r.cost < 0.97*best.cost) {
-					best = r
-					k.addLoopEdges(r, s, len(b.entering))
-				}
+			// More ways are more code, so they have to be clearly faster.
+			if r := b.bestRoutine(s.size, ways, f); best == nil || r.cost < best.cost && (ways == best.ways || r.cost < 0.97*best.cost) {
+				best = r
+				k.addLoopEdges(r, s, len(b.entering))
 			}
 		}
-		if best.ways < ways {
+		if best.ways < ways || best.saturates() {
 			break
+		}
+	}
+	return best
+}
+
+// saturates reports whether the routine leaves the ports too little idle time for interleaving to fill.
+func (r *routine) saturates() bool {
+	work := 0
+	for _, s := range r.body {
+		work += int(bit(s.Op.Info().Unit != asm.Rename))
+	}
+	return float64(work) > 0.94*aluPorts*float64(r.cycles)
+}
+
+func (b *block) bestRoutine(size, ways int, f Features) *routine {
+	var best *routine
+	registers := b.registers(f)
+	try := func(b *block) (better bool) {
+		r := &routine{size: size, ways: ways}
+		r.body, r.spills = allocate(b, registers, f.Has(AVX512))
+		r.cycles = estimate(r.body)
+		// Of two that the model cannot tell apart, the shorter is the safer on other processors.
+		r.cost = (float64(r.cycles) + float64(len(r.body))/20) / float64(ways)
+		if better = best == nil || r.cost < best.cost; better {
+			best = r
+		}
+		return better
+	}
+	overlapped := func(b *block) *block { return b.interleave(b.overlapOrder(registers), 1, size) }
+	bestOrder := orders[0]
+	for _, order := range orders {
+		all := b.interleave(order(b), ways, size)
+		if plain, filled := try(all), try(overlapped(all)); plain || filled {
+			bestOrder = order
+		}
+	}
+	if f.Has(AVX512 | Zen5) {
+		if unfused := b.unfuse(best.body, ways); unfused != nil {
+			all := unfused.interleave(bestOrder(unfused), ways, size)
+			try(all)
+			try(overlapped(all))
 		}
 	}
 	return best

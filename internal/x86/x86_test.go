@@ -33,9 +33,9 @@ func supported(yield func(string, Features) bool) {
 	}
 }
 
-func newRunner(t testing.TB, f *ir.Func, o Options) *Runner {
+func newRunner(t testing.TB, f *ir.Func, features Features) *Runner {
 	t.Helper()
-	p, err := Compile(f, o)
+	p, err := Compile(f, features)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -44,7 +44,7 @@ func newRunner(t testing.TB, f *ir.Func, o Options) *Runner {
 }
 
 // checkAgainstInterpreter gives every lane different inputs.
-func checkAgainstInterpreter(t *testing.T, f *ir.Func, o Options) {
+func checkAgainstInterpreter(t *testing.T, f *ir.Func, features Features) {
 	t.Helper()
 	m, random := interp.New(f, RowLanes), rand.New(rand.NewPCG(1, 2))
 	var job []uint64
@@ -63,7 +63,7 @@ func checkAgainstInterpreter(t *testing.T, f *ir.Func, o Options) {
 		in = append(in, row)
 	}
 	m.Run()
-	r, out := newRunner(t, f, o), make([]Row, len(f.Outputs))
+	r, out := newRunner(t, f, features), make([]Row, len(f.Outputs))
 	r.SetJob(job)
 	r.Run(in, out, RowLanes)
 	for i := range out {
@@ -79,7 +79,7 @@ func TestRandomProgramsAgreeWithInterpreter(t *testing.T) {
 	for name, features := range supported {
 		for seed := range uint64(60) {
 			t.Run(fmt.Sprint(name, "/", seed), func(t *testing.T) {
-				checkAgainstInterpreter(t, irtest.Random(seed, 1+int(seed%5)), Options{features, MinLanes << (seed % 3)})
+				checkAgainstInterpreter(t, irtest.Random(seed, 1+int(seed%5)), features)
 			})
 		}
 	}
@@ -104,7 +104,7 @@ func TestPrimitivesGiveKnownAnswers(t *testing.T) {
 				for i := range in {
 					in[i][lane] = binary.LittleEndian.Uint32(known.Input[4*i:])
 				}
-				r := newRunner(t, graph, Options{features, RowLanes})
+				r := newRunner(t, graph, features)
 				r.SetJob(nil)
 				r.Run(in, out, RowLanes)
 				var got []byte

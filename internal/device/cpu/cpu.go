@@ -41,10 +41,9 @@ func (p *processor) Info() device.Info {
 }
 
 func (p *processor) Load(a *algo.Algorithm) (device.Searcher, error) {
-	lib := newLibrary(a, p.path)
-	if err := lib.prepare(); err != nil {
-		lib.close()
-		return nil, fmt.Errorf("compiling %s for the CPU: %w", a.Name, err)
+	lib, err := newLibrary(a, p.path, false)
+	if err != nil {
+		return nil, err
 	}
 	return newSearcher(lib, p.threads), nil
 }

@@ -6,12 +6,16 @@ import (
 	"sync"
 
 	"adit/internal/algo"
+	"adit/internal/ir"
+	"adit/internal/ir/opt"
 )
 
 // A library compiles each run of an algorithm once, for all workers.
 type library struct {
 	algorithm *algo.Algorithm
 	path      Path
+	// ownHeaders makes each lane bring a header of its own and leave a whole digest, to check shares, not find them.
+	ownHeaders bool
 
 	mu   sync.Mutex
 	runs map[string]*compiledRun
@@ -19,12 +23,18 @@ type library struct {
 
 type compiledRun struct {
 	program
-	digestWords int // in the digest that it leaves
-	outputs     int
+	inputs, outputs int // rows
+	carried         int // inputs that come before the digest, and go on to the next run
+	digestWords     int // outputs that come before the arm
 }
 
-func newLibrary(a *algo.Algorithm, path Path) *library {
-	return &library{algorithm: a, path: path, runs: map[string]*compiledRun{}}
+func newLibrary(a *algo.Algorithm, path Path, ownHeaders bool) (*library, error) {
+	l := &library{algorithm: a, path: path, ownHeaders: ownHeaders, runs: map[string]*compiledRun{}}
+	if err := l.prepare(); err != nil {
+		l.close()
+		return nil, fmt.Errorf("compiling %s for the CPU: %w", a.Name, err)
+	}
+	return l, nil
 }
 
 // orderSamples made-up headers miss one of 16 equally likely first stages about once in a million algorithms, and
@@ -54,17 +64,29 @@ func (l *library) compile(run algo.Run) (*compiledRun, error) {
 	if compiled := l.runs[key]; compiled != nil {
 		return compiled, nil
 	}
-	graph := l.algorithm.Graph(run)
+	graph, carried := l.algorithm.Graph(run), 1
+	if l.ownHeaders {
+		carried += l.algorithm.HeaderSize / 4
+		graph = withAllInputsPerNonce(graph)
+	}
 	p, err := l.path.compile(graph)
 	if err != nil {
 		return nil, err
 	}
-	compiled := &compiledRun{p, len(graph.Outputs), len(graph.Outputs)}
+	compiled := &compiledRun{p, carried + run.DigestSize/4, len(graph.Outputs), carried, len(graph.Outputs)}
 	if run.Fork != nil {
 		compiled.digestWords--
 	}
 	l.runs[key] = compiled
 	return compiled, nil
+}
+
+func withAllInputsPerNonce(f *ir.Func) *ir.Func {
+	e, inputs := opt.NewEmitter(), make([]ir.Value, len(f.Inputs))
+	for i := range inputs {
+		inputs[i] = e.F.AddInput(ir.Type32, ir.PerNonce)
+	}
+	return e.Finish(e.Inline(f, inputs))
 }
 
 func (l *library) close() {

@@ -9,7 +9,7 @@ type stop struct {
 	next []*stop // one for each arm of the fork that follows; else one, or none at the end of the chain
 
 	runner  runner
-	in, out []row // in is the nonce, then the digest
+	in, out []row // in is what is carried, then the digest
 	waiting int   // lanes of in that are filled
 }
 
@@ -36,8 +36,8 @@ func (p *planner) add(steps []algo.Step, exits []exit, words int, last bool) ([]
 		var run algo.Run
 		run, steps = p.cut(steps)
 		run.DigestSize, run.Last = 4*words, last && len(steps) == 0 && run.Fork == nil
-		if p.algorithm.Order != nil {
-			// Any stage may come last, and a third form of each would save little.
+		// Where any stage may come last, a third form of each would save little.
+		if p.algorithm.Order != nil || p.ownHeaders {
 			run.Last = false
 		}
 		compiled, err := p.compile(run)

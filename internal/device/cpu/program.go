@@ -29,7 +29,7 @@ func (p Path) compile(graph *ir.Func) (program, error) {
 	if p == Interpreter {
 		return newInterpreted(graph), nil
 	}
-	compiled, err := x86.Compile(graph, x86.Options{Features: paths[p].features, Lanes: batchLanes})
+	compiled, err := x86.Compile(graph, paths[p].features|x86.Detect()&x86.Zen5)
 	return generated{compiled}, err
 }
 

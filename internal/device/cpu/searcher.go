@@ -52,11 +52,12 @@ func (s *searcher) Shape() device.Shape {
 }
 
 func (s *searcher) Start(r device.Range) error {
-	switch a := s.library.algorithm; {
+	if err := checkHeader(s.library.algorithm, r.Header); err != nil {
+		return err
+	}
+	switch {
 	case s.closed.Load():
 		return errors.New("the CPU searcher is closed")
-	case len(r.Header) != a.HeaderSize:
-		return fmt.Errorf("a %s header has %d bytes, not %d", a.Name, a.HeaderSize, len(r.Header))
 	case s.unfinished == len(s.tasks):
 		return fmt.Errorf("the CPU already has %d unfinished ranges", s.unfinished)
 	}

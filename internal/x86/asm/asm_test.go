@@ -22,7 +22,9 @@ type sample struct {
 	code []byte
 }
 
-var gprNames = map[GPR]string{AX: "AX", CX: "CX", DX: "DX", BX: "BX", SI: "SI", DI: "DI", R8: "R8", R9: "R9", R10: "R10", R11: "R11", R12: "R12"}
+var gprNames = map[GPR]string{
+	AX: "AX", CX: "CX", DX: "DX", BX: "BX", SI: "SI", DI: "DI", R8: "R8", R9: "R9", R10: "R10", R11: "R11", R12: "R12", R15: "R15",
+}
 
 func TestVectorInstructionsMatchGoAssembler(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
@@ -57,16 +59,17 @@ func TestScalarInstructionsMatchGoAssembler(t *testing.T) {
 		}
 		// Go's assembler has shorter forms for AX, and for small or positive numbers.
 		add("MOVQ $-1000, "+name, func(a *Assembler) { a.Set(r, -1000) })
+		add("CMPQ "+name+", R15", func(a *Assembler) { a.CompareRegisters(r, R15) })
 		if r != AX {
 			add("CMPQ "+name+", $1000", func(a *Assembler) { a.Compare(r, 1000) })
 			add("XCHGQ "+name+", R12", func(a *Assembler) { a.Exchange(r, R12) })
 		}
 	}
-	add("again: "+strings.Repeat("CMPQ CX, $1000; ", 30)+"JNE again", func(a *Assembler) {
+	add("again: "+strings.Repeat("CMPQ CX, $1000; ", 30)+"JLT again", func(a *Assembler) {
 		for range 30 {
 			a.Compare(CX, 1000)
 		}
-		a.JumpBackUnlessEqual(0)
+		a.JumpBackIfLess(0)
 	})
 	add("VZEROUPPER; RET", (*Assembler).Return)
 	compare(t, samples)

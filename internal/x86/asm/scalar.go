@@ -8,11 +8,13 @@ import (
 // A GPR is a general register.
 type GPR uint8
 
-// The general registers that generated code may change. Go keeps its stack in 4 and 5, and its goroutine in 14.
+// The general registers that generated code may change. Go keeps its stack in 4 and 5 and its goroutine in 14, and 13
+// cannot be a base without a displacement.
 const (
 	AX, CX, DX, BX        GPR = 0, 1, 2, 3
 	SI, DI                GPR = 6, 7
 	R8, R9, R10, R11, R12 GPR = 8, 9, 10, 11, 12
+	R15                   GPR = 15
 )
 
 // Mem is the address Base + Index*Scale + Offset. Without a Scale it has no Index.
@@ -81,16 +83,21 @@ func (a *Assembler) immediate(opcode, digit uint8, r GPR, x int32) {
 	a.put32(x)
 }
 
+// CompareRegisters compares x with y.
+func (a *Assembler) CompareRegisters(x, y GPR) { a.registers(0x39, y, x) }
+
 // Exchange swaps two registers.
-func (a *Assembler) Exchange(x, y GPR) {
+func (a *Assembler) Exchange(x, y GPR) { a.registers(0x87, x, y) }
+
+func (a *Assembler) registers(opcode uint8, x, y GPR) {
 	a.rex(x, 0, uint8(y>>3))
-	a.put(0x87)
+	a.put(opcode)
 	a.direct(uint8(x), uint8(y))
 }
 
-// JumpBackUnlessEqual jumps to an earlier offset in the code if the last comparison found a difference.
-func (a *Assembler) JumpBackUnlessEqual(target int) {
-	a.put(0x0f, 0x85)
+// JumpBackIfLess jumps to an earlier offset in the code if the last comparison found its first operand less.
+func (a *Assembler) JumpBackIfLess(target int) {
+	a.put(0x0f, 0x8c)
 	a.put32(int32(target - len(a.Code) - 4))
 }
 

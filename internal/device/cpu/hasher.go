@@ -1,0 +1,101 @@
+package cpu
+
+import (
+	"encoding/binary"
+	"fmt"
+	"slices"
+	"sync"
+
+	"adit/internal/algo"
+	"adit/internal/x86/execmem"
+)
+
+// A Hasher hashes unrelated headers with compiled code, as a pool or a node needs to. It is safe for concurrent use.
+// The miner does not use it: a share has to be checked by something other than the compiler that found it.
+type Hasher struct {
+	library *library
+	idle    sync.Pool // of *hashing
+}
+
+// NewHasher compiles the algorithm for the fastest path that is not above the limit.
+func NewHasher(a *algo.Algorithm, limit Path) (*Hasher, error) {
+	path, _ := choosePath(limit, execmem.Probe)
+	lib, err := newLibrary(a, path, true)
+	if err != nil {
+		return nil, err
+	}
+	return &Hasher{library: lib}, nil
+}
+
+// Hash appends the proof-of-work hash of each header to hashes. Many headers at once cost far less each than one.
+func (h *Hasher) Hash(hashes [][32]byte, headers ...[]byte) ([][32]byte, error) {
+	a := h.library.algorithm
+	for _, header := range headers {
+		if err := checkHeader(a, header); err != nil {
+			return hashes, err
+		}
+	}
+	job, ok := h.idle.Get().(*hashing)
+	if !ok {
+		job = &hashing{}
+		job.pipeline = newPipeline(h.library, job.deliver)
+	}
+	all := append(hashes, make([][32]byte, len(headers))...)
+	if err := job.hash(all[len(hashes):], headers); err != nil {
+		return hashes, err
+	}
+	h.idle.Put(job)
+	return all, nil
+}
+
+// Close frees the code. No call of Hash may be under way, or follow.
+func (h *Hasher) Close() { h.library.close() }
+
+func checkHeader(a *algo.Algorithm, header []byte) error {
+	if len(header) != a.HeaderSize {
+		return fmt.Errorf("a %s header has %d bytes, not %d", a.Name, a.HeaderSize, len(header))
+	}
+	return nil
+}
+
+// A hashing is one call of Hash. Each lane carries its header's words and then its nonce. A graph does not read the
+// header's own nonce, so that word says instead which header the lane has.
+type hashing struct {
+	*pipeline
+	chain  []algo.Step // that the stops are for
+	hashes [][32]byte
+}
+
+func (h *hashing) hash(hashes [][32]byte, headers [][]byte) error {
+	h.hashes = hashes
+	for i, header := range headers {
+		if chain := h.algorithm.Chain(header); !slices.Equal(chain, h.chain) {
+			h.drain()
+			if err := h.follow(header); err != nil {
+				return err
+			}
+			for _, s := range h.stops {
+				s.runner.SetJob(nil)
+			}
+			h.chain = chain
+		}
+		first := h.stops[0]
+		for word := range len(header) / 4 {
+			first.in[word][first.waiting] = binary.LittleEndian.Uint32(header[4*word:])
+		}
+		own := &first.in[h.algorithm.NonceOffset/4][first.waiting]
+		first.in[len(header)/4][first.waiting], *own = *own, uint32(i)
+		h.arrive(first, 1)
+	}
+	h.drain()
+	h.hashes = nil
+	return nil
+}
+
+func (h *hashing) deliver(s *stop, lanes int) {
+	for lane, i := range s.in[h.algorithm.NonceOffset/4][:lanes] {
+		for word := range topWord + 1 {
+			binary.LittleEndian.PutUint32(h.hashes[i][4*word:], s.out[word][lane])
+		}
+	}
+}

@@ -1,0 +1,122 @@
+package cpu
+
+import "adit/internal/x86"
+
+// A pipeline is one thread's stops for a chain, with their memory.
+type pipeline struct {
+	*library
+	// finish gets each batch that has come to the end of the chain.
+	finish func(s *stop, lanes int)
+
+	stops   []*stop
+	runners map[*compiledRun]runner
+	scratch x86.Scratch
+	rows    []row // of all stops
+}
+
+func newPipeline(l *library, finish func(s *stop, lanes int)) *pipeline {
+	return &pipeline{library: l, finish: finish, runners: map[*compiledRun]runner{}}
+}
+
+// follow makes the stops those of the header's chain. No nonce may be waiting.
+func (p *pipeline) follow(header []byte) error {
+	if p.stops != nil && p.algorithm.Order == nil {
+		return nil
+	}
+	stops, err := p.plan(header)
+	if err != nil {
+		return err
+	}
+	total := 0
+	for _, s := range stops {
+		total += s.run.inputs + s.run.outputs
+	}
+	if total > len(p.rows) {
+		p.rows = make([]row, total)
+	}
+	free := p.rows
+	for _, s := range stops {
+		if p.runners[s.run] == nil {
+			p.runners[s.run] = s.run.newRunner(&p.scratch)
+		}
+		s.runner, s.in, s.out = p.runners[s.run], free[:s.run.inputs], free[s.run.inputs:][:s.run.outputs]
+		free = free[len(s.in)+len(s.out):]
+	}
+	p.stops = stops
+	return nil
+}
+
+// drain takes every nonce that is waiting to the end of the chain.
+func (p *pipeline) drain() {
+	for _, s := range p.stops {
+		if s.waiting > 0 {
+			p.run(s)
+		}
+	}
+}
+
+// run takes the nonces that wait at a stop through it, and passes them on.
+func (p *pipeline) run(s *stop) {
+	lanes := s.waiting
+	s.waiting = 0
+	s.runner.Run(s.in, s.out, lanes)
+	switch {
+	case len(s.next) == 0:
+		p.finish(s, lanes)
+	case s.run.digestWords == s.run.outputs:
+		p.forward(s, lanes)
+	default:
+		p.split(s, lanes)
+	}
+}
+
+// source is the row that the next stop's input i is filled from.
+func (s *stop) source(i int) *row {
+	if i < s.run.carried {
+		return &s.in[i]
+	}
+	return &s.out[i-s.run.carried]
+}
+
+func (p *pipeline) forward(s *stop, lanes int) {
+	next := s.next[0]
+	for done := 0; done < lanes; {
+		n := min(lanes-done, batchLanes-next.waiting)
+		for i := range next.in {
+			copy(next.in[i][next.waiting:], s.source(i)[done:done+n])
+		}
+		done += n
+		p.arrive(next, n)
+	}
+}
+
+func (p *pipeline) split(s *stop, lanes int) {
+	var list [batchLanes + 1]uint16
+	for arm, next := range s.next {
+		count := 0
+		for lane, chosen := range s.out[len(s.out)-1][:lanes] {
+			// Written so that it compiles to no branch, which could not be predicted.
+			list[count] = uint16(lane)
+			if chosen == uint32(arm) {
+				count++
+			}
+		}
+		for rest := list[:count]; len(rest) > 0; {
+			n := min(len(rest), batchLanes-next.waiting)
+			for i := range next.in {
+				from, to := s.source(i), next.in[i][next.waiting:][:n]
+				for j, lane := range rest[:n] {
+					to[j] = from[lane]
+				}
+			}
+			rest = rest[n:]
+			p.arrive(next, n)
+		}
+	}
+}
+
+func (p *pipeline) arrive(s *stop, lanes int) {
+	if s.waiting += lanes; s.waiting == batchLanes {
+		p.run(s)
+	}
+}
