@@ -19,6 +19,9 @@ type Step struct {
 type Fork struct {
 	Choose func(digest []ir.Byte) ir.U32 // the number of the arm
 	Arms   [][]Step
+	// Odds is the share of nonces that takes each arm, if that is independent of earlier forks. Only then can a
+	// device that is mining tell what it gains by dropping an arm.
+	Odds []float64
 }
 
 // A Run is a stretch of stages that a device compiles as one graph.

@@ -1,6 +1,7 @@
 package algo
 
 import (
+	"math/bits"
 	"slices"
 
 	"adit/internal/ir"
@@ -35,8 +36,10 @@ func repeat(n int, steps ...Step) []Step { return slices.Repeat(steps, n) }
 
 // branch takes one step if the digest's first byte has any bit of the mask, and else the other.
 func branch(mask uint32, ifAny, ifNone Step) Step {
+	none := 1 / float64(int(1)<<bits.OnesCount32(mask))
 	return Step{Fork: &Fork{
 		Arms: [][]Step{{ifNone}, {ifAny}},
+		Odds: []float64{none, 1 - none},
 		Choose: func(digest []ir.Byte) ir.U32 {
 			first := ir.Regroup[ir.U32](digest[:4]...)[0]
 			return first.And(first.Const(mask)).Add(first.Const(0xff)).Shr(8)

@@ -29,7 +29,7 @@ type api struct {
 	linkAddData        func(link uintptr, kind int32, data string, size uintptr, name string, options uint32, keys *int32, values *uintptr) result
 	linkComplete       func(link uintptr, image **byte, size *uintptr) result
 	linkDestroy        func(link uintptr) result
-	moduleLoadData     func(module *uintptr, image string) result
+	moduleLoadData     func(module *uintptr, image *byte) result
 	moduleGetFunction  func(function *uintptr, module uintptr, name string) result
 	funcSetAttribute   func(function uintptr, attribute, value int32) result
 	occupancy          func(blocks *int32, function uintptr, threads int32, sharedBytes uintptr) result
@@ -52,6 +52,7 @@ const (
 	attributeMinor           = 76
 	attributeSharedOptIn     = 97
 
+	inputPTX              = 1
 	functionDynamicShared = 8
 	contextBlockingSync   = 4 // sleep while waiting, where the default spins on a core
 	streamNonBlocking     = 1

@@ -2,7 +2,9 @@ package cuda
 
 import (
 	"cmp"
+	"os"
 	"runtime"
+	"strings"
 )
 
 type context struct {
@@ -25,8 +27,8 @@ func (c *context) Load(ptx, entry string, threads, sharedBytes int) (Function, e
 	f := Function{Threads: threads, SharedBytes: sharedBytes}
 	var resident int32
 	err := c.call("compiling a kernel", func() result {
-		var module uintptr
-		if r := cmp.Or(c.moduleLoadData(&module, ptx), c.moduleGetFunction(&f.Handle, module, entry)); r != 0 {
+		module, r := c.compile(ptx)
+		if r = cmp.Or(r, c.moduleGetFunction(&f.Handle, module, entry)); r != 0 {
 			return r
 		}
 		return cmp.Or(
@@ -36,6 +38,25 @@ func (c *context) Load(ptx, entry string, threads, sharedBytes int) (Function, e
 	})
 	f.ResidentBlocks = int(resident)
 	return f, err
+}
+
+// compile goes through the linker, which works on several modules at once where the loader takes them in turn.
+func (c *context) compile(ptx string) (module uintptr, r result) {
+	var link, size uintptr
+	var image *byte
+	if !strings.HasPrefix(ptx, ".version") || os.Getenv("NOLINK") != "" {
+		b := append([]byte(ptx), 0)
+		return module, c.moduleLoadData(&module, &b[0])
+	}
+	if r = c.linkCreate(0, nil, nil, &link); r != 0 {
+		return 0, r
+	}
+	defer c.linkDestroy(link)
+	if r = cmp.Or(c.linkAddData(link, inputPTX, ptx, uintptr(len(ptx)+1), "adit", 0, nil, nil), c.linkComplete(link, &image, &size)); r != 0 {
+		return 0, r
+	}
+	r = c.moduleLoadData(&module, image)
+	return module, r
 }
 
 func (c *context) Allocate(words int) (address Address, err error) {

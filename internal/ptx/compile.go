@@ -3,6 +3,7 @@ package ptx
 
 import (
 	"fmt"
+	"slices"
 
 	"adit/internal/ir"
 	"adit/internal/ir/opt"
@@ -19,6 +20,7 @@ type Target struct {
 type Tuning struct {
 	Loops   opt.LoopPolicy
 	Threads int
+	Whole   int
 	Rot     int
 	Carry   int
 	Sync    int
@@ -28,7 +30,7 @@ type Tuning struct {
 
 // NewTarget is the target for a card.
 func NewTarget(sm, sharedBytes int) Target {
-	return Target{sm, sharedBytes, Tuning{Loops: opt.LoopPolicy{Unroll: 0, Body: 200, Peel: 0.15}, Rot: 3, Carry: 1, Sync: 2}}
+	return Target{sm, sharedBytes, Tuning{Loops: opt.LoopPolicy{Unroll: 0, Body: 200, Peel: 0.15}, Whole: 4000, Rot: 3, Carry: 1, Sync: 2}}
 }
 
 // OldestSM is the first compute capability with dp4a, which makes every table address.
@@ -41,33 +43,51 @@ type Exit struct {
 	Arms int
 }
 
-// passes lists the lowering of f. The plan for its tables is complete once they have run.
-func (t Target) passes(tables **layout, failure *error) []opt.Pass {
-	return []opt.Pass{
-		// Products of residues have their constant second from here on.
-		{Name: "simplify", Run: opt.Simplify},
-		{Name: "residues", Run: lowerResidues},
-		// Before loops are shaped, so that peeling is judged by 32-bit work.
-		{Name: "narrow", Run: narrow},
-		{Name: "shape loops", Run: func(f *ir.Func) *ir.Func {
-			if opt.Cost(f) < 4000 {
-				return opt.ShapeLoops(f, opt.LoopPolicy{Unroll: 1 << 20})
-			}
-			return opt.ShapeLoops(f, t.Tuning.Loops)
-		}},
+// A lowering takes one graph down to the instructions of a target.
+type lowering struct {
+	Target
+	image  *ir.Table // of shared memory, once the passes have run
+	layers []layer
+	err    error
+}
+
+// narrowing is the passes that any target begins with.
+var narrowing = []opt.Pass{
+	// Simplifying also puts the constant second in a product of residues, as the next pass needs.
+	{Name: "merge S-boxes", Run: mergeSBoxes},
+	{Name: "residues", Run: lowerResidues},
+	// Before loops are shaped, so that peeling is judged by 32-bit work.
+	{Name: "narrow", Run: narrow},
+}
+
+func (l *lowering) passes() []opt.Pass {
+	return slices.Concat(narrowing, []opt.Pass{
+		{Name: "shape loops", Run: l.shapeLoops},
 		// Before lookups: it can make a byte uniform.
 		{Name: "reassociate", Run: opt.Reassociate},
 		// After peeling, which leaves some columns with fewer terms.
-		{Name: "lookups", Run: func(f *ir.Func) *ir.Func {
-			if *tables, *failure = planTables(f, t.SharedBytes); *failure != nil {
-				return f
-			}
-			return (*tables).lowerLookups(f)
-		}},
+		{Name: "lookups", Run: l.lowerLookups},
 		{Name: "permutes", Run: lowerPermutes},
 		// Last, as no other pass sees through it.
 		{Name: "fuse logic", Run: opt.FuseLogic},
+	})
+}
+
+func (l *lowering) shapeLoops(f *ir.Func) *ir.Func {
+	if opt.Cost(f) < l.Tuning.Whole {
+		return opt.ShapeLoops(f, opt.LoopPolicy{Unroll: 1 << 20})
 	}
+	return opt.ShapeLoops(f, l.Tuning.Loops)
+}
+
+func (l *lowering) lowerLookups(f *ir.Func) *ir.Func {
+	l.layers = layersOf(f)
+	tables, err := layOut(l.layers, l.SharedBytes)
+	if l.err = err; err != nil {
+		return f
+	}
+	l.image = tables.image()
+	return tables.lowerLookups(f, l.image)
 }
 
 // Compile turns a graph with the inputs and outputs of algo.Algorithm.Graph into a kernel.
@@ -75,11 +95,10 @@ func Compile(f *ir.Func, exit Exit, t Target) (*Kernel, error) {
 	if t.SM < OldestSM {
 		return nil, fmt.Errorf("compute capability %d.%d is too old: 6.1 is the first that works", t.SM/10, t.SM%10)
 	}
-	var tables *layout
-	var err error
-	if f = opt.Run(f, t.passes(&tables, &err)); err != nil {
-		return nil, err
+	l := &lowering{Target: t}
+	if f = opt.Run(f, l.passes()); l.err != nil {
+		return nil, l.err
 	}
 	job, body := opt.Partition(f)
-	return writeKernel(job, body, tables.image.Words, exit, t)
+	return writeKernel(job, body, l.image.Words, exit, t)
 }

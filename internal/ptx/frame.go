@@ -1,6 +1,7 @@
 package ptx
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 	"unsafe"
@@ -29,7 +30,7 @@ type laneKey struct {
 
 func writeKernel(job, body *ir.Func, image []uint32, exit Exit, t Target) (*Kernel, error) {
 	r := &registers{}
-	k := &Kernel{Threads: threadsFor(body, t), SharedBytes: 4 * len(image), Tables: image, job: job}
+	k := &Kernel{Threads: cmp.Or(t.Tuning.Threads, threadsFor(liveWords(body))), SharedBytes: 4 * len(image), Tables: image, job: job}
 	f := &frame{writer: &writer{registers: r}, prologue: &writer{registers: r}, target: t, kernel: k,
 		lanes: map[laneKey]operand{}, loaded: map[uint64]operand{}}
 	f.tables = f.prologue.wide("ld.param.u64", parameter(unsafe.Offsetof(Arguments{}.Tables)))

@@ -33,7 +33,7 @@ func (f *frame) writeGraph(graph *ir.Func, record []operand, barriers []ir.Value
 }
 
 func (g *graphWriter) write() []operand {
-	onMultiplier := balancePipes(g.f, g.f.Uses(), g.target.Tuning)
+	placed := balancePipes(g.f, g.target.Tuning)
 	for v := range g.f.Nodes {
 		if slices.Contains(g.barriers, ir.Value(v)) {
 			g.barrier()
@@ -49,7 +49,7 @@ func (g *graphWriter) write() []operand {
 			}
 			g.values[v] = g.values[n.Args[0]][first:][:wordsIn(n.Type)]
 		default:
-			g.values[v] = g.instruction(n, onMultiplier[v])
+			g.values[v] = g.instruction(n, placed[v].multiplied)
 		}
 	}
 	return g.wordsOf(g.f.Outputs...)

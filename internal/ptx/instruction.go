@@ -63,7 +63,10 @@ func (g *graphWriter) instruction64(op ir.Op, args []operand) []operand {
 
 // lookup makes the address with a dot product, which runs beside the ALU.
 func (g *graphWriter) lookup(n *ir.Node) []operand {
-	column := g.lane(g.f.Nodes[n.Args[2]].Table, true)
+	column := g.shared
+	if lanes := g.f.Nodes[n.Args[2]].Table; lanes != nil {
+		column = g.lane(lanes, true)
+	}
 	address := at(g.op("dp4a.u32.u32", append(g.wordsOf(n.Args[:2]...), column)...), int(n.Imm))
 	if n.Type == ir.Type32 {
 		return []operand{g.op("ld.shared.u32", address)}

@@ -6,25 +6,35 @@ import "adit/internal/ir"
 // it the bound of most hashes; the multiplier runs mad and dot products, and would stand idle. So additions and
 // rotations by whole bytes are written as multiplications, for as long as the multiplier has less to do.
 
-// balancePipes marks the nodes to compute on the multiplier. Warps run in step, so the pipes must be even over a
-// short stretch of code: the balance forgets what is further back than its window.
-func balancePipes(f *ir.Func, uses []int, t Tuning) []bool {
+// A placement is the instructions that a node takes on each pipe.
+type placement struct {
+	alu, multiplier int
+	multiplied      bool // it is written by byMultiplying
+}
+
+// balancePipes places each node. Warps run in step, so the pipes must be even over a short stretch of code: the
+// balance forgets what is further back than its window. The dearer a move, the further ahead the ALU must be.
+func balancePipes(f *ir.Func, t Tuning) []placement {
 	const window = 96
-	onMultiplier, absorbed := make([]bool, len(f.Nodes)), absorbedAdditions(f, uses)
+	uses := f.Uses()
+	placed, paired := make([]placement, len(f.Nodes)), pairedAdditions(f, uses)
 	lead := window / 2 // of the ALU over the multiplier
 	for v := range f.Nodes {
-		n := &f.Nodes[v]
-		alu, multiplier := pipeCost(f, n, uses)
-		if cost := costOnMultiplier(n); alu > 0 && cost > 0 && cost <= t.Rot && lead > (cost-1)*window/3 {
-			onMultiplier[v], alu, multiplier = true, 0, cost
+		n, p := &f.Nodes[v], &placed[v]
+		if f.Uniform(ir.Value(v)) {
+			continue
+		}
+		p.alu, p.multiplier = pipeCost(f, n, uses)
+		if cost := costOnMultiplier(n); p.alu > 0 && cost > 0 && cost <= t.Rot && lead > (cost-1)*window/3 {
+			*p = placement{0, cost, true}
 		}
 		// For a lone 64-bit addition of a uniform value, ptxas would put the upper half on the ALU too.
-		if n.Op == ir.OpAdd && n.Type == ir.Type64 && (t.Carry == 2 || t.Carry == 1 && !absorbed[v] && f.Uniform(n.Args[1])) {
-			onMultiplier[v] = true
+		if n.Op == ir.OpAdd && n.Type == ir.Type64 && !paired[v] && f.Uniform(n.Args[1]) {
+			p.multiplied = true
 		}
-		lead = min(max(lead+alu-multiplier, -window), window)
+		lead = min(max(lead+p.alu-p.multiplier, -window), window)
 	}
-	return onMultiplier
+	return placed
 }
 
 // pipeCost is the instructions of a node, if it is left to ptxas.
@@ -65,20 +75,20 @@ func costOnMultiplier(n *ir.Node) int {
 	return 0
 }
 
-// absorbedAdditions marks the pairs of additions that ptxas will make one of three inputs.
-func absorbedAdditions(f *ir.Func, uses []int) []bool {
-	absorbed := make([]bool, len(f.Nodes))
+// pairedAdditions marks the pairs of additions that ptxas will make one of three inputs.
+func pairedAdditions(f *ir.Func, uses []int) []bool {
+	paired := make([]bool, len(f.Nodes))
 	for v, n := range f.Nodes {
 		for _, a := range n.Args {
-			if n.Op == ir.OpAdd && f.Nodes[a].Op == ir.OpAdd && uses[a] == 1 && !absorbed[a] && !absorbed[v] {
-				absorbed[a], absorbed[v] = true, true
+			if n.Op == ir.OpAdd && f.Nodes[a].Op == ir.OpAdd && uses[a] == 1 && !paired[a] && !paired[v] {
+				paired[a], paired[v] = true, true
 			}
 		}
 	}
-	return absorbed
+	return paired
 }
 
-// byMultiplying writes a node that balancePipes has marked.
+// byMultiplying writes a node that balancePipes has moved.
 func (g *graphWriter) byMultiplying(n *ir.Node, args []operand) []operand {
 	a, b := args[0], args[len(args)-1]
 	var result operand

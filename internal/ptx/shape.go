@@ -18,11 +18,8 @@ const (
 )
 
 // threadsFor is the largest block whose threads can keep their values in registers.
-func threadsFor(f *ir.Func, t Target) int {
-	if t.Tuning.Threads > 0 {
-		return t.Tuning.Threads
-	}
-	if liveWords(f)+spareRegisters > registerFile/512 {
+func threadsFor(liveWords int) int {
+	if liveWords > 200 {
 		return 256
 	}
 	return 512

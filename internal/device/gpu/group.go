@@ -1,35 +1,95 @@
 package gpu
 
 import (
+	"math"
+	"slices"
+	"sync"
+
 	"adit/internal/algo"
+	"adit/internal/ptx"
 )
 
+// longestGroup bounds the search: no more stages than this fit in the instruction cache.
+const longestGroup = 8
+
+// A stageInput is a stage with the size of the digest that it reads.
 type stageInput struct {
 	stage      *algo.Stage
 	digestSize int
 }
 
-type profile struct{ digestSize int }
-
-type group struct {
-	stages     []*algo.Stage
-	digestSize int
+type stageFacts struct {
+	digestSize int // that it leaves
+	profile    func() ptx.Profile
 }
 
-
-func (p *planner) group(steps []algo.Step, size int) (groups []group) {
-	groups = []group{{digestSize: size}}
-	for i, s := range steps {
-		key := stageInput{s.Stage, size}
-		if _, ok := p.profiles[key]; !ok {
-			p.profiles[key] = profile{4 * len(p.algorithm.Graph(algo.Run{Stages: []*algo.Stage{s.Stage}, DigestSize: size}).Outputs)}
-		}
-		size = p.profiles[key].digestSize
-		if i > 0 && p.target.Tuning.Cuts>>i&1 != 0 {
-			groups = append(groups, group{})
-		}
-		g := &groups[len(groups)-1]
-		g.stages, g.digestSize = append(g.stages, s.Stage), size
+func (p *planner) factsOf(stage *algo.Stage, digestSize int) stageFacts {
+	key := stageInput{stage, digestSize}
+	facts, known := p.facts[key]
+	if !known {
+		graph := p.algorithm.Graph(algo.Run{Stages: []*algo.Stage{stage}, DigestSize: digestSize})
+		facts = stageFacts{4 * len(graph.Outputs), sync.OnceValue(func() ptx.Profile { return ptx.ProfileOf(graph, p.target) })}
+		p.facts[key] = facts
 	}
-	return groups
+	return facts
+}
+
+// survey starts to profile every stage of a chain at once, and returns the size of its digest.
+func (p *planner) survey(steps []algo.Step, digestSize int) int {
+	for _, step := range steps {
+		if step.Fork == nil {
+			facts := p.factsOf(step.Stage, digestSize)
+			go facts.profile()
+			digestSize = facts.digestSize
+			continue
+		}
+		before := digestSize
+		for _, arm := range step.Fork.Arms {
+			digestSize = p.survey(arm, before)
+		}
+	}
+	return digestSize
+}
+
+// A group is the stages of one kernel.
+type group struct {
+	stages     []*algo.Stage
+	digestSize int     // that it leaves
+	slots      float64 // estimated time for a nonce
+}
+
+// group cuts a stretch without forks into kernels, so that the sum of their estimated times is least. A chain that
+// depends on the job gets a kernel for each stage instead, so that every order is made of the same few, and then an
+// empty one to compare the digest.
+func (p *planner) group(steps []algo.Step, digestSize int) []group {
+	var singles []group
+	var facts []stageFacts
+	for i, s := range steps {
+		facts = append(facts, p.factsOf(s.Stage, digestSize))
+		digestSize = facts[i].digestSize
+		singles = append(singles, group{stages: []*algo.Stage{s.Stage}, digestSize: digestSize})
+	}
+	if p.algorithm.Order != nil || len(steps) == 0 {
+		return append(singles, group{digestSize: digestSize})
+	}
+
+	// best[n] is the best way to run the first n stages.
+	best, total := make([][]group, len(steps)+1), make([]float64, len(steps)+1)
+	for last := range steps {
+		total[last+1] = math.Inf(1)
+		g := group{digestSize: singles[last].digestSize}
+		var profiles []ptx.Profile
+		for first := last; first >= max(last+1-longestGroup, 0); first-- {
+			g.stages = slices.Concat(singles[first].stages, g.stages)
+			profiles = append(profiles, facts[first].profile())
+			g.slots = p.target.Estimate(profiles)
+			if c := p.target.Tuning.Cuts; c != 0 && ((first > 0 && c>>first&1 == 0) || c>>(first+1)&(1<<(last-first)-1) != 0) {
+				g.slots = 1e12
+			}
+			if first == last || total[first]+g.slots < total[last+1] {
+				best[last+1], total[last+1] = slices.Concat(best[first], []group{g}), total[first]+g.slots
+			}
+		}
+	}
+	return best[len(steps)]
 }

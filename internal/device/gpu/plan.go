@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"adit/internal/algo"
+	"adit/internal/device"
 	"adit/internal/ptx"
 )
 
@@ -27,8 +28,10 @@ func (u *unit) exit() ptx.Exit {
 type queueID int
 
 const (
-	candidates queueID = 0  // the nonces that meet the limit
-	nonceRange queueID = -1 // no queue: the source of the first launch
+	nonceRange queueID = iota - 1 // no queue: the source of the first launch
+	candidates                    // the nonces that meet the limit
+	dropped                       // only a count, of the nonces that were given up
+	firstDigests
 )
 
 // A launch runs a unit on all of one queue, and appends to others.
@@ -36,6 +39,7 @@ type launch struct {
 	unit   *unit
 	source queueID
 	sinks  []queueID
+	slots  float64 // estimated time for a nonce
 }
 
 // A plan is the launches that take a batch of nonces through a chain, in order.
@@ -48,33 +52,38 @@ type plan struct {
 type planner struct {
 	algorithm *algo.Algorithm
 	target    ptx.Target
-	profiles  map[stageInput]profile
+	facts     map[stageInput]stageFacts
 	units     []*unit
-	fixed     *plan // nil if the chain depends on the job
+	// The plans that keep and that drop costly arms; nil if the chain depends on the job.
+	thorough, hasty *plan
 }
 
 func newPlanner(a *algo.Algorithm, target ptx.Target) *planner {
-	p := &planner{algorithm: a, target: target, profiles: map[stageInput]profile{}}
+	p := &planner{algorithm: a, target: target, facts: map[stageInput]stageFacts{}}
 	if a.Order == nil {
-		p.fixed = p.planChain(a.Steps)
-		return p
+		p.survey(a.Steps, 0)
+		p.thorough = p.planChain(a.Steps)
+		p.hasty = p.thorough.withDrops()
 	}
-	// Any stage may come first, and any may follow any other.
-	for _, first := range a.Steps {
+	for _, first := range a.First {
 		p.planChain(slices.Concat([]algo.Step{first}, a.Steps))
 	}
 	return p
 }
 
-func (p *planner) planFor(header []byte) *plan {
-	if p.fixed != nil {
-		return p.fixed
+func (p *planner) planFor(r device.Range) *plan {
+	switch {
+	case p.algorithm.Order != nil:
+		return p.planChain(p.algorithm.Order(r.Header))
+	case r.MayDrop:
+		return p.hasty
+	default:
+		return p.thorough
 	}
-	return p.planChain(p.algorithm.Order(header))
 }
 
 func (p *planner) planChain(steps []algo.Step) *plan {
-	r := &router{planner: p, plan: &plan{digestSizes: []int{candidates: 0}}}
+	r := &router{planner: p, plan: &plan{digestSizes: make([]int, firstDigests)}}
 	r.route(steps, nonceRange, outlet{sinks: []queueID{candidates}, last: true})
 	return r.plan
 }
@@ -157,7 +166,7 @@ func (r *router) routeStages(steps []algo.Step, source queueID, end outlet) {
 			out = outlet{sinks: []queueID{r.newQueue()}}
 		}
 		run := algo.Run{Stages: g.stages, DigestSize: size, Fork: out.fork, Last: out.last}
-		r.launches = append(r.launches, launch{r.unitFor(run), source, out.sinks})
+		r.launches = append(r.launches, launch{r.unitFor(run), source, out.sinks, g.slots})
 		if size, source = g.digestSize, out.sinks[0]; !out.last {
 			for _, sink := range out.sinks {
 				r.digestSizes[sink] = size
@@ -166,14 +175,14 @@ func (r *router) routeStages(steps []algo.Step, source queueID, end outlet) {
 	}
 }
 
-// buffers gives each queue but the candidates a buffer that no other queue uses at the same time.
+// buffers gives each queue of digests a buffer that no other queue uses at the same time.
 func (p *plan) buffers() (byQueue []int, count int) {
 	byQueue = slices.Repeat([]int{-1}, len(p.digestSizes))
 	var free []int
 	for _, l := range p.launches {
 		for _, sink := range l.sinks {
 			switch {
-			case sink == candidates || byQueue[sink] >= 0:
+			case sink < firstDigests || byQueue[sink] >= 0:
 			case len(free) > 0:
 				byQueue[sink], free = free[0], free[1:]
 			default:

@@ -54,19 +54,20 @@ func (s *searcher) prepare(compiled map[*unit]func() (*ptx.Kernel, error), multi
 	return nil
 }
 
-func (s *searcher) Shape() device.Shape { return device.Shape{Depth: depth, Granule: uint32(s.granule)} }
+func (s *searcher) Shape() device.Shape {
+	return device.Shape{Depth: depth, Granule: uint32(s.granule)}
+}
 
 func (s *searcher) Start(r device.Range) error {
 	next := s.idle[0]
 	s.idle, s.busy = slices.Delete(s.idle, 0, 1), append(s.busy, next)
-	return next.start(r)
+	return next.start(r, nil)
 }
 
 func (s *searcher) Finish(found []uint32) (device.Result, error) {
 	oldest := s.busy[0]
 	s.idle, s.busy = append(s.idle, oldest), slices.Delete(s.busy, 0, 1)
-	found, err := oldest.finish(found)
-	return device.Result{Hashed: oldest.running.Count, Candidates: found}, err
+	return oldest.finish(found)
 }
 
 func (s *searcher) Close() error { return s.ctx.Close() }

@@ -1,6 +1,7 @@
 package gpu
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -50,9 +51,10 @@ func (b *buffer) reserve(ctx cuda.Context, words int) (err error) {
 	return nil
 }
 
-func (s *slot) start(r device.Range) error {
+// start queues a range. If after is not nil, it is called after each launch has been queued.
+func (s *slot) start(r device.Range, after func(launch int, source ptx.Queue) error) error {
 	s.running = r
-	p := s.planner.planFor(r.Header)
+	p := s.planner.planFor(r)
 	queues, batch, err := s.layOutQueues(p)
 	if err != nil {
 		return err
@@ -61,14 +63,13 @@ func (s *slot) start(r device.Range) error {
 	batches := (uint64(r.Count) + uint64(batch) - 1) / uint64(batch)
 	for i := range batches {
 		from, to := uint64(r.Count)*i/batches, uint64(r.Count)*(i+1)/batches
-		// The candidates' counter is the first, and runs on through the batches.
-		kept := int(min(i, 1))
-		if kept < len(queues) {
-			if err := s.ctx.Zero(s.stream, queues[kept].Length, len(queues)-kept); err != nil {
+		// The counts of candidates and of dropped nonces run on through the batches.
+		if stale := queues[min(i, 1)*uint64(firstDigests):]; len(stale) > 0 {
+			if err := s.ctx.Zero(s.stream, stale[0].Length, len(stale)); err != nil {
 				return err
 			}
 		}
-		for _, l := range p.launches {
+		for n, l := range p.launches {
 			args := ptx.Arguments{First: r.First + uint32(from), Count: uint32(to - from), Limit: r.Limit}
 			if l.source != nonceRange {
 				args.Source = queues[l.source]
@@ -78,6 +79,11 @@ func (s *slot) start(r device.Range) error {
 			}
 			if err := s.kernels[l.unit].launch(s.ctx, s.stream, r.Header, args); err != nil {
 				return err
+			}
+			if after != nil {
+				if err := after(n, args.Source); err != nil {
+					return err
+				}
 			}
 		}
 	}
@@ -92,47 +98,50 @@ func (s *slot) layOutQueues(p *plan) (queues []ptx.Queue, batch int, err error) 
 	if buffers > 0 {
 		batch = queueBytes / (4 * recordWords * buffers) &^ 31
 	}
-	if err := s.counters.reserve(s.ctx, len(byQueue)); err != nil {
+	if err := cmp.Or(
+		s.counters.reserve(s.ctx, len(byQueue)),
+		s.found.reserve(s.ctx, firstCandidates),
+		s.digests.reserve(s.ctx, min(buffers, 1)*queueBytes/4),
+	); err != nil {
 		return nil, 0, err
 	}
-	if err := s.found.reserve(s.ctx, firstCandidates); err != nil {
-		return nil, 0, err
-	}
-	if err := s.digests.reserve(s.ctx, min(buffers, 1)*queueBytes/4); err != nil {
-		return nil, 0, err
-	}
+	queues = make([]ptx.Queue, len(byQueue))
 	for id, index := range byQueue {
-		q := ptx.Queue{Length: s.counters.address + 4*uint64(id), Records: s.found.address, Capacity: uint32(s.found.words)}
 		if index >= 0 {
-			q.Records, q.Capacity = s.digests.address+uint64(4*recordWords*batch*index), uint32(batch)
+			queues[id] = ptx.Queue{Records: s.digests.address + uint64(4*recordWords*batch*index), Capacity: uint32(batch)}
+		} else if queueID(id) == candidates {
+			queues[id] = ptx.Queue{Records: s.found.address, Capacity: uint32(s.found.words)}
 		}
-		queues = append(queues, q)
+		queues[id].Length = s.counters.address + 4*uint64(id)
 	}
 	return queues, batch, nil
 }
 
-func (s *slot) finish(found []uint32) ([]uint32, error) {
-	var counted [1]uint32
+func (s *slot) finish(found []uint32) (device.Result, error) {
+	var counts [firstDigests]uint32
 	if err := s.ctx.Wait(s.stream); err != nil {
-		return found, err
+		return device.Result{}, err
 	}
-	if err := s.ctx.Read(counted[:], s.counters.address); err != nil || counted[0] == 0 {
-		return found, err
+	if err := s.ctx.Read(counts[:], s.counters.address); err != nil {
+		return device.Result{}, err
 	}
-	count := int(counted[0])
-	switch {
-	case counted[0] > s.running.Count:
-		return found, fmt.Errorf("the card reports %d candidates among %d nonces", count, s.running.Count)
-	case count > s.found.words:
+	count := int(counts[candidates])
+	if uint64(count)+uint64(counts[dropped]) > uint64(s.running.Count) {
+		return device.Result{}, fmt.Errorf("the card reports %d candidates among %d nonces", count, s.running.Count)
+	}
+	if count > s.found.words {
 		// The kernel counted those that it had no room for, so a second run loses none.
 		if err := s.found.reserve(s.ctx, count); err != nil {
-			return found, err
+			return device.Result{}, err
 		}
-		if err := s.start(s.running); err != nil {
-			return found, err
+		if err := s.start(s.running, nil); err != nil {
+			return device.Result{}, err
 		}
 		return s.finish(found)
 	}
-	found = append(found, make([]uint32, count)...)
-	return found, s.ctx.Read(found[len(found)-count:], s.found.address)
+	result := device.Result{Hashed: s.running.Count - counts[dropped], Candidates: append(found, make([]uint32, count)...)}
+	if count == 0 {
+		return result, nil
+	}
+	return result, s.ctx.Read(result.Candidates[len(found):], s.found.address)
 }

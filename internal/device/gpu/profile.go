@@ -1,0 +1,36 @@
+package gpu
+
+import (
+	"time"
+
+	"adit/internal/device"
+	"adit/internal/ptx"
+)
+
+// Profile implements device.Profiler. It waits for each kernel before it starts the next, so the times add up to a
+// little more than they do in mining, where the end of one kernel overlaps with the start of another.
+func (s *searcher) Profile(r device.Range) ([]device.Part, error) {
+	launches := s.planner.planFor(r).launches
+	parts := make([]device.Part, len(launches))
+	for i, l := range launches {
+		for _, stage := range l.unit.Stages {
+			parts[i].Stages = append(parts[i].Stages, stage.Name)
+		}
+		if parts[i].Stages == nil {
+			parts[i].Stages = []string{"compare"}
+		}
+	}
+	parts[0].Nonces = r.Count
+	slot, began := s.idle[0], time.Now()
+	return parts, slot.start(r, func(i int, source ptx.Queue) error {
+		err := s.ctx.Wait(slot.stream)
+		parts[i].Time += time.Since(began)
+		if err == nil && i > 0 {
+			var length [1]uint32
+			err = s.ctx.Read(length[:], source.Length)
+			parts[i].Nonces += length[0]
+		}
+		began = time.Now()
+		return err
+	})
+}
