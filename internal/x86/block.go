@@ -1,6 +1,10 @@
 package x86
 
-import "adit/internal/x86/asm"
+import (
+	"slices"
+
+	"adit/internal/x86/asm"
+)
 
 // A block is straight code on any number of registers. Each value follows its arguments.
 type block struct {
@@ -49,6 +53,39 @@ func (b *block) add(v value) int32 {
 func (b *block) store(v int32, to place, node ref) {
 	b.add(value{op: asm.Store, args: []int32{v}, place: to, node: node})
 }
+
+// reads yields each argument of a value once.
+func (v *value) reads(yield func(int32) bool) {
+	for i, a := range v.args {
+		if !slices.Contains(v.args[:i], a) && !yield(a) {
+			return
+		}
+	}
+}
+
+// readers lists, for each value and in order, those that read it. The end of a loop's body reads the next state.
+func (b *block) readers() [][]int32 {
+	counts, total := make([]int32, len(b.values)), 0
+	each := func(visit func(read, by int32)) {
+		for by := range b.values {
+			for read := range b.values[by].reads {
+				visit(read, int32(by))
+			}
+		}
+		for _, read := range b.leaving {
+			visit(read, b.end())
+		}
+	}
+	each(func(read, _ int32) { counts[read]++; total++ })
+	readers, all := make([][]int32, len(b.values)), make([]int32, total)
+	for v, count := range counts {
+		readers[v], all = all[:0:count], all[count:]
+	}
+	each(func(read, by int32) { readers[read] = append(readers[read], by) })
+	return readers
+}
+
+func (b *block) end() int32 { return int32(len(b.values)) }
 
 // placeOf says where a node is for the segments that read it, or where a node stores its argument.
 func (g *graph) placeOf(r ref) place {
@@ -106,64 +143,4 @@ func (b *blockBuilder) run(r ref) {
 		args[i] = b.use(a)
 	}
 	b.local[r] = b.add(value{op: n.op, imm: n.imm, args: args, node: r})
-}
-
-// A copier copies values from one block to another.
-type copier struct {
-	*block
-	from  *block
-	moved []int32
-}
-
-func newCopier(from *block) *copier {
-	return &copier{&block{values: make([]value, 0, len(from.values))}, from, make([]int32, len(from.values))}
-}
-
-func (c *copier) of(values ...int32) []int32 {
-	copies := make([]int32, len(values))
-	for i, v := range values {
-		copies[i] = c.moved[v]
-	}
-	return copies
-}
-
-func (c *copier) copy(old int32) *value {
-	v := c.from.values[old]
-	v.args = c.of(v.args...)
-	c.moved[old] = c.add(v)
-	return &c.values[c.moved[old]]
-}
-
-// finish appends the copy's state to that of the new block.
-func (c *copier) finish() {
-	c.entering, c.leaving = append(c.entering, c.of(c.from.entering...)...), append(c.leaving, c.of(c.from.leaving...)...)
-}
-
-// interleave returns the block in the given order, with a copy of each instruction for each of several registers'
-// worth of nonces. The copies do not wait for each other.
-func (b *block) interleave(order []int32, ways, size int) *block {
-	all, copiers := &block{values: make([]value, 0, ways*len(b.values))}, make([]copier, ways)
-	for way := range copiers {
-		copiers[way] = copier{all, b, make([]int32, len(b.values))}
-	}
-	for _, old := range order {
-		for way := range copiers {
-			if c := &copiers[way]; way > 0 && b.values[old].place.area == areaUniform {
-				c.moved[old] = copiers[0].moved[old]
-			} else {
-				v := c.copy(old)
-				v.place = v.place.inWay(way, size)
-			}
-		}
-	}
-	for way := range copiers {
-		copiers[way].finish()
-	}
-	return all
-}
-
-// inWay moves a place on by some registers' worth of nonces, in a segment of the given size.
-func (p place) inWay(way, size int) place {
-	p.slot += int32(way * int(p.size) / size)
-	return p
 }

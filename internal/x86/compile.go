@@ -27,7 +27,7 @@ type Program struct {
 	job             *ir.Func
 	inputs, outputs int
 
-	code                *execmem.Code
+	mappings            []*execmem.Code
 	entryPoints         []entryPoint
 	pool                pool
 	rowsSize, frameSize int
@@ -44,8 +44,7 @@ func Compile(f *ir.Func, features Features) (*Program, error) {
 		p.entryPoints = append(p.entryPoints, e.encode(r))
 	}
 	p.pool, p.frameSize = e.pool, e.frameSize
-	var err error
-	if p.code, err = execmem.New(e.Code); err != nil {
+	if err := p.mapCode(e.Code); err != nil {
 		return nil, err
 	}
 	return p, nil
@@ -69,6 +68,3 @@ func compileRoutines(f *ir.Func, features Features) []*routine {
 	workers.Wait()
 	return routines
 }
-
-// Close frees the code. No runner may be used after it.
-func (p *Program) Close() { p.code.Close() }

@@ -1,17 +1,20 @@
 package x86
 
-import "adit/internal/x86/asm"
+import (
+	"adit/internal/x86/asm"
+	"adit/internal/x86/execmem"
+)
 
-// The general registers of a routine. The first six are its arguments.
+// The general registers of a routine. The first seven are its arguments.
 const (
 	rowsBase    = asm.DI
 	frameBase   = asm.SI // spills, then the two copies of a loop's state
 	poolBase    = asm.DX // the routine's own part of the pool
 	inputsBase  = asm.R8
 	outputsBase = asm.R9
-	nonceCount  = asm.R15
-
 	nonceIndex  = asm.CX
+	nonceEnd    = asm.R15
+
 	doubleIndex = asm.AX // for rows of blocks, since an address cannot scale by 16
 	recordBase  = asm.BX // the uniform operands of this trip
 	tripCounter = asm.R10
@@ -36,7 +39,11 @@ type encoder struct {
 }
 
 // An entryPoint is where a routine's code and its part of the pool start.
-type entryPoint struct{ code, pool int }
+type entryPoint struct {
+	code, pool int
+	lanes      int // that one call takes
+	mapping    *execmem.Code
+}
 
 func (e *encoder) encode(r *routine) entryPoint {
 	e.routine, e.entryOffsets = r, map[entry]int{}
@@ -57,7 +64,7 @@ func (e *encoder) encode(r *routine) entryPoint {
 	}
 	poolStart, _ := e.pool.addRecords(fixed, 1, e.entryOffsets)
 	recordsStart, recordLength := e.pool.addRecords(perTrip, r.trips, e.entryOffsets)
-	start := entryPoint{len(e.Code), poolStart}
+	start := entryPoint{code: len(e.Code), pool: poolStart, lanes: r.lanesPerCall(e.Vector)}
 
 	stateSize := r.state * r.ways * e.Vector
 	e.frameSize = max(e.frameSize, r.spills*e.Vector+2*stateSize)
@@ -65,7 +72,7 @@ func (e *encoder) encode(r *routine) entryPoint {
 		e.Lea(stateBase, offset(frameBase, r.spills*e.Vector))
 		e.Lea(nextBase, offset(stateBase, stateSize))
 	}
-	e.repeat(nonceIndex, r.ways*e.Vector/r.size, func() { e.CompareRegisters(nonceIndex, nonceCount) }, func() {
+	e.repeat(nonceIndex, r.ways*e.Vector/r.size, func() { e.CompareRegisters(nonceIndex, nonceEnd) }, func() {
 		e.Lea(doubleIndex, asm.Mem{Base: nonceIndex, Index: nonceIndex, Scale: 1})
 		if r.trips == 0 {
 			e.emitSteps(r.body)
@@ -73,6 +80,7 @@ func (e *encoder) encode(r *routine) entryPoint {
 		}
 		e.emitSteps(r.enter)
 		e.Lea(recordBase, offset(poolBase, recordsStart-poolStart))
+		e.Set(tripCounter, 0)
 		e.repeat(tripCounter, 1, func() { e.Compare(tripCounter, int32(r.trips)) }, func() {
 			e.emitSteps(r.body)
 			e.Exchange(stateBase, nextBase)
@@ -84,11 +92,20 @@ func (e *encoder) encode(r *routine) entryPoint {
 	return start
 }
 
+// lanesPerCall keeps a call to about 100 µs, because Go's scheduler cannot interrupt it.
+func (r *routine) lanesPerCall(vector int) int {
+	const maxCycles = 200_000
+	lanes, atOnce := RowLanes, r.ways*vector/r.size
+	for lanes > atOnce && lanes/atOnce*r.cycles*max(r.trips, 1) > maxCycles {
+		lanes /= 2
+	}
+	return lanes
+}
+
 func offset(base asm.GPR, by int) asm.Mem { return asm.Mem{Base: base, Offset: int32(by)} }
 
-// repeat counts from 0 for as long as the comparison finds the counter less.
+// repeat counts up for as long as the comparison finds the counter less.
 func (e *encoder) repeat(counter asm.GPR, stride int, compare, body func()) {
-	e.Set(counter, 0)
 	top := len(e.Code)
 	body()
 	e.Lea(counter, offset(counter, stride))

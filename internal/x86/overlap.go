@@ -2,6 +2,7 @@ package x86
 
 import (
 	"cmp"
+	"math/bits"
 	"slices"
 
 	"adit/internal/x86/asm"
@@ -14,7 +15,7 @@ func (b *block) overlapOrder(registers int) []int32 {
 	const reserve, slack = 2, 4 // registers left for constants; and what may be added where there are too few anyway
 	inOrder, o := newPressure(b), newPressure(b)
 	budget := make([]int, len(b.values))
-	for v := range int32(len(b.values)) {
+	for v := range b.end() {
 		if !inOrder.done[v] {
 			inOrder.record(v)
 		}
@@ -22,7 +23,7 @@ func (b *block) overlapOrder(registers int) []int32 {
 	}
 
 	var ready []int32 // ascending
-	for v := range int32(len(b.values)) {
+	for v := range b.end() {
 		if !o.done[v] && o.missing[v] == 0 {
 			ready = append(ready, v)
 		}
@@ -30,11 +31,11 @@ func (b *block) overlapOrder(registers int) []int32 {
 	start := make([]int32, len(b.values))
 	for cycle := int32(0); len(ready) > 0; cycle++ {
 		var busy uint8
-		for i := 0; i < len(ready) && int(ready[i]-ready[0]) < lookahead; i++ {
+		for i := 0; i < len(ready) && bits.OnesCount8(busy) <= aluPorts && int(ready[i]-ready[0]) < lookahead; i++ {
 			v := ready[i]
 			unit := units[b.values[v].op.Info().Unit]
 			ports := cmp.Or(unit.ports, thirdPorts&-thirdPorts) &^ busy
-			if growth := o.growth(v); start[v] > cycle || ports == 0 || i > 0 && growth > 0 && o.live+growth > budget[ready[0]] {
+			if start[v] > cycle || ports == 0 || i > 0 && o.growth(v) > max(budget[ready[0]]-o.live, 0) {
 				continue
 			}
 			busy |= ports & -ports
@@ -69,9 +70,9 @@ func newPressure(b *block) *pressure {
 
 // growth is how many more values want a register after v. One in memory does from its first read to its last.
 func (p *pressure) growth(v int32) int {
-	growth, args := int(bit(p.values[v].op != asm.Store)), p.values[v].args
-	for i, a := range args {
-		if !slices.Contains(args[:i], a) && p.values[a].place.area != areaUniform {
+	growth := int(bit(p.values[v].op != asm.Store))
+	for a := range p.values[v].reads {
+		if p.values[a].place.area != areaUniform {
 			growth += int(bit(p.touched[a] == 0)) - int(bit(p.unread[a] == 1))
 		}
 	}
@@ -80,5 +81,5 @@ func (p *pressure) growth(v int32) int {
 
 func (p *pressure) record(v int32) {
 	p.live += p.growth(v)
-	p.run(v, nil)
+	p.run(v)
 }

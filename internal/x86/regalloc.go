@@ -42,22 +42,17 @@ const (
 func allocate(b *block, registers int, evex bool) (steps []step, spills int) {
 	n := len(b.values)
 	a := &allocator{
-		block: b, evex: evex, steps: make([]step, 0, n+n/2), uses: make([][]int32, n), home: make([]place, n),
+		block: b, evex: evex, steps: make([]step, 0, n+n/2), uses: b.readers(), home: make([]place, n),
 		register: slices.Repeat([]int8{noRegister}, n), wish: slices.Repeat([]int8{noRegister}, n),
 		holder: slices.Repeat([]int32{vacant}, registers),
 	}
 	for at, v := range b.values {
-		for i, arg := range v.args {
-			if !slices.Contains(v.args[:i], arg) {
-				a.uses[arg] = append(a.uses[arg], int32(at))
-			}
-		}
 		if v.op == asm.None {
 			a.home[at] = v.place
 		}
 	}
 	for r, v := range b.leaving {
-		a.uses[v], a.wish[v] = append(a.uses[v], int32(n)), int8(r)
+		a.wish[v] = int8(r)
 	}
 	for r, v := range b.entering {
 		a.hold(v, int8(r))
@@ -173,8 +168,11 @@ func (a *allocator) load(v, now int32) uint8 {
 // worthLoading reports whether a value in memory will be read twice more before a register would be missed.
 func (a *allocator) worthLoading(v, now int32) bool {
 	const soon = 200
+	if a.use(v, 2) >= now+soon {
+		return false
+	}
 	_, missed := a.victim(now)
-	return a.use(v, 2) < min(missed, now+soon)
+	return a.use(v, 2) < missed
 }
 
 // assign emits one instruction, with the loads and spills that it needs.
@@ -209,10 +207,8 @@ func (a *allocator) assign(now int32) {
 	if info.Form == asm.Tied {
 		dst = a.overwrite(args[0], now)
 	}
-	for i, arg := range args {
-		if !slices.Contains(args[:i], arg) {
-			a.uses[arg] = a.uses[arg][1:]
-		}
+	for arg := range v.reads {
+		a.uses[arg] = a.uses[arg][1:]
 	}
 	if v.op == asm.Store {
 		s.InMemory, s.place = true, v.place
@@ -236,11 +232,12 @@ func (a *allocator) assign(now int32) {
 // overwrite returns a register that holds v and that the instruction in hand may change.
 func (a *allocator) overwrite(v, now int32) int8 {
 	if r := a.register[v]; r != noRegister {
+		if len(a.uses[v]) == 1 {
+			return r
+		}
 		// If a copy would push out something that is needed sooner, v itself may as well go.
-		if _, missed := a.victim(now); a.use(v, 1) > missed || len(a.uses[v]) == 1 {
-			if len(a.uses[v]) > 1 {
-				a.evict(r)
-			}
+		if _, missed := a.victim(now); a.use(v, 1) > missed {
+			a.evict(r)
 			return r
 		}
 	}

@@ -56,19 +56,30 @@ func (r *Runner) SetJob(inputs []uint64) {
 // Run computes the graph's outputs from its per-nonce inputs, for at least the first lanes of each row. The rows of
 // in and out must not overlap.
 func (r *Runner) Run(in, out []Row, lanes int) {
+	args := r.args(in, out, lanes)
+	for i := range r.program.entryPoints {
+		r.call(&r.program.entryPoints[i], &args)
+	}
+}
+
+func (r *Runner) args(in, out []Row, lanes int) execmem.Args {
 	p, memory := r.program, r.scratch.memory
 	if len(in) != p.inputs || len(out) != p.outputs || lanes > RowLanes {
 		panic("x86: the rows do not match the program")
 	}
 	// Each segment rounds the count up to its own registers. Only whole registers of words have the same nonces in all.
 	words := p.features.vector() / 4
-	args := execmem.Args{
+	return execmem.Args{
 		DI: unsafe.Pointer(&memory[p.frameSize]), SI: unsafe.Pointer(&memory[frameBias*p.features.vector()]),
-		R8: unsafe.Pointer(&in[0]), R9: unsafe.Pointer(&out[0]), R15: (lanes + words - 1) / words * words,
+		R8: unsafe.Pointer(unsafe.SliceData(in)), R9: unsafe.Pointer(unsafe.SliceData(out)), R15: (lanes + words - 1) / words * words,
 	}
-	// One call a segment lets Go's scheduler in between them.
-	for _, start := range p.entryPoints {
-		args.DX = unsafe.Pointer(&r.pool[start.pool])
-		p.code.Call(start.code, &args)
+}
+
+func (r *Runner) call(entry *entryPoint, args *execmem.Args) {
+	part := *args
+	part.DX = unsafe.Pointer(&r.pool[entry.pool])
+	for ; part.CX < args.R15; part.CX += entry.lanes {
+		part.R15 = min(part.CX+entry.lanes, args.R15)
+		entry.mapping.Call(entry.code, &part)
 	}
 }

@@ -24,7 +24,7 @@ func (b *block) lazyOrder() []int32 {
 	const none = -1
 	s := newScheduler(b)
 	root := make([]int32, len(b.values)) // the one value that each is a function of
-	for v := range int32(len(b.values)) {
+	for v := range b.end() {
 		root[v] = none
 		computed, joins := false, false
 		for _, a := range b.values[v].args {
@@ -49,7 +49,7 @@ func (b *block) demandOrder() []int32 {
 	for _, v := range b.leaving {
 		s.demand(v)
 	}
-	for v := range int32(len(b.values)) {
+	for v := range b.end() {
 		if b.values[v].op == asm.Store {
 			s.demand(v)
 		}
@@ -66,6 +66,7 @@ type scheduler struct {
 	touched []int   // when each was last computed or read, from 1
 	done    []bool
 	order   []int32
+	queue   []int32 // what may now be worth running
 }
 
 // hotSpan is for how many instructions a value is taken to stay in its register.
@@ -73,28 +74,22 @@ const hotSpan = 48
 
 func newScheduler(b *block) *scheduler {
 	n := len(b.values)
-	s := &scheduler{b, make([][]int32, n), make([]int32, n), make([]int32, n), make([]int, n), make([]bool, n), make([]int32, 0, n)}
-	for v := range int32(n) {
-		args := b.values[v].args
-		for i, a := range args {
-			if !slices.Contains(args[:i], a) {
-				s.users[a] = append(s.users[a], v)
-				s.unread[a]++
-				s.missing[v] += int32(bit(!s.done[a]))
-			}
+	s := &scheduler{b, b.readers(), make([]int32, n), make([]int32, n), make([]int, n), make([]bool, n), make([]int32, 0, n), nil}
+	for v := range b.end() {
+		s.unread[v] = int32(len(s.users[v]))
+		s.users[v] = slices.DeleteFunc(s.users[v], func(user int32) bool { return user == b.end() })
+		for a := range b.values[v].reads {
+			s.missing[v] += int32(bit(!s.done[a]))
 		}
 		if b.values[v].op == asm.None {
 			s.done[v], s.order = true, append(s.order, v)
 		}
 	}
-	for _, v := range b.leaving {
-		s.unread[v]++
-	}
 	return s
 }
 
 func (s *scheduler) finish() []int32 {
-	for v := range int32(len(s.values)) {
+	for v := range s.end() {
 		s.demand(v)
 	}
 	return s.order
@@ -110,31 +105,34 @@ func (s *scheduler) demand(v int32) {
 		return
 	}
 	// A queue rather than a stack keeps independent chains side by side.
-	for queue := s.run(v, nil); len(queue) > 0; queue = queue[1:] {
-		if next := queue[0]; !s.done[next] && s.missing[next] == 0 && s.frees(next) {
-			queue = s.run(next, queue)
+	s.queue = append(s.queue[:0], v)
+	for i := 0; i < len(s.queue); i++ {
+		next := s.queue[i]
+		if i > 0 && (s.done[next] || s.missing[next] > 0 || !s.frees(next)) {
+			continue
 		}
+		s.run(next)
+		for a := range s.values[next].reads {
+			if s.unread[a] == 1 {
+				s.queue = append(s.queue, s.users[a]...)
+			}
+		}
+		s.queue = append(s.queue, s.users[next]...)
 	}
 }
 
-// run appends to the queue the values that may now be worth running.
-func (s *scheduler) run(v int32, queue []int32) []int32 {
+func (s *scheduler) run(v int32) {
 	s.order = append(s.order, v)
 	s.done[v], s.touched[v] = true, len(s.order)
-	args := s.values[v].args
-	for i, a := range args {
-		if slices.Contains(args[:i], a) || s.values[a].place.area == areaUniform {
-			continue
-		}
-		s.touched[a] = len(s.order)
-		if s.unread[a]--; s.unread[a] == 1 {
-			queue = append(queue, s.users[a]...)
+	for a := range s.values[v].reads {
+		if s.values[a].place.area != areaUniform {
+			s.touched[a] = len(s.order)
+			s.unread[a]--
 		}
 	}
 	for _, user := range s.users[v] {
 		s.missing[user]--
 	}
-	return append(queue, s.users[v]...)
 }
 
 func (s *scheduler) frees(v int32) bool {

@@ -63,19 +63,24 @@ func (b *block) bestRoutine(size, ways int, f Features) *routine {
 		}
 		return better
 	}
-	overlapped := func(b *block) *block { return b.interleave(b.overlapOrder(registers), 1, size) }
-	bestOrder := orders[0]
-	for _, order := range orders {
-		all := b.interleave(order(b), ways, size)
-		if plain, filled := try(all), try(overlapped(all)); plain || filled {
-			bestOrder = order
+	overlap := func(b *block) {
+		if !best.saturates() {
+			try(b.interleave(b.overlapOrder(registers), 1, size))
 		}
 	}
+	var bestOrder func(*block) []int32
+	var ordered *block
+	for _, order := range orders {
+		if all := b.interleave(order(b), ways, size); try(all) {
+			bestOrder, ordered = order, all
+		}
+	}
+	overlap(ordered)
 	if f.Has(AVX512 | Zen5) {
 		if unfused := b.unfuse(best.body, ways); unfused != nil {
-			all := unfused.interleave(bestOrder(unfused), ways, size)
-			try(all)
-			try(overlapped(all))
+			ordered = unfused.interleave(bestOrder(unfused), ways, size)
+			try(ordered)
+			overlap(ordered)
 		}
 	}
 	return best

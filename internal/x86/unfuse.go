@@ -149,7 +149,7 @@ func (b *block) splitsByMerit() (candidates []candidate) {
 }
 
 func (b *block) withSplits(chosen map[int32]*split) *block {
-	c, inners := newCopier(b), map[innerGate]int32{}
+	c, inners := newCopier(&block{}, b), map[innerGate]int32{}
 	for i, v := range b.values {
 		s := chosen[int32(i)]
 		if s == nil {

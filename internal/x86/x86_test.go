@@ -22,12 +22,13 @@ var levels = map[string]Features{
 	"avx2-gfni":   AVX2 | VAES | GFNI,
 	"avx512":      AVX2 | AVX512,
 	"avx512-gfni": AVX2 | VAES | GFNI | AVX512 | VBMI,
+	"zen5":        AVX2 | VAES | GFNI | AVX512 | VBMI | Zen5,
 }
 
-// supported yields the levels that this machine has.
+// supported yields the levels that this machine can run.
 func supported(yield func(string, Features) bool) {
 	for _, name := range slices.Sorted(maps.Keys(levels)) {
-		if Detect().Has(levels[name]) && !yield(name, levels[name]) {
+		if (Detect() | Zen5).Has(levels[name]) && !yield(name, levels[name]) {
 			return
 		}
 	}
@@ -44,7 +45,7 @@ func newRunner(t testing.TB, f *ir.Func, features Features) *Runner {
 }
 
 // checkAgainstInterpreter gives every lane different inputs.
-func checkAgainstInterpreter(t *testing.T, f *ir.Func, features Features) {
+func checkAgainstInterpreter(t *testing.T, f *ir.Func, features Features, lanes int) {
 	t.Helper()
 	m, random := interp.New(f, RowLanes), rand.New(rand.NewPCG(1, 2))
 	var job []uint64
@@ -65,9 +66,9 @@ func checkAgainstInterpreter(t *testing.T, f *ir.Func, features Features) {
 	m.Run()
 	r, out := newRunner(t, f, features), make([]Row, len(f.Outputs))
 	r.SetJob(job)
-	r.Run(in, out, RowLanes)
+	r.Run(in, out, lanes)
 	for i := range out {
-		for lane, want := range m.Output(i) {
+		for lane, want := range m.Output(i)[:lanes] {
 			if got := out[i][lane]; uint64(got) != want {
 				t.Fatalf("output %d of lane %d is %#x, want %#x", i, lane, got, want)
 			}
@@ -77,11 +78,56 @@ func checkAgainstInterpreter(t *testing.T, f *ir.Func, features Features) {
 
 func TestRandomProgramsAgreeWithInterpreter(t *testing.T) {
 	for name, features := range supported {
-		for seed := range uint64(60) {
+		for i := range uint64(16) {
+			seed := uint64(features)<<8 + i
 			t.Run(fmt.Sprint(name, "/", seed), func(t *testing.T) {
-				checkAgainstInterpreter(t, irtest.Random(seed, 1+int(seed%5)), features)
+				checkAgainstInterpreter(t, irtest.Random(seed, 1+int(seed%5)), features, RowLanes-int(seed*37%RowLanes))
 			})
 		}
+	}
+}
+
+// A state near the number of registers, which each trip shuffles and partly repeats, takes the allocator through
+// cycles of moves, spills and state in memory.
+func TestLoopsThatShuffleWideState(t *testing.T) {
+	for name, features := range supported {
+		for _, words := range []int{7, 15, 16, 17, 31, 32, 33, 70, 130} {
+			random, b := rand.New(rand.NewPCG(uint64(words), 0)), ir.NewBuilder()
+			job := ir.Inputs[ir.U32](b, 1, ir.PerJob)[0]
+			first := ir.Inputs[ir.U32](b, words, ir.PerNonce)
+			last := ir.Repeat(7, first, func(trip ir.Trip, state []ir.U32) []ir.U32 {
+				pick := func() ir.U32 { return state[random.IntN(words)] }
+				key := ir.PerTrip(trip, func(i int) ir.U32 { return job.RotL(i) })
+				for range 100 {
+					state[random.IntN(words/2)] = pick().Xor(pick().And(pick()), key).RotL(7).Add(pick(), first[0])
+				}
+				state[words-1] = state[0]
+				random.Shuffle(words, func(i, j int) { state[i], state[j] = state[j], state[i] })
+				return state
+			})
+			f := ir.Finish(b, last...)
+			t.Run(fmt.Sprint(name, "/", words), func(t *testing.T) { checkAgainstInterpreter(t, f, features, RowLanes) })
+		}
+	}
+}
+
+// Doubling a byte, or its negative, reaches the tracked bound exactly, so every kind of reduction meets its limit.
+func TestResiduesAtTheirBounds(t *testing.T) {
+	b := ir.NewBuilder()
+	var outputs []ir.U32
+	x := ir.ToResidue(ir.Regroup[ir.Byte](ir.Inputs[ir.U32](b, 1, ir.PerNonce)...)[0].Or(ir.Const[uint8](b, 0xc0)))
+	for _, sum := range []ir.Residue{x, x.Times(-1), x.Times(15), x.Times(-15)} {
+		for range 10 {
+			for factor := -128; factor <= 128; factor += 3 {
+				outputs = append(outputs, sum.Times(factor).Lift())
+			}
+			sum = sum.Add(sum)
+			outputs = append(outputs, sum.Lift())
+		}
+	}
+	f := ir.Finish(b, outputs...)
+	for name, features := range supported {
+		t.Run(name, func(t *testing.T) { checkAgainstInterpreter(t, f, features, RowLanes) })
 	}
 }
 
@@ -114,6 +160,22 @@ func TestPrimitivesGiveKnownAnswers(t *testing.T) {
 				if !bytes.Equal(got, known.Digest) {
 					t.Errorf("got %x, want %x", got, known.Digest)
 				}
+			})
+		}
+	}
+}
+
+func BenchmarkPrimitives(b *testing.B) {
+	for level, features := range supported {
+		for _, name := range slices.Sorted(maps.Keys(hash.Primitives)) {
+			b.Run(level+"/"+name, func(b *testing.B) {
+				graph := primitiveGraph(hash.Primitives[name], 16)
+				r, in, out := newRunner(b, graph, features), make([]Row, 16), make([]Row, len(graph.Outputs))
+				r.SetJob(nil)
+				for b.Loop() {
+					r.Run(in, out, RowLanes)
+				}
+				b.ReportMetric(float64(b.Elapsed())/float64(b.N*RowLanes), "ns/hash")
 			})
 		}
 	}

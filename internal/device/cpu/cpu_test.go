@@ -1,12 +1,29 @@
 package cpu
 
 import (
+	"errors"
+	"flag"
+	"slices"
+	"strings"
 	"testing"
 	"time"
 
 	"adit/internal/algo"
 	"adit/internal/device"
 )
+
+var exhaustive = flag.Bool("exhaustive", false, "scan every algorithm in full on every path, which takes minutes")
+
+// samples between them have every kind of stage and of chain. The back end's own tests take each primitive through
+// each path.
+var samples = []string{"blake2s", "sha256d", "skein", "tribus", "whirlpool", "quark", "zr5", "gostcoin"}
+
+func algorithms() []*algo.Algorithm { return slices.Concat(algo.All(), algo.Upcoming()) }
+
+func named(name string) *algo.Algorithm {
+	all := algorithms()
+	return all[slices.IndexFunc(all, func(a *algo.Algorithm) bool { return a.Name == name })]
+}
 
 func load(t testing.TB, d device.Device, a *algo.Algorithm) device.Searcher {
 	t.Helper()
@@ -20,12 +37,128 @@ func load(t testing.TB, d device.Device, a *algo.Algorithm) device.Searcher {
 
 func TestKnownScans(t *testing.T) {
 	for _, path := range Paths() {
-		for _, a := range algo.All() {
+		for _, a := range algorithms() {
+			if !*exhaustive && path != slices.Max(Paths()) && !slices.Contains(samples, a.Name) {
+				continue
+			}
+			patience := time.Hour
+			if path == Interpreter && !*exhaustive {
+				patience = 0 // the end of each scan is still checked
+			}
 			t.Run(path.String()+"/"+a.Name, func(t *testing.T) {
-				if err := device.SelfTest(t.Context(), load(t, NewCapped(2, path), a), a, time.Hour); err != nil {
+				if err := device.SelfTest(t.Context(), load(t, NewCapped(2, path), a), a, patience); err != nil {
 					t.Error(err)
 				}
 			})
 		}
+	}
+}
+
+func search(t testing.TB, s device.Searcher, r device.Range, found []uint32) []uint32 {
+	t.Helper()
+	if err := s.Start(r); err != nil {
+		t.Fatal(err)
+	}
+	result, err := s.Finish(found)
+	if err != nil || result.Hashed != r.Count {
+		t.Fatalf("hashed %d of %d nonces: %v", result.Hashed, r.Count, err)
+	}
+	return result.Candidates
+}
+
+func TestEveryNonceOfARangeComesOutOnce(t *testing.T) {
+	s := load(t, New(1), named("jha"))
+	for _, count := range []uint32{0, 1, batchLanes - 1, batchLanes, 5*batchLanes + 3} {
+		r := device.Range{Header: make([]byte, 80), Limit: 1<<32 - 1, First: -count, Count: count}
+		var want []uint32
+		for i := range count {
+			want = append(want, r.First+i)
+		}
+		if got := slices.Sorted(slices.Values(search(t, s, r, nil))); !slices.Equal(got, want) {
+			t.Errorf("of %d nonces, got %d: %v", count, len(got), got)
+		}
+	}
+}
+
+func TestSearchAllocatesNothing(t *testing.T) {
+	s := load(t, New(1), named("jha"))
+	r := device.Range{Header: make([]byte, 80), Count: 3 * batchLanes}
+	allocations := testing.AllocsPerRun(20, func() {
+		r.Header[0]++ // a new job each time
+		search(t, s, r, nil)
+	})
+	if allocations > 0 {
+		t.Errorf("%v allocations a range", allocations)
+	}
+}
+
+func TestNewOrdersNeedNoCompiling(t *testing.T) {
+	a := named("timetravel")
+	lib, err := newLibrary(a, Interpreter, false)
+	if err != nil {
+		t.Fatal(err)
+	}
+	before := len(lib.runs)
+	for _, known := range a.KnownScans() {
+		if _, err := lib.plan(known.Header); err != nil || len(lib.runs) != before {
+			t.Errorf("%d runs became %d: %v", before, len(lib.runs), err)
+		}
+	}
+}
+
+func TestMisuseIsRefused(t *testing.T) {
+	s := load(t, New(1), named("blake2s"))
+	long := device.Range{Header: make([]byte, 80), Count: 1<<32 - 1}
+	refused := func(err error, want string) {
+		t.Helper()
+		if err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want an error with %q", err, want)
+		}
+	}
+	_, err := s.Finish(nil)
+	refused(err, "no unfinished range")
+	refused(s.Start(device.Range{Header: make([]byte, 79)}), "80 bytes, not 79")
+	for range s.Shape().Depth {
+		if err := s.Start(long); err != nil {
+			t.Fatal(err)
+		}
+	}
+	refused(s.Start(long), "unfinished ranges")
+	if err := s.Close(); err != nil {
+		t.Fatal(err)
+	}
+	refused(s.Start(long), "closed")
+}
+
+func TestRefusedExecutableMemoryMeansTheInterpreter(t *testing.T) {
+	path, description := choosePath(Fastest, func() error { return errors.New("the system said no") })
+	if path != Interpreter || !strings.HasPrefix(description, "interpreter, because ") {
+		t.Errorf("got %v, described as %q", path, description)
+	}
+}
+
+func TestPathsGoByTheirNames(t *testing.T) {
+	for _, path := range Paths() {
+		if parsed, err := ParsePath(path.String()); parsed != path || err != nil {
+			t.Errorf("%v was read as %v: %v", path, parsed, err)
+		}
+		if detail := NewCapped(3, path).Info().Detail; detail != "3 threads, "+paths[path].description {
+			t.Errorf("capped at %v, the device is %q", path, detail)
+		}
+	}
+	if _, err := ParsePath("sse2"); err == nil || !strings.Contains(err.Error(), "avx2") {
+		t.Errorf("an unknown name gave %v", err)
+	}
+}
+
+func BenchmarkSearch(b *testing.B) {
+	for _, a := range algorithms() {
+		b.Run(a.Name, func(b *testing.B) {
+			s, r := load(b, New(1), a), device.Range{Header: a.KnownScans()[0].Header, Count: 64 * batchLanes}
+			for b.Loop() {
+				search(b, s, r, nil)
+			}
+			b.ReportMetric(float64(b.Elapsed())/float64(b.N)/float64(r.Count), "ns/hash")
+		})
 	}
 }

@@ -69,7 +69,10 @@ func (p *planner) add(steps []algo.Step, exits []exit, words int, last bool) ([]
 	return exits, words, nil
 }
 
-// cut takes the first run off some steps: up to a fork, or one stage if the order depends on the job.
+// longChain is more steps than there are primitives. Such a chain repeats them, and is better off sharing their code.
+const longChain = 40
+
+// cut takes the first run off some steps: up to a fork, or one stage in a chain that is long or depends on the job.
 func (p *planner) cut(steps []algo.Step) (run algo.Run, rest []algo.Step) {
 	for i, step := range steps {
 		if step.Fork != nil {
@@ -77,7 +80,7 @@ func (p *planner) cut(steps []algo.Step) (run algo.Run, rest []algo.Step) {
 			return run, steps[i+1:]
 		}
 		run.Stages = append(run.Stages, step.Stage)
-		if p.algorithm.Order != nil {
+		if p.algorithm.Order != nil || len(p.algorithm.Steps) > longChain {
 			return run, steps[i+1:]
 		}
 	}

@@ -36,7 +36,7 @@ func Probe() error {
 // Args are what a function finds in the registers of these names.
 type Args struct {
 	DI, SI, DX, R8, R9 unsafe.Pointer
-	R15                int
+	CX, R15            int
 }
 
 // Call runs the function at an offset. The function must not use the stack, and since the scheduler cannot preempt
