@@ -12,7 +12,7 @@ import (
 )
 
 func forEach(t *testing.T, test func(t *testing.T, a *algo.Algorithm)) {
-	for _, a := range slices.Concat(algo.All(), algo.Upcoming()) {
+	for _, a := range algo.All() {
 		t.Run(a.Name, func(t *testing.T) { test(t, a) })
 	}
 }

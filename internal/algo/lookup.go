@@ -9,10 +9,8 @@ import (
 )
 
 // All lists the algorithms by name.
-func All() []*Algorithm { return sortedByName(algorithms) }
-
-func sortedByName(list []*Algorithm) []*Algorithm {
-	return slices.SortedFunc(slices.Values(list), func(a, b *Algorithm) int { return strings.Compare(a.Name, b.Name) })
+func All() []*Algorithm {
+	return slices.SortedFunc(slices.Values(algorithms), func(a, b *Algorithm) int { return strings.Compare(a.Name, b.Name) })
 }
 
 // Lookup finds an algorithm by its name or an alias, in any case. Its error suggests the nearest name.

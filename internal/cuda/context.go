@@ -2,9 +2,7 @@ package cuda
 
 import (
 	"cmp"
-	"os"
 	"runtime"
-	"strings"
 )
 
 type context struct {
@@ -44,10 +42,6 @@ func (c *context) Load(ptx, entry string, threads, sharedBytes int) (Function, e
 func (c *context) compile(ptx string) (module uintptr, r result) {
 	var link, size uintptr
 	var image *byte
-	if !strings.HasPrefix(ptx, ".version") || os.Getenv("NOLINK") != "" {
-		b := append([]byte(ptx), 0)
-		return module, c.moduleLoadData(&module, &b[0])
-	}
 	if r = c.linkCreate(0, nil, nil, &link); r != 0 {
 		return 0, r
 	}

@@ -125,7 +125,7 @@ func (f *Func) Needed(roots []Value) []bool {
 	for _, r := range roots {
 		needed[r] = true
 	}
-	for v := len(f.Nodes) - 1; v >= 0; v-- {
+	for v := range slices.Backward(needed) {
 		if needed[v] {
 			for _, a := range f.Nodes[v].Args {
 				needed[a] = true

@@ -3,7 +3,6 @@ package ptx
 
 import (
 	"fmt"
-	"slices"
 
 	"adit/internal/ir"
 	"adit/internal/ir/opt"
@@ -13,24 +12,6 @@ import (
 type Target struct {
 	SM          int // compute capability: 86 for 8.6
 	SharedBytes int // what one block may use
-	Tuning      Tuning
-}
-
-// Tuning overrides.
-type Tuning struct {
-	Loops   opt.LoopPolicy
-	Threads int
-	Whole   int
-	Rot     int
-	Carry   int
-	Sync    int
-	Cuts    int
-	Blocks  int
-}
-
-// NewTarget is the target for a card.
-func NewTarget(sm, sharedBytes int) Target {
-	return Target{sm, sharedBytes, Tuning{Loops: opt.LoopPolicy{Unroll: 0, Body: 200, Peel: 0.15}, Whole: 4000, Rot: 3, Carry: 1, Sync: 2}}
 }
 
 // OldestSM is the first compute capability with dp4a, which makes every table address.
@@ -46,38 +27,43 @@ type Exit struct {
 // A lowering takes one graph down to the instructions of a target.
 type lowering struct {
 	Target
+	partial bool // the graph stands for a part of a longer kernel
+
 	image  *ir.Table // of shared memory, once the passes have run
 	layers []layer
 	err    error
 }
 
-// narrowing is the passes that any target begins with.
-var narrowing = []opt.Pass{
-	// Simplifying also puts the constant second in a product of residues, as the next pass needs.
-	{Name: "merge S-boxes", Run: mergeSBoxes},
-	{Name: "residues", Run: lowerResidues},
-	// Before loops are shaped, so that peeling is judged by 32-bit work.
-	{Name: "narrow", Run: narrow},
-}
-
 func (l *lowering) passes() []opt.Pass {
-	return slices.Concat(narrowing, []opt.Pass{
+	return []opt.Pass{
+		// Simplifying also puts the constant second in a product of residues, as the next pass needs.
+		{Name: "merge S-boxes", Run: mergeSBoxes},
+		{Name: "residues", Run: lowerResidues},
+		// Before loops are shaped, so that peeling is judged by 32-bit work.
+		{Name: "narrow", Run: narrow},
 		{Name: "shape loops", Run: l.shapeLoops},
 		// Before lookups: it can make a byte uniform.
 		{Name: "reassociate", Run: opt.Reassociate},
 		// After peeling, which leaves some columns with fewer terms.
 		{Name: "lookups", Run: l.lowerLookups},
 		{Name: "permutes", Run: lowerPermutes},
+		// The last three passes may have left uniform work in a loop.
+		{Name: "hoist", Run: func(f *ir.Func) *ir.Func { return opt.ShapeLoops(f, opt.LoopPolicy{Peel: 1}) }},
 		// Last, as no other pass sees through it.
 		{Name: "fuse logic", Run: opt.FuseLogic},
-	})
+	}
 }
 
+// wholeCost is the opt.Cost of a graph that just fills the last instruction cache when unrolled.
+const wholeCost = 9500
+
+// shapeLoops unrolls a kernel whole if it can. One that is longer, or that waits for lookups anyway, gains more from
+// being small than it loses to its loops' counters.
 func (l *lowering) shapeLoops(f *ir.Func) *ir.Func {
-	if opt.Cost(f) < l.Tuning.Whole {
-		return opt.ShapeLoops(f, opt.LoopPolicy{Unroll: 1 << 20})
+	if !l.partial && opt.Cost(f) <= wholeCost && len(layersOf(f)) == 0 {
+		return opt.ShapeLoops(f, opt.LoopPolicy{Unroll: wholeCost})
 	}
-	return opt.ShapeLoops(f, l.Tuning.Loops)
+	return opt.ShapeLoops(f, opt.LoopPolicy{Body: 200, Peel: 0.15})
 }
 
 func (l *lowering) lowerLookups(f *ir.Func) *ir.Func {

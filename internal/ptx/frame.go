@@ -1,7 +1,6 @@
 package ptx
 
 import (
-	"cmp"
 	"fmt"
 	"strings"
 	"unsafe"
@@ -13,7 +12,6 @@ import (
 type frame struct {
 	*writer          // the loop over nonces
 	prologue *writer // what runs once before it
-	target   Target
 	kernel   *Kernel
 
 	tables    operand // the address of Kernel.Tables
@@ -30,8 +28,8 @@ type laneKey struct {
 
 func writeKernel(job, body *ir.Func, image []uint32, exit Exit, t Target) (*Kernel, error) {
 	r := &registers{}
-	k := &Kernel{Threads: cmp.Or(t.Tuning.Threads, threadsFor(liveWords(body))), SharedBytes: 4 * len(image), Tables: image, job: job}
-	f := &frame{writer: &writer{registers: r}, prologue: &writer{registers: r}, target: t, kernel: k,
+	k := &Kernel{Threads: threadsFor(liveWords(body)), SharedBytes: 4 * len(image), Tables: image, job: job}
+	f := &frame{writer: &writer{registers: r}, prologue: &writer{registers: r}, kernel: k,
 		lanes: map[laneKey]operand{}, loaded: map[uint64]operand{}}
 	f.tables = f.prologue.wide("ld.param.u64", parameter(unsafe.Offsetof(Arguments{}.Tables)))
 	f.copyTables()
@@ -47,10 +45,10 @@ func writeKernel(job, body *ir.Func, image []uint32, exit Exit, t Target) (*Kern
 .address_size 64
 .extern .shared .align 16 .b8 tables[];
 .const .align 16 .b32 constants[] = {%s};
-.visible .entry %s(.param .align 8 .b8 arguments[%d]) .maxntid %d .minnctapersm %d {
+.visible .entry %s(.param .align 8 .b8 arguments[%d]) .maxntid %d .minnctapersm 1 {
 %s%s%sret;
 }
-`, min(t.SM, 75), strings.Join(append(f.constants, "0"), ", "), Entry, size, k.Threads, max(1, t.Tuning.Blocks),
+`, min(t.SM, 75), strings.Join(append(f.constants, "0"), ", "), Entry, size, k.Threads,
 		r.declarations(), f.prologue.text.String(), f.text.String())
 	return k, nil
 }
@@ -123,7 +121,7 @@ func (f *frame) hashAll(body *ir.Func, recordWords int, exit Exit) {
 	firstNonce := f.op("add.u32", f.argument(unsafe.Offsetof(layout.First)), thread)
 	end := f.label()
 	f.jumpIf(start, "ge", count, end)
-	rhythm := rhythmOf(body, f.target.Tuning)
+	rhythm := rhythmOf(loadsOf(body))
 	if rhythm.staggered {
 		f.barrierUnless(thread, "lt")
 	}

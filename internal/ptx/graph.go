@@ -33,7 +33,7 @@ func (f *frame) writeGraph(graph *ir.Func, record []operand, barriers []ir.Value
 }
 
 func (g *graphWriter) write() []operand {
-	placed := balancePipes(g.f, g.target.Tuning)
+	placed := balancePipes(g.f)
 	for v := range g.f.Nodes {
 		if slices.Contains(g.barriers, ir.Value(v)) {
 			g.barrier()
@@ -52,6 +52,9 @@ func (g *graphWriter) write() []operand {
 			g.values[v] = g.instruction(n, placed[v].multiplied)
 		}
 	}
+	if slices.Contains(g.barriers, ir.Value(len(g.f.Nodes))) {
+		g.barrier()
+	}
 	return g.wordsOf(g.f.Outputs...)
 }
 
@@ -59,14 +62,14 @@ func (g *graphWriter) write() []operand {
 func (g *graphWriter) wordsOf(values ...ir.Value) (words []operand) {
 	for _, v := range values {
 		if g.values[v] == nil {
-			g.values[v] = g.load(v)
+			g.values[v] = g.fetch(v)
 		}
 		words = append(words, g.values[v]...)
 	}
 	return words
 }
 
-func (g *graphWriter) load(v ir.Value) (words []operand) {
+func (g *graphWriter) fetch(v ir.Value) (words []operand) {
 	n := &g.f.Nodes[v]
 	for w := range wordsIn(n.Type) {
 		switch n.Op {

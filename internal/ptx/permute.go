@@ -34,9 +34,10 @@ func gather(e *opt.Emitter, places ...place) ir.Value {
 		}
 		var selector uint64
 		for i, p := range places {
-			if p.word == a {
+			switch p.word {
+			case a:
 				selector |= uint64(p.index) << (4 * i)
-			} else if p.word == b {
+			case b:
 				selector |= uint64(p.index+4) << (4 * i)
 			}
 		}

@@ -14,7 +14,7 @@ type placement struct {
 
 // balancePipes places each node. Warps run in step, so the pipes must be even over a short stretch of code: the
 // balance forgets what is further back than its window. The dearer a move, the further ahead the ALU must be.
-func balancePipes(f *ir.Func, t Tuning) []placement {
+func balancePipes(f *ir.Func) []placement {
 	const window = 96
 	uses := f.Uses()
 	placed, paired := make([]placement, len(f.Nodes)), pairedAdditions(f, uses)
@@ -25,7 +25,7 @@ func balancePipes(f *ir.Func, t Tuning) []placement {
 			continue
 		}
 		p.alu, p.multiplier = pipeCost(f, n, uses)
-		if cost := costOnMultiplier(n); p.alu > 0 && cost > 0 && cost <= t.Rot && lead > (cost-1)*window/3 {
+		if cost := costOnMultiplier(n); p.alu > 0 && cost > 0 && lead > (cost-1)*window/3 {
 			*p = placement{0, cost, true}
 		}
 		// For a lone 64-bit addition of a uniform value, ptxas would put the upper half on the ALU too.

@@ -8,93 +8,76 @@ import (
 	"adit/internal/ir/opt"
 )
 
-// A Profile is what a graph asks of a card for each nonce. Time is counted in slots: one instruction of one lane on
-// an integer pipe.
+// A Profile is what a graph asks of a card, as a part of a kernel.
 type Profile struct {
-	arithmetic int // slots on the busier integer pipe
-	lookups    int // slots in shared memory
-	straight   int // instructions outside loops
-	looped     int // instructions in loops' bodies
-	liveWords  int
-	layers     []layer
+	load
+	liveWords int
+	layers    []layer
 }
 
-// ProfileOf lowers a graph as a part of a longer kernel, and counts.
+// ProfileOf lowers a graph and counts.
 func ProfileOf(f *ir.Func, t Target) Profile {
-	t.Tuning.Whole = 0
-	l := &lowering{Target: t}
+	l := &lowering{Target: t, partial: true}
 	f = opt.Run(f, l.passes()) // if the tables do not fit, Estimate says so
-	p := Profile{liveWords: liveWords(f), layers: l.layers}
-	var alu, multiplier int
-	var count func(f *ir.Func, trips int, size *int)
-	count = func(f *ir.Func, trips int, size *int) {
-		for v, cost := range balancePipes(f, t.Tuning) {
-			switch n := &f.Nodes[v]; {
-			case f.Uniform(ir.Value(v)):
-				continue
-			case n.Op == ir.OpLoop:
-				count(n.Body, int(n.Imm), &p.looped)
-			case n.Op == ir.OpLookup:
-				*size++
-				p.lookups += trips * n.Type.Size() / 2
-			}
-			*size += cost.alu + cost.multiplier
-			alu, multiplier = alu+trips*cost.alu, multiplier+trips*cost.multiplier
-		}
+	return Profile{total(loadsOf(f)), liveWords(f), l.layers}
+}
+
+// threadsFor is the size of a block. A multiprocessor has 128 registers for each of 512 threads.
+func threadsFor(liveWords int) int {
+	if liveWords > 150 {
+		return 256
 	}
-	count(f, 1, &p.straight)
-	p.arithmetic = max(alu, multiplier)
-	return p
+	return 512
 }
 
 // The constants of Estimate, fitted to timings on an H100.
 const (
 	// queueSlots is what it costs to pass a digest through memory to the next kernel.
 	queueSlots = 300
-	// unhidden is the share of the lesser kind of work that shows although it runs beside the greater.
-	unhidden = 0.2
-	// cachedInstructions is the size of the instruction cache that a few multiprocessors share. Past it, each
-	// instruction takes fetchSlots of a block's time to arrive, for each group of warps that wants it.
-	cachedInstructions = 8000
-	fetchSlots         = 384
-	// crampedSlots is the cost of packing the tables of one kind more tightly than they would lie alone.
-	crampedShare = 0.05
+	// unhidden is the share of the work that could run beside other work, and still shows.
+	unhidden = 0.25
+	// largeKernel is the size of the last instruction cache, in instructions.
+	largeKernel = 8000
+	// fetchSlots is what it costs, in a larger kernel, to fetch an instruction that a whole block then runs just once.
+	fetchSlots = 0.2
+	// crampedSlots is the cost of a lookup's slot where tables are so many that they must be rotated or conflict.
+	crampedSlots = 0.1
 )
 
-// Estimate is the slots that a nonce takes in one kernel made of these graphs in turn. It is infinite if their tables
-// do not fit together.
+// Estimate is the slots that a nonce takes in one kernel made of these parts. It is infinite if their tables do not
+// fit together, or if a part that needs many registers would starve the others of threads.
 func (t Target) Estimate(parts []Profile) float64 {
-	var sum Profile
-	var alone float64
+	var sum load
+	var layers []layer
+	var inTurn, lookupPhase int
 	for _, p := range parts {
-		sum.arithmetic, sum.lookups = sum.arithmetic+p.arithmetic, sum.lookups+p.lookups
-		sum.straight, sum.looped = sum.straight+p.straight, sum.looped+p.looped
-		sum.liveWords = max(sum.liveWords, p.liveWords)
+		if len(parts) > 1 && threadsFor(p.liveWords) < threadsFor(0) {
+			return math.Inf(1)
+		}
+		sum.add(p.load)
+		if inTurn += p.slots(); p.lookups-p.alu >= shortestPhase {
+			lookupPhase += p.slots()
+		}
 		for _, y := range p.layers {
-			if !slices.Contains(sum.layers, y) {
-				sum.layers = append(sum.layers, y)
+			if !slices.Contains(layers, y) {
+				layers = append(layers, y)
 			}
 		}
-		alone += float64(max(p.arithmetic, p.lookups))
 	}
-	tables, err := layOut(sum.layers, t.SharedBytes)
+	tables, err := layOut(layers, t.SharedBytes)
 	if err != nil {
 		return math.Inf(1)
 	}
-	best := float64(max(sum.arithmetic, sum.lookups))
-	slots := best + unhidden*(alone-best)
-	inStep := threadsFor(sum.liveWords)
-	if alone-best > phaseCost {
-		inStep /= 2
+	slots, fetch := float64(inTurn), fetchSlots
+	if lookupPhase > 0 && inTurn-lookupPhase >= shortestPhase {
+		slots = float64(sum.slots()) + unhidden*float64(inTurn-sum.slots())
+		fetch *= 4 // each half of the block fetches for itself, and they evict each other
 	}
-	if sum.straight+sum.looped > cachedInstructions {
-		slots += float64(sum.straight) * max(fetchSlots/float64(inStep)-1, 0.1)
-	}
-	if inStep < 256 {
-		slots = max(slots, alone)
+	if sum.size() > largeKernel {
+		slots += fetch * float64(sum.straight+sum.looped/4)
 	}
 	if len(parts) > 1 && tables.packing != packings[0] {
-		slots += crampedShare * float64(sum.lookups)
+		slots += crampedSlots * float64(sum.lookups)
 	}
 	return slots + queueSlots
 }

@@ -50,7 +50,7 @@ func sumsOf(f *ir.Func) [][]term {
 	for _, o := range f.Outputs {
 		readDirectly[o] = true
 	}
-	for v := len(f.Nodes) - 1; v >= 0; v-- {
+	for v := range slices.Backward(sums) {
 		n := &f.Nodes[v]
 		if n.Op != ir.OpSBox || readDirectly[v] {
 			sums[v] = termsOf(f, ir.Value(v))

@@ -19,6 +19,7 @@ type Card struct {
 
 	mu      sync.Mutex
 	traffic Traffic
+	loaded  []string
 }
 
 // Traffic counts the reads of shared memory.
@@ -33,9 +34,16 @@ func (c *Card) Traffic() Traffic {
 	return c.traffic
 }
 
+// Loaded is the text of every module so far.
+func (c *Card) Loaded() []string {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return slices.Clone(c.loaded)
+}
+
 // NewCard makes a card of two multiprocessors.
 func NewCard(sm, sharedBytes int) *Card {
-	return &Card{Properties: cuda.Properties{Name: "Emulator", SM: sm, Multiprocessors: 2, SharedBytes: sharedBytes, MemoryBytes: 1 << 30}}
+	return &Card{Properties: cuda.Properties{Name: "Emulator", SM: sm, Multiprocessors: 2, SharedBytes: sharedBytes, MemoryBytes: 4 << 30}}
 }
 
 // Describe implements cuda.Card.
@@ -62,7 +70,7 @@ func (c *context) Load(ptx, entry string, threads, sharedBytes int) (cuda.Functi
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.modules = append(c.modules, m)
+	c.modules, c.loaded = append(c.modules, m), append(c.loaded, ptx)
 	return cuda.Function{Handle: uintptr(len(c.modules) - 1), Threads: threads, SharedBytes: sharedBytes, ResidentBlocks: 1}, nil
 }
 

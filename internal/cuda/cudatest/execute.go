@@ -9,15 +9,12 @@ import (
 
 // execute runs an instruction in the active lanes. It returns false, and does nothing, for one that alters control.
 func (w *warp) execute(in *instruction, active uint32) bool {
-	if compute, ok := arithmetic[in.name]; ok {
-		var operands [5]*[lanes]uint64
-		for i := range operands {
-			operands[i] = &w.values[in.operands[min(i, len(in.operands)-1)]]
-		}
+	if in.compute != nil {
+		operand := func(i int) *[lanes]uint64 { return &w.values[in.operands[min(i, len(in.operands)-1)]] }
+		dst, a, b, c, d := operand(0), operand(1), operand(2), operand(3), operand(4)
 		for ; active != 0; active &= active - 1 {
-			l := bits.TrailingZeros32(active)
-			a, b, c, d := operands[1][l], operands[2][l], operands[3][l], operands[4][l]
-			operands[0][l] = compute(a, b, c, d, &w.carry[l])
+			l := bits.TrailingZeros32(active) % lanes
+			dst[l] = in.compute(a[l], b[l], c[l], d[l], &w.carry[l])
 		}
 		return true
 	}

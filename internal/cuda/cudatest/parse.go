@@ -19,11 +19,12 @@ type module struct {
 
 type instruction struct {
 	name     string
-	guard    int    // the predicate's slot, or -1
-	label    string // of a branch
-	operands []int  // in the order of the text, with vectors spread out and an address as its base
-	offset   uint64 // of the address
-	vector   bool   // the first operand is a vector
+	compute  operation // nil if it is not arithmetic
+	guard    int       // the predicate's slot, or -1
+	label    string    // of a branch
+	operands []int     // in the order of the text, with vectors spread out and an address as its base
+	offset   uint64    // of the address
+	vector   bool      // the first operand is a vector
 }
 
 var (
@@ -70,6 +71,7 @@ func (m *module) parseLine(line string) (err error) {
 	}
 	fields := strings.Fields(separators.Replace(line))
 	in.name, in.vector = fields[0], strings.HasPrefix(line, fields[0]+" {")
+	in.compute = arithmetic[in.name]
 	for _, field := range fields[1:] {
 		if address, ok := strings.CutPrefix(field, "["); ok {
 			var offset string

@@ -18,7 +18,7 @@ var exhaustive = flag.Bool("exhaustive", false, "scan every algorithm in full on
 // each path.
 var samples = []string{"blake2s", "sha256d", "skein", "tribus", "whirlpool", "quark", "zr5", "gostcoin"}
 
-func algorithms() []*algo.Algorithm { return slices.Concat(algo.All(), algo.Upcoming()) }
+func algorithms() []*algo.Algorithm { return algo.All() }
 
 func named(name string) *algo.Algorithm {
 	all := algorithms()

@@ -1,26 +1,165 @@
 package gpu_test
 
 import (
+	"errors"
+	"slices"
+	"strings"
 	"testing"
 
 	"adit/internal/algo"
 	"adit/internal/cuda/cudatest"
 	"adit/internal/device"
+	"adit/internal/device/devicetest"
 	"adit/internal/device/gpu"
 )
 
-func TestEmulatedCardsFindTheKnownNonces(t *testing.T) {
-	for _, a := range algo.All() {
+// models is one card of each generation, with the shared memory that a block can have there.
+var models = []struct{ sm, sharedKiB int }{{61, 48}, {75, 64}, {86, 99}, {89, 99}, {90, 227}, {120, 99}}
+
+func emulated(model int) *cudatest.Card {
+	m := models[model%len(models)]
+	return cudatest.NewCard(m.sm, m.sharedKiB<<10)
+}
+
+func load(t *testing.T, d device.Device, a *algo.Algorithm) device.Searcher {
+	t.Helper()
+	s, err := d.Load(a)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { s.Close() })
+	return s
+}
+
+func search(t *testing.T, s device.Searcher, r device.Range) device.Result {
+	t.Helper()
+	if err := s.Start(r); err != nil {
+		t.Fatal(err)
+	}
+	result, err := s.Finish(nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	slices.Sort(result.Candidates)
+	return result
+}
+
+// expectAsOnTheCPU searches the last nonces of a header with a limit that half of them meet.
+func expectAsOnTheCPU(t *testing.T, s device.Searcher, a *algo.Algorithm, header []byte, count uint32) {
+	t.Helper()
+	r := device.Range{Header: header, Limit: 1 << 31, First: -count, Count: count}
+	if got, want := search(t, s, r), devicetest.Hash(a, r); !slices.Equal(got.Candidates, want) || got.Hashed != count {
+		t.Errorf("got %v, want %v of %d", got, want, count)
+	}
+}
+
+// The algorithms take turns on the models, so that each primitive meets each of them many times.
+func TestEveryAlgorithm(t *testing.T) {
+	for i, a := range algo.All() {
 		t.Run(a.Name, func(t *testing.T) {
-			card := cudatest.NewCard(90, 227<<10)
-			s, err := gpu.New(0, card).Load(a)
-			if err != nil {
-				t.Fatal(err)
-			}
-			if err := device.SelfTest(t.Context(), s, a, 0); err != nil {
-				t.Fatal(err)
-			}
-			t.Log(card.Traffic())
+			t.Parallel()
+			card := emulated(i)
+			expectAsOnTheCPU(t, load(t, gpu.New(0, card), a), a, a.BenchHeader(), 45)
+			t.Run("ptxas", func(t *testing.T) { assemble(t, card) })
 		})
+	}
+}
+
+func TestKnownNoncesOnEveryModel(t *testing.T) {
+	for _, name := range []string{"blake2s", "gostcoin", "sha256d", "skein", "skein2", "tribus", "whirlpool"} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			a := devicetest.Algorithm(t, name)
+			for model := range models {
+				card, known := emulated(model), a.KnownScans()[model%2]
+				hit := known.Nonces[len(known.Nonces)-1]
+				r := device.Range{Header: known.Header, Limit: known.Target.Top(), First: hit - 499, Count: 500}
+				from, _ := slices.BinarySearch(known.Nonces, r.First)
+				if got := search(t, load(t, gpu.New(0, card), a), r).Candidates; !slices.Equal(got, known.Nonces[from:]) {
+					t.Errorf("SM %d: got %d, want %d", card.SM, got, known.Nonces[from:])
+				}
+				// Only a first round, with part of its bytes known, may meet a conflict.
+				if traffic := card.Traffic(); traffic.Passes*100 > traffic.Ideal*101 {
+					t.Errorf("SM %d: bank conflicts: %+v", card.SM, traffic)
+				}
+				t.Run("ptxas", func(t *testing.T) { assemble(t, card) })
+			}
+		})
+	}
+}
+
+func TestANewOrderCompilesNothing(t *testing.T) {
+	t.Parallel()
+	a, card := devicetest.Algorithm(t, "timetravel"), emulated(2)
+	s := load(t, gpu.New(0, card), a)
+	modules := len(card.Loaded())
+	for _, known := range a.KnownScans() {
+		expectAsOnTheCPU(t, s, a, known.Header, 20)
+	}
+	if now := len(card.Loaded()); now != modules {
+		t.Errorf("%d modules became %d", modules, now)
+	}
+}
+
+func TestNoCandidateIsLostInAFlood(t *testing.T) {
+	a := devicetest.Algorithm(t, "blake2s")
+	expectAsOnTheCPU(t, load(t, gpu.New(0, emulated(0)), a), a, a.BenchHeader(), 20_001)
+}
+
+func TestASmallCardTakesARangeInBatches(t *testing.T) {
+	t.Parallel()
+	a, card := devicetest.Algorithm(t, "quark"), emulated(1)
+	card.MemoryBytes = 1 << 20
+	expectAsOnTheCPU(t, load(t, gpu.New(0, card), a), a, a.BenchHeader(), 500)
+}
+
+func TestDroppedNoncesAreNotCounted(t *testing.T) {
+	t.Parallel()
+	a := devicetest.Algorithm(t, "quark")
+	s := load(t, gpu.New(0, emulated(4)), a)
+	r := device.Range{Header: a.BenchHeader(), Limit: 1<<32 - 1, Count: 400, MayDrop: true}
+	finished := search(t, s, r)
+	if n := len(finished.Candidates); n != int(finished.Hashed) || n < 150 || n > 250 {
+		t.Fatalf("%d of 400 were hashed, and %d met a limit that all meet; want about half, twice", finished.Hashed, n)
+	}
+	r.Limit = 1 << 30
+	want := slices.DeleteFunc(devicetest.Hash(a, r), func(n uint32) bool { return !slices.Contains(finished.Candidates, n) })
+	if got := search(t, s, r).Candidates; !slices.Equal(got, want) {
+		t.Errorf("got %d, want %d", got, want)
+	}
+}
+
+func TestProfileFollowsTheNonces(t *testing.T) {
+	t.Parallel()
+	a := devicetest.Algorithm(t, "quark")
+	parts, err := load(t, gpu.New(0, emulated(4)), a).(device.Profiler).Profile(device.Range{Header: a.BenchHeader(), Count: 100})
+	if err != nil {
+		t.Fatal(err)
+	}
+	passes := map[string]uint32{}
+	for _, part := range parts {
+		for _, stage := range part.Stages {
+			passes[stage] += part.Nonces
+		}
+	}
+	// Each nonce of quark takes nine stages, and one of blake and bmw twice.
+	var all uint32
+	for _, n := range passes {
+		all += n
+	}
+	if all != 900 || passes["blake512"]+passes["bmw512"] != 300 {
+		t.Errorf("got %v", passes)
+	}
+}
+
+func TestFaultsAreErrors(t *testing.T) {
+	a, card := devicetest.Algorithm(t, "blake2s"), emulated(0)
+	fault := errors.New("illegal address")
+	card.Fault = func() error { return fault }
+	if _, err := device.Open(t.Context(), gpu.New(0, card), a); !errors.Is(err, fault) {
+		t.Errorf("a failed launch: got %v", err)
+	}
+	if _, err := gpu.New(0, cudatest.NewCard(52, 48<<10)).Load(a); err == nil || !strings.Contains(err.Error(), "5.2 is too old") {
+		t.Errorf("an old card: got %v", err)
 	}
 }

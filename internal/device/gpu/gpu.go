@@ -38,7 +38,7 @@ type Device struct {
 // New makes the device of the card that has this number.
 func New(index int, card cuda.Card) *Device {
 	p := card.Describe()
-	return &Device{index, card, ptx.NewTarget(p.SM, p.SharedBytes)}
+	return &Device{index, card, ptx.Target{SM: p.SM, SharedBytes: p.SharedBytes}}
 }
 
 // Info implements device.Device.
@@ -61,7 +61,7 @@ func (d *Device) Load(a *algo.Algorithm) (device.Searcher, error) {
 		return nil, err
 	}
 	s := &searcher{ctx: ctx, planner: p, kernels: map[*unit]*kernel{}}
-	if err := s.prepare(compiled, d.card.Describe().Multiprocessors); err != nil {
+	if err := s.prepare(compiled, d.card.Describe()); err != nil {
 		return nil, errors.Join(err, ctx.Close())
 	}
 	return s, nil

@@ -83,9 +83,6 @@ func (p *planner) group(steps []algo.Step, digestSize int) []group {
 			g.stages = slices.Concat(singles[first].stages, g.stages)
 			profiles = append(profiles, facts[first].profile())
 			g.slots = p.target.Estimate(profiles)
-			if c := p.target.Tuning.Cuts; c != 0 && ((first > 0 && c>>first&1 == 0) || c>>(first+1)&(1<<(last-first)-1) != 0) {
-				g.slots = 1e12
-			}
 			if first == last || total[first]+g.slots < total[last+1] {
 				best[last+1], total[last+1] = slices.Concat(best[first], []group{g}), total[first]+g.slots
 			}

@@ -16,15 +16,17 @@ import (
 const depth = 2
 
 type searcher struct {
-	ctx     cuda.Context
-	planner *planner
-	kernels map[*unit]*kernel
-	granule int
-	idle    []*slot
-	busy    []*slot // oldest first
+	ctx        cuda.Context
+	planner    *planner
+	kernels    map[*unit]*kernel
+	granule    int
+	queueBytes int
+	idle       []*slot
+	busy       []*slot // oldest first
 }
 
-func (s *searcher) prepare(compiled map[*unit]func() (*ptx.Kernel, error), multiprocessors int) error {
+func (s *searcher) prepare(compiled map[*unit]func() (*ptx.Kernel, error), card cuda.Properties) error {
+	s.queueBytes = int(min(card.MemoryBytes/16, maxQueueBytes))
 	var loading errgroup.Group
 	var mu sync.Mutex
 	for u, wait := range compiled {
@@ -33,7 +35,7 @@ func (s *searcher) prepare(compiled map[*unit]func() (*ptx.Kernel, error), multi
 			if err != nil {
 				return err
 			}
-			k, err := loadKernel(s.ctx, text, multiprocessors)
+			k, err := loadKernel(s.ctx, text, card.Multiprocessors)
 			mu.Lock()
 			defer mu.Unlock()
 			s.kernels[u] = k

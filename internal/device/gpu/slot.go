@@ -13,8 +13,8 @@ import (
 const (
 	// firstCandidates is the room for candidates until a range finds more.
 	firstCandidates = 1 << 12
-	// queueBytes bounds the memory in which one slot passes digests between kernels.
-	queueBytes = 256 << 20
+	// maxQueueBytes is the memory in which one slot passes digests between kernels, unless the card is small.
+	maxQueueBytes = 256 << 20
 )
 
 // A slot is a stream and the memory of the range that runs in it.
@@ -96,12 +96,12 @@ func (s *slot) layOutQueues(p *plan) (queues []ptx.Queue, batch int, err error) 
 	recordWords := 1 + slices.Max(p.digestSizes)/4
 	batch = ptx.MaxCount
 	if buffers > 0 {
-		batch = queueBytes / (4 * recordWords * buffers) &^ 31
+		batch = s.queueBytes / (4 * recordWords * buffers) &^ 31
 	}
 	if err := cmp.Or(
 		s.counters.reserve(s.ctx, len(byQueue)),
 		s.found.reserve(s.ctx, firstCandidates),
-		s.digests.reserve(s.ctx, min(buffers, 1)*queueBytes/4),
+		s.digests.reserve(s.ctx, min(buffers, 1)*s.queueBytes/4),
 	); err != nil {
 		return nil, 0, err
 	}

@@ -1,0 +1,67 @@
+package ptx_test
+
+import (
+	"cmp"
+	"encoding/binary"
+	"fmt"
+	"testing"
+
+	"adit/internal/cuda/cudatest"
+	"adit/internal/ir/irtest"
+	"adit/internal/ptx"
+)
+
+func TestRandomProgramsRunInTheEmulator(t *testing.T) {
+	const outputs = 4
+	for seed := range uint64(100) {
+		t.Run(fmt.Sprint(seed), func(t *testing.T) {
+			t.Parallel()
+			f := irtest.Random(seed, outputs)
+			inputs := irtest.Inputs(f, seed)
+			var header []byte
+			for _, word := range inputs[:irtest.JobWords] {
+				header = binary.LittleEndian.AppendUint32(header, uint32(word[0]))
+			}
+			nonces := inputs[irtest.JobWords]
+			for lane := range nonces {
+				nonces[lane] = nonces[0]&^31 + uint64(lane)
+			}
+			k, err := ptx.Compile(f, ptx.Exit{Arms: 1}, ptx.Target{SM: 61, SharedBytes: (160 + 96*int(seed%3)) << 10})
+			if err != nil {
+				t.Fatal(err)
+			}
+
+			tile := make([]uint32, (1+outputs)*irtest.Lanes)
+			if err := launch(k, header, uint32(nonces[0]), tile); err != nil {
+				t.Fatal(err)
+			}
+			for w, want := range append([][]uint64{nonces}, irtest.Run(f, inputs)...) {
+				for lane, got := range tile[w*irtest.Lanes:][:irtest.Lanes] {
+					if uint64(got) != want[lane] {
+						t.Fatalf("word %d of record %d is %#x, want %#x", w, lane, got, want[lane])
+					}
+				}
+			}
+		})
+	}
+}
+
+// launch hashes one warp's worth of nonces, and reads the tile of records that they leave.
+func launch(k *ptx.Kernel, header []byte, first uint32, tile []uint32) error {
+	ctx, openErr := cudatest.NewCard(61, k.SharedBytes).Open()
+	function, loadErr := ctx.Load(k.Text, ptx.Entry, k.Threads, k.SharedBytes)
+	memory, allocateErr := ctx.Allocate(len(k.Tables) + 1 + len(tile))
+	stream, streamErr := ctx.NewStream()
+	if err := cmp.Or(openErr, loadErr, allocateErr, streamErr); err != nil {
+		return err
+	}
+	length := memory + 4*uint64(len(k.Tables))
+	args := ptx.Arguments{Tables: memory, First: first, Count: irtest.Lanes}
+	args.Sinks[0] = ptx.Queue{Length: length, Records: length + 4, Capacity: irtest.Lanes}
+	binder := k.NewBinder()
+	binder.SetHeader(header)
+	return cmp.Or(
+		ctx.Write(memory, k.Tables), ctx.Zero(stream, length, 1),
+		ctx.Launch(stream, function, 1, binder.Parameter(&args)), ctx.Wait(stream), ctx.Read(tile, length+4),
+	)
+}
