@@ -2,6 +2,7 @@ package x86
 
 import (
 	"math/bits"
+	"slices"
 
 	"adit/internal/ir"
 	"adit/internal/x86/asm"
@@ -72,7 +73,7 @@ func (e emitter) lookUpHalves(x ref, box *ir.SBox) ref {
 func (e emitter) lookUpSixteenths(x ref, box *ir.SBox) ref {
 	var sum []ref
 	for half := range 2 {
-		index, rows := e.xor(x, e.g.bytes(byte(half<<7))), append(box[128*half:][:128:128], make([]byte, 16)...)
+		index, rows := e.xor(x, e.g.bytes(byte(half<<7))), slices.Concat(box[128*half:][:128], make([]byte, 16))
 		for row := 7; row >= 0; row-- {
 			differences := e.g.table(16, func(i int) byte { return rows[16*row+i] ^ rows[16*row+16+i] })
 			if sum = append(sum, e.emit(asm.ShufB, differences, index)); len(sum) == 3 {

@@ -9,9 +9,11 @@ import (
 // The model of a processor that ways to compile a segment are compared on. Its figures were measured on Zen 5.
 const (
 	aluPorts      = 4
-	dispatchWidth = 6  // vector instructions a cycle
-	window        = 48 // instructions that can wait for their arguments
-	loadLatency   = 10 // of a load that follows a store
+	dispatchWidth = 6    // vector instructions a cycle
+	window        = 48   // instructions that can wait for their arguments
+	decodedCache  = 6000 // instructions in a loop beyond which under three are decoded in a cycle
+	tiedDelay     = 2    // what chains of three-input instructions were found to lose at each
+	loadLatency   = 10   // of a load that follows a store
 
 	loadPorts  = 0b0011_0000
 	thirdPorts = 0b1100_0000 // read a tied operand that is not fresh from its unit; a store takes two turns
@@ -92,10 +94,13 @@ func estimate(steps []step) int {
 			ready[s.Dst] = at
 		default:
 			at = busy.reserve(unit.ports, at)
-			ready[s.Dst] = at + unit.latency
+			ready[s.Dst] = at + unit.latency + tiedDelay*int32(bit(info.Form == asm.Tied))
 		}
 		started = max(started, at)
 		oldest[i%window] = started
+	}
+	if len(steps) > decodedCache {
+		return max(int(started), len(steps)*3/8)
 	}
 	return int(started) + 1
 }

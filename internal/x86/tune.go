@@ -27,8 +27,7 @@ func (k *kernel) tune(s segment, f Features) *routine {
 			if ways > 1 && ways*len(b.values) > maxInterleaved {
 				continue
 			}
-			// More ways are more code, so they have to be clearly faster.
-			if r := b.bestRoutine(s.size, ways, f); best == nil || r.cost < best.cost && (ways == best.ways || r.cost < 0.97*best.cost) {
+			if r := b.bestRoutine(s.size, ways, f); cheaper(best, r) == r {
 				best = r
 				k.addLoopEdges(r, s, len(b.entering))
 			}
@@ -40,50 +39,56 @@ func (k *kernel) tune(s segment, f Features) *routine {
 	return best
 }
 
+// count is how many steps of the body have an instruction that matches.
+func (r *routine) count(matches func(*asm.Info) bool) (n float64) {
+	for _, s := range r.body {
+		n += float64(bit(matches(s.Op.Info())))
+	}
+	return n
+}
+
 // saturates reports whether the routine leaves the ports too little idle time for interleaving to fill.
 func (r *routine) saturates() bool {
-	work := 0
-	for _, s := range r.body {
-		work += int(bit(s.Op.Info().Unit != asm.Rename))
+	return r.count(func(i *asm.Info) bool { return i.Unit != asm.Rename }) > 0.94*aluPorts*float64(r.cycles)
+}
+
+func cheaper(a, b *routine) *routine {
+	if a == nil || b.cost < a.cost {
+		return b
 	}
-	return float64(work) > 0.94*aluPorts*float64(r.cycles)
+	return a
 }
 
 func (b *block) bestRoutine(size, ways int, f Features) *routine {
-	var best *routine
-	registers := b.registers(f)
-	try := func(b *block) (better bool) {
-		r := &routine{size: size, ways: ways}
-		r.body, r.spills = allocate(b, registers, f.Has(AVX512))
-		r.cycles = estimate(r.body)
-		// Of two that the model cannot tell apart, the shorter is the safer on other processors.
-		r.cost = (float64(r.cycles) + float64(len(r.body))/20) / float64(ways)
-		if better = best == nil || r.cost < best.cost; better {
-			best = r
-		}
-		return better
-	}
-	overlap := func(b *block) {
-		if !best.saturates() {
-			try(b.interleave(b.overlapOrder(registers), 1, size))
-		}
-	}
-	var bestOrder func(*block) []int32
-	var ordered *block
-	for _, order := range orders {
-		if all := b.interleave(order(b), ways, size); try(all) {
-			bestOrder, ordered = order, all
-		}
-	}
-	overlap(ordered)
+	best := b.bestOrder(size, ways, f)
 	if f.Has(AVX512 | Zen5) {
 		if unfused := b.unfuse(best.body, ways); unfused != nil {
-			ordered = unfused.interleave(bestOrder(unfused), ways, size)
-			try(ordered)
-			overlap(ordered)
+			return cheaper(best, unfused.bestOrder(size, ways, f))
 		}
 	}
 	return best
+}
+
+func (b *block) bestOrder(size, ways int, f Features) (best *routine) {
+	registers := b.registers(f)
+	compile := func(ordered *block) *routine {
+		r := &routine{size: size, ways: ways}
+		r.body, r.spills = allocate(ordered, registers, f.Has(AVX512))
+		r.cycles = estimate(r.body)
+		// The model picks ports perfectly. In a fit to measured times, each instruction cost a tenth of a cycle more
+		// than it says, and one of three inputs twice that.
+		tied := r.count(func(i *asm.Info) bool { return i.Form == asm.Tied })
+		r.cost = (float64(r.cycles) + (float64(len(r.body))+tied)/10) / float64(ways)
+		return r
+	}
+	var ordered *block
+	for _, order := range orders {
+		candidate := b.interleave(order(b), ways, size)
+		if r := compile(candidate); cheaper(best, r) == r {
+			best, ordered = r, candidate
+		}
+	}
+	return cheaper(best, compile(ordered.interleave(ordered.overlapOrder(registers), 1, size)))
 }
 
 // registers is how many the block can use.

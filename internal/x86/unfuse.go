@@ -91,7 +91,7 @@ func (b *block) unfuse(steps []step, ways int) *block {
 	excess /= ways
 	chosen, made := map[int32]*split{}, map[innerGate]bool{}
 	for _, c := range b.splitsByMerit() {
-		if excess <= 0 {
+		if excess <= 0 && c.merit < widelyShared {
 			break
 		}
 		inner := c.innerOf(&b.values[c.value])
@@ -103,6 +103,9 @@ func (b *block) unfuse(steps []step, ways int) *block {
 	}
 	return b.withSplits(chosen)
 }
+
+// widelyShared is the merit of a split whose inner gate serves four or more, and so costs next to nothing.
+const widelyShared = 8 * 3
 
 type candidate struct {
 	*split

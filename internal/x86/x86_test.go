@@ -97,7 +97,7 @@ func TestLoopsThatShuffleWideState(t *testing.T) {
 			first := ir.Inputs[ir.U32](b, words, ir.PerNonce)
 			last := ir.Repeat(7, first, func(trip ir.Trip, state []ir.U32) []ir.U32 {
 				pick := func() ir.U32 { return state[random.IntN(words)] }
-				key := ir.PerTrip(trip, func(i int) ir.U32 { return job.RotL(i) })
+				key := ir.PerTrip(trip, job.RotL)
 				for range 100 {
 					state[random.IntN(words/2)] = pick().Xor(pick().And(pick()), key).RotL(7).Add(pick(), first[0])
 				}

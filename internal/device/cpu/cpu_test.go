@@ -18,10 +18,8 @@ var exhaustive = flag.Bool("exhaustive", false, "scan every algorithm in full on
 // each path.
 var samples = []string{"blake2s", "sha256d", "skein", "tribus", "whirlpool", "quark", "zr5", "gostcoin"}
 
-func algorithms() []*algo.Algorithm { return algo.All() }
-
 func named(name string) *algo.Algorithm {
-	all := algorithms()
+	all := algo.All()
 	return all[slices.IndexFunc(all, func(a *algo.Algorithm) bool { return a.Name == name })]
 }
 
@@ -37,7 +35,7 @@ func load(t testing.TB, d device.Device, a *algo.Algorithm) device.Searcher {
 
 func TestKnownScans(t *testing.T) {
 	for _, path := range Paths() {
-		for _, a := range algorithms() {
+		for _, a := range algo.All() {
 			if !*exhaustive && path != slices.Max(Paths()) && !slices.Contains(samples, a.Name) {
 				continue
 			}
@@ -152,7 +150,7 @@ func TestPathsGoByTheirNames(t *testing.T) {
 }
 
 func BenchmarkSearch(b *testing.B) {
-	for _, a := range algorithms() {
+	for _, a := range algo.All() {
 		b.Run(a.Name, func(b *testing.B) {
 			s, r := load(b, New(1), a), device.Range{Header: a.KnownScans()[0].Header, Count: 64 * batchLanes}
 			for b.Loop() {

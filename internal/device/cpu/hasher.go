@@ -40,7 +40,7 @@ func (h *Hasher) Hash(hashes [][32]byte, headers ...[]byte) ([][32]byte, error) 
 		job = &hashing{}
 		job.pipeline = newPipeline(h.library, job.deliver)
 	}
-	all := append(hashes, make([][32]byte, len(headers))...)
+	all := slices.Grow(hashes, len(headers))[:len(hashes)+len(headers)]
 	if err := job.hash(all[len(hashes):], headers); err != nil {
 		return hashes, err
 	}

@@ -55,13 +55,13 @@ func (l *library) prepare() error {
 }
 
 func (l *library) compile(run algo.Run) (*compiledRun, error) {
-	key := fmt.Sprintf("%d %p %t", run.DigestSize, run.Fork, run.Last)
+	key := fmt.Appendf(nil, "%d %p %t", run.DigestSize, run.Fork, run.Last)
 	for _, stage := range run.Stages {
-		key += fmt.Sprintf(" %p", stage)
+		key = fmt.Appendf(key, " %p", stage)
 	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if compiled := l.runs[key]; compiled != nil {
+	if compiled := l.runs[string(key)]; compiled != nil {
 		return compiled, nil
 	}
 	graph, carried := l.algorithm.Graph(run), 1
@@ -77,7 +77,7 @@ func (l *library) compile(run algo.Run) (*compiledRun, error) {
 	if run.Fork != nil {
 		compiled.digestWords--
 	}
-	l.runs[key] = compiled
+	l.runs[string(key)] = compiled
 	return compiled, nil
 }
 

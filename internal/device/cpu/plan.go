@@ -69,20 +69,26 @@ func (p *planner) add(steps []algo.Step, exits []exit, words int, last bool) ([]
 	return exits, words, nil
 }
 
-// longChain is more steps than there are primitives. Such a chain repeats them, and is better off sharing their code.
-const longChain = 40
+// stagesPerRun is the most stages that are compiled together.
+func (p *planner) stagesPerRun() int {
+	const longChain = 40 // more steps than there are primitives
+	if p.algorithm.Order != nil || len(p.algorithm.Steps) > longChain {
+		return 1 // its code then serves wherever the stage comes up
+	}
+	return 6 // more would save a nanosecond a hash, and cost memory while compiling
+}
 
-// cut takes the first run off some steps: up to a fork, or one stage in a chain that is long or depends on the job.
+// cut takes the first run off some steps.
 func (p *planner) cut(steps []algo.Step) (run algo.Run, rest []algo.Step) {
 	for i, step := range steps {
 		if step.Fork != nil {
 			run.Fork = step.Fork
 			return run, steps[i+1:]
 		}
-		run.Stages = append(run.Stages, step.Stage)
-		if p.algorithm.Order != nil || len(p.algorithm.Steps) > longChain {
-			return run, steps[i+1:]
+		if i == p.stagesPerRun() {
+			return run, steps[i:]
 		}
+		run.Stages = append(run.Stages, step.Stage)
 	}
 	return run, nil
 }

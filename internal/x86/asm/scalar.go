@@ -11,10 +11,18 @@ type GPR uint8
 // The general registers that generated code may change. Go keeps its stack in 4 and 5 and its goroutine in 14, and 13
 // cannot be a base without a displacement.
 const (
-	AX, CX, DX, BX        GPR = 0, 1, 2, 3
-	SI, DI                GPR = 6, 7
-	R8, R9, R10, R11, R12 GPR = 8, 9, 10, 11, 12
-	R15                   GPR = 15
+	AX  GPR = 0
+	CX  GPR = 1
+	DX  GPR = 2
+	BX  GPR = 3
+	SI  GPR = 6
+	DI  GPR = 7
+	R8  GPR = 8
+	R9  GPR = 9
+	R10 GPR = 10
+	R11 GPR = 11
+	R12 GPR = 12
+	R15 GPR = 15
 )
 
 // Mem is the address Base + Index*Scale + Offset. Without a Scale it has no Index.
