@@ -39,7 +39,7 @@ func TestWorkLeftForEachNonce(t *testing.T) {
 		"bytes written and read again are free": {opt.Simplify, func(_, x []ir.U32) []ir.U32 {
 			return ir.FromBigEndian[uint32](ir.ToBigEndian(x[0].Add(x[1]))...)
 		}, 1, 0},
-		"a sum's uniform terms meet": {opt.Reassociate, func(job, x []ir.U32) []ir.U32 {
+		"a sum's uniform terms meet": {func(f *ir.Func) *ir.Func { return opt.Reassociate(opt.Simplify(f)) }, func(job, x []ir.U32) []ir.U32 {
 			return []ir.U32{job[0].Add(x[0], job[1], x[1]).Sub(x[0].Const(7))}
 		}, 2, 0},
 		"choice is one operation": {opt.FuseLogic, func(_, x []ir.U32) []ir.U32 {
