@@ -89,6 +89,10 @@ func (s *search) finish() (Range, error) {
 	}
 	s.pace.observe(oldest.unfinished, time.Since(oldest.started))
 
+	if s.result.Hashed > oldest.Count {
+		return Range{}, fmt.Errorf("%d hashes were reported for %d nonces", s.result.Hashed, oldest.Count)
+	}
+
 	// Either fault would make a duplicate share, and rehashing could not tell.
 	candidates := s.result.Candidates
 	slices.Sort(candidates)

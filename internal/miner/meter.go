@@ -6,14 +6,16 @@ import (
 	"time"
 )
 
-// rateWindow is how far back the displayed rate looks.
-const rateWindow = 10 * time.Second
+// meterSteps is about how many readings a meter keeps.
+const meterSteps = 10
 
 // meter counts one device's finished hashes.
 type meter struct {
+	window time.Duration // how far back the rate looks
+
 	mu      sync.Mutex
 	latest  reading
-	history []reading // about one a second within rateWindow, oldest first
+	history []reading // within the window, oldest first
 }
 
 type reading struct {
@@ -27,14 +29,21 @@ func (m *meter) add(now time.Time, hashes uint32) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.latest = reading{now, m.latest.hashes + uint64(hashes)}
-	if len(m.history) == 0 || now.Sub(m.history[len(m.history)-1].at) >= time.Second {
+	if len(m.history) == 0 || now.Sub(m.history[len(m.history)-1].at) >= m.window/meterSteps {
 		m.forget(now)
 		m.history = append(m.history, m.latest)
 	}
 }
 
+// stop takes the rate to 0 at once.
+func (m *meter) stop() {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.history = nil
+}
+
 func (m *meter) forget(now time.Time) {
-	m.history = slices.DeleteFunc(m.history, func(r reading) bool { return now.Sub(r.at) > rateWindow })
+	m.history = slices.DeleteFunc(m.history, func(r reading) bool { return now.Sub(r.at) > m.window })
 }
 
 func (m *meter) read() reading {
@@ -43,7 +52,7 @@ func (m *meter) read() reading {
 	return m.latest
 }
 
-// rate is the recent hashes a second. It is measured up to now, so it falls to 0 when the device stops.
+// rate is the recent hashes a second. It is measured up to now, so it falls to 0 when the device hangs.
 func (m *meter) rate() float64 {
 	m.mu.Lock()
 	defer m.mu.Unlock()

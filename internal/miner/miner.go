@@ -3,10 +3,11 @@
 package miner
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"log/slog"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"adit/internal/algo"
@@ -15,21 +16,30 @@ import (
 )
 
 const (
-	rateLogInterval = 3 * time.Second
+	defaultRateInterval = 3 * time.Second
+	defaultRateWindow   = 10 * time.Second
 
 	// verdictGrace is how long the last shares may delay the end.
 	verdictGrace = 3 * time.Second
 )
 
-// ErrNoDevice ends a run in which every device has failed. The log has the reasons.
-var ErrNoDevice = errors.New("no device is left to mine on")
+// These end a run. The log has the reasons.
+var (
+	ErrNoDevice   = errors.New("no device is left to mine on")
+	ErrDeviceLost = errors.New("a device is out of use")
+)
 
 // Config says what to mine and on what.
 type Config struct {
-	Algorithm *algo.Algorithm
-	Devices   []Assignment
-	TimeLimit time.Duration // from the first range; 0 is none
-	Log       report.Log
+	Algorithm  *algo.Algorithm // loaded before any job comes; a job may name another
+	Devices    []Assignment
+	TimeLimit  time.Duration // from the first range; 0 is none
+	StopOnLoss bool          // end the run when any device is dropped, not only the last
+
+	Log            report.Log
+	RateInterval   time.Duration // between the lines of device rates; 0 is 3 s
+	RateWindow     time.Duration // how far back a rate looks; 0 is 10 s
+	HideDifficulty bool          // share lines show the percent accepted instead
 }
 
 // An Assignment is a device with its settings.
@@ -42,6 +52,7 @@ type Assignment struct {
 type Miner struct {
 	Config
 	allocator *allocator
+	wanted    watched[*algo.Algorithm] // by the newest job
 	workers   []*worker
 	backlog   chan candidate
 	tally     tally
@@ -58,57 +69,83 @@ func New(config Config) *Miner {
 		backlog:   make(chan candidate, maxBacklog),
 		hashing:   make(chan struct{}),
 	}
+	m.wanted.set(config.Algorithm)
 	m.beganHashing = sync.OnceFunc(func() {
 		m.tally.update(func(s *Stats) { s.Began = time.Now() })
 		close(m.hashing)
 	})
 	for _, assignment := range config.Devices {
-		m.workers = append(m.workers, &worker{Assignment: assignment, miner: m})
+		m.workers = append(m.workers, newWorker(m, assignment))
 	}
 	return m
 }
 
-// Offer makes job the one to hash. It may be called before Run, and while the devices load.
-func (m *Miner) Offer(job Job) { m.allocator.offer(job) }
+// Offer makes job the one to hash. It may be called before Run, and while the devices load. If the job is of another
+// algorithm, the devices load that and pass its self-test first.
+func (m *Miner) Offer(job Job) {
+	if current, _ := m.wanted.get(); job.Algorithm().Name != current.Name {
+		m.Log.Infof("Changing to the '%s' algorithm", job.Algorithm().Name)
+		m.wanted.set(job.Algorithm())
+	}
+	m.allocator.offer(job)
+}
+
+// SetPaused stops or restarts the hashing of Devices[n].
+func (m *Miner) SetPaused(n int, paused bool) { m.workers[n].paused.set(paused) }
+
+// Hashing is closed when the first range starts.
+func (m *Miner) Hashing() <-chan struct{} { return m.hashing }
 
 // Run loads the devices and mines until the time limit or the end of ctx. Before it returns it submits the shares that
-// were found and waits briefly for their verdicts, so their source should outlive ctx. A device that fails is dropped
-// and the others go on.
+// were found and waits briefly for their verdicts, so their source should outlive ctx. A device that fails or hangs is
+// restarted or dropped, and the others go on.
 func (m *Miner) Run(ctx context.Context) error {
 	m.Log.Infof("%s started, using '%s' algorithm.", report.Count(len(m.workers), "miner thread"), m.Algorithm.Name)
 	submitting, stopSubmitting := context.WithCancel(context.WithoutCancel(ctx))
 	defer stopSubmitting()
-	ctx, stop := context.WithCancel(ctx)
-	defer stop()
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
 
 	var workers, others sync.WaitGroup
-	var failed atomic.Int32
 	for _, w := range m.workers {
 		workers.Go(func() {
-			if err := w.run(ctx); err != nil && ctx.Err() == nil {
-				failed.Add(1)
-				m.Log.Errorf("%s is out of use: %v", w.Device.Info().Label(), err)
-			}
+			w.run(ctx, func() {
+				if err := m.judgeLoss(); err != nil {
+					stop(err)
+				}
+			})
 		})
 	}
 	var grace *time.Timer
 	others.Go(func() { m.checkBacklog(submitting) })
 	others.Go(func() {
 		m.watch(ctx)
-		stop()
+		stop(nil)
 		// The grace starts here, not when the workers end: they may be waiting on a pool that does not answer.
 		grace = time.AfterFunc(verdictGrace, stopSubmitting)
 	})
 
 	workers.Wait()
-	stop()
 	close(m.backlog)
 	others.Wait()
 	grace.Stop()
-	if int(failed.Load()) == len(m.workers) {
-		return ErrNoDevice
+	if err := context.Cause(ctx); errors.Is(err, ErrNoDevice) || errors.Is(err, ErrDeviceLost) {
+		return err
 	}
 	return nil
+}
+
+// judgeLoss says whether the run must end, now that a device has been dropped.
+func (m *Miner) judgeLoss() error {
+	if m.StopOnLoss {
+		return ErrDeviceLost
+	}
+	for _, w := range m.workers {
+		if w.stats().State != Dropped {
+			return nil
+		}
+	}
+	return ErrNoDevice
 }
 
 // watch logs the devices' rates until the time limit or the end of ctx.
@@ -122,12 +159,12 @@ func (m *Miner) watch(ctx context.Context) {
 	if m.TimeLimit > 0 {
 		limit = time.After(m.TimeLimit)
 	}
-	for tick := time.Tick(rateLogInterval); ; {
+	for tick := time.Tick(cmp.Or(m.RateInterval, defaultRateInterval)); ; {
 		select {
 		case <-tick:
 			for _, w := range m.workers {
-				info := w.Device.Info()
-				m.Log.Routinef("%s: %s, %s", info.Label(), info.Name, report.Rate(w.meter.rate()))
+				rate := w.meter.rate()
+				w.log.With(slog.Float64("hashes_per_second", rate)).Routinef("%s: %s, %s", w.info.Label(), w.info.Name, report.Rate(rate))
 			}
 		case <-limit:
 			m.Log.Infof("Time limit of %g s reached", m.TimeLimit.Seconds())
@@ -153,8 +190,17 @@ func (m *Miner) Stats() Stats {
 	return stats
 }
 
-// rate is the recent hashes a second of all devices.
-func (m *Miner) rate() (sum float64) {
+// DeviceStats returns each device's state and score, in the order of Devices.
+func (m *Miner) DeviceStats() []DeviceStats {
+	stats := make([]DeviceStats, len(m.workers))
+	for i, w := range m.workers {
+		stats[i] = w.stats()
+	}
+	return stats
+}
+
+// Rate is the recent hashes a second of all devices.
+func (m *Miner) Rate() (sum float64) {
 	for _, w := range m.workers {
 		sum += w.meter.rate()
 	}

@@ -286,7 +286,7 @@ func TestCandidatesAreJudgedOnTheWholeHash(t *testing.T) {
 	}
 }
 
-func TestAFaultyDeviceIsDroppedAndTheOthersGoOn(t *testing.T) {
+func TestAFaultyDeviceLeavesTheOthersMining(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		blind := &devicetest.Fake{Rate: 1e9, Tamper: func(device.Range, []uint32) ([]uint32, error) { return nil, nil }}
 		crashing := &devicetest.Fake{Rate: 1e9, Tamper: func(r device.Range, found []uint32) ([]uint32, error) {
@@ -301,7 +301,7 @@ func TestAFaultyDeviceIsDroppedAndTheOthersGoOn(t *testing.T) {
 			t.Errorf("mean rate %g; the blind device mined %d ranges", stats.MeanRate(), len(blind.Ranges))
 		}
 		r.checkLog(t, "GPU #0 is out of use: self-test failed: missed nonce")
-		r.checkLog(t, "GPU #1 is out of use: illegal address")
+		r.checkLog(t, "GPU #1 failed, and restarts in 1 s: illegal address")
 
 		if err := <-start(t, 0, blind).err; !errors.Is(err, miner.ErrNoDevice) {
 			t.Errorf("with no good device: %v", err)

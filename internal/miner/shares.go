@@ -2,6 +2,8 @@ package miner
 
 import (
 	"context"
+	"fmt"
+	"log/slog"
 
 	"golang.org/x/sync/errgroup"
 
@@ -23,7 +25,7 @@ const (
 type candidate struct {
 	grant
 	nonce  uint32
-	finder device.Device
+	finder *session
 }
 
 // checkBacklog rehashes candidates and submits the shares among them. It returns when the backlog is closed and every
@@ -33,16 +35,22 @@ func (m *Miner) checkBacklog(ctx context.Context) {
 	inFlight.SetLimit(maxInFlight)
 	for c := range m.backlog {
 		if ctx.Err() != nil || len(m.backlog) >= floodBacklog && c.job.Void() {
-			m.tally.share(Withheld, nil)
+			m.count(c, Verdict{Outcome: Withheld}, nil)
 			continue
 		}
-		hash, err := device.Rehash(m.Algorithm, c.Range, c.nonce)
+		hash, err := device.Rehash(c.job.Algorithm(), c.Range, c.nonce)
 		if err != nil {
-			m.tally.invalid()
-			m.Log.Warnf("%s: %v!", c.finder.Info().Label(), err)
-		} else if c.job.Target().MetBy(hash) {
+			m.tally.update(func(s *Stats) { s.Invalid++ })
+			c.finder.update(func(s *DeviceStats) { s.Invalid++ })
+			c.finder.wrongInRow.Add(1)
+			c.finder.log.Warnf("%s: %v!", c.finder.info.Label(), err)
+			continue
+		}
+		c.finder.wrongInRow.Store(0)
+		if c.job.Target().MetBy(hash) {
 			inFlight.Go(func() error {
-				m.submit(ctx, c.job, Share{c.roll, c.nonce, hash})
+				verdict := c.job.Submit(ctx, Share{c.roll, c.nonce, hash})
+				m.count(c, verdict, func(s Stats) { m.announce(c, hash, verdict, s) })
 				return nil
 			})
 		}
@@ -50,23 +58,54 @@ func (m *Miner) checkBacklog(ctx context.Context) {
 	_ = inFlight.Wait() // none of them fails
 }
 
-func (m *Miner) submit(ctx context.Context, job Job, share Share) {
-	verdict := job.Submit(ctx, share)
-	difficulty := report.Difficulty(algo.Difficulty(share.Hash, m.Algorithm.DifficultyFactor))
-	m.tally.share(verdict.Outcome, func(shares Shares) {
-		line := func(word string) {
-			m.Log.Infof("accepted: %d/%d (diff %s), %s (%s)", shares[Accepted], shares.Judged(), difficulty, report.Rate(m.rate()), word)
+// count adds a verdict to the score. Calls of announce, which may be nil, see the counts in rising order.
+func (m *Miner) count(c candidate, verdict Verdict, announce func(Stats)) {
+	c.finder.update(func(s *DeviceStats) { s.Shares[verdict.Outcome]++ })
+	m.tally.inOrder.Lock()
+	defer m.tally.inOrder.Unlock()
+	stats := m.tally.update(func(s *Stats) {
+		s.Shares[verdict.Outcome]++
+		if verdict.Solved {
+			s.Solved++
 		}
-		switch verdict.Outcome {
-		case Accepted:
-			line("yes!")
-		case Rejected, Late:
-			line("booooo")
-			m.Log.Warnf("reject reason: %s", verdict.Reason)
-		case Withheld:
-			m.Log.Debugf("share %08x withheld: %s", share.Nonce, verdict.Reason)
-		case Unanswered:
-			m.Log.Warnf("share %08x has no verdict: %s", share.Nonce, verdict.Reason)
+		if verdict.Outcome == Accepted {
+			s.AcceptedWork += expectedHashes(c.job.Target())
 		}
 	})
+	if announce != nil {
+		announce(stats)
+	}
+}
+
+// expectedHashes is how many hashes it takes on average to meet a target.
+func expectedHashes(t algo.Target) float64 {
+	const perDifficulty = 1 << 48 / 65535.0
+	return algo.Difficulty(t, 1) * perDifficulty
+}
+
+func (m *Miner) announce(c candidate, hash [32]byte, verdict Verdict, s Stats) {
+	difficulty := algo.Difficulty(hash, c.job.Algorithm().DifficultyFactor)
+	log := c.finder.log.With(slog.String("share", outcomeNames[verdict.Outcome]), slog.Float64("difficulty", difficulty))
+	line := func(ending string) {
+		detail := "diff " + report.Difficulty(difficulty)
+		if m.HideDifficulty {
+			detail = fmt.Sprintf("%.2f%%", 100*float64(s.Shares[Accepted])/float64(s.Shares.Judged()))
+		}
+		log.Infof("accepted: %d/%d (%s), %s %s", s.Shares[Accepted], s.Shares.Judged(), detail, report.Rate(m.Rate()), ending)
+	}
+	switch verdict.Outcome {
+	case Accepted:
+		if verdict.Solved {
+			line(fmt.Sprintf("(yay!!!) solved: %d", s.Solved))
+		} else {
+			line("(yes!)")
+		}
+	case Rejected, Late:
+		line("(booooo)")
+		c.finder.log.Warnf("reject reason: %s", verdict.Reason)
+	case Withheld:
+		log.Debugf("share %08x withheld: %s", c.nonce, verdict.Reason)
+	case Unanswered:
+		log.Warnf("share %08x has no verdict: %s", c.nonce, verdict.Reason)
+	}
 }

@@ -3,6 +3,8 @@ package miner
 import (
 	"sync"
 	"time"
+
+	"adit/internal/device"
 )
 
 // Stats is what a miner has done so far.
@@ -11,8 +13,10 @@ type Stats struct {
 	Hashing time.Duration
 	Hashes  uint64 // in finished ranges, from Began to Began+Hashing
 
-	Shares  Shares
-	Invalid int // candidates that did not validate on the CPU
+	Shares       Shares
+	Solved       int     // accepted shares that were blocks
+	Invalid      int     // candidates that did not validate on the CPU
+	AcceptedWork float64 // the hashes that the accepted shares stand for
 
 	// A takeover lasts from a clean job's arrival until a device hashes nothing older. Each device counts.
 	Takeovers       int
@@ -21,12 +25,45 @@ type Stats struct {
 }
 
 // MeanRate is the hashes a second since the first range, pauses included.
-func (s Stats) MeanRate() float64 {
+func (s Stats) MeanRate() float64 { return s.perSecond(float64(s.Hashes)) }
+
+// ImpliedRate is the rate that a pool would infer from the accepted shares, over the same time as MeanRate.
+func (s Stats) ImpliedRate() float64 { return s.perSecond(s.AcceptedWork) }
+
+func (s Stats) perSecond(hashes float64) float64 {
 	if s.Hashing == 0 {
 		return 0
 	}
-	return float64(s.Hashes) / s.Hashing.Seconds()
+	return hashes / s.Hashing.Seconds()
 }
+
+// DeviceStats is one device's state, and its part of the score.
+type DeviceStats struct {
+	Info      device.Info
+	State     State
+	Rate      float64 // recent hashes a second
+	Hashes    uint64
+	RangeSize uint32 // nonces in the latest range
+	Shares    Shares
+	Invalid   int
+	Faults    int
+	LastFault string
+}
+
+// State is what a device is doing.
+type State string
+
+// The states.
+const (
+	Loading    State = "loading" // or in its self-test
+	Waiting    State = "waiting" // for a job
+	Hashing    State = "hashing"
+	Paused     State = "paused"
+	Restarting State = "restarting" // after a fault
+	Dropped    State = "dropped"
+)
+
+var outcomeNames = [outcomes]string{Accepted: "accepted", Rejected: "rejected", Late: "late", Withheld: "withheld", Unanswered: "unanswered"}
 
 // Shares counts shares by their outcome.
 type Shares [outcomes]int
@@ -55,22 +92,10 @@ func (t *tally) update(change func(*Stats)) Stats {
 
 func (t *tally) read() Stats { return t.update(func(*Stats) {}) }
 
-func (t *tally) invalid() { t.update(func(s *Stats) { s.Invalid++ }) }
-
 func (t *tally) takeover(took time.Duration) {
 	t.update(func(s *Stats) {
 		s.Takeovers++
 		s.TakeoverTotal += took
 		s.TakeoverLongest = max(s.TakeoverLongest, took)
 	})
-}
-
-// share counts an outcome. Calls of announce, which may be nil, see the counts in rising order.
-func (t *tally) share(outcome Outcome, announce func(Shares)) {
-	t.inOrder.Lock()
-	defer t.inOrder.Unlock()
-	stats := t.update(func(s *Stats) { s.Shares[outcome]++ })
-	if announce != nil {
-		announce(stats.Shares)
-	}
 }

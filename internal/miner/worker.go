@@ -1,79 +1,106 @@
 package miner
 
 import (
+	"cmp"
 	"context"
-	"slices"
+	"errors"
+	"log/slog"
+	"sync"
 	"time"
 
+	"adit/internal/algo"
 	"adit/internal/device"
+	"adit/internal/report"
 )
 
-// worker is one device's device.Feed.
+// restartPauses are the waits before a failed device's restarts. When they are used up it is dropped.
+var restartPauses = [...]time.Duration{time.Second, 5 * time.Second, 20 * time.Second}
+
+// faultMemory is how long a device must work for its earlier faults to be forgiven.
+const faultMemory = 10 * time.Minute
+
+// A worker keeps one device mining, through changes of algorithm and through faults.
 type worker struct {
 	Assignment
-	miner *Miner
-	meter meter
+	miner  *Miner
+	info   device.Info
+	log    report.Log
+	meter  meter
+	paused watched[bool]
 
-	queue []started       // the device's unfinished ranges, oldest first
-	wake  <-chan struct{} // says when the allocator may have work again
-
-	lastJob      Job // of the range that finished last
-	lastFinished time.Time
+	mu    sync.Mutex
+	score DeviceStats
 }
 
-type started struct {
-	grant
-	at time.Time
-}
-
-func (w *worker) run(ctx context.Context) error {
-	m := w.miner
-	searcher, err := device.Open(ctx, w.Device, m.Algorithm)
-	if err != nil {
-		return err
-	}
-	defer searcher.Close()
-	m.Log.Infof("%s passed its self-test", w.Device.Info())
-	return device.Search(ctx, searcher, w, w.FixedCount)
-}
-
-func (w *worker) Next(size device.Size) (device.Range, bool) {
-	var g grant
-	if g, w.wake = w.miner.allocator.take(size); w.wake != nil {
-		return device.Range{}, false
-	}
-	now := time.Now()
-	w.queue = append(w.queue, started{g, now})
-	if w.lastJob == nil {
-		w.meter.start(now)
-		w.miner.beganHashing()
-	}
-	return g.Range, true
-}
-
-func (w *worker) Wait(ctx context.Context) bool {
-	select {
-	case <-w.wake:
-		return true
-	case <-ctx.Done():
-		return false
+func newWorker(m *Miner, assignment Assignment) *worker {
+	info := assignment.Device.Info()
+	return &worker{
+		Assignment: assignment, miner: m, info: info,
+		log:   m.Log.With(slog.String("device", info.ID())),
+		meter: meter{window: cmp.Or(m.RateWindow, defaultRateWindow)},
+		score: DeviceStats{Info: info, State: Loading},
 	}
 }
 
-func (w *worker) Done(_ device.Range, result device.Result) error {
-	now, oldest := time.Now(), w.queue[0]
-	w.queue = slices.Delete(w.queue, 0, 1)
-	w.meter.add(now, result.Hashed)
+// run returns when ctx ends, even if the device is stuck in a call. It calls dropped when it gives the device up.
+func (w *worker) run(ctx context.Context, dropped func()) {
+	var proven *algo.Algorithm // whose self-test the device has passed
+	for faults := 0; ctx.Err() == nil; {
+		algorithm, changed := w.miner.wanted.get()
+		s := &session{worker: w, algorithm: algorithm, outdated: changed}
+		began := time.Now()
+		w.enter(Loading)
+		err := s.watchdog.supervise(ctx, func() error { return s.run(ctx) })
+		if s.passed.Load() {
+			proven = algorithm
+		}
+		if err == nil || ctx.Err() != nil {
+			continue
+		}
 
-	if w.lastJob != nil && w.lastJob != oldest.job && w.lastJob.Void() {
-		// The new job had the device to itself once it was queued and the last old range was out.
-		arrived := oldest.job.Arrived()
-		w.miner.tally.takeover(max(oldest.at.Sub(arrived), w.lastFinished.Sub(arrived)))
+		w.update(func(s *DeviceStats) { s.Faults, s.LastFault = s.Faults+1, report.Printable(err.Error()) })
+		if time.Since(began) > faultMemory {
+			faults = 0
+		}
+		var again <-chan time.Time
+		if proven == algorithm && faults < len(restartPauses) {
+			w.enter(Restarting)
+			w.log.Errorf("%s failed, and restarts in %g s: %v", w.info.Label(), restartPauses[faults].Seconds(), err)
+			again = time.After(restartPauses[faults])
+			faults++
+		} else {
+			w.enter(Dropped)
+			w.log.Errorf("%s is out of use: %v", w.info.Label(), err)
+			dropped()
+		}
+		// Another algorithm may suit the device, but each try on a hung one would leave a thread stuck in the driver.
+		if errors.Is(err, errHung) {
+			changed = nil
+		}
+		select {
+		case <-again:
+		case <-changed:
+		case <-ctx.Done():
+		}
 	}
-	w.lastJob, w.lastFinished = oldest.job, now
+}
 
-	for _, nonce := range result.Candidates {
-		w.miner.backlog <- candidate{oldest.grant, nonce, w.Device}
+func (w *worker) enter(state State) {
+	if state != Hashing && state != Waiting {
+		w.meter.stop()
 	}
-	return nil
+	w.update(func(s *DeviceStats) { s.State = state })
+}
+
+func (w *worker) update(change func(*DeviceStats)) DeviceStats {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	change(&w.score)
+	return w.score
+}
+
+func (w *worker) stats() DeviceStats {
+	s := w.update(func(*DeviceStats) {})
+	s.Rate, s.Hashes = w.meter.rate(), w.meter.read().hashes
+	return s
 }

@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"log"
 	"log/slog"
 	"strings"
 	"time"
@@ -15,14 +14,23 @@ import (
 // LevelRoutine is for the lines that -q hides: device rates and new blocks.
 const LevelRoutine = slog.LevelInfo - 1
 
-// Log writes formatted lines to a slog handler. It is safe for concurrent use, and its zero value discards them.
+// Log writes formatted lines to slog handlers. It is safe for concurrent use, and its zero value discards them.
 type Log struct {
 	handler slog.Handler
 }
 
 // NewLog returns a log that writes "[YYYY-MM-DD HH:MM:SS] text" lines of the given level and above.
-func NewLog(w io.Writer, level slog.Level) Log {
-	return Log{lineHandler{log.New(w, "", 0), level}}
+func NewLog(w io.Writer, level slog.Level) Log { return LogTo(Lines(w, level)) }
+
+// LogTo returns a log that writes to all of the handlers.
+func LogTo(handlers ...slog.Handler) Log { return Log{slog.NewMultiHandler(handlers...)} }
+
+// With returns a log whose lines carry the fields, which only JSON shows.
+func (l Log) With(fields ...slog.Attr) Log {
+	if l.handler == nil {
+		return l
+	}
+	return Log{l.handler.WithAttrs(fields)}
 }
 
 // Debugf logs what only -D shows.
@@ -59,18 +67,4 @@ func Printable(text string) string {
 		}
 		return -1
 	}, text)
-}
-
-// lineHandler shows no attributes, because scripts match these lines to their end.
-type lineHandler struct {
-	out   *log.Logger
-	level slog.Level
-}
-
-func (h lineHandler) Enabled(_ context.Context, level slog.Level) bool { return level >= h.level }
-func (h lineHandler) WithAttrs([]slog.Attr) slog.Handler               { return h }
-func (h lineHandler) WithGroup(string) slog.Handler                    { return h }
-
-func (h lineHandler) Handle(_ context.Context, r slog.Record) error {
-	return h.out.Output(0, "["+r.Time.Format(time.DateTime)+"] "+r.Message)
 }

@@ -1,6 +1,9 @@
 package report
 
-import "fmt"
+import (
+	"fmt"
+	"strings"
+)
 
 // Rate formats hashes a second as ccminer does: the unit changes only at ten thousand.
 func Rate(hashesPerSecond float64) string {
@@ -27,4 +30,9 @@ func Count(n int, thing string) string {
 		thing += "s"
 	}
 	return fmt.Sprintf("%d %s", n, thing)
+}
+
+// Efficiency formats hashes a joule, in the units of Rate.
+func Efficiency(hashesPerJoule float64) string {
+	return strings.TrimSuffix(Rate(hashesPerJoule), "s") + "J"
 }

@@ -6,7 +6,9 @@ import (
 	"bytes"
 	"encoding/binary"
 	"errors"
+	"fmt"
 	"slices"
+	"sync"
 	"testing"
 	"time"
 
@@ -14,10 +16,11 @@ import (
 	"adit/internal/device"
 )
 
-// A Fake is a device.Device and its own device.Searcher. It knows the answers of the self-test, and finds nothing
-// else unless Find is set. Read its results only after the search has ended.
+// A Fake is a device.Device. It knows the answers of the self-test, and finds nothing else unless Find is set. Read its
+// results only after the search has ended.
 type Fake struct {
 	Index int
+	Bus   int     // its PCI bus
 	Rate  float64 // hashes a second, over all lanes
 	Lanes int     // ranges that run side by side, as on a CPU; 0 is 1, as on a GPU
 
@@ -25,11 +28,29 @@ type Fake struct {
 	Find func(a *algo.Algorithm, r device.Range) []uint32
 	// Tamper, if set, replaces the result of every range.
 	Tamper func(r device.Range, found []uint32) ([]uint32, error)
+	// Before, if set, runs at the start of each call, which its error fails. It may block, as a hung driver does.
+	Before func(c Call, a *algo.Algorithm) error
 
 	Ranges []device.Range // all that were started, except the self-test's
 	Idle   time.Duration  // that lanes spent waiting between those
 	Closed bool
 
+	mu sync.Mutex // for the results, since a hung searcher may outlive its successor
+}
+
+// A Call is a method of a device or a searcher.
+type Call string
+
+// The calls.
+const (
+	Load   Call = "load"
+	Start  Call = "start"
+	Finish Call = "finish"
+	Close  Call = "close"
+)
+
+type searcher struct {
+	*Fake
 	algorithm *algo.Algorithm
 	scans     []algo.KnownScan
 	queue     []running
@@ -46,62 +67,85 @@ const Granule = 64
 
 // Info implements device.Device.
 func (f *Fake) Info() device.Info {
-	return device.Info{Kind: device.GPU, Index: f.Index, Name: "Fake Card", Detail: "no hardware"}
+	return device.Info{
+		Kind: device.GPU, Index: f.Index, Name: "Fake Card", Detail: "no hardware",
+		PCIAddress: fmt.Sprintf("0000:%02X:00.0", f.Bus), SM: 86, MemoryBytes: 8 << 30, ClockMHz: 1695, MemoryClockMHz: 9751,
+	}
 }
 
 // Load implements device.Device.
 func (f *Fake) Load(a *algo.Algorithm) (device.Searcher, error) {
-	f.algorithm, f.scans, f.free = a, a.KnownScans(), make([]time.Time, max(f.Lanes, 1))
-	return f, nil
+	s := &searcher{Fake: f, algorithm: a, scans: a.KnownScans(), free: make([]time.Time, max(f.Lanes, 1))}
+	if err := s.before(Load); err != nil {
+		return nil, err
+	}
+	return s, nil
 }
 
-// Shape implements device.Searcher.
-func (f *Fake) Shape() device.Shape { return device.Shape{Depth: len(f.free) + 1, Granule: Granule} }
+func (s *searcher) before(c Call) error {
+	if s.Before == nil {
+		return nil
+	}
+	return s.Before(c, s.algorithm)
+}
 
-// Start implements device.Searcher, and refuses a range that breaks the contract.
-func (f *Fake) Start(r device.Range) error {
-	if len(f.queue) == f.Shape().Depth || r.Count == 0 || uint64(r.First)+uint64(r.Count) > device.NonceSpace {
+func (s *searcher) Shape() device.Shape {
+	return device.Shape{Depth: len(s.free) + 1, Granule: Granule}
+}
+
+// Start refuses a range that breaks the contract.
+func (s *searcher) Start(r device.Range) error {
+	if err := s.before(Start); err != nil {
+		return err
+	}
+	if len(s.queue) == s.Shape().Depth || r.Count == 0 || uint64(r.First)+uint64(r.Count) > device.NonceSpace {
 		return errors.New("the queue is full, or the range is empty or wraps")
 	}
-	slices.SortFunc(f.free, time.Time.Compare)
-	begin := slices.MaxFunc([]time.Time{f.free[0], time.Now()}, time.Time.Compare)
-	if _, known := f.known(r); !known {
-		if len(f.Ranges) >= len(f.free) {
-			f.Idle += begin.Sub(f.free[0])
+	slices.SortFunc(s.free, time.Time.Compare)
+	begin := slices.MaxFunc([]time.Time{s.free[0], time.Now()}, time.Time.Compare)
+	if _, known := s.known(r); !known {
+		s.mu.Lock()
+		if len(s.Ranges) >= len(s.free) && !s.free[0].IsZero() {
+			s.Idle += begin.Sub(s.free[0])
 		}
-		f.Ranges = append(f.Ranges, r)
+		s.Ranges = append(s.Ranges, r)
+		s.mu.Unlock()
 	}
 	const overhead = 10 * time.Microsecond
-	f.free[0] = begin.Add(overhead + time.Duration(float64(r.Count)*float64(len(f.free))/f.Rate*float64(time.Second)))
-	f.queue = append(f.queue, running{r, f.free[0]})
+	s.free[0] = begin.Add(overhead + time.Duration(float64(r.Count)*float64(len(s.free))/s.Rate*float64(time.Second)))
+	s.queue = append(s.queue, running{r, s.free[0]})
 	return nil
 }
 
-// Finish implements device.Searcher.
-func (f *Fake) Finish(found []uint32) (device.Result, error) {
-	r := f.queue[0]
-	f.queue = f.queue[1:]
+func (s *searcher) Finish(found []uint32) (device.Result, error) {
+	r := s.queue[0]
+	s.queue = s.queue[1:]
+	if err := s.before(Finish); err != nil {
+		return device.Result{}, err
+	}
 	time.Sleep(time.Until(r.end))
-	nonces, known := f.known(r.Range)
-	if !known && f.Find != nil {
-		nonces = f.Find(f.algorithm, r.Range)
+	nonces, known := s.known(r.Range)
+	if !known && s.Find != nil {
+		nonces = s.Find(s.algorithm, r.Range)
 	}
 	slices.Reverse(nonces) // any order is allowed
 	var err error
-	if f.Tamper != nil {
-		nonces, err = f.Tamper(r.Range, nonces)
+	if s.Tamper != nil {
+		nonces, err = s.Tamper(r.Range, nonces)
 	}
 	return device.Result{Hashed: r.Count, Candidates: append(found, nonces...)}, err
 }
 
-// Close implements device.Searcher.
-func (f *Fake) Close() error {
-	f.Closed = true
-	return nil
+func (s *searcher) Close() error {
+	err := s.before(Close)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.Closed = true
+	return err
 }
 
-func (f *Fake) known(r device.Range) ([]uint32, bool) {
-	for _, scan := range f.scans {
+func (s *searcher) known(r device.Range) ([]uint32, bool) {
+	for _, scan := range s.scans {
 		if bytes.Equal(scan.Header, r.Header) && r.Limit == scan.Target.Top() {
 			return slices.DeleteFunc(slices.Clone(scan.Nonces), func(n uint32) bool { return n-r.First >= r.Count }), true
 		}

@@ -1,0 +1,123 @@
+package miner
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"adit/internal/algo"
+	"adit/internal/device"
+)
+
+// maxWrongInRow results that do not validate mark a device as faulty. One now and then is an overclocked card's way.
+const maxWrongInRow = 10
+
+// A session is one load of one algorithm on a device, and that searcher's device.Feed.
+type session struct {
+	*worker
+	algorithm  *algo.Algorithm
+	outdated   <-chan struct{} // closed when another algorithm is wanted
+	watchdog   watchdog
+	passed     atomic.Bool // the self-test
+	wrongInRow atomic.Int32
+
+	queue []started       // the device's unfinished ranges, oldest first
+	wake  <-chan struct{} // says when the allocator may have work again; nil if it may now
+
+	lastJob      Job // of the range that finished last
+	lastFinished time.Time
+}
+
+type started struct {
+	grant
+	at time.Time
+}
+
+// run returns nil when ctx ends or another algorithm is wanted.
+func (s *session) run(ctx context.Context) error {
+	searcher, err := device.Open(ctx, watchedDevice{s.Device, &s.watchdog}, s.algorithm)
+	if err != nil {
+		return err
+	}
+	defer searcher.Close()
+	s.passed.Store(true)
+	s.log.Infof("%s passed its self-test", s.info)
+	return device.Search(ctx, searcher, s, s.FixedCount)
+}
+
+func (s *session) isOutdated() bool {
+	select {
+	case <-s.outdated:
+		return true
+	default:
+		return false
+	}
+}
+
+func (s *session) Next(size device.Size) (device.Range, bool) {
+	s.wake = nil
+	if paused, _ := s.paused.get(); paused || s.isOutdated() {
+		return device.Range{}, false
+	}
+	var g grant
+	// The algorithm may have changed since the check above. The nonces that go untried then are worth nothing.
+	if g, s.wake = s.miner.allocator.take(size); s.wake != nil || g.job.Algorithm().Name != s.algorithm.Name {
+		return device.Range{}, false
+	}
+	now := time.Now()
+	s.queue = append(s.queue, started{g, now})
+	s.update(func(d *DeviceStats) { d.State, d.RangeSize = Hashing, g.Count })
+	if s.lastJob == nil {
+		s.meter.start(now)
+		s.miner.beganHashing()
+	}
+	return g.Range, true
+}
+
+func (s *session) Wait(ctx context.Context) bool {
+	paused, toggled := s.paused.get()
+	switch {
+	case s.isOutdated():
+		return false
+	case paused:
+		s.enter(Paused)
+		s.lastJob = nil // the pause is no part of a takeover
+	case s.wake == nil:
+		return true
+	default:
+		s.enter(Waiting)
+	}
+	select {
+	case <-s.wake:
+	case <-toggled:
+	case <-s.outdated:
+	case <-ctx.Done():
+	}
+	return ctx.Err() == nil
+}
+
+func (s *session) Done(_ device.Range, result device.Result) error {
+	if err := s.watchdog.verdict(); err != nil {
+		return err // the worker has moved on, and the backlog may be closed
+	}
+	now, oldest := time.Now(), s.queue[0]
+	s.queue = slices.Delete(s.queue, 0, 1)
+	s.meter.add(now, result.Hashed)
+
+	if s.lastJob != nil && s.lastJob != oldest.job && s.lastJob.Void() {
+		// The new job had the device to itself once it was queued and the last old range was out.
+		arrived := oldest.job.Arrived()
+		s.miner.tally.takeover(max(oldest.at.Sub(arrived), s.lastFinished.Sub(arrived)))
+	}
+	s.lastJob, s.lastFinished = oldest.job, now
+
+	for _, nonce := range result.Candidates {
+		s.miner.backlog <- candidate{oldest.grant, nonce, s}
+	}
+	if wrong := s.wrongInRow.Load(); wrong >= maxWrongInRow {
+		return fmt.Errorf("%d results in a row were wrong", wrong)
+	}
+	return nil
+}

@@ -1,0 +1,153 @@
+package miner
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+
+	"adit/internal/algo"
+	"adit/internal/device"
+)
+
+const (
+	// How long a call to a device may take. Loading includes the driver's compiler, shared by all cards of a rig.
+	callPatience = 20 * time.Second
+	loadPatience = 3 * time.Minute
+
+	// slowdown is how far under its best speed a device may run without being taken for hung.
+	slowdown = 4
+
+	// stopPatience is how long a call may delay the end of a run.
+	stopPatience = 2 * time.Second
+)
+
+var errHung = errors.New("it hangs")
+
+// A watchdog notices a call to a device that does not return. Such a call cannot be interrupted, so its goroutine is
+// left behind; if the call ever returns, the goroutine finds the verdict, closes its searcher and ends.
+type watchdog struct {
+	mu       sync.Mutex
+	inCall   bool
+	waited   time.Duration
+	patience time.Duration
+	hung     error
+}
+
+// supervise runs work, and returns when it does or when one of its calls hangs.
+func (w *watchdog) supervise(ctx context.Context, work func() error) error {
+	done := make(chan error, 1)
+	go func() { done <- work() }()
+
+	// Time is counted in ticks, so that a process that was suspended does not blame its devices.
+	const period = 500 * time.Millisecond
+	var stopping time.Duration
+	for tick := time.Tick(period); ; {
+		select {
+		case err := <-done:
+			return err
+		case <-tick:
+		}
+		if ctx.Err() != nil {
+			stopping += period
+		}
+		if err := w.check(period, stopping > stopPatience); err != nil {
+			return err
+		}
+	}
+}
+
+func (w *watchdog) check(elapsed time.Duration, impatient bool) error {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.waited += elapsed; w.inCall && (impatient || w.waited > w.patience) {
+		w.hung = fmt.Errorf("%w: no answer for %.0f s", errHung, w.waited.Seconds())
+	}
+	return w.hung
+}
+
+// enter marks the start of a call, and leave its end.
+func (w *watchdog) enter(patience time.Duration) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.inCall, w.waited, w.patience = true, 0, patience
+}
+
+func (w *watchdog) leave() {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.inCall = false
+}
+
+// verdict is an error once a call has hung.
+func (w *watchdog) verdict() error {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return w.hung
+}
+
+// watchedDevice and watchedSearcher put every call under a watchdog.
+type watchedDevice struct {
+	device.Device
+	watchdog *watchdog
+}
+
+func (d watchedDevice) Load(a *algo.Algorithm) (device.Searcher, error) {
+	d.watchdog.enter(loadPatience)
+	defer d.watchdog.leave()
+	s, err := d.Device.Load(a)
+	if err != nil {
+		return nil, err
+	}
+	return &watchedSearcher{Searcher: s, watchdog: d.watchdog}, nil
+}
+
+type watchedSearcher struct {
+	device.Searcher
+	watchdog *watchdog
+	queue    []launch // unfinished, oldest first
+	bestRate float64  // nonces a second
+}
+
+type launch struct {
+	count uint32
+	at    time.Time
+}
+
+// patience allows for the queued work, which a high intensity can make minutes long.
+func (s *watchedSearcher) patience() time.Duration {
+	var seconds float64
+	for _, l := range s.queue {
+		if s.bestRate > 0 {
+			seconds += slowdown * float64(l.count) / s.bestRate
+		}
+	}
+	const year = 365 * 86400 // keeps the sum within a Duration
+	return callPatience + time.Duration(min(seconds, year)*float64(time.Second))
+}
+
+func (s *watchedSearcher) Start(r device.Range) error {
+	s.queue = append(s.queue, launch{r.Count, time.Now()})
+	s.watchdog.enter(s.patience())
+	err := s.Searcher.Start(r)
+	s.watchdog.leave()
+	return errors.Join(err, s.watchdog.verdict())
+}
+
+func (s *watchedSearcher) Finish(found []uint32) (device.Result, error) {
+	s.watchdog.enter(s.patience())
+	result, err := s.Searcher.Finish(found)
+	s.watchdog.leave()
+	oldest := s.queue[0]
+	s.queue = slices.Delete(s.queue, 0, 1)
+	s.bestRate = max(s.bestRate, float64(oldest.count)/max(time.Since(oldest.at), time.Microsecond).Seconds())
+	return result, errors.Join(err, s.watchdog.verdict())
+}
+
+func (s *watchedSearcher) Close() error {
+	s.watchdog.enter(s.patience())
+	defer s.watchdog.leave()
+	return s.Searcher.Close()
+}
