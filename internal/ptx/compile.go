@@ -54,16 +54,19 @@ func (l *lowering) passes() []opt.Pass {
 	}
 }
 
-// wholeCost is the opt.Cost of a graph that just fills the last instruction cache when unrolled.
-const wholeCost = 9500
-
-// shapeLoops unrolls a kernel whole if it can. One that is longer, or that waits for lookups anyway, gains more from
-// being small than it loses to its loops' counters.
+// shapeLoops unrolls as far as the instruction cache allows. A long kernel, or one that waits for lookups anyway,
+// gains more from being small than it loses to its loops' counters.
 func (l *lowering) shapeLoops(f *ir.Func) *ir.Func {
-	if !l.partial && opt.Cost(f) <= wholeCost && len(layersOf(f)) == 0 {
-		return opt.ShapeLoops(f, opt.LoopPolicy{Unroll: wholeCost})
+	const whole, short = 7500, 10_000 // in the units of opt.Cost
+	policy := opt.LoopPolicy{Body: 200, Peel: 0.15}
+	switch cost := opt.Cost(f); {
+	case l.partial || cost > short || len(layersOf(f)) > 0:
+	case cost > whole:
+		policy.Body = 600
+	default:
+		policy.Unroll = whole
 	}
-	return opt.ShapeLoops(f, opt.LoopPolicy{Body: 200, Peel: 0.15})
+	return opt.ShapeLoops(f, policy)
 }
 
 func (l *lowering) lowerLookups(f *ir.Func) *ir.Func {

@@ -26,7 +26,7 @@ func TestRandomProgramsRunInTheEmulator(t *testing.T) {
 			for lane := range nonces {
 				nonces[lane] = nonces[0]&^31 + uint64(lane)
 			}
-			k, err := ptx.Compile(f, ptx.Exit{Arms: 1}, ptx.Target{SM: 61, SharedBytes: (160 + 96*int(seed%3)) << 10})
+			k, err := ptx.Compile(f, ptx.Exit{Arms: 1}, ptx.Target{SM: 75 - 14*int(seed%2), SharedBytes: (160 + 96*int(seed%3)) << 10})
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -48,7 +48,7 @@ func TestRandomProgramsRunInTheEmulator(t *testing.T) {
 
 // launch hashes one warp's worth of nonces, and reads the tile of records that they leave.
 func launch(k *ptx.Kernel, header []byte, first uint32, tile []uint32) error {
-	ctx, openErr := cudatest.NewCard(61, k.SharedBytes).Open()
+	ctx, openErr := cudatest.NewCard(75, k.SharedBytes).Open()
 	function, loadErr := ctx.Load(k.Text, ptx.Entry, k.Threads, k.SharedBytes)
 	memory, allocateErr := ctx.Allocate(len(k.Tables) + 1 + len(tile))
 	stream, streamErr := ctx.NewStream()

@@ -12,6 +12,7 @@ import (
 type frame struct {
 	*writer          // the loop over nonces
 	prologue *writer // what runs once before it
+	target   Target
 	kernel   *Kernel
 
 	tables    operand // the address of Kernel.Tables
@@ -29,7 +30,7 @@ type laneKey struct {
 func writeKernel(job, body *ir.Func, image []uint32, exit Exit, t Target) (*Kernel, error) {
 	r := &registers{}
 	k := &Kernel{Threads: threadsFor(liveWords(body)), SharedBytes: 4 * len(image), Tables: image, job: job}
-	f := &frame{writer: &writer{registers: r}, prologue: &writer{registers: r}, kernel: k,
+	f := &frame{writer: &writer{registers: r}, prologue: &writer{registers: r}, target: t, kernel: k,
 		lanes: map[laneKey]operand{}, loaded: map[uint64]operand{}}
 	f.tables = f.prologue.wide("ld.param.u64", parameter(unsafe.Offsetof(Arguments{}.Tables)))
 	f.copyTables()
@@ -121,7 +122,7 @@ func (f *frame) hashAll(body *ir.Func, recordWords int, exit Exit) {
 	firstNonce := f.op("add.u32", f.argument(unsafe.Offsetof(layout.First)), thread)
 	end := f.label()
 	f.jumpIf(start, "ge", count, end)
-	rhythm := rhythmOf(loadsOf(body))
+	rhythm := rhythmOf(f.target.loadsOf(body))
 	if rhythm.staggered {
 		f.barrierUnless(thread, "lt")
 	}

@@ -33,7 +33,7 @@ func (f *frame) writeGraph(graph *ir.Func, record []operand, barriers []ir.Value
 }
 
 func (g *graphWriter) write() []operand {
-	placed := balancePipes(g.f)
+	placed := g.target.balancePipes(g.f)
 	for v := range g.f.Nodes {
 		if slices.Contains(g.barriers, ir.Value(v)) {
 			g.barrier()

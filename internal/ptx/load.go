@@ -30,13 +30,13 @@ func (l load) slots() int { return max(l.arithmetic(), l.lookups) }
 func (l load) size() int { return l.straight + l.looped }
 
 // loadsOf gives the load of each node of a lowered graph.
-func loadsOf(f *ir.Func) []load {
+func (t Target) loadsOf(f *ir.Func) []load {
 	loads := make([]load, len(f.Nodes))
-	for v, p := range balancePipes(f) {
+	for v, p := range t.balancePipes(f) {
 		switch n, l := &f.Nodes[v], &loads[v]; {
 		case f.Uniform(ir.Value(v)):
 		case n.Op == ir.OpLoop:
-			body, trips := total(loadsOf(n.Body)), int(n.Imm)
+			body, trips := total(t.loadsOf(n.Body)), int(n.Imm)
 			*l = load{trips * body.alu, trips * body.multiplier, trips * body.lookups, trips * body.issued, 0, body.straight}
 		case n.Op == ir.OpLookup:
 			// Shared memory delivers half as many words in a slot as a pipe computes.

@@ -1,10 +1,17 @@
 package ptx
 
-import "adit/internal/ir"
+import (
+	"fmt"
+	"math"
+	"slices"
 
-// A multiprocessor has two integer pipes of equal width. Logic, shifts and permutes run only on the ALU, which makes
-// it the bound of most hashes; the multiplier runs mad and dot products, and would stand idle. So additions and
-// rotations by whole bytes are written as multiplications, for as long as the multiplier has less to do.
+	"adit/internal/ir"
+)
+
+// From compute capability 7.0, a multiprocessor can issue two instructions in the time that its ALU takes for one.
+// Logic, shifts and permutes run only on the ALU, which makes it the bound of most hashes, while the multipliers stand
+// idle. So additions, and then ever dearer rotations, are written as multiplications until the two are even.
+const firstSMWithTwoPipes = 70
 
 // A placement is the instructions that a node takes on each pipe.
 type placement struct {
@@ -14,63 +21,93 @@ type placement struct {
 
 // balancePipes places each node. Warps run in step, so the pipes must be even over a short stretch of code: the
 // balance forgets what is further back than its window. The dearer a move, the further ahead the ALU must be.
-func balancePipes(f *ir.Func) []placement {
+func (t Target) balancePipes(f *ir.Func) []placement {
 	const window = 96
 	uses := f.Uses()
 	placed, paired := make([]placement, len(f.Nodes)), pairedAdditions(f, uses)
-	lead := window / 2 // of the ALU over the multiplier
-	for v := range f.Nodes {
+	lead := 0.0 // of the ALU over the multipliers
+	// The code is a loop, so the first round only finds the lead that it starts with.
+	for i := range 2 * len(f.Nodes) {
+		v := i % len(f.Nodes)
 		n, p := &f.Nodes[v], &placed[v]
 		if f.Uniform(ir.Value(v)) {
 			continue
 		}
-		p.alu, p.multiplier = pipeCost(f, n, uses)
-		if cost := costOnMultiplier(n); p.alu > 0 && cost > 0 && lead > (cost-1)*window/3 {
+		*p = leftToPtxas(f, n, uses)
+		if t.SM < firstSMWithTwoPipes {
+			continue
+		}
+		if cost := costOnMultiplier(n); p.alu > 0 && cost > 0 && lead > float64(cost-1)*window/4 {
 			*p = placement{0, cost, true}
 		}
 		// For a lone 64-bit addition of a uniform value, ptxas would put the upper half on the ALU too.
 		if n.Op == ir.OpAdd && n.Type == ir.Type64 && !paired[v] && f.Uniform(n.Args[1]) {
 			p.multiplied = true
 		}
-		lead = min(max(lead+p.alu-p.multiplier, -window), window)
+		lead = min(max(lead+slack(f, n, *p), -window), window)
 	}
 	return placed
 }
 
-// pipeCost is the instructions of a node, if it is left to ptxas.
-func pipeCost(f *ir.Func, n *ir.Node, uses []int) (alu, multiplier int) {
+// slack is how many more instructions a node leaves room for on the multipliers. They never quite keep up with the
+// ALU, and they share with it the reads of the register file, of which logic on three registers takes most.
+func slack(f *ir.Func, n *ir.Node, p placement) float64 {
+	switch {
+	case n.Op == ir.OpLookup:
+		return -2
+	case n.Op == ir.OpLogic3 && !slices.ContainsFunc(n.Args, f.Uniform):
+		return 0.5
+	default:
+		return float64(p.alu) - 1.05*float64(p.multiplier)
+	}
+}
+
+func leftToPtxas(f *ir.Func, n *ir.Node, uses []int) placement {
 	switch n.Op {
-	case ir.OpInput, ir.OpConst, ir.OpLane, ir.OpExtract, ir.OpConcat, ir.OpLoop, ir.OpResult:
-		return 0, 0
+	case ir.OpInput, ir.OpLane, ir.OpExtract, ir.OpConcat, ir.OpLoop, ir.OpResult:
+		return placement{}
 	case ir.OpMul, ir.OpDot, ir.OpLookup, ir.OpShl:
-		return 0, 1
+		return placement{multiplier: 1}
 	case ir.OpAdd, ir.OpSub:
 		if n.Type == ir.Type64 {
-			return 1, 1
+			return placement{alu: 1, multiplier: 1}
 		}
 		for _, a := range n.Args {
 			if op := f.Nodes[a].Op; uses[a] == 1 && (op == ir.OpMul || op == ir.OpShl || op == ir.OpShr || op == ir.OpRotL) {
-				return 0, 0 // one mad or lea does both
+				return placement{} // one mad or lea does both
 			}
 		}
 		if f.Uniform(n.Args[1]) {
-			return 0, 1
+			return placement{multiplier: 1}
 		}
 	}
-	return 1, 0
+	return placement{alu: 1}
 }
 
-// costOnMultiplier is how many instructions a node takes there, or 0 if it cannot go.
+// costOnMultiplier is how many instructions byMultiplying takes for a node, or 0 if it has no way.
 func costOnMultiplier(n *ir.Node) int {
 	switch {
 	case n.Type != ir.Type32:
 		return 0
 	case n.Op == ir.OpAdd || n.Op == ir.OpSub:
 		return 1
-	case n.Op == ir.OpShr && n.Imm%8 == 0:
-		return [...]int{8: 2, 16: 1, 24: 1}[n.Imm]
-	case (n.Op == ir.OpRotL || n.Op == ir.OpFunnel) && n.Imm%8 == 0:
-		return [...]int{8: 2, 16: 2, 24: 3}[n.Imm]
+	case n.Op == ir.OpShr:
+		return shiftCost(n.Imm)
+	case (n.Op == ir.OpRotL || n.Op == ir.OpFunnel) && shiftCost(32-n.Imm) > 0:
+		return 1 + shiftCost(32-n.Imm)
+	}
+	return 0
+}
+
+// shiftCost is how many instructions shiftRight takes, or 0 if it has no way.
+func shiftCost(by uint64) int {
+	switch {
+	case by == 16 || by == 24:
+		return 1
+	case by == 8 || by > 16:
+		return 2
+	case by > 8:
+		return 3
 	}
 	return 0
 }
@@ -100,21 +137,27 @@ func (g *graphWriter) byMultiplying(n *ir.Node, args []operand) []operand {
 	case n.Op == ir.OpSub:
 		result = g.op("mad.lo.u32", b, g.opaque(1<<32-1), a)
 	case n.Op == ir.OpShr:
-		result = g.dropBytes(a, n.Imm/8)
+		result = g.shiftRight(a, n.Imm)
 	default:
-		result = g.op("mad.lo.u32", a, g.opaque(1<<n.Imm), g.dropBytes(b, 4-n.Imm/8))
+		result = g.op("mad.lo.u32", a, g.opaque(1<<n.Imm), g.shiftRight(b, 32-n.Imm))
 	}
 	return []operand{result}
 }
 
-// dropBytes shifts right by one to three bytes with dot products.
-func (g *graphWriter) dropBytes(x operand, bytes uint64) operand {
-	switch bytes {
-	case 3:
-		return g.op("dp4a.u32.u32", x, number(0x01000000), "0")
-	case 2:
-		return g.op("dp2a.lo.u32.u32", x, number(0x0100), "0")
+// shiftRight drops whole bytes with dot products. The bits of a number under 2^24 are also those of a float that is
+// a multiple of the least one, so multiplying that by a power of two, rounding to zero, drops the rest.
+func (g *graphWriter) shiftRight(x operand, by uint64) operand {
+	dropped := by &^ 7
+	switch dropped {
+	case 24:
+		x = g.op("dp4a.u32.u32", x, number(0x01000000), "0")
+	case 16:
+		x = g.op("dp2a.lo.u32.u32", x, number(0x0100), "0")
 	default: // the top byte's weight of 65536 is one more than a half can hold
-		return g.op("dp2a.hi.u32.u32", g.opaque(0xffff_0100), x, g.op("dp4a.u32.u32", x, number(0x01000100), "0"))
+		x = g.op("dp2a.hi.u32.u32", g.opaque(0xffff_0100), x, g.op("dp4a.u32.u32", x, number(0x01000100), "0"))
 	}
+	if by == dropped {
+		return x
+	}
+	return g.op("mul.rz.f32", x, operand(fmt.Sprintf("0f%08x", math.Float32bits(1/float32(int(1)<<(by-dropped))))))
 }

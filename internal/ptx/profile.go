@@ -19,7 +19,7 @@ type Profile struct {
 func ProfileOf(f *ir.Func, t Target) Profile {
 	l := &lowering{Target: t, partial: true}
 	f = opt.Run(f, l.passes()) // if the tables do not fit, Estimate says so
-	return Profile{total(loadsOf(f)), liveWords(f), l.layers}
+	return Profile{total(t.loadsOf(f)), liveWords(f), l.layers}
 }
 
 // threadsFor is the size of a block. A multiprocessor has 128 registers for each of 512 threads.

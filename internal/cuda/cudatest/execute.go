@@ -2,6 +2,7 @@ package cudatest
 
 import (
 	"encoding/binary"
+	"math"
 	"math/bits"
 	"slices"
 	"strings"
@@ -63,6 +64,7 @@ var arithmetic = map[string]operation{
 	"xor.b32":    word(func(a, b, _ uint32) uint32 { return a ^ b }),
 	"shl.b32":    word(func(a, b, _ uint32) uint32 { return a << b }),
 	"shr.u32":    word(func(a, b, _ uint32) uint32 { return a >> b }),
+	"mul.rz.f32": word(multiplyTowardZero),
 	"prmt.b32":   word(permute),
 
 	"shf.l.wrap.b32":  word(func(low, high, n uint32) uint32 { return high<<(n%32) | low>>(32-n%32) }),
@@ -108,6 +110,15 @@ func dot[Weight int8 | uint8](a, b, sum uint32) uint32 {
 		sum += a & 0xff * uint32(Weight(b))
 	}
 	return sum
+}
+
+func multiplyTowardZero(a, b, _ uint32) uint32 {
+	exact := float64(math.Float32frombits(a)) * float64(math.Float32frombits(b))
+	nearest := float32(exact)
+	if math.Abs(float64(nearest)) > math.Abs(exact) {
+		nearest = math.Nextafter32(nearest, 0)
+	}
+	return math.Float32bits(nearest)
 }
 
 func dotHalves(a, b, sum uint32) uint32 { return sum + a&0xffff*(b&0xff) + a>>16*(b>>8&0xff) }

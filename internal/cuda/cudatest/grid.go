@@ -5,6 +5,7 @@ import (
 	"math/bits"
 	"slices"
 	"strconv"
+	"strings"
 
 	"adit/internal/cuda"
 )
@@ -64,6 +65,8 @@ func (w *warp) reset(block, index int) {
 		value := uint64(unwritten)
 		if symbol, ok := symbols[name]; ok {
 			value = uint64(symbol)
+		} else if float, ok := strings.CutPrefix(name, "0f"); ok {
+			value, _ = strconv.ParseUint(float, 16, 32)
 		} else if name[0] != '%' {
 			value, _ = strconv.ParseUint(name, 10, 64) // ptxas refuses what is not a number
 		}
