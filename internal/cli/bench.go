@@ -3,67 +3,121 @@ package cli
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"math"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"adit/internal/algo"
+	"adit/internal/config"
 	"adit/internal/device"
-	"adit/internal/miner"
 	"adit/internal/report"
+	"adit/internal/rig"
 )
 
 type benchOptions struct {
-	algorithms string
-	devices    deviceOptions
-	duration   time.Duration
-	json       bool
+	duration time.Duration
+	json     bool
+	stages   bool
 }
 
-// benchResult is a line of --json.
-type benchResult struct {
-	Algorithm       string  `json:"algo"`
-	Device          string  `json:"device"`
-	Name            string  `json:"name"`
-	Detail          string  `json:"detail"`
-	HashesPerSecond float64 `json:"hashes_per_second"`
+// A measurement is of one algorithm on one device, and a line of --json.
+type measurement struct {
+	Algorithm       string        `json:"algo"`
+	Device          string        `json:"device"`
+	Name            string        `json:"name"`
+	Detail          string        `json:"detail"`
+	HashesPerSecond float64       `json:"hashes_per_second"`
+	FixedOrder      bool          `json:"fixed_order,omitempty"`
+	Parts           []device.Cost `json:"parts,omitempty"`
 }
 
 func (a *app) benchCommand() *cobra.Command {
-	o := &benchOptions{duration: 3 * time.Second}
+	s, o := config.Default(), benchOptions{duration: 3 * time.Second}
 	cmd := &cobra.Command{
 		Use:   "bench -a ALGO[,ALGO...]|all",
 		Short: "Measure hash rates, offline",
 		Args:  cobra.NoArgs,
-		RunE:  func(cmd *cobra.Command, _ []string) error { return a.bench(cmd.Context(), o) },
+		RunE:  func(cmd *cobra.Command, _ []string) error { return a.bench(cmd.Context(), s, o) },
 	}
 	flags := cmd.Flags()
-	addAlgorithmList(flags, &o.algorithms)
-	o.devices.addFlags(flags)
-	o.devices.addTuningFlags(flags)
-	flags.Var(seconds(&o.duration, 0.01, maxTimeLimit), "time-limit", "how long to measure each algorithm, after its warm-up")
+	addAlgorithmList(flags, &s.Algorithm)
+	s.AddFlags(flags, deviceFlags...)
+	s.AddFlags(flags, "threads", "intensity")
+	flags.Var(seconds(&o.duration, 0.01, config.MaxSeconds), "time-limit", "how long to measure each algorithm, after its warm-up")
 	flags.BoolVar(&o.json, "json", false, "print a JSON object for each algorithm and device")
+	flags.BoolVar(&o.stages, "stages", false, "also show where the time of each hash goes")
 	return cmd
 }
 
-func (a *app) bench(ctx context.Context, o *benchOptions) error {
-	return a.tryEach(ctx, o.algorithms, &o.devices, func(algorithm *algo.Algorithm, on miner.Assignment) (string, error) {
-		searcher, err := device.Open(ctx, on.Device, algorithm)
-		if err != nil {
-			return "", err
+// bench prints what it has measured even if it is interrupted.
+func (a *app) bench(ctx context.Context, s *config.Settings, o benchOptions) error {
+	t, err := a.newTrials(s)
+	if err != nil {
+		return err
+	}
+	table := benchTable{devices: t.infos()}
+	for n, algorithm := range t.algorithms {
+		row := benchRow{algorithm, try(ctx, t, algorithm, func(on rig.Device) (measurement, error) { return o.measure(ctx, algorithm, on) })}
+		if ctx.Err() != nil {
+			break
 		}
-		defer searcher.Close()
-		rate, err := device.Bench(ctx, searcher, algorithm, o.duration, on.FixedCount)
-		if err != nil {
-			return "", err
+		table.rows = append(table.rows, row)
+		if len(t.algorithms) > 1 {
+			fmt.Fprintf(a.stderr, "[%d/%d] %s: %s\n", n+1, len(t.algorithms), algorithm.Name, strings.Join(row.rates(), ", "))
 		}
-		info := on.Device.Info()
-		if !o.json {
-			return resultLine(algorithm, info, fmt.Sprintf("%12s", report.Rate(rate))), nil
+		for _, m := range row.measurements {
+			if o.json && m != nil {
+				if err := json.NewEncoder(a.stdout).Encode(m); err != nil {
+					return err
+				}
+			}
 		}
-		line, err := json.Marshal(benchResult{algorithm.Name, info.ID(), info.Name, info.Detail, math.Round(rate)})
-		return string(line), err
-	})
+	}
+	if !o.json {
+		_, err = fmt.Fprint(a.stdout, table)
+	}
+	if o.stages {
+		for _, info := range table.unprofiled() {
+			t.log.Warnf("%s: %v, so --stages shows nothing for it", info.Label(), device.ErrNoProfile)
+		}
+	}
+	return errors.Join(err, t.verdict())
+}
+
+func (o benchOptions) measure(ctx context.Context, algorithm *algo.Algorithm, on rig.Device) (measurement, error) {
+	searcher, err := device.Open(ctx, on.Device, algorithm)
+	if err != nil {
+		return measurement{}, err
+	}
+	defer searcher.Close()
+	rate, err := device.Bench(ctx, searcher, algorithm, o.duration, on.FixedCount)
+	info := on.Device.Info()
+	m := measurement{algorithm.Name, info.ID(), info.Name, info.Detail, math.Round(rate), algorithm.Order != nil, nil}
+	if err == nil && o.stages {
+		if m.Parts, err = device.Profile(searcher, algorithm, rate); errors.Is(err, device.ErrNoProfile) {
+			err = nil
+		}
+	}
+	return m, err
+}
+
+// A benchRow has a measurement for each device, which is nil for one that failed.
+type benchRow struct {
+	algorithm    *algo.Algorithm
+	measurements []*measurement
+}
+
+func (r benchRow) rates() (cells []string) {
+	for _, m := range r.measurements {
+		if m == nil {
+			cells = append(cells, "failed")
+		} else {
+			cells = append(cells, report.Rate(m.HashesPerSecond))
+		}
+	}
+	return cells
 }

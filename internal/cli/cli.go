@@ -8,14 +8,20 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"runtime"
+	"slices"
+	"strings"
 	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"adit/internal/config"
+	"adit/internal/dashboard"
 	"adit/internal/device"
 	"adit/internal/device/gpu"
+	"adit/internal/nvml"
 	"adit/internal/pool"
 	"adit/internal/report"
 )
@@ -27,20 +33,40 @@ const (
 	exitOK       = 0
 	exitFailure  = 1
 	exitGaveUp   = 2
+	exitNoStart  = 3
 	exitNoDevice = 4
 	exitSignal   = 7
 )
+
+// errNoStart marks what the system refuses before mining starts.
+var errNoStart = errors.New("cannot start")
 
 // app is what the commands take from the process, so that tests can supply their own.
 type app struct {
 	stdout, stderr io.Writer
 	gpus           func() ([]device.Device, error)
+	nvml           func() (nvml.Library, error)
+	defaultConfig  string
 	launched       time.Time
 }
 
 // Main runs the command that os.Args names, and returns the exit code.
 func Main() int {
-	a := &app{stdout: os.Stdout, stderr: os.Stderr, gpus: gpu.Devices, launched: time.Now()}
+	a := &app{
+		stdout: os.Stdout, stderr: os.Stderr, gpus: findGPUs, nvml: nvml.Open,
+		defaultConfig: config.DefaultFile(), launched: time.Now(),
+	}
+	return a.main()
+}
+
+// findGPUs stays on one thread, because dlopen keeps by thread the message that tells a missing driver from a broken one.
+func findGPUs() ([]device.Device, error) {
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	return gpu.Devices()
+}
+
+func (a *app) main() int {
 	signals := []os.Signal{os.Interrupt, syscall.SIGTERM}
 	if !signal.Ignored(syscall.SIGHUP) { // listening for it would undo nohup
 		signals = append(signals, syscall.SIGHUP)
@@ -53,20 +79,9 @@ func Main() int {
 }
 
 func (a *app) run(ctx context.Context, args []string) int {
-	root := a.mineCommand()
-	root.AddCommand(
-		a.demoCommand(), a.benchCommand(), a.hashCommand(), a.scanCommand(),
-		a.selfTestCommand(), a.algosCommand(), a.devicesCommand(),
-	)
-	root.SetArgs(args)
-	root.SetOut(a.stdout)
-	root.SetErr(a.stderr)
-	root.SetFlagErrorFunc(explainFlagError)
-	root.SilenceErrors, root.SilenceUsage = true, true
-
-	err := root.ExecuteContext(ctx)
+	err := a.dispatch(ctx, args)
 	switch {
-	case ctx.Err() != nil:
+	case ctx.Err() != nil || errors.Is(err, dashboard.ErrLeft):
 		return exitSignal
 	case err == nil:
 		return exitOK
@@ -75,10 +90,43 @@ func (a *app) run(ctx context.Context, args []string) int {
 	switch {
 	case errors.Is(err, pool.ErrGaveUp):
 		return exitGaveUp
+	case errors.Is(err, errNoStart):
+		return exitNoStart
 	case errors.Is(err, errNoSuchDevice):
 		return exitNoDevice
 	}
 	return exitFailure
+}
+
+// dispatch takes only the first word for a command, since in ccminer's command line any other may be a value.
+func (a *app) dispatch(ctx context.Context, args []string) error {
+	root := &cobra.Command{
+		Use: "adit", SuggestionsMinimumDistance: 2, SilenceErrors: true, SilenceUsage: true,
+		Run: func(*cobra.Command, []string) {}, // mining does not go through cobra
+	}
+	root.AddCommand(
+		a.demoCommand(), a.benchCommand(), a.hashCommand(), a.scanCommand(),
+		a.selfTestCommand(), a.algosCommand(), a.devicesCommand(), a.guardCommand(),
+	)
+	root.InitDefaultHelpCmd()
+	root.InitDefaultCompletionCmd()
+	switch {
+	case slices.Equal(args, []string{"help"}):
+		return a.showHelp(root)
+	case len(args) == 0 || !isCommand(root, args[0]):
+		return a.ccminer(ctx, root, args)
+	}
+	config.Default().AddFlags(root.Flags(), config.Listed()...) // for shell completion
+	root.SetArgs(args)
+	root.SetOut(a.stdout)
+	root.SetErr(a.stderr)
+	root.SetFlagErrorFunc(explainFlagError)
+	return root.ExecuteContext(ctx)
+}
+
+func isCommand(root *cobra.Command, word string) bool {
+	return strings.HasPrefix(word, cobra.ShellCompRequestCmd) ||
+		slices.ContainsFunc(root.Commands(), func(c *cobra.Command) bool { return c.Name() == word })
 }
 
 func explainFlagError(cmd *cobra.Command, err error) error {

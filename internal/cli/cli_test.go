@@ -14,10 +14,12 @@ import (
 
 	"go.uber.org/goleak"
 
+	"adit/internal/config"
 	"adit/internal/device"
 	"adit/internal/device/devicetest"
 	"adit/internal/device/gpu"
 	"adit/internal/localpool"
+	"adit/internal/nvml/nvmltest"
 	"adit/internal/report"
 )
 
@@ -43,7 +45,7 @@ func check(t *testing.T, gpus gpuList, line string, code int, want ...string) st
 	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 	defer cancel()
 	var stdout, stderr strings.Builder
-	got := (&app{stdout: &stdout, stderr: &stderr, gpus: gpus}).run(ctx, strings.Fields(line))
+	got := (&app{stdout: &stdout, stderr: &stderr, gpus: gpus, nvml: nvmltest.Library{}.Open}).run(ctx, strings.Fields(line))
 	output := stdout.String() + stderr.String()
 	if got != code || slices.ContainsFunc(want, func(text string) bool { return !strings.Contains(output, text) }) {
 		t.Errorf("adit %s: exit code %d, want %d and %q:\n%s", line, got, code, want, output)
@@ -58,7 +60,7 @@ func TestTheCPUStandsInOnlyWhenThereIsNoDriver(t *testing.T) {
 	check(t, brokenDriver, demo, 1, "driver mismatch; to use the CPU instead, add -d cpu")
 	check(t, brokenDriver, demo+" -d cpu", 0, "1 miner thread started")
 	check(t, fakeGPUs(0), demo, 1, "shows no GPU")
-	check(t, fakeGPUs(2), demo+" -d 2", 4, `no such device "2" among 2 GPUs`)
+	check(t, fakeGPUs(2), demo+" -d 2", 4, `Non-existant CUDA device "2" among 2 GPUs`) //nolint:misspell // ccminer's words
 	check(t, noDriver, demo+" -d 0", 4, "no NVIDIA driver")
 
 	check(t, fakeGPUs(1), "devices", 0, "GPU #0: Fake Card (no hardware)\nCPU: ")
@@ -68,19 +70,18 @@ func TestTheCPUStandsInOnlyWhenThereIsNoDriver(t *testing.T) {
 
 func TestDeviceLists(t *testing.T) {
 	for _, c := range []struct {
-		options deviceOptions
+		options config.Devices
 		want    string
 	}{
-		{deviceOptions{}, "[0:0 1:0 2:0]"},
-		{deviceOptions{gpuLimit: 2}, "[0:0 1:0]"},
-		{deviceOptions{names: "2, CPU,0,2", intensities: []float64{14.99, 7, 31}}, "[2:32512 cpu:0 0:2147483648]"},
-		{deviceOptions{names: "fakecard#3,E c", intensities: []float64{20}}, "[2:1048576 0:1048576]"},
-		{deviceOptions{names: "card#4"}, "[]"},
-		{deviceOptions{names: "0,"}, "[]"},
-		{deviceOptions{names: "-1"}, "[]"},
+		{config.Devices{}, "[0:0 1:0 2:0]"},
+		{config.Devices{GPULimit: 2}, "[0:0 1:0]"},
+		{config.Devices{Names: []string{"2", "CPU", "2", "0"}, Intensities: []float64{14.99, 7, 20, 31}}, "[2:32512 cpu:0 0:2147483648]"},
+		{config.Devices{Names: []string{"fakecard#3", "E c"}, Intensities: []float64{20}}, "[2:1048576 0:1048576]"},
+		{config.Devices{Names: []string{"card#4"}}, "[]"},
+		{config.Devices{Names: []string{"", "0"}}, "[]"},
+		{config.Devices{Names: []string{"-1"}}, "[]"},
 	} {
-		c.options.cpuThreads = 1
-		assignments, err := c.options.assign(fakeGPUs(3), report.Log{})
+		assignments, err := (&app{gpus: fakeGPUs(3)}).assignDevices(c.options, report.Log{})
 		var got []string
 		for _, each := range assignments {
 			got = append(got, fmt.Sprintf("%s:%d", each.Device.Info().ID(), each.FixedCount))
@@ -98,7 +99,7 @@ func TestAFailedSelfTestFailsTheCommand(t *testing.T) {
 	}
 	const failure = "blake2s on GPU #1: self-test failed: missed nonce"
 	check(t, oneBlind, "selftest -a blake2s", 1, "ok  GPU #0", failure, "1 of 2 runs failed")
-	check(t, oneBlind, "bench -a blake2s --time-limit 0.05", 1, "H/s  GPU #0", failure)
+	check(t, oneBlind, "bench -a blake2s --time-limit 0.05", 1, "H/s        failed", failure)
 	check(t, oneBlind, "demo -a blake2s -d 1", 1, "GPU #1 is out of use: self-test failed", "no device is left")
 }
 
@@ -112,7 +113,7 @@ func TestAFloodOfSharesFromTwoDevicesIsAccepted(t *testing.T) {
 	gpus := func() ([]device.Device, error) {
 		return []device.Device{&devicetest.Fake{Rate: 1e9, Find: devicetest.Hash}, &devicetest.Fake{Index: 1, Rate: 1e9, Find: devicetest.Hash}}, nil
 	}
-	output := check(t, gpus, "-a blake2s -i 8 -o stratum+tcp://"+p.Address()+" --time-limit 0.2", 0)
+	output := check(t, gpus, "-b 0 -a blake2s -i 8 -o stratum+tcp://"+p.Address()+" --time-limit 0.2", 0)
 	if !regexp.MustCompile(`Shares: [1-9]\d* accepted, 0 rejected, 0 invalid, 0 stale, 0 unanswered`).MatchString(output) {
 		t.Error(output)
 	}
@@ -152,8 +153,8 @@ func TestALostPoolIsTriedAgainUntilTheRetriesAreUsedUp(t *testing.T) {
 		[]string{subscribed, `{"id":2,"error":ECHO}`},
 		[]string{"<html>"},
 	)
-	output := check(t, fakeGPUs(1), "-a blake2s -o stratum+tcp://me:s3cret@"+address+" -r 1 -R 1 -PD -b 4068 s3cret", 2,
-		"Ignoring 1 stray word", "no API yet", "Starting on stratum+tcp://"+address, `"params":["me","****"]`,
+	output := check(t, fakeGPUs(1), "-a blake2s -o stratum+tcp://me:s3cret@"+address+" -r 1 -R 1 -PD -b 0 s3cret", 2,
+		"Ignoring 1 stray word", "Starting on stratum+tcp://"+address, `"params":["me","****"]`,
 		"Stratum connection interrupted", "Stratum authentication failed", "...retry after 1 seconds",
 		"Stratum connection failed: the pool sent a malformed line", "giving up",
 	)

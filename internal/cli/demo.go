@@ -4,58 +4,77 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"net/netip"
 	"sync"
 	"time"
 
 	"github.com/spf13/cobra"
 
+	"adit/internal/config"
 	"adit/internal/device"
 	"adit/internal/localpool"
-	"adit/internal/miner"
-	"adit/internal/stratum"
+	"adit/internal/pool"
+	"adit/internal/rig"
 )
 
 const demoSharesPerSecond = 4
 
 func (a *app) demoCommand() *cobra.Command {
-	o := defaultMiningOptions()
-	o.algorithm, o.timeLimit = "gostcoin", 10*time.Second
+	s := config.Default()
+	s.Algorithm, s.TimeLimit, s.API.Address = "gostcoin", 10*time.Second, netip.AddrPort{}
 	cmd := &cobra.Command{
 		Use:   "demo",
 		Short: "Mine on a built-in pool on loopback, with nothing to set up",
 		Args:  cobra.NoArgs,
-		RunE:  func(cmd *cobra.Command, _ []string) error { return a.demo(cmd.Context(), o) },
+		RunE:  func(cmd *cobra.Command, _ []string) error { return a.demo(cmd.Context(), s) },
 	}
-	o.addFlags(cmd.Flags())
+	flags := cmd.Flags()
+	flags.SortFlags = false
+	addAlgorithm(flags, &s.Algorithm)
+	flags.Var(seconds(&s.TimeLimit, 0, config.MaxSeconds), "time-limit", "stop this long after hashing starts; 0 is never")
+	s.AddFlags(flags, config.Listed("Devices", "Output", "Monitoring")...)
+	s.AddFlags(flags, "max-temp", "resume-temp")
 	return cmd
 }
 
-func (a *app) demo(ctx context.Context, o *miningOptions) error {
-	m, err := a.newMiner(o)
+func (a *app) demo(ctx context.Context, s *config.Settings) error {
+	algorithm, err := lookUpAlgorithm(s.Algorithm)
+	if err == nil {
+		err = s.Settle()
+	}
 	if err != nil {
 		return err
 	}
+	out, err := a.openOutput(s)
+	if err != nil {
+		return err
+	}
+	defer out.close()
+
 	// A share in 2^32 hashes floods no device, and lasts only until the rate is known.
-	difficulty := m.Algorithm.DifficultyFactor
-	p, err := localpool.Listen(localpool.Config{Algorithm: m.Algorithm, Difficulty: difficulty, JobInterval: time.Second})
+	difficulty := algorithm.DifficultyFactor
+	p, err := localpool.Listen(localpool.Config{Algorithm: algorithm, Difficulty: difficulty, JobInterval: time.Second})
 	if err != nil {
 		return fmt.Errorf("cannot open the demo's pool: %w", err)
 	}
-	m.Log.Infof("This is a demo: the pool runs inside adit, its blocks are made up, and nothing is earned")
-
 	serving, stop := context.WithCancel(context.WithoutCancel(ctx))
 	var running sync.WaitGroup
 	defer running.Wait()
 	defer stop()
 	running.Go(func() { p.Serve(serving) })
-	running.Go(func() { followRate(serving, p, m, difficulty) })
+	out.log.Infof("This is a demo: the pool runs inside adit, its blocks are made up, and nothing is earned")
 
-	o.client.Endpoint = stratum.Endpoint{Address: p.Address(), User: "demo"}
-	return a.mine(ctx, o, m)
+	s.Pools = []pool.Config{{URL: "stratum+tcp://" + p.Address(), User: "demo", Name: "built-in demo pool"}}
+	source, err := newSource(s, out.log)
+	if err != nil {
+		return err
+	}
+	r := a.newRig(s, source, out.log)
+	return a.runRig(ctx, s, r, out, func(ctx context.Context) { followRate(ctx, p, r, difficulty) })
 }
 
 // followRate keeps the pool's difficulty near the one that gives demoSharesPerSecond.
-func followRate(ctx context.Context, p *localpool.Pool, m *miner.Miner, difficulty float64) {
+func followRate(ctx context.Context, p *localpool.Pool, r *rig.Rig, difficulty float64) {
 	const period = 200 * time.Millisecond
 	for tick := time.Tick(period); ; {
 		select {
@@ -63,8 +82,8 @@ func followRate(ctx context.Context, p *localpool.Pool, m *miner.Miner, difficul
 		case <-ctx.Done():
 			return
 		}
-		stats := m.Stats()
-		ideal := stats.MeanRate() / demoSharesPerSecond / device.NonceSpace * m.Algorithm.DifficultyFactor
+		stats := r.Stats()
+		ideal := stats.MeanRate() / demoSharesPerSecond / device.NonceSpace * r.Miner.Algorithm.DifficultyFactor
 		if stats.Hashing >= period/2 && (ideal > 2*difficulty || ideal < difficulty/2) {
 			difficulty = twoDigits(ideal)
 			p.SetDifficulty(difficulty)

@@ -3,8 +3,6 @@ package cli
 import (
 	"errors"
 	"fmt"
-	"io"
-	"log/slog"
 	"strconv"
 	"strings"
 	"time"
@@ -12,7 +10,6 @@ import (
 	"github.com/spf13/pflag"
 
 	"adit/internal/algo"
-	"adit/internal/report"
 )
 
 const wholeKind = "N"
@@ -41,7 +38,7 @@ func (n *number) Set(text string) error {
 }
 
 // whole makes a flag for a whole number, whose default is the variable's value.
-func whole[T int | uint32 | uint64](variable *T, low, high float64) *number {
+func whole[T uint32 | uint64](variable *T, low, high float64) *number {
 	return &number{wholeKind, fmt.Sprint(*variable), low, high, func(value float64) { *variable = T(value) }}
 }
 
@@ -52,8 +49,8 @@ func seconds(variable *time.Duration, low, high float64) *number {
 	}}
 }
 
-// maxTimeLimit is some thirty years, in seconds.
-const maxTimeLimit = 1e9
+// deviceFlags are the options of every command that hashes on a device.
+var deviceFlags = []string{"devices", "cpu-threads", "cpu-path", "shared-memory"}
 
 func addAlgorithm(flags *pflag.FlagSet, name *string) {
 	flags.StringVarP(name, "algo", "a", *name, "the algorithm's `NAME`; 'adit algos' lists them")
@@ -84,26 +81,3 @@ func lookUpAlgorithms(names string) ([]*algo.Algorithm, error) {
 	}
 	return algorithms, nil
 }
-
-// logOptions choose how much is logged.
-type logOptions struct {
-	quiet, debug bool
-}
-
-func (o *logOptions) addFlags(flags *pflag.FlagSet) {
-	flags.BoolVarP(&o.quiet, "quiet", "q", false, "hide device rates and new blocks")
-	flags.BoolVarP(&o.debug, "debug", "D", false, "log more detail")
-}
-
-func (o *logOptions) log(w io.Writer) report.Log {
-	switch {
-	case o.debug:
-		return report.NewLog(w, slog.LevelDebug)
-	case o.quiet:
-		return report.NewLog(w, slog.LevelInfo)
-	}
-	return report.NewLog(w, report.LevelRoutine)
-}
-
-// sideLog is the log of a command whose standard output is its result.
-func (a *app) sideLog() report.Log { return report.NewLog(a.stderr, slog.LevelInfo) }

@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"adit/internal/algo"
-	"adit/internal/device/cpu"
+	"adit/internal/config"
 	"adit/internal/device/gpu"
 )
 
@@ -30,13 +30,14 @@ func (a *app) algosCommand() *cobra.Command {
 }
 
 func (a *app) devicesCommand() *cobra.Command {
-	return &cobra.Command{
+	s := config.Default()
+	cmd := &cobra.Command{
 		Use:   "devices",
 		Short: "List the GPUs and the CPU",
 		Args:  cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
 			gpus, err := a.gpus()
-			for _, d := range append(gpus, cpu.New(processors)) {
+			for _, d := range append(gpus, newCPU(s.Devices)) {
 				fmt.Fprintln(a.stdout, d.Info())
 			}
 			if errors.Is(err, gpu.ErrNoDriver) {
@@ -46,4 +47,6 @@ func (a *app) devicesCommand() *cobra.Command {
 			return err
 		},
 	}
+	s.AddFlags(cmd.Flags(), "cpu-path")
+	return cmd
 }

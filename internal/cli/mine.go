@@ -1,106 +1,158 @@
 package cli
 
 import (
+	"cmp"
+	"context"
 	"errors"
 	"fmt"
-	"regexp"
-	"strings"
+	"log/slog"
+	"sync"
+	"time"
 
-	"github.com/spf13/cobra"
-
+	"adit/internal/algo"
+	"adit/internal/api"
+	"adit/internal/config"
+	"adit/internal/dashboard"
+	"adit/internal/hardware"
+	"adit/internal/miner"
+	"adit/internal/pool"
 	"adit/internal/report"
-	"adit/internal/stratum"
+	"adit/internal/rig"
+	"adit/internal/web"
 )
 
-// mineCommand is the root: with no subcommand, adit takes ccminer's options and mines.
-func (a *app) mineCommand() *cobra.Command {
-	o := defaultMiningOptions()
-	var api string
-	cmd := &cobra.Command{
-		Use:     "adit -a ALGO -o URL -u USER -p PASS",
-		Short:   "A proof-of-work miner for NVIDIA GPUs and CPUs",
-		Version: version,
-		Example: "  adit demo\n  adit -a skein -o stratum+tcp://pool.example:3333 -u WALLET.rig1 -p x",
-
-		Args:                       refuseUnknownCommand,
-		SuggestionsMinimumDistance: 2,
-		DisableFlagsInUseLine:      true,
+// mine runs the pools that the settings name, or the benchmark.
+func (a *app) mine(ctx context.Context, s *config.Settings, args []string) error {
+	out, err := a.openOutput(s)
+	if err != nil {
+		return err
+	}
+	defer out.close()
+	source, err := newSource(s, out.log)
+	if err != nil {
+		return out.record(err)
+	}
+	if s.Process.Background && !inBackground() {
+		return goToBackground(args)
+	}
+	r := a.newRig(s, source, out.log)
+	if !s.Benchmark {
+		return a.runRig(ctx, s, r, out)
 	}
 
-	// The login is settled in the order of the command line, as in ccminer: the last word wins.
-	var urlErr error
-	endpoint, flags := &o.client.Endpoint, cmd.Flags()
-	flags.SortFlags = false
-	flags.FuncP("url", "o", "the pool's `URL`, stratum+tcp://[USER[:PASS]@]HOST:PORT", func(url string) error {
-		// An error returned here would be shown with the URL, password and all.
-		urlErr = errors.Join(urlErr, setURL(endpoint, url))
-		return nil
-	})
-	flags.StringVarP(&endpoint.User, "user", "u", "", "the `USER` name at the pool, often a wallet address")
-	flags.StringVarP(&endpoint.Password, "pass", "p", "", "the `PASS`word at the pool")
-	flags.FuncP("userpass", "O", "both at once, as `USER:PASS`", func(both string) error {
-		endpoint.User, endpoint.Password, _ = strings.Cut(both, ":")
-		return nil
-	})
-	o.addFlags(flags)
-	scale := func(set func(float64)) *number { return &number{kind: "X", low: 1e-12, high: 1e12, set: set} }
-	flags.VarP(scale(func(x float64) { o.client.DifficultyScale = 1 / x }), "diff-factor", "f", "divide the pool's difficulty by X")
-	flags.VarP(scale(func(x float64) { o.client.DifficultyScale = x }), "diff-multiplier", "m", "multiply the pool's difficulty by X")
-	flags.VarP(whole(&o.policy.Retries, -1, 9999), "retries", "r", "retries after a failed connection; -1 is for ever")
-	flags.VarP(seconds(&o.policy.Pause, 1, 9999), "retry-pause", "R", "the pause before a retry")
-	flags.VarP(seconds(&o.client.Timeout, 1, 99999), "timeout", "T", "the longest wait for the pool")
-	flags.BoolVar(&o.client.NoExtranonce, "no-extranonce", false, "do not send mining.extranonce.subscribe")
-	flags.StringVarP(&api, "api-bind", "b", "0", "the API's `ADDRESS`; there is no API yet, so only 0, which is off")
-	flags.BoolP("version", "V", false, "show the version")
-
-	cmd.RunE = func(cmd *cobra.Command, stray []string) error {
-		if urlErr != nil {
-			return urlErr
-		}
-		if endpoint.Address == "" {
-			return errors.New("name a pool with -o, or try 'adit demo', which needs none; 'adit --help' lists the options")
-		}
-		m, err := a.newMiner(o)
-		if err != nil {
-			return err
-		}
-		if len(stray) > 0 {
-			m.Log.Warnf("Ignoring %s on the command line", report.Count(len(stray), "stray word"))
-		}
-		if api != "0" {
-			m.Log.Warnf("adit has no API yet, so -b %s is ignored", api)
-		}
-		return a.mine(cmd.Context(), o, m)
-	}
-	return cmd
-}
-
-func setURL(endpoint *stratum.Endpoint, url string) error {
-	if endpoint.Address != "" {
-		return errors.New("-o is given twice, and failover is not supported yet")
-	}
-	parsed, err := stratum.ParseURL(url)
-	endpoint.Address = parsed.Address
-	if parsed.User != "" {
-		endpoint.User = parsed.User
-	}
-	if parsed.Password != "" {
-		endpoint.Password = parsed.Password
+	err = a.runRig(ctx, s, r, out, func(ctx context.Context) { logTotals(ctx, r, out.log) })
+	if err == nil && ctx.Err() == nil {
+		// The time limit's last words, which scripts take as the result.
+		rate := r.Stats().MeanRate()
+		out.log.Infof("Benchmark: %s", report.Rate(rate))
+		fmt.Fprintf(a.stderr, "%.0f\n", rate)
 	}
 	return err
 }
 
-// refuseUnknownCommand tells a mistyped command from the stray words that ccminer tolerates, which are never shown:
-// they may be a password or a URL that has lost its option.
-func refuseUnknownCommand(cmd *cobra.Command, args []string) error {
-	if len(args) == 0 || cmd.Flags().Changed("url") || !regexp.MustCompile(`^[\w-]+$`).MatchString(args[0]) {
-		return nil
+func newSource(s *config.Settings, log report.Log) (rig.Source, error) {
+	common, err := lookUpAlgorithm(s.Algorithm)
+	if err != nil && s.Algorithm != "" {
+		return nil, fmt.Errorf("Unknown algo parameter: %w", err) //nolint:staticcheck // NiceHash Miner looks for these words
 	}
-	if similar := cmd.SuggestionsFor(args[0]); len(similar) > 0 {
-		return fmt.Errorf("unknown command %q; did you mean %q?", args[0], similar[0])
+	if s.Benchmark {
+		if err != nil {
+			return nil, err
+		}
+		return rig.Offline(common), nil
 	}
-	if cmd.Flags().NFlag() == 0 {
-		return fmt.Errorf("unknown command %q; 'adit --help' lists the commands", args[0])
+	for i := range s.Pools {
+		if s.Pools[i].Algorithm = cmp.Or(s.Pools[i].Algorithm, common); s.Pools[i].Algorithm == nil {
+			return nil, err
+		}
 	}
-	return nil
+	options := s.Connection
+	options.UserAgent, options.Log = cmp.Or(options.UserAgent, "adit/"+version), log
+	return pool.New(s.Pools, options)
+}
+
+func (a *app) newRig(s *config.Settings, source rig.Source, log report.Log) *rig.Rig {
+	return rig.New(rig.Config{
+		Source:      source,
+		FindDevices: func() ([]rig.Device, error) { return a.assignDevices(s.Devices, log) },
+		Miner: miner.Config{
+			Algorithm: firstAlgorithm(source), TimeLimit: s.TimeLimit, StopOnLoss: s.StopOnLoss,
+			Log: log, RateInterval: s.Log.RateInterval, RateWindow: s.Log.RateWindow, HideDifficulty: s.Log.HideDifficulty,
+		},
+		Hardware: hardware.Config{Limits: s.Cards, Open: a.nvml, StartGuard: startGuard, Log: log},
+		Version:  version, Launched: a.launched,
+	})
+}
+
+func firstAlgorithm(source rig.Source) *algo.Algorithm {
+	status := source.Status()
+	return status.Pools[status.Current].Algorithm
+}
+
+// runRig mines, with the APIs, the dashboard and the given tasks beside it, and logs the summary.
+func (a *app) runRig(ctx context.Context, s *config.Settings, r *rig.Rig, out *output, tasks ...func(context.Context)) error {
+	for _, note := range s.Notes {
+		out.log.Warnf("%s", note)
+	}
+	schedule(s.Process, out.log)
+	if s.API.Address.Port() != 0 {
+		tasks = append(tasks, (&api.Server{Address: s.API.Address, Access: s.API.Access, Origin: s.HTTP.Origin, Rig: r, Log: out.log}).Run)
+	}
+	if s.HTTP.Address.Port() != 0 {
+		tasks = append(tasks, (&web.Server{Address: s.HTTP.Address, Token: s.HTTP.Token, Origin: s.HTTP.Origin, Rig: r, Log: out.log}).Run)
+	}
+
+	ctx, stop := context.WithCancelCause(ctx)
+	if out.screen != nil {
+		tasks = append(tasks, func(context.Context) {
+			// The dashboard ends with ctx, ahead of the other tasks, so that the terminal is back before a second signal.
+			if err := out.screen.Show(ctx, r); errors.Is(err, dashboard.ErrLeft) {
+				stop(err)
+			} else if err != nil {
+				out.log.Warnf("Mining on without the dashboard: %v", err)
+			}
+		})
+	}
+	beside, stopTasks := context.WithCancel(context.WithoutCancel(ctx))
+	var running sync.WaitGroup
+	for _, task := range tasks {
+		running.Go(func() { task(beside) })
+	}
+	err := out.record(r.Run(ctx))
+	if errors.Is(context.Cause(ctx), dashboard.ErrLeft) {
+		err = dashboard.ErrLeft
+	}
+	stop(nil)
+	stopTasks()
+	running.Wait()
+	a.summarize(out.log, r.Stats())
+	return err
+}
+
+// logTotals writes the lines that NiceHash Miner averages.
+func logTotals(ctx context.Context, r *rig.Rig, log report.Log) {
+	for tick := time.Tick(2 * time.Second); ; {
+		select {
+		case <-tick:
+		case <-ctx.Done():
+			return
+		}
+		if rate := r.Snapshot().Rate; rate > 0 {
+			log.With(slog.Float64("hashes_per_second", rate)).Infof("Total: %s", report.Rate(rate))
+		}
+	}
+}
+
+func (a *app) summarize(log report.Log, s miner.Stats) {
+	if s.Began.IsZero() {
+		return
+	}
+	log.Infof("Mean rate: %s (%.0f H/s) over %.2f s", report.Rate(s.MeanRate()), s.MeanRate(), s.Hashing.Seconds())
+	log.Infof("Shares: %d accepted, %d rejected, %d invalid, %d stale, %d unanswered",
+		s.Shares[miner.Accepted], s.Shares[miner.Rejected], s.Invalid, s.Shares.Stale(), s.Shares[miner.Unanswered])
+	if s.Takeovers > 0 {
+		log.Infof("Clean job takeover: longest %.1f ms, mean %.1f ms, %s",
+			1000*s.TakeoverLongest.Seconds(), 1000*s.TakeoverTotal.Seconds()/float64(s.Takeovers), report.Count(s.Takeovers, "time"))
+	}
+	log.Infof("Hashing began %.2f s after launch", s.Began.Sub(a.launched).Seconds())
 }

@@ -8,18 +8,18 @@ import (
 	"github.com/spf13/cobra"
 
 	"adit/internal/algo"
+	"adit/internal/config"
 	"adit/internal/device"
 )
 
 type scanOptions struct {
-	algorithm      string
-	devices        deviceOptions
+	*config.Settings
 	header, target string
 	span           device.Span
 }
 
 func (a *app) scanCommand() *cobra.Command {
-	var o scanOptions
+	o := scanOptions{Settings: config.Default()}
 	cmd := &cobra.Command{
 		Use:   "scan -a ALGO --header HEX --target HEX --first N --count N",
 		Short: "Print every nonce of a range whose hash meets a target",
@@ -32,9 +32,9 @@ func (a *app) scanCommand() *cobra.Command {
 		},
 	}
 	flags := cmd.Flags()
-	addAlgorithm(flags, &o.algorithm)
-	o.devices.addFlags(flags)
-	flags.Lookup("devices").Usage = "one `DEVICE`: a GPU's number, a part of its name, or 'cpu' (default the first GPU, or with no NVIDIA driver the CPU)"
+	addAlgorithm(flags, &o.Algorithm)
+	o.AddFlags(flags, deviceFlags...)
+	flags.Lookup("devices").Usage = "one device: a GPU's number, a part of its name, or 'cpu' (default the first GPU, or with no NVIDIA driver the CPU)"
 	flags.StringVar(&o.header, "header", "", "the header in `HEX`; its own nonce is ignored")
 	flags.StringVar(&o.target, "target", "", "the target, 64 `HEX` digits, big-endian")
 	flags.Var(whole(&o.span.First, 0, device.NonceSpace-1), "first", "the first nonce")
@@ -43,7 +43,7 @@ func (a *app) scanCommand() *cobra.Command {
 }
 
 func (a *app) scan(ctx context.Context, o *scanOptions) error {
-	algorithm, err := lookUpAlgorithm(o.algorithm)
+	algorithm, err := lookUpAlgorithm(o.Algorithm)
 	if err != nil {
 		return err
 	}
@@ -59,11 +59,11 @@ func (a *app) scan(ctx context.Context, o *scanOptions) error {
 	if err := o.span.Check(algorithm); err != nil {
 		return err
 	}
-	devices, err := o.devices.assign(a.gpus, a.sideLog())
+	devices, err := a.assignDevices(o.Devices, a.sideLog())
 	if err != nil {
 		return err
 	}
-	if len(devices) > 1 && o.devices.names != "" {
+	if len(devices) > 1 && len(o.Devices.Names) > 0 {
 		return errors.New("scan runs on one device, and -d names several")
 	}
 

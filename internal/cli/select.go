@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -10,50 +11,19 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/spf13/pflag"
-
+	"adit/internal/config"
 	"adit/internal/device"
 	"adit/internal/device/cpu"
 	"adit/internal/device/gpu"
-	"adit/internal/miner"
 	"adit/internal/report"
+	"adit/internal/rig"
 )
 
-var errNoSuchDevice = errors.New("no such device")
+// NiceHash Miner looks for these words, as they are spelled.
+var errNoSuchDevice = errors.New("Non-existant CUDA device") //nolint:misspell,staticcheck,revive // see above
 
 // processors is how many the process may use, read before newCPU changes the setting.
 var processors = runtime.GOMAXPROCS(0)
-
-// deviceOptions choose devices and their settings.
-type deviceOptions struct {
-	names       string
-	cpuThreads  int
-	gpuLimit    int
-	intensities []float64
-}
-
-func (o *deviceOptions) addFlags(flags *pflag.FlagSet) {
-	o.cpuThreads = processors
-	flags.StringVarP(&o.names, "devices", "d", "",
-		"a comma-separated `LIST` of GPU numbers, parts of GPU names, and 'cpu' (default every GPU, or with no NVIDIA driver the CPU)")
-	flags.Var(whole(&o.cpuThreads, 1, 4096), "cpu-threads", "threads to hash on, if the CPU is used")
-}
-
-func (o *deviceOptions) addTuningFlags(flags *pflag.FlagSet) {
-	flags.VarP(whole(&o.gpuLimit, 0, 9999), "threads", "t", "use only the first N GPUs; not CPU threads")
-	flags.FuncP("intensity", "i", "a `LIST` in the order of -d: 2^N nonces a launch, N from 8 to 31 (default automatic)", o.setIntensities)
-}
-
-func (o *deviceOptions) setIntensities(list string) error {
-	o.intensities = nil
-	for text := range strings.SplitSeq(list, ",") {
-		intensity := number{low: 0, high: 31, set: func(value float64) { o.intensities = append(o.intensities, value) }}
-		if err := intensity.Set(strings.TrimSpace(text)); err != nil {
-			return err
-		}
-	}
-	return nil
-}
 
 // intensityCount is the nonces in a range, as ccminer reckons it, or 0 for automatic.
 func intensityCount(intensity float64) uint32 {
@@ -64,79 +34,89 @@ func intensityCount(intensity float64) uint32 {
 	return 1<<int(power) + 256*uint32(math.Ldexp(fraction, int(power)-8))
 }
 
-// assign returns the chosen devices with their settings.
-func (o *deviceOptions) assign(listGPUs func() ([]device.Device, error), log report.Log) ([]miner.Assignment, error) {
-	devices, err := o.choose(sync.OnceValues(listGPUs), log)
+// assignDevices returns the chosen devices with their settings.
+func (a *app) assignDevices(o config.Devices, log report.Log) (assigned []rig.Device, err error) {
+	devices, err := chooseDevices(o, sync.OnceValues(a.gpus), log)
 	if err != nil {
 		return nil, err
 	}
-	var assignments []miner.Assignment
 	gpus := 0
-	for i, d := range devices {
-		if d.Info().Kind == device.GPU {
-			if gpus++; o.gpuLimit > 0 && gpus > o.gpuLimit {
+	for position, d := range devices {
+		info := d.Info()
+		if slices.ContainsFunc(devices[:position], func(other device.Device) bool { return other.Info().ID() == info.ID() }) {
+			log.Warnf("-d names %s twice; one worker keeps it busy", info.Label())
+			continue
+		}
+		if info.Kind == device.GPU {
+			if gpus++; o.GPULimit > 0 && gpus > o.GPULimit {
 				continue
 			}
 		}
-		assignment := miner.Assignment{Device: d}
-		if len(o.intensities) > 0 {
-			intensity := o.intensities[min(i, len(o.intensities)-1)]
-			if assignment.FixedCount = intensityCount(intensity); assignment.FixedCount > 0 {
-				unit := map[device.Kind]string{device.GPU: "cuda threads", device.CPU: "nonces a range"}[d.Info().Kind]
-				log.Infof("%s: Intensity set to %g, %d %s", d.Info().Label(), intensity, assignment.FixedCount, unit)
-			}
-		}
-		assignments = append(assignments, assignment)
+		assigned = append(assigned, configure(d, o, position, log))
 	}
-	if o.gpuLimit > 0 && gpus == 0 {
+	if o.GPULimit > 0 && gpus == 0 {
 		log.Warnf("-t counts GPUs; the CPU's threads are set with --cpu-threads")
 	}
-	return assignments, nil
+	return assigned, nil
 }
 
-func (o *deviceOptions) choose(listGPUs func() ([]device.Device, error), log report.Log) ([]device.Device, error) {
-	if o.names == "" {
-		gpus, err := listGPUs()
-		switch {
-		case errors.Is(err, gpu.ErrNoDriver):
-			log.Infof("No NVIDIA driver is installed, so the CPU is used")
-			return []device.Device{o.newCPU()}, nil
-		case err == nil && len(gpus) == 0:
-			err = errors.New("the NVIDIA driver shows no GPU")
+func configure(d device.Device, o config.Devices, position int, log report.Log) rig.Device {
+	assigned, info := rig.Device{Changes: o.Changes(position)}, d.Info()
+	assigned.Device = d
+	if len(o.Intensities) > 0 {
+		intensity := o.Intensities[min(position, len(o.Intensities)-1)]
+		if assigned.FixedCount = intensityCount(intensity); assigned.FixedCount > 0 {
+			unit := map[device.Kind]string{device.GPU: "cuda threads", device.CPU: "nonces a range"}[info.Kind]
+			log.Infof("%s: Intensity set to %g, %d %s", info.Label(), intensity, assigned.FixedCount, unit)
 		}
-		if err != nil {
-			return nil, fmt.Errorf("%w; to use the CPU instead, add -d cpu", err)
-		}
-		return gpus, nil
 	}
+	if card, ok := d.(*gpu.Device); ok && o.SharedBytes > 0 {
+		card.Target.SharedBytes = min(card.Target.SharedBytes, o.SharedBytes)
+		log.Infof("%s: using at most %d KiB of shared memory", info.Label(), card.Target.SharedBytes>>10)
+	}
+	return assigned
+}
 
-	var chosen []device.Device
-	for name := range strings.SplitSeq(o.names, ",") {
-		d, err := o.find(strings.TrimSpace(name), listGPUs)
+// chooseDevices returns a device for each name, or the default ones.
+func chooseDevices(o config.Devices, listGPUs func() ([]device.Device, error), log report.Log) (chosen []device.Device, err error) {
+	for _, name := range o.Names {
+		d, err := findDevice(o, name, listGPUs)
 		if err != nil {
 			return nil, err
 		}
-		if slices.ContainsFunc(chosen, func(other device.Device) bool { return other.Info().ID() == d.Info().ID() }) {
-			log.Warnf("-d names %s twice; one worker keeps it busy", d.Info().Label())
-		} else {
-			chosen = append(chosen, d)
-		}
+		chosen = append(chosen, d)
 	}
-	return chosen, nil
+	if len(chosen) > 0 {
+		return chosen, nil
+	}
+
+	gpus, err := listGPUs()
+	switch {
+	case errors.Is(err, gpu.ErrNoDriver):
+		log.Infof("No NVIDIA driver is installed, so the CPU is used")
+		return []device.Device{newCPU(o)}, nil
+	case err == nil && len(gpus) == 0:
+		err = errors.New("the NVIDIA driver shows no GPU")
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%w; to use the CPU instead, add -d cpu", err)
+	}
+	return gpus, nil
 }
 
 // newCPU leaves Go's scheduler room beside the hashing threads. With none, it looks at the network only every 10 ms
 // or so, and new jobs, shares and GPUs all wait.
-func (o *deviceOptions) newCPU() device.Device {
+func newCPU(o config.Devices) device.Device {
 	const spare = 2 // one checks candidates, one does everything else
-	runtime.GOMAXPROCS(max(processors, o.cpuThreads+spare))
-	return cpu.New(o.cpuThreads)
+	threads := cmp.Or(o.CPUThreads, processors)
+	runtime.GOMAXPROCS(max(processors, threads+spare))
+	return cpu.NewCapped(threads, o.CPUPath)
 }
 
-// find reads one item of -d. The driver is left alone unless the item needs it.
-func (o *deviceOptions) find(name string, listGPUs func() ([]device.Device, error)) (device.Device, error) {
+// findDevice reads one item of -d. The driver is left alone unless the item needs it.
+func findDevice(o config.Devices, name string, listGPUs func() ([]device.Device, error)) (device.Device, error) {
 	if strings.EqualFold(name, "cpu") {
-		return o.newCPU(), nil
+		return newCPU(o), nil
 	}
 	gpus, err := listGPUs()
 	if errors.Is(err, gpu.ErrNoDriver) {

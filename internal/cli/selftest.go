@@ -1,37 +1,56 @@
 package cli
 
 import (
+	"context"
+	"fmt"
 	"time"
 
 	"github.com/spf13/cobra"
 
-	"adit/internal/algo"
+	"adit/internal/config"
 	"adit/internal/device"
-	"adit/internal/miner"
+	"adit/internal/rig"
 )
 
 func (a *app) selfTestCommand() *cobra.Command {
-	// Long enough for the whole of every known scan on the slowest interpreter.
-	const patience = 10 * time.Minute
-
-	algorithms := "all"
-	var devices deviceOptions
+	s := config.Default()
+	s.Algorithm = "all"
 	cmd := &cobra.Command{
 		Use:   "selftest",
 		Short: "Check that each device finds exactly the known nonces",
 		Args:  cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			return a.tryEach(cmd.Context(), algorithms, &devices, func(algorithm *algo.Algorithm, on miner.Assignment) (string, error) {
-				searcher, err := on.Device.Load(algorithm)
-				if err != nil {
-					return "", err
-				}
-				defer searcher.Close()
-				return resultLine(algorithm, on.Device.Info(), "ok"), device.SelfTest(cmd.Context(), searcher, algorithm, patience)
-			})
-		},
+		RunE:  func(cmd *cobra.Command, _ []string) error { return a.selfTest(cmd.Context(), s) },
 	}
-	addAlgorithmList(cmd.Flags(), &algorithms)
-	devices.addFlags(cmd.Flags())
+	addAlgorithmList(cmd.Flags(), &s.Algorithm)
+	s.AddFlags(cmd.Flags(), deviceFlags...)
 	return cmd
+}
+
+func (a *app) selfTest(ctx context.Context, s *config.Settings) error {
+	// Long enough for the whole of every known scan on the slowest interpreter.
+	const patience = 10 * time.Minute
+
+	t, err := a.newTrials(s)
+	if err != nil {
+		return err
+	}
+	for _, algorithm := range t.algorithms {
+		passed := try(ctx, t, algorithm, func(on rig.Device) (device.Info, error) {
+			searcher, err := on.Device.Load(algorithm)
+			if err != nil {
+				return device.Info{}, err
+			}
+			defer searcher.Close()
+			return on.Device.Info(), device.SelfTest(ctx, searcher, algorithm, patience)
+		})
+		if ctx.Err() != nil {
+			return ctx.Err()
+		}
+		for _, info := range passed {
+			if info != nil {
+				fmt.Fprintf(a.stdout, "%-12s ok  %s\n", algorithm.Name, info)
+			}
+		}
+	}
+	return t.verdict()
 }

@@ -6,51 +6,62 @@ import (
 	"sync"
 
 	"adit/internal/algo"
+	"adit/internal/config"
 	"adit/internal/device"
-	"adit/internal/miner"
 	"adit/internal/report"
+	"adit/internal/rig"
 )
 
-func resultLine(algorithm *algo.Algorithm, info device.Info, result string) string {
-	return fmt.Sprintf("%-12s %s  %s", algorithm.Name, result, info)
+// trials are some algorithms, each to be tried on some devices.
+type trials struct {
+	algorithms []*algo.Algorithm
+	devices    []rig.Device
+	log        report.Log
+	failures   int
 }
 
-// A trial runs an algorithm on a device, and returns the line to print.
-type trial func(*algo.Algorithm, miner.Assignment) (string, error)
+func (a *app) newTrials(s *config.Settings) (t *trials, err error) {
+	t = &trials{log: a.sideLog()}
+	if t.algorithms, err = lookUpAlgorithms(s.Algorithm); err != nil {
+		return nil, err
+	}
+	t.devices, err = a.assignDevices(s.Devices, t.log)
+	return t, err
+}
 
-// tryEach takes the algorithms in turn, each on all devices at once, as in mining. It goes on after a failure.
-func (a *app) tryEach(ctx context.Context, names string, options *deviceOptions, try trial) error {
-	algorithms, err := lookUpAlgorithms(names)
-	if err != nil {
-		return err
-	}
-	log := a.sideLog()
-	devices, err := options.assign(a.gpus, log)
-	if err != nil {
-		return err
-	}
-	failures := 0
-	for _, algorithm := range algorithms {
-		lines, errs := make([]string, len(devices)), make([]error, len(devices))
-		var running sync.WaitGroup
-		for i, on := range devices {
-			running.Go(func() { lines[i], errs[i] = try(algorithm, on) })
-		}
-		running.Wait()
-		if ctx.Err() != nil {
-			return ctx.Err()
-		}
-		for i, on := range devices {
-			if errs[i] != nil {
-				failures++
-				log.Errorf("%s on %s: %v", algorithm.Name, on.Device.Info().Label(), errs[i])
-			} else if _, err := fmt.Fprintln(a.stdout, lines[i]); err != nil {
-				return err
+// try runs an algorithm on all devices at once, as in mining. It returns a result for each device, which is nil for one
+// that has failed.
+func try[T any](ctx context.Context, t *trials, algorithm *algo.Algorithm, run func(rig.Device) (T, error)) []*T {
+	results, errs := make([]*T, len(t.devices)), make([]error, len(t.devices))
+	var running sync.WaitGroup
+	for i, on := range t.devices {
+		running.Go(func() {
+			var result T
+			if result, errs[i] = run(on); errs[i] == nil {
+				results[i] = &result
 			}
+		})
+	}
+	running.Wait()
+	for i, err := range errs {
+		if err != nil && ctx.Err() == nil {
+			t.failures++
+			t.log.Errorf("%s on %s: %v", algorithm.Name, t.devices[i].Device.Info().Label(), err)
 		}
 	}
-	if failures > 0 {
-		return fmt.Errorf("%d of %s failed", failures, report.Count(len(algorithms)*len(devices), "run"))
+	return results
+}
+
+func (t *trials) infos() (infos []device.Info) {
+	for _, d := range t.devices {
+		infos = append(infos, d.Device.Info())
+	}
+	return infos
+}
+
+func (t *trials) verdict() error {
+	if t.failures > 0 {
+		return fmt.Errorf("%d of %s failed", t.failures, report.Count(len(t.algorithms)*len(t.devices), "run"))
 	}
 	return nil
 }

@@ -3,6 +3,7 @@ package nvml
 import (
 	"errors"
 	"fmt"
+	"runtime"
 
 	"adit/internal/dynlib"
 )
@@ -78,6 +79,8 @@ const (
 func Open() (Library, error) { return open("libnvidia-ml.so.1") }
 
 func open(unixName string) (Library, error) {
+	runtime.LockOSThread() // dlopen keeps its error by thread
+	defer runtime.UnlockOSThread()
 	library, err := dynlib.Open(unixName, "nvml.dll")
 	if err != nil {
 		return nil, err

@@ -1,0 +1,45 @@
+package api
+
+import (
+	"strconv"
+	"strings"
+
+	"adit/internal/report"
+)
+
+// A field is "KEY=value".
+type field string
+
+func record(fields ...field) string {
+	var out strings.Builder
+	for i, f := range fields {
+		if i > 0 {
+			out.WriteByte(';')
+		}
+		out.WriteString(string(f))
+	}
+	return out.String() + "|"
+}
+
+// The format has no escapes, so a pool's job id or a card's name could otherwise forge a field.
+var separators = strings.NewReplacer(";", "_", "|", "_", "=", "_")
+
+func text(key, value string) field {
+	return field(key + "=" + separators.Replace(report.Printable(value)))
+}
+
+func whole[T int | int64 | uint32 | uint64 | float64](key string, value T) field {
+	return field(key + "=" + strconv.FormatInt(int64(value), 10))
+}
+
+func decimal(key string, value float64, places int) field {
+	return field(key + "=" + strconv.FormatFloat(value, 'f', places, 64))
+}
+
+// sensor writes 0 for one that is missing.
+func sensor(key string, value *int) field {
+	if value == nil {
+		return whole(key, 0)
+	}
+	return whole(key, *value)
+}

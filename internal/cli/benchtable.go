@@ -1,0 +1,74 @@
+package cli
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"adit/internal/device"
+)
+
+// A benchTable has a row for each algorithm and a column for each device.
+type benchTable struct {
+	devices []device.Info
+	rows    []benchRow
+}
+
+func (t benchTable) String() string {
+	var out strings.Builder
+	line := func(name string, cells []string, mark string) {
+		fmt.Fprintf(&out, "%-14s", name)
+		for _, cell := range cells {
+			fmt.Fprintf(&out, "%14s", cell)
+		}
+		fmt.Fprintln(&out, mark)
+	}
+
+	var labels []string
+	for _, info := range t.devices {
+		fmt.Fprintln(&out, info)
+		labels = append(labels, info.Label())
+	}
+	fmt.Fprintln(&out)
+	line("Algorithm", labels, "")
+	footnote := ""
+	for _, row := range t.rows {
+		mark := ""
+		if row.algorithm.Order != nil {
+			mark, footnote = " *", "\n* The job decides the order of the stages. This is a fixed order that holds each stage once.\n"
+		}
+		line(row.algorithm.Name, row.rates(), mark)
+	}
+	out.WriteString(footnote)
+
+	for _, row := range t.rows {
+		for i, m := range row.measurements {
+			if m != nil && len(m.Parts) > 0 {
+				fmt.Fprintf(&out, "\n%s on %s\n%s", m.Algorithm, labels[i], partsTable(m.Parts))
+			}
+		}
+	}
+	return out.String()
+}
+
+func partsTable(parts []device.Cost) string {
+	var out strings.Builder
+	var total float64
+	fmt.Fprintf(&out, "%10s %7s  %s\n", "ns a hash", "share", "stages")
+	for _, p := range parts {
+		fmt.Fprintf(&out, "%10.3f %6.1f%%  %s\n", p.Nanoseconds, p.Percent, strings.Join(p.Stages, ", "))
+		total += p.Nanoseconds
+	}
+	fmt.Fprintf(&out, "%10.3f %7s  in all, with each part running alone\n", total, "")
+	return out.String()
+}
+
+// unprofiled lists the devices that have a measurement without parts.
+func (t benchTable) unprofiled() (infos []device.Info) {
+	for i, info := range t.devices {
+		if slices.ContainsFunc(t.rows, func(r benchRow) bool { return r.measurements[i] != nil && len(r.measurements[i].Parts) == 0 }) {
+			infos = append(infos, info)
+		}
+	}
+	return infos
+}

@@ -1,0 +1,80 @@
+package cli
+
+import (
+	"fmt"
+	"io"
+	"math/bits"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"adit/internal/config"
+	"adit/internal/hardware"
+	"adit/internal/process"
+	"adit/internal/report"
+)
+
+// backgroundMark is in the environment of the copy that -B starts, which reads the same options.
+const backgroundMark = "ADIT_IN_BACKGROUND"
+
+func inBackground() bool { return os.Getenv(backgroundMark) != "" }
+
+func goToBackground(args []string) error {
+	cmd, err := process.Detached(args...)
+	if err == nil {
+		cmd.Env = append(os.Environ(), backgroundMark+"=1")
+		cmd.Stdout, cmd.Stderr = os.Stdout, os.Stderr
+		err = cmd.Start()
+	}
+	if err != nil {
+		return fmt.Errorf("%w in the background: %w", errNoStart, err)
+	}
+	return cmd.Process.Release()
+}
+
+// schedule only warns if the system refuses, since a raised priority needs privileges that mining does not.
+func schedule(p config.Process, log report.Log) {
+	if p.Priority != 0 {
+		if err := process.SetPriority(p.Priority); err != nil {
+			log.Warnf("--cpu-priority is not set: %v", err)
+		}
+	}
+	if p.Affinity != 0 {
+		if err := process.SetAffinity(p.Affinity); err != nil {
+			log.Warnf("--cpu-affinity is not set: %v", err)
+		} else {
+			processors = min(processors, bits.OnesCount64(p.Affinity))
+		}
+	}
+}
+
+const guardName = "guard-cards"
+
+func (a *app) guardCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:    guardName,
+		Short:  "Put clocks and power limits back if the miner that started this is killed",
+		Hidden: true,
+		Args:   cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error {
+			// It ends when the miner does. A signal to both must not end it first, nor a log that has gone with the miner.
+			signal.Ignore(os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGPIPE)
+			return hardware.Guard(os.Stdin, a.nvml, a.sideLog())
+		},
+	}
+}
+
+func startGuard() (io.WriteCloser, error) {
+	cmd, err := process.Detached(guardName)
+	if err != nil {
+		return nil, err
+	}
+	cmd.Stderr = os.Stderr
+	journal, err := cmd.StdinPipe()
+	if err != nil {
+		return nil, err
+	}
+	return journal, cmd.Start()
+}

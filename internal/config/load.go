@@ -1,0 +1,128 @@
+package config
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"adit/internal/pool"
+	"adit/internal/report"
+)
+
+// Load reads the command line and the config file that it names; or, if it names neither a file nor a pool, the
+// default file, which may be none. It also returns the words that belong to no option. Those are not for the log,
+// since one may be a password that has lost its -p.
+func Load(ctx context.Context, args []string, defaultFile string) (s *Settings, stray []string, err error) {
+	given, stray, err := parseArguments(args)
+	if err != nil {
+		return nil, nil, err
+	}
+	location := ""
+	given = slices.DeleteFunc(given, func(a assignment) bool {
+		if a.name == "config" {
+			location = a.text
+		}
+		return a.name == "config"
+	})
+	line, err := sortOut(given)
+	if err != nil {
+		return nil, nil, err
+	}
+
+	// The command line alone says whether there is a file to read, and how to reach it.
+	alone := Default()
+	if err := alone.applyAll(line.global); err != nil {
+		return nil, nil, err
+	}
+	if alone.Action != Mine {
+		return alone, stray, nil
+	}
+	unasked := location == "" && len(line.pools) == 0 && !alone.Benchmark && len(stray) == 0
+	if unasked {
+		location = defaultFile
+	}
+
+	s = Default()
+	var file source
+	if location != "" {
+		if file, err = s.readFile(ctx, location, alone.Connection); err != nil {
+			return nil, nil, err
+		}
+	}
+	if err := s.merge(line, file); err != nil {
+		return nil, nil, err
+	}
+	if len(stray) > 0 {
+		s.note("Ignoring %s on the command line", report.Count(len(stray), "stray word"))
+	}
+	if unasked && location != "" {
+		err = s.vetDefaultFile(location)
+	}
+	return s, stray, err
+}
+
+func (s *Settings) readFile(ctx context.Context, location string, via pool.Options) (source, error) {
+	name, data, err := load(ctx, location, via)
+	if err != nil {
+		return source{}, fmt.Errorf("cannot read the config: %w", err)
+	}
+	given, err := parseFile(name, data, s)
+	if err != nil {
+		return source{}, err
+	}
+	return sortOut(given)
+}
+
+// vetDefaultFile keeps a bare start from mining for a stranger: the sample that comes with ccminer has its author's
+// wallet, under the word "donate".
+func (s *Settings) vetDefaultFile(path string) error {
+	for _, p := range s.Pools {
+		if strings.Contains(p.User+" "+p.Password, "donate") {
+			return fmt.Errorf("%s looks like ccminer's sample, which mines for its author; edit it, or name it with -c", path)
+		}
+		s.note("No pool is given, so %s is used: mining for %s at %s", path, quote(p.User), p.URL)
+	}
+	return nil
+}
+
+func (s *Settings) merge(line, file source) error {
+	pools := len(line.pools) + len(file.pools)
+	if pools > maxPools {
+		return errTooManyPools
+	}
+	s.Connection = pool.DefaultOptions(pools)
+	if err := s.applyAll(s.overrule(file.global, line.global)); err != nil {
+		return err
+	}
+	return errors.Join(s.settlePools(line, file), s.Settle())
+}
+
+// Settle works out what depends on several options, once all of them are set.
+func (s *Settings) Settle() error { return errors.Join(s.settleMonitoring(), s.Cards.Check()) }
+
+func (s *Settings) applyAll(given []assignment) error {
+	for _, a := range given {
+		if err := a.apply(s, nil); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// overrule joins the file's assignments to the command line's, less those that the command line makes too.
+func (s *Settings) overrule(file, line []assignment) []assignment {
+	last := map[string]assignment{}
+	for _, a := range line {
+		last[a.setting()] = a
+	}
+	kept := slices.DeleteFunc(slices.Clone(file), func(loser assignment) bool {
+		winner, contested := last[loser.setting()]
+		if contested && loser.ignored == "" && (winner.option != loser.option || winner.text != loser.text) {
+			s.note("The command line's %s wins over the config file's %s", winner, loser)
+		}
+		return contested
+	})
+	return append(kept, line...)
+}

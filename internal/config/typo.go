@@ -1,0 +1,37 @@
+package config
+
+import (
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+)
+
+// optionNames lists those that are worth suggesting.
+func optionNames(fits func(*option) bool) (names []string) {
+	for _, o := range allOptions {
+		if o.ignored == "" && fits(o) {
+			names = append(names, o.name)
+		}
+	}
+	return names
+}
+
+// nearest returns the name that word looks like a slip for, or nothing.
+func nearest(word string, names []string) (best string) {
+	const shortest, longest, farthest = 3, 40, 2
+	word = strings.ReplaceAll(strings.ToLower(strings.Trim(word, "- ")), "_", "-")
+	if len(word) < shortest || len(word) > longest {
+		return ""
+	}
+	least := farthest + 1
+	for _, name := range names {
+		distance := levenshtein.ComputeDistance(word, name)
+		if strings.HasPrefix(word, name) || strings.HasPrefix(name, word) { // "algorithm", "protocol"
+			distance = min(distance, farthest)
+		}
+		if distance < least {
+			best, least = name, distance
+		}
+	}
+	return best
+}

@@ -1,0 +1,24 @@
+//go:build unix
+
+package process
+
+import (
+	"os"
+	"syscall"
+
+	"golang.org/x/sys/unix"
+)
+
+func detachment() *syscall.SysProcAttr { return &syscall.SysProcAttr{Setsid: true} }
+
+// SetPriority takes a level of ccminer's --cpu-priority, from 1 to 5.
+func SetPriority(level int) error {
+	nice := [...]int{1: 5, 2: 0, 3: -1, 4: -10, 5: -15}[level]
+	return eachThread(func(id int) error { return unix.Setpriority(unix.PRIO_PROCESS, id, nice) })
+}
+
+// OwnsTerminal is false for a job in the background, which the shell would stop if it took over the terminal.
+func OwnsTerminal(terminal *os.File) bool {
+	foreground, err := unix.IoctlGetInt(int(terminal.Fd()), unix.TIOCGPGRP)
+	return err == nil && foreground == syscall.Getpgrp()
+}

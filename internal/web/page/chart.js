@@ -1,0 +1,51 @@
+import { html, svg } from "./dom.js";
+
+const height = 190;
+const margin = { left: 76, right: 8, top: 8, bottom: 22 };
+
+// Steps of the golden angle keep neighbours apart, however many devices there are.
+const color = (n) => `oklch(0.65 0.14 ${215 + 137.5 * n})`;
+
+// A step of 1, 2 or 5 times a power of ten, that reaches the highest value in five steps or fewer.
+function gridStep(highest) {
+  const power = 10 ** Math.floor(Math.log10(highest / 5));
+  return power * [1, 2, 5, 10].find((factor) => 5 * factor * power >= highest);
+}
+
+// Draws each series, {name, value(sample)}, into the card. A missing value leaves a gap.
+export function drawChart(card, title, samples, series, format) {
+  const width = card.clientWidth - 32;
+  const times = samples.map((sample) => Date.parse(sample.time));
+  const lines = series.map((each) => samples.map(each.value));
+  const highest = Math.max(...lines.flat().filter(Number.isFinite), 1);
+  const step = gridStep(highest);
+  const steps = Math.ceil(highest / step);
+  const end = times.at(-1) ?? Date.now();
+  const span = Math.max(end - (times[0] ?? end), 60_000);
+  const x = (time) => width - margin.right - ((end - time) / span) * (width - margin.left - margin.right);
+  const y = (value) => margin.top + (1 - value / (steps * step)) * (height - margin.top - margin.bottom);
+
+  const picture = svg("svg", { viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": title });
+  for (let i = 0; i <= steps; i++) {
+    const level = y(i * step);
+    picture.append(
+      svg("line", { x1: margin.left, x2: width - margin.right, y1: level, y2: level }),
+      svg("text", { x: margin.left - 8, y: level + 4, "text-anchor": "end" }, format(i * step)),
+    );
+  }
+  for (const [time, anchor] of [[end - span, "start"], [end, "end"]]) {
+    picture.append(svg("text", { x: x(time), y: height - 4, "text-anchor": anchor }, new Date(time).toLocaleTimeString()));
+  }
+  lines.forEach((values, n) => {
+    const moves = values.map((value, i) =>
+      Number.isFinite(value) ? `${Number.isFinite(values[i - 1]) ? "L" : "M"}${x(times[i]).toFixed(1)} ${y(value).toFixed(1)}` : "");
+    picture.append(svg("path", { d: moves.join(""), stroke: color(n) }));
+  });
+
+  const legend = series.map((each, n) => {
+    const key = html("i", {});
+    key.style.background = color(n);
+    return html("span", {}, key, each.name);
+  });
+  card.replaceChildren(html("h2", {}, title), picture, html("div", { class: "legend" }, ...legend));
+}
