@@ -40,3 +40,17 @@ func twice(sum func([]byte) [32]byte, message []byte) [32]byte {
 	once := sum(message)
 	return sum(once[:])
 }
+
+// MerkleBranches gives the branches for a coinbase that is followed by transactions with these ids. They suit every
+// rule, since of GOSTcoin's branches only the number counts.
+func MerkleBranches(ids [][32]byte) (branches [][32]byte) {
+	for len(ids) > 0 {
+		branches = append(branches, ids[0])
+		var above [][32]byte
+		for pair := range slices.Chunk(ids[1:], 2) { // an odd one out is its own pair
+			above = append(above, twice(stdsha256.Sum256, slices.Concat(pair[0][:], pair[len(pair)-1][:])))
+		}
+		ids = above
+	}
+	return branches
+}
