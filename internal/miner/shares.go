@@ -69,7 +69,7 @@ func (m *Miner) count(c candidate, verdict Verdict, announce func(Stats)) {
 			s.Solved++
 		}
 		if verdict.Outcome == Accepted {
-			s.AcceptedWork += expectedHashes(c.job.Target())
+			s.AcceptedWork += ExpectedHashes(c.job.Target())
 		}
 	})
 	if announce != nil {
@@ -77,8 +77,8 @@ func (m *Miner) count(c candidate, verdict Verdict, announce func(Stats)) {
 	}
 }
 
-// expectedHashes is how many hashes it takes on average to meet a target.
-func expectedHashes(t algo.Target) float64 {
+// ExpectedHashes is how many hashes it takes on average to meet a target.
+func ExpectedHashes(t algo.Target) float64 {
 	const perDifficulty = 1 << 48 / 65535.0
 	return algo.Difficulty(t, 1) * perDifficulty
 }

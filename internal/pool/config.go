@@ -29,7 +29,7 @@ type Config struct {
 
 // Options hold for every pool. Start from DefaultOptions.
 type Options struct {
-	Retries    int           // after a failure, in a row, before the next pool; negative is for ever
+	Retries    int           // after a failure, in a row, before the next pool; negative is for ever on an only pool, else 1
 	RetryPause time.Duration // before each retry
 	Timeout    time.Duration // for connecting, for the first job, and the longest silence after it
 

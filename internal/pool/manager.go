@@ -1,63 +1,189 @@
+// Package pool keeps a miner supplied with work: it chooses among pools and nodes, connects again, fails over, returns,
+// and keeps each one's score.
 package pool
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
+	"slices"
+	"sync"
+	"time"
 
+	"adit/internal/dial"
 	"adit/internal/miner"
-	"adit/internal/stratum"
+	"adit/internal/source"
 )
 
-// ErrUnusable ends a run on a node that no retry can help: it refuses the payout address, or its blocks need
-// something that adit cannot build. It is a fault of usage, where ErrGaveUp is one of the connection.
-var ErrUnusable = errors.New("cannot mine on this node")
+// maxPools bounds what SetURL can add.
+const maxPools = 64
+
+var (
+	// ErrGaveUp means that the retries of the only pool are used up. Among several, a manager goes round for ever.
+	ErrGaveUp = errors.New("giving up on the pool: no retries are left")
+
+	// ErrUnusable ends a run on a node that no retry can help: it refuses the payout address, or its blocks need
+	// something that adit cannot build. It is a fault of usage, where ErrGaveUp is one of the connection.
+	ErrUnusable = source.ErrUnusable
+)
 
 // A Manager chooses among pools, and keeps their score. Its methods are safe for concurrent use, also before Run.
 type Manager struct {
-	configs  []Config
 	options  Options
+	network  network
+	changed  chan struct{} // wakes Run
 	finished chan struct{}
+	finish   func()
+
+	mu        sync.Mutex // also guards the members
+	members   []*member
+	preferred int
+	serving   *member // whose jobs the miner gets; nil until there is one
+	offered   source.Job
+	turn      turn
+	deferred  []func() // log lines and offers, which may block and so run without mu
 }
 
 // New checks the pools, which come in order of preference, the proxy and the certificate file. It connects nowhere.
 // Its errors are faults of usage, and hold no password.
 func New(configs []Config, options Options) (*Manager, error) {
-	if len(configs) == 0 {
+	dialer, err := dial.New(options.Proxy, options.CertFile)
+	if err != nil {
+		return nil, err
+	}
+	return newManager(configs, options, dialer)
+}
+
+func newManager(configs []Config, options Options, network network) (*Manager, error) {
+	m := &Manager{options: options, network: network, changed: make(chan struct{}, 1), finished: make(chan struct{})}
+	m.finish = sync.OnceFunc(func() { close(m.finished) })
+	for i, config := range configs {
+		if err := m.add(config); err != nil {
+			if len(configs) > 1 {
+				err = fmt.Errorf("pool %d: %w", i, err)
+			}
+			return nil, err
+		}
+	}
+	if m.preferred = slices.IndexFunc(configs, func(c Config) bool { return !c.Disabled }); m.preferred < 0 {
 		return nil, errors.New("no pool is enabled")
 	}
-	_, err := parseURL(configs[0].URL)
-	return &Manager{configs, options, make(chan struct{})}, err
+	return m, nil
 }
 
 // Run offers jobs until ctx ends, which is no error, or until it returns ErrGaveUp or ErrUnusable. Each job names its
 // algorithm, which may change with the pool. Let ctx outlive the miner, whose last shares need the connection.
 func (m *Manager) Run(ctx context.Context, offer func(miner.Job)) error {
-	c, o := m.configs[0], m.options
-	l, _ := parseURL(c.URL)
-	return Policy{o.Retries, o.RetryPause, o.Log}.Run(ctx, &stratum.Client{
-		Endpoint: stratum.Endpoint{Address: l.address, User: c.User, Password: c.Password}, Algorithm: c.Algorithm, Agent: o.UserAgent,
-		DifficultyScale: o.DifficultyScale, Timeout: o.Timeout, NoExtranonce: o.NoExtranonce, Dump: o.ProtocolDump, Log: o.Log,
-	}, offer)
+	var links sync.WaitGroup
+	defer links.Wait()
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+
+	for ctx.Err() == nil {
+		m.mu.Lock()
+		err := m.hopeless()
+		if err == nil {
+			m.choose()
+			m.enforceLimits()
+			m.forward(offer)
+			for _, p := range m.adjustLinks() {
+				link := p.open(ctx)
+				m.later(func() { links.Go(func() { m.keepConnected(link, p) }) })
+			}
+		}
+		deferred, wait := m.deferred, m.untilReview()
+		m.deferred = nil
+		m.mu.Unlock()
+
+		for _, do := range deferred {
+			do()
+		}
+		if err != nil {
+			return err
+		}
+		select {
+		case <-m.changed:
+		case <-time.After(wait):
+		case <-ctx.Done():
+		}
+	}
+	return nil
+}
+
+func (m *Manager) later(do func()) { m.deferred = append(m.deferred, do) }
+
+// say logs a line once the lock is released.
+func (m *Manager) say(logf func(string, ...any), format string, args ...any) {
+	m.later(func() { logf(format, args...) })
+}
+
+// update changes the state under the lock, and has Run act on it.
+func (m *Manager) update(change func()) {
+	m.mu.Lock()
+	change()
+	m.mu.Unlock()
+	select {
+	case m.changed <- struct{}{}:
+	default:
+	}
 }
 
 // Finished is closed when the only enabled pool reaches its TimeLimit or SharesLimit. Stop the miner then, and after
 // it end Run.
 func (m *Manager) Finished() <-chan struct{} { return m.finished }
 
-// Status is the state of every pool now.
-func (m *Manager) Status() (s Status) {
-	for _, c := range m.configs {
-		s.Pools = append(s.Pools, Record{Name: c.Name, URL: c.URL, User: c.User, Algorithm: c.Algorithm, State: Connecting})
-	}
-	return s
+// Switch moves to pool n, counted from 0, and makes it the preferred one. It does not wait for the connection, and the
+// present pool is mined until that has a job.
+func (m *Manager) Switch(n int) (err error) {
+	m.update(func() { err = m.prefer(n) })
+	return err
 }
 
-// Switch moves to pool n, counted from 0, and makes it the preferred one. It does not wait for the connection.
-func (m *Manager) Switch(n int) error { return errors.ErrUnsupported }
-
 // SwitchNext is Switch to the next enabled pool.
-func (m *Manager) SwitchNext() error { return errors.ErrUnsupported }
+func (m *Manager) SwitchNext() (err error) {
+	m.update(func() {
+		if next := m.after(m.current()); next == m.current() {
+			err = errors.New("there is no other pool")
+		} else {
+			err = m.prefer(next.index)
+		}
+	})
+	return err
+}
+
+func (m *Manager) prefer(n int) error {
+	if n < 0 || n >= len(m.members) || m.members[n].Disabled {
+		return fmt.Errorf("there is no enabled pool %d", n)
+	}
+	m.preferred = n
+	m.members[n].retryNow()
+	return nil
+}
 
 // SetURL adds a pool with the current one's settings, and switches to it. The URL may hold a login; the current
 // pool's password is never sent to another host.
-func (m *Manager) SetURL(url string) error { return errors.ErrUnsupported }
+func (m *Manager) SetURL(url string) error {
+	l, err := parseURL(url)
+	if err != nil {
+		return err
+	}
+	m.update(func() {
+		current := m.current()
+		config := current.Config
+		config.URL, config.Name = l.url, ""
+		if l.host != current.host || current.tls && !l.tls {
+			config.Password = ""
+		}
+		config.User, config.Password = cmp.Or(l.user, config.User), cmp.Or(l.password, config.Password)
+
+		n := slices.IndexFunc(m.members, func(p *member) bool { return p.Config == config })
+		if n < 0 {
+			n, err = len(m.members), m.add(config)
+		}
+		if err == nil {
+			err = m.prefer(n)
+		}
+	})
+	return err
+}

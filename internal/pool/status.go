@@ -1,6 +1,7 @@
 package pool
 
 import (
+	"slices"
 	"time"
 
 	"adit/internal/algo"
@@ -55,3 +56,32 @@ const (
 	Paused     State = "paused" // by MaxDifficulty or MaxRate
 	Down       State = "down"   // its last connection failed
 )
+
+// Status is the state of every pool now.
+func (m *Manager) Status() Status {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	status := Status{Current: m.current().index}
+	for _, p := range m.members {
+		r := p.record
+		r.State, r.Uptime, r.Waited = m.stateOf(p), p.mining.read(), p.waited.read()
+		status.Pools = append(status.Pools, r)
+	}
+	return status
+}
+
+func (m *Manager) stateOf(p *member) State {
+	switch {
+	case p.Disabled:
+		return Disabled
+	case p.latest == nil && p.failures > 0:
+		return Down
+	case p == m.serving && p.latest != nil && p.paused.Load():
+		return Paused
+	case p == m.serving && p.latest != nil:
+		return Mining
+	case slices.Contains(m.wanted(), p):
+		return Connecting
+	}
+	return Standby
+}

@@ -26,7 +26,7 @@ var protocols = map[string]protocol{
 type location struct {
 	protocol
 	url            string // without the login
-	address        string // host:port
+	address, host  string // the first has the port too
 	user, password string
 }
 
@@ -73,6 +73,7 @@ func parseURL(url string) (location, error) {
 	if err != nil || host == "" {
 		return location{}, errors.New("the pool's URL needs a host and a port, as in " + scheme + "://HOST:PORT")
 	}
+	l.host = strings.ToLower(host)
 	if n, err := strconv.ParseUint(port, 10, 16); err != nil || n == 0 {
 		return location{}, errors.New("the port in the pool's URL must be a number from 1 to 65535")
 	}

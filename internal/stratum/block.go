@@ -3,15 +3,13 @@ package stratum
 import (
 	"bytes"
 	"encoding/binary"
-
-	"adit/internal/algo"
 )
 
-// height reads the block's height from the first push of the coinbase script (BIP 34), or returns 0.
-func (n notice) height() uint32 {
+// coinbaseHeight reads the block's height from the first push of the coinbase script (BIP 34), or returns 0.
+func coinbaseHeight(coinbase []byte) uint32 {
 	// The coinbase spends no output: a zero hash and the index -1. Before that, coins differ.
 	noOutput := append(make([]byte, 32), 0xff, 0xff, 0xff, 0xff)
-	_, rest, _ := bytes.Cut(n.coinbase1, noOutput)
+	_, rest, _ := bytes.Cut(coinbase, noOutput)
 	if len(rest) < 2 {
 		return 0
 	}
@@ -25,13 +23,4 @@ func (n notice) height() uint32 {
 		copy(height[:], data[:op])
 	}
 	return binary.LittleEndian.Uint32(height[:])
-}
-
-// networkDifficulty is that of the target in nbits, or 0 if nbits is malformed.
-func (n notice) networkDifficulty() float64 {
-	target, err := algo.TargetForBits(binary.BigEndian.Uint32(n.bits[:]))
-	if err != nil {
-		return 0
-	}
-	return algo.Difficulty(target, 1)
 }

@@ -12,7 +12,7 @@ func TestHeightInEveryEncoding(t *testing.T) {
 		"": 0, "090340": 0, "09080102030405060708": 0,
 	} {
 		coinbase, _ := hex.DecodeString("0100000001" + strings.Repeat("00", 32) + "ffffffff" + script)
-		if got := (notice{coinbase1: coinbase}).height(); got != want {
+		if got := coinbaseHeight(coinbase); got != want {
 			t.Errorf("script %s: height %d, want %d", script, got, want)
 		}
 	}

@@ -5,56 +5,114 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net"
 	"time"
 
 	"adit/internal/algo"
-	"adit/internal/miner"
+	"adit/internal/dial"
 	"adit/internal/report"
+	"adit/internal/source"
 )
 
 // Every error of Client.Mine is one of these, with the cause. Scripts look for their wording, which is ccminer's.
 //
 //nolint:staticcheck // they begin log lines, with a proper name
 var (
-	ErrFailed       = errors.New("Stratum connection failed")
-	ErrUnauthorized = errors.New("Stratum authentication failed")
-	ErrInterrupted  = errors.New("Stratum connection interrupted")
+	errFailed       = errors.New("Stratum connection failed")
+	errUnauthorized = errors.New("Stratum authentication failed")
+	errInterrupted  = source.Lost("Stratum connection interrupted")
 )
 
-// A Client mines on one pool.
+const (
+	// loginTimeout bounds connecting, and then the handshake, when the client's timeout is longer.
+	loginTimeout = 30 * time.Second
+
+	// A pool may redirect maxRedirects times in a row, not counting connections that have lasted for settled.
+	maxRedirects = 3
+	settled      = 10 * time.Second
+)
+
+// A Client mines on one pool. It is a source.Source.
 type Client struct {
-	Endpoint
+	Address  string    // host:port
+	Dial     dial.Func // also serves redirects, which so keep TLS and the proxy
+	User     string
+	Password source.Secret
+
 	Algorithm       *algo.Algorithm
 	Agent           string        // "name/version"
 	DifficultyScale float64       // multiplies the pool's difficulty
-	Timeout         time.Duration // for connecting, for the first job, and the longest silence after it
+	Timeout         time.Duration // for the first job, for a verdict, and the longest silence
+	SubmitStale     bool          // send shares of jobs that a clean one has replaced
 	NoExtranonce    bool          // do not send mining.extranonce.subscribe
+	AllowRedirect   bool          // follow client.reconnect to other hosts
 	Dump            bool          // log every line
 	Log             report.Log
+
+	// What one connection leaves to the next.
+	subscription string   // the pool's name for the session
+	cramped      bool     // extranonce2 had little room
+	predecessor  *session // whose shares wait for the next connection
 }
 
-// Mine connects and offers the pool's jobs until the connection or ctx ends, and then voids them. It reports whether
-// the pool got as far as accepting the login and sending a job. The error is never nil.
-func (c *Client) Mine(ctx context.Context, offer func(miner.Job)) (established bool, err error) {
-	dialer := net.Dialer{Timeout: c.Timeout}
-	conn, err := dialer.DialContext(ctx, "tcp", c.Address)
+// Mine implements source.Source. It follows redirects, but each call starts at the configured address.
+func (c *Client) Mine(ctx context.Context, offer func(source.Job)) error {
+	address, plain, redirects := c.Address, false, 0
+	for {
+		s, err := c.connect(ctx, address, plain, offer)
+		if err == nil {
+			err = s.run(ctx)
+		}
+		to, redirected := errors.AsType[*redirect](err)
+		switch {
+		case ctx.Err() != nil:
+		case redirected:
+			if time.Since(s.opened) >= settled {
+				redirects = 0
+			}
+			if redirects++; redirects > maxRedirects {
+				err = fmt.Errorf("%w: the pool has redirected %d times in a row", errFailed, redirects)
+				break
+			}
+			c.Log.Infof("Server requested reconnection to %s", c.Password.Quote(to.address))
+			select {
+			case <-time.After(to.wait):
+				address = to.address
+				continue
+			case <-ctx.Done():
+			}
+		case s != nil && s.hungUpOnExtension(err):
+			c.Log.Warnf("%v; trying again without Stratum extensions", err)
+			plain = true
+			continue
+		}
+		if ctx.Err() != nil || c.predecessor != s {
+			c.handOver(nil)
+		}
+		return err
+	}
+}
+
+func (c *Client) connect(ctx context.Context, address string, plain bool, offer func(source.Job)) (*session, error) {
+	limit := min(c.Timeout, loginTimeout)
+	ctx, cancel := context.WithTimeout(ctx, limit)
+	defer cancel()
+	conn, err := c.Dial(ctx, address)
+	if errors.Is(err, context.DeadlineExceeded) {
+		return nil, fmt.Errorf("%w: no connection within %g s", errFailed, limit.Seconds())
+	}
 	if err != nil {
-		return false, fmt.Errorf("%w: %w", ErrFailed, err)
+		return nil, fmt.Errorf("%w: %s", errFailed, c.Password.Quote(err.Error()))
 	}
-	return c.mineOn(ctx, conn, offer)
+	return newSession(c, address, conn, plain, offer), nil
 }
 
-func (c *Client) mineOn(ctx context.Context, conn net.Conn, offer func(miner.Job)) (established bool, err error) {
-	defer conn.Close()
-	defer context.AfterFunc(ctx, func() { conn.Close() })()
-
-	s := newSession(c, conn, offer)
-	defer s.end()
-	err = s.run()
-	if ctx.Err() == nil && errors.Is(err, ErrInterrupted) && s.mayHaveMindedExtranonce() {
-		c.Log.Debugf("The pool hung up after mining.extranonce.subscribe, so it will not be sent again")
-		c.NoExtranonce = true
+// handOver passes the last working connection's jobs on to the next, which is nil if there will be none in time.
+func (c *Client) handOver(next *session) {
+	if last := c.predecessor; last != nil {
+		if next != nil {
+			next.adopt(last.live)
+		}
+		close(last.succeeded)
 	}
-	return s.established(), err
+	c.predecessor = next
 }

@@ -1,6 +1,7 @@
 package stratum
 
 import (
+	"bytes"
 	"encoding/binary"
 	"encoding/hex"
 	"fmt"
@@ -27,6 +28,10 @@ func TestARealExchange(t *testing.T) {
 		p.expect(`{"id":2,"method":"mining.authorize","params":["rig.1","d=0.05,\"s3cret\"\u0026"]}`)
 		p.send(realDifficulty)
 		p.send(realJob)
+		if len(p.jobs) > 0 {
+			t.Error("a job was offered before the login was accepted")
+		}
+		p.send(`{"id":2,"result":true,"error":null}`)
 
 		job, share := p.job(), miner.Share{Nonce: 0x474b0000}
 		header := job.Header(0)
@@ -36,21 +41,19 @@ func TestARealExchange(t *testing.T) {
 		}
 
 		verdict := p.submit(job, share)
-		p.expect() // held until the login is answered
-		p.send(`{"id":2,"result":true,"error":null}`)
 		p.expect(
 			`{"id":3,"method":"mining.extranonce.subscribe","params":[]}`,
 			`{"id":4,"method":"mining.submit","params":["rig.1","1","00000000","6b3893de","474b0000"]}`,
 		)
 		p.send(`{"id":3,"result":false,"error":[20,"Not supported.",null]}`)
 		p.send(`{"id":4,"result":true,"error":null}`)
-		if got := <-verdict; got.Outcome != miner.Accepted {
+		if got := <-verdict; got != (miner.Verdict{Outcome: miner.Accepted, Solved: true}) {
 			t.Errorf("verdict %+v", got)
 		}
-		for _, want := range []string{"Stratum difficulty set to 0.05\n", "sha256d block 102, diff 0.000000000466\n"} {
-			if !strings.Contains(p.logged(), want) {
-				t.Errorf("the log lacks %q:\n%s", want, p.logged())
-			}
+		p.expectLog("Stratum difficulty set to 0.05\n")
+		const facts = "{ID:1 Height:102 Difficulty:0.05 NetworkDifficulty:4.6565423739069247e-10 NetworkRate:0 Extranonce2:[0 0 0 0]}"
+		if got := fmt.Sprintf("%+v", job.Facts(0)); got != facts {
+			t.Errorf("facts %s", got)
 		}
 	})
 }
@@ -73,7 +76,8 @@ func TestVerdictsInEveryForm(t *testing.T) {
 	} {
 		withPeer(t, func(p *peer) {
 			p.login()
-			verdict := p.submit(p.notify("a", 1, true), miner.Share{})
+			p.send(`{"method":"mining.set_difficulty","params":[0.5]}`)
+			verdict := p.submit(p.notify("a", 1, true), miner.Share{Hash: [32]byte{28: 1}}) // no block
 			p.send("{" + reply + "}")
 			if got := <-verdict; got != want {
 				t.Errorf("%s: got %+v, want %+v", reply, got, want)
@@ -98,7 +102,7 @@ func TestRepliesAreMatchedByID(t *testing.T) {
 	})
 }
 
-func TestDifficultyBindsToTheNextJobButARiseHoldsSharesBack(t *testing.T) {
+func TestADifficultyCutWaitsForTheNextJobButARiseHoldsSharesBack(t *testing.T) {
 	target := func(digits string) algo.Target {
 		parsed, err := algo.ParseTarget(digits + strings.Repeat("0", 64-len(digits)))
 		if err != nil {
@@ -156,6 +160,7 @@ func TestWhichJobsAreVoided(t *testing.T) {
 			t.Error("the new extranonce did not take effect")
 		}
 
+		p.drain()
 		if got := <-p.submit(a, miner.Share{}); got.Outcome != miner.Withheld {
 			t.Errorf("a share of a void job: %+v", got)
 		}
@@ -176,7 +181,9 @@ func TestExtranonce2Sizes(t *testing.T) {
 			}
 			p.submit(job, miner.Share{Roll: lastRoll})
 			extranonce2 := strings.Repeat("00", max(size-8, 0)) + strings.Repeat("ff", min(size, 8))
-			p.expect(fmt.Sprintf(`{"id":4,"method":"mining.submit","params":["rig.1","early",%q,"00000001","00000000"]}`, extranonce2))
+			if got := p.drain(); !strings.HasSuffix(got[0], fmt.Sprintf(`["rig.1","early",%q,"00000001","00000000"]}`, extranonce2)) {
+				t.Errorf("size %d: sent %s", size, got)
+			}
 		})
 	}
 }
@@ -225,28 +232,15 @@ func TestARefusedLogin(t *testing.T) {
 	} {
 		withPeer(t, func(p *peer) {
 			p.subscribe(4)
-			held := p.submit(p.notify("a", 1, true), miner.Share{})
+			p.send(notifyLine("a", 1, true))
 			p.send(reply)
-			p.conn.Close()
+			p.hangUp()
 			p.expectEnd(want)
-			if got := <-held; got.Outcome != miner.Withheld {
-				t.Errorf("the held share: %+v", got)
+			if len(p.jobs) > 0 {
+				t.Error("its job was offered")
 			}
 		})
 	}
-}
-
-func TestAPoolThatHangsUpOnTheExtranonceRequestIsNotAskedAgain(t *testing.T) {
-	withPeer(t, func(p *peer) {
-		p.login()
-		p.conn.Close()
-		p.expectEnd("Stratum connection interrupted")
-		p.connect()
-		p.subscribe(4)
-		p.drain()
-		p.send(`{"id":2,"result":true}`)
-		p.expect()
-	})
 }
 
 func TestEveryStepHasADeadline(t *testing.T) {
@@ -289,13 +283,21 @@ var badLines = map[string]string{
 	`{"method":"mining.set_difficulty","params":[0]}`:                            "difficulty must be from",
 	`{"method":"mining.set_difficulty","params":["NaN"]}`:                        "difficulty must be from",
 	`{"method":"mining.set_difficulty","params":[1e999]}`:                        "difficulty must be from",
+	`{"method":"mining.set_target","params":["ffff"]}`:                           "a target has 64 hex digits",
+	`{"method":"mining.set_version_mask","params":["123456789"]}`:                "version mask",
+	`{"method":"client.reconnect","params":["a b\r\nc"]}`:                        "is not a host",
+	`{"method":"client.reconnect","params":["",70000]}`:                          "is not a port",
+	`{"method":"client.reconnect","params":["",1,-1]}`:                           "is not a wait",
+	`{"method":"client.reconnect","params":{}}`:                                  "bad client.reconnect",
+	`{"id":1,"result":[null,"abc",4]}`:                                           "extranonce1 is not a hex string",
+	`{"id":1,"result":[null,"00",1e9]}`:                                          "extranonce2 size must be",
 	`{"method":"mining.set_extranonce","params":["00",-1]}`:                      "extranonce2 size must be from 0 to 32, not -1",
 	`{"id":1,"result":[null,"00",2147483647]}`:                                   "extranonce2 size must be from 0 to 32",
 	`{"id":1,"result":[null,"` + strings.Repeat("00", 65) + `",4]}`:              "extranonce1 has 65 bytes",
 	`{"id":1,"result":true}`:                                                     "bad reply to mining.subscribe",
 }
 
-func TestABadLineEndsTheConnectionWithItsCause(t *testing.T) {
+func TestAnAbsurdValueOrLineEndsTheConnectionWithItsCause(t *testing.T) {
 	for line, want := range badLines {
 		withPeer(t, func(p *peer) {
 			p.send(line)
@@ -305,21 +307,26 @@ func TestABadLineEndsTheConnectionWithItsCause(t *testing.T) {
 }
 
 func FuzzPoolLines(f *testing.F) {
-	f.Add(strings.Join([]string{realSubscription, realDifficulty, realJob, `{"id":2,"result":true}`}, "\n"))
+	const accepted = `{"id":2,"result":true}`
+	for dialect, job := range []string{realJob, realBlocks["lbry"].notify, realBlocks["decred"].notify, realBlocks["sia"].notify} {
+		f.Add(uint8(dialect), strings.Join([]string{realSubscription, realDifficulty, job, accepted}, "\n"))
+	}
+	f.Add(uint8(0), strings.Join([]string{`{"id":1,"result":[null,"",0]}`, accepted, realJob, versionGrant(4, "1fffe000")}, "\n"))
 	for line := range badLines {
 		if len(line) < maxLine {
-			f.Add(realSubscription + "\n" + line)
+			f.Add(uint8(0), realSubscription+"\n"+line)
 		}
 	}
-	f.Fuzz(func(t *testing.T, lines string) {
+	f.Fuzz(func(t *testing.T, dialect uint8, lines string) {
 		if strings.Contains(lines, "s3cret") || strings.Count(lines, "\n") > 50 {
 			t.Skip("would trip the peer's own check of the log, or fill its buffers")
 		}
-		withPeer(t, func(p *peer) {
+		withPeerOf(t, []string{"skein", "lbry", "decred", "sia"}[dialect%4], func(p *peer) {
 			p.send(lines)
 			for len(p.jobs) > 0 {
-				if header := (<-p.jobs).Header(0); len(header) != 80 {
-					t.Errorf("a header of %d bytes", len(header))
+				job := <-p.jobs
+				if first := job.Header(0); len(first) != job.Algorithm().HeaderSize || bytes.Equal(first, job.Header(1)) {
+					t.Errorf("headers %x and %x", first, job.Header(1))
 				}
 			}
 		})

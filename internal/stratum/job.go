@@ -1,127 +1,78 @@
 package stratum
 
 import (
-	"context"
 	"encoding/binary"
-	"encoding/hex"
-	"errors"
-	"fmt"
-	"reflect"
-	"slices"
 	"sync/atomic"
 	"time"
 
 	"adit/internal/algo"
-	"adit/internal/miner"
+	"adit/internal/source"
 )
 
-// job is a notice with the terms that held when it came. It is a miner.Job.
-type job struct {
+// terms are a notice, and what held when it came.
+type terms struct {
 	notice
+	layout
 	extranonce extranonce
 	target     algo.Target
-	clean      bool
-	arrived    time.Time
-	session    *session
-	void       atomic.Bool
+	difficulty float64
 }
 
-func (j *job) Algorithm() *algo.Algorithm { return j.session.Algorithm }
-func (j *job) Target() algo.Target        { return j.target }
-func (j *job) Arrived() time.Time         { return j.arrived }
-func (j *job) Void() bool                 { return j.void.Load() }
-
-// Header puts roll in extranonce2.
-func (j *job) Header(roll uint64) []byte {
-	if roll>>(8*j.extranonce.size) != 0 {
-		return nil
-	}
-	coinbase := slices.Concat(j.coinbase1, []byte(j.extranonce.prefix), j.extranonce2(roll), j.coinbase2)
-	root := j.session.Algorithm.MerkleRoot(coinbase, j.branches)
-	var nonce [4]byte
-	return slices.Concat(swapWords(j.version[:]), swapWords(j.previous[:]), root[:], swapWords(j.time[:]), swapWords(j.bits[:]), nonce[:])
+// job is a source.Job. Its headers run through every extranonce2, and then again for each version that may be rolled.
+type job struct {
+	terms
+	clean       bool
+	versionMask uint32
+	arrived     time.Time
+	session     atomic.Pointer[session] // changes if a later connection adopts the job
+	standing    atomic.Int32
 }
 
-func (j *job) extranonce2(roll uint64) []byte {
-	padded := binary.BigEndian.AppendUint64(make([]byte, maxExtranonce2), roll)
-	return padded[len(padded)-j.extranonce.size:]
-}
-
-// swapWords turns a field from the wire's order into the header's: the bytes of each 4-byte word are reversed.
-func swapWords(field []byte) []byte {
-	swapped := slices.Clone(field)
-	for word := range slices.Chunk(swapped, 4) {
-		slices.Reverse(word)
-	}
-	return swapped
-}
-
-// voids reports whether the pool, having sent j, would refuse shares of an older job.
-func (j *job) voids(older *job) bool {
-	if j.extranonce != older.extranonce {
-		return true
-	}
-	repeated := reflect.DeepEqual(j.notice, older.notice)
-	return !repeated && (j.clean || slices.Equal(j.id, older.id))
-}
-
-var (
-	errJobEnded       = errors.New("its job has ended")
-	errDifficultyRose = errors.New("the difficulty has risen")
+// The standings of a job.
+const (
+	current  = iota
+	replaced // by a clean job
+	disowned // its extranonce is no longer ours
 )
 
-// wants says why the share should not be sent now, if it should not. Some pools enforce a rise in difficulty at once,
-// on older jobs too.
-func (j *job) wants(share miner.Share) error {
-	if j.Void() {
-		return errJobEnded
+func (j *job) Algorithm() *algo.Algorithm { return j.session.Load().Algorithm }
+func (j *job) Target() algo.Target        { return j.target }
+func (j *job) Arrived() time.Time         { return j.arrived }
+func (j *job) Void() bool                 { return j.standing.Load() != current || j.session.Load().hasEnded() }
+
+func (j *job) Facts(roll uint64) source.Facts {
+	return source.Facts{
+		ID:                j.session.Load().Password.Quote(unquoted(j.id)),
+		Height:            j.height,
+		Difficulty:        j.difficulty,
+		NetworkDifficulty: j.bits.Difficulty(),
+		Extranonce2:       j.extranonce2(roll),
 	}
-	if !j.session.target.Load().MetBy(share.Hash) {
-		return errDifficultyRose
-	}
-	return nil
 }
 
-func (j *job) Submit(ctx context.Context, share miner.Share) miner.Verdict {
-	s := j.session
-	select {
-	case <-s.authorized:
-	case <-s.ended:
-		return miner.Verdict{Outcome: miner.Withheld, Reason: errJobEnded.Error()}
-	case <-ctx.Done():
-		return miner.Verdict{Outcome: miner.Withheld, Reason: "the pool has not answered the login"}
-	}
-
-	var verdict miner.Verdict
-	answered := make(chan struct{})
-	params := []any{
-		s.User, j.id, hex.EncodeToString(j.extranonce2(share.Roll)), hex.EncodeToString(j.time[:]), fmt.Sprintf("%08x", share.Nonce),
-	}
-	id, err := s.callIf(ctx, func() error { return j.wants(share) }, "mining.submit", params, func(reply message) error {
-		verdict = reply.verdict()
-		verdict.Reason = s.quote(verdict.Reason)
-		close(answered)
+func (j *job) Header(roll uint64) []byte {
+	rolled, ok := j.rolledBits(roll)
+	if !ok {
 		return nil
-	})
-	defer s.forget(id)
-	if err != nil {
-		return miner.Verdict{Outcome: miner.Withheld, Reason: err.Error()}
 	}
+	header := j.header(j.extranonce2(roll))
+	binary.LittleEndian.PutUint32(header, binary.LittleEndian.Uint32(header)|rolled)
+	return header
+}
 
-	var reason string
-	select {
-	case <-answered:
-	case <-s.ended:
-		reason = "the connection ended"
-	case <-time.After(s.Timeout):
-		reason = "the pool did not answer"
-	case <-ctx.Done():
-		reason = "mining stopped first"
+// extranonce2 has the low bytes of roll in the room that the layout leaves.
+func (j *job) extranonce2(roll uint64) []byte {
+	padded := binary.BigEndian.AppendUint64(make([]byte, maxExtranonce2), roll)
+	return append(padded[len(padded)-j.room:], j.suffix...)
+}
+
+// rolledBits spreads the rest of roll over the mask, if it fits. Bits that the job has set are left alone, since
+// pools differ on whether a miner can clear them.
+func (j *job) rolledBits(roll uint64) (rolled uint32, fits bool) {
+	rest := roll >> (8 * j.room)
+	for free := j.versionMask &^ binary.BigEndian.Uint32(j.version[:]); free != 0; free &= free - 1 {
+		rolled |= (free & -free) * uint32(rest&1)
+		rest >>= 1
 	}
-	select {
-	case <-answered: // perhaps just before the connection ended
-		return verdict
-	default:
-		return miner.Verdict{Outcome: miner.Unanswered, Reason: reason}
-	}
+	return rolled, rest == 0
 }

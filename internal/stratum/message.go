@@ -77,7 +77,12 @@ func (m message) verdict() miner.Verdict {
 
 func (r refusal) stale() bool {
 	const staleJob = 21
-	return r.Code == staleJob || slices.ContainsFunc([]string{"stale", "job not found", "invalid job"}, func(words string) bool {
-		return strings.Contains(strings.ToLower(r.Message), words)
-	})
+	return r.Code == staleJob || r.says("stale", "job not found", "invalid job")
+}
+
+// loggedOut goes by the text, since yiimp uses the customary codes for other things.
+func (r refusal) loggedOut() bool { return r.says("unauthorized", "not subscribed") }
+
+func (r refusal) says(phrases ...string) bool {
+	return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(strings.ToLower(r.Message), phrase) })
 }

@@ -2,30 +2,31 @@ package stratum
 
 import (
 	"encoding/json"
-	"slices"
 	"time"
 
 	"adit/internal/algo"
-	"adit/internal/report"
 )
-
-// maxLiveJobs is how many jobs stay valid on a pool that never sends a clean one.
-const maxLiveJobs = 64
 
 // serve acts on a request from the pool.
 func (s *session) serve(m message) error {
 	var err error
 	switch m.Method {
 	case "mining.notify":
-		err = s.notify(m.Params)
+		return s.notify(m.Params)
 	case "mining.set_difficulty":
 		err = s.changeDifficulty(m.Params)
+	case "mining.set_target":
+		err = s.changeTarget(m.Params)
 	case "mining.set_extranonce":
 		s.extranonce, err = parseExtranonce(m.Params, 0)
+	case "mining.set_version_mask":
+		err = s.narrowVersionMask(m.Params)
+	case "client.reconnect":
+		return s.reconnect(m.Params)
 	case "client.show_message":
 		var texts []string
 		if json.Unmarshal(m.Params, &texts) == nil && len(texts) > 0 {
-			s.Log.Infof("MESSAGE FROM SERVER: %s", s.quote(texts[0]))
+			s.Log.Infof("MESSAGE FROM SERVER: %s", s.Password.Quote(texts[0]))
 		}
 		return s.respond(response{ID: m.ID, Result: true})
 	case "client.get_version":
@@ -35,7 +36,7 @@ func (s *session) serve(m message) error {
 	case "mining.ping":
 		return s.respond(response{ID: m.ID, Result: "pong"})
 	default:
-		s.Log.Debugf("The pool called %s, which is not supported", s.quote(m.Method))
+		s.Log.Debugf("The pool called %s, which is not supported", s.Password.Quote(m.Method))
 		return s.respond(response{ID: m.ID, Error: []any{38, "unknown method", nil}})
 	}
 	if err != nil {
@@ -46,7 +47,7 @@ func (s *session) serve(m message) error {
 
 func (s *session) changeDifficulty(params json.RawMessage) error {
 	d, err := parseDifficulty(params)
-	if err != nil || d == s.difficulty && len(s.live) > 0 {
+	if err != nil || d == s.difficulty && s.established() {
 		return err
 	}
 	s.setDifficulty(d)
@@ -63,31 +64,26 @@ func (s *session) setDifficulty(d float64) {
 	s.target.Store(new(algo.TargetForDifficulty(d*s.DifficultyScale, s.Algorithm.DifficultyFactor)))
 }
 
-func (s *session) notify(params json.RawMessage) (err error) {
-	j := &job{target: *s.target.Load(), arrived: time.Now(), session: s}
-	if j.notice, j.clean, err = parseNotify(params); err != nil {
+// changeTarget takes a target as it is: it leaves no doubt for a difficulty factor to settle.
+func (s *session) changeTarget(params json.RawMessage) error {
+	target, err := parseTarget(params)
+	if err != nil {
 		return err
 	}
-	if s.subscribed {
-		s.publish(j)
-	} else {
-		s.early = j
-	}
+	s.target.Store(&target)
+	s.difficulty = algo.Difficulty(target, s.Algorithm.DifficultyFactor)
+	s.Log.Infof("Stratum difficulty set to %.6g", s.difficulty)
 	return nil
 }
 
-func (s *session) publish(j *job) {
-	j.extranonce = s.extranonce
-	newBlock := len(s.live) == 0 || s.live[len(s.live)-1].previous != j.previous
-	for i, older := range s.live {
-		if j.voids(older) || len(s.live)-i >= maxLiveJobs {
-			older.void.Store(true)
-		}
+func (s *session) notify(params json.RawMessage) (err error) {
+	j := &job{terms: terms{target: *s.target.Load(), difficulty: s.difficulty}, arrived: time.Now()}
+	if j.notice, j.clean, err = parseNotify(params, s.Algorithm.Dialect); err != nil {
+		return s.malformed("mining.notify", err)
 	}
-	s.live = append(slices.DeleteFunc(s.live, (*job).Void), j)
-	s.offer(j)
-
-	if height := j.height(); newBlock && height > 0 {
-		s.Log.Routinef("%s block %d, diff %s", s.Algorithm.Name, height, report.Difficulty(j.networkDifficulty()))
+	if !s.loggedIn {
+		s.early = j
+		return nil
 	}
+	return s.admit(j)
 }

@@ -5,7 +5,10 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
+
+	"adit/internal/algo"
 )
 
 // Bounds on what a pool may send. Each is far beyond what real pools need.
@@ -87,20 +90,66 @@ func parseDifficulty(params json.RawMessage) (float64, error) {
 	return 0, fmt.Errorf("the difficulty must be from %g to %g, not %s", minDifficulty, maxDifficulty, items[0])
 }
 
-// A notice is the content of a mining.notify, with each field's bytes in the order of the wire.
-type notice struct {
-	id                  json.RawMessage // opaque, and sent back as it came
-	previous            [32]byte
-	coinbase1           []byte
-	coinbase2           []byte
-	branches            [][32]byte
-	version, bits, time [4]byte
+func parseTarget(params json.RawMessage) (algo.Target, error) {
+	items, err := parseList(params, 1)
+	if err != nil {
+		return algo.Target{}, err
+	}
+	target, err := algo.ParseTarget(unquoted(items[0]))
+	if err == nil && target == (algo.Target{}) {
+		err = errors.New("the target is zero")
+	}
+	return target, err
 }
 
-func parseNotify(params json.RawMessage) (n notice, clean bool, err error) {
-	items, err := parseList(params, 9)
+func parseVersionMask(value json.RawMessage) (uint32, error) {
+	mask, err := strconv.ParseUint(unquoted(value), 16, 32)
+	if err != nil {
+		return 0, errors.New("the version mask is not a 32-bit hex number")
+	}
+	return uint32(mask), nil
+}
+
+// parseSubscription finds the id of the mining.notify subscription, among several pairs or in one. It may be absent.
+func parseSubscription(result json.RawMessage) string {
+	items, err := parseList(result, 1)
+	if err != nil {
+		return ""
+	}
+	pairs, _ := parseList(items[0], 0)
+	for _, each := range append(pairs, items[0]) {
+		var pair []string
+		if json.Unmarshal(each, &pair) == nil && len(pair) == 2 && pair[0] == "mining.notify" && len(pair[1]) <= maxJobID {
+			return pair[1]
+		}
+	}
+	return ""
+}
+
+// A notice is the content of a mining.notify, with each field's bytes in the order of the wire.
+type notice struct {
+	id                   json.RawMessage // opaque, and sent back as it came
+	previous             [32]byte
+	claimRoot            [32]byte // LBRY only
+	coinbase1            []byte
+	coinbase2            []byte
+	branches             [][32]byte
+	version, nbits, time [4]byte
+}
+
+func parseNotify(params json.RawMessage, dialect algo.Dialect) (n notice, clean bool, err error) {
+	count := 9
+	if dialect == algo.DialectLBRY {
+		count++
+	}
+	items, err := parseList(params, count)
 	if err != nil {
 		return n, false, err
+	}
+	var h hexReader
+	if dialect == algo.DialectLBRY {
+		h.exactly("the claim trie root", items[2], n.claimRoot[:])
+		items = slices.Delete(items, 2, 3)
 	}
 	if n.id = items[0]; isNull(n.id) || len(n.id) > maxJobID {
 		return n, false, fmt.Errorf("the job id is null or longer than %d bytes", maxJobID)
@@ -113,7 +162,6 @@ func parseNotify(params json.RawMessage) (n notice, clean bool, err error) {
 		return n, false, errors.New("the clean flag is neither true nor false")
 	}
 
-	var h hexReader
 	h.exactly("prevhash", items[1], n.previous[:])
 	n.coinbase1 = h.upTo("coinb1", items[2], maxLine)
 	n.coinbase2 = h.upTo("coinb2", items[3], maxLine)
@@ -122,7 +170,7 @@ func parseNotify(params json.RawMessage) (n notice, clean bool, err error) {
 		h.exactly("a Merkle branch", branch, n.branches[i][:])
 	}
 	h.exactly("version", items[5], n.version[:])
-	h.exactly("nbits", items[6], n.bits[:])
+	h.exactly("nbits", items[6], n.nbits[:])
 	h.exactly("ntime", items[7], n.time[:])
 	return n, clean, h.err
 }

@@ -14,6 +14,7 @@ import (
 	"adit/internal/device/devicetest"
 	"adit/internal/miner"
 	"adit/internal/report"
+	"adit/internal/source"
 )
 
 const testPassword = `d=0.05,"s3cret"&`
@@ -23,19 +24,26 @@ type peer struct {
 	t      *testing.T
 	client *Client
 	conn   net.Conn
+	dialed []string
 	lines  chan string
-	jobs   chan miner.Job
+	jobs   chan source.Job
 	log    strings.Builder
 	err    chan error
 }
 
+// withPeer mines an algorithm that has Bitcoin's Merkle rule but no version rolling.
 func withPeer(t *testing.T, test func(p *peer)) {
+	t.Helper()
+	withPeerOf(t, "skein", test)
+}
+
+func withPeerOf(t *testing.T, algorithm string, test func(p *peer)) {
 	t.Helper()
 	synctest.Test(t, func(t *testing.T) {
 		p := &peer{t: t}
 		p.client = &Client{
-			Endpoint:  Endpoint{User: "rig.1", Password: testPassword},
-			Algorithm: devicetest.Algorithm(t, "sha256d"), Agent: "adit/test", DifficultyScale: 1, Timeout: 300 * time.Second,
+			Address: "pool.example:3333", Dial: p.accept, User: "rig.1", Password: testPassword,
+			Algorithm: devicetest.Algorithm(t, algorithm), Agent: "adit/test", DifficultyScale: 1, Timeout: 300 * time.Second,
 			Dump: true, Log: report.NewLog(&p.log, slog.LevelDebug),
 		}
 		p.connect()
@@ -47,19 +55,32 @@ func withPeer(t *testing.T, test func(p *peer)) {
 }
 
 func (p *peer) connect() {
-	near, far := net.Pipe()
-	lines, jobs, errs := make(chan string, 100), make(chan miner.Job, 100), make(chan error, 1)
-	p.conn, p.lines, p.jobs, p.err = far, lines, jobs, errs
+	jobs, errs := make(chan source.Job, 100), make(chan error, 1)
+	p.jobs, p.err = jobs, errs
 	go func() {
-		_, err := p.client.mineOn(p.t.Context(), near, func(j miner.Job) { jobs <- j })
+		err := p.client.Mine(p.t.Context(), func(j source.Job) { jobs <- j })
 		p.client.Log.Errorf("%v", err)
 		errs <- err
 	}()
+	synctest.Wait()
+}
+
+// hangUp returns once the client has reacted.
+func (p *peer) hangUp() {
+	p.conn.Close()
+	synctest.Wait()
+}
+
+func (p *peer) accept(_ context.Context, address string) (net.Conn, error) {
+	near, far := net.Pipe()
+	lines := make(chan string, 100)
+	p.conn, p.lines, p.dialed = far, lines, append(p.dialed, address)
 	go func() {
 		for scanner := bufio.NewScanner(far); scanner.Scan(); {
 			lines <- scanner.Text()
 		}
 	}()
+	return near, nil
 }
 
 func (p *peer) logged() string {
@@ -96,6 +117,7 @@ func (p *peer) subscribe(extranonce2Size int) {
 func (p *peer) login() {
 	p.subscribe(4)
 	p.send(`{"id":2,"result":true}`)
+	p.send(`{"id":3,"result":true}`)
 	p.drain()
 }
 
@@ -103,13 +125,13 @@ func notifyLine(id string, time int, clean bool) string {
 	return fmt.Sprintf(`{"method":"mining.notify","params":[%q,"%064x","01","02",[],"20000000","1d00ffff","%08x",%t,"extra"]}`, id, 7, time, clean)
 }
 
-func (p *peer) notify(id string, time int, clean bool) miner.Job {
+func (p *peer) notify(id string, time int, clean bool) source.Job {
 	p.t.Helper()
 	p.send(notifyLine(id, time, clean))
 	return p.job()
 }
 
-func (p *peer) job() miner.Job {
+func (p *peer) job() source.Job {
 	p.t.Helper()
 	if len(p.jobs) != 1 {
 		p.t.Fatalf("the client offered %d jobs:\n%s", len(p.jobs), p.logged())
@@ -123,6 +145,13 @@ func (p *peer) submit(j miner.Job, share miner.Share) <-chan miner.Verdict {
 	go func() { verdict <- j.Submit(context.Background(), share) }()
 	synctest.Wait()
 	return verdict
+}
+
+func (p *peer) expectLog(want string) {
+	p.t.Helper()
+	if !strings.Contains(p.logged(), want) {
+		p.t.Errorf("the log lacks %q:\n%s", want, p.logged())
+	}
 }
 
 func (p *peer) expectEnd(want string) {

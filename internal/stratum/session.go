@@ -3,7 +3,7 @@ package stratum
 import (
 	"bufio"
 	"bytes"
-	"cmp"
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -13,61 +13,60 @@ import (
 	"time"
 
 	"adit/internal/algo"
-	"adit/internal/miner"
-)
-
-const (
-	// loginTimeout bounds the handshake when the client's timeout is longer.
-	loginTimeout = 30 * time.Second
-
-	// A pool that hangs up within hangUpWindow of mining.extranonce.subscribe is taken to dislike it.
-	hangUpWindow = 2 * time.Second
+	"adit/internal/source"
 )
 
 // A session is one connection. The first fields are shared with jobs; the rest belong to the reading goroutine.
 type session struct {
 	wire
-	target     atomic.Pointer[algo.Target] // of the latest difficulty
-	authorized chan struct{}               // closed when the login is accepted
-	ended      chan struct{}               // closed with the connection
+	target    atomic.Pointer[algo.Target] // of the latest difficulty
+	ended     chan struct{}               // closed with the connection
+	succeeded chan struct{}               // closed once the next connection has adopted what jobs it can, or has failed
 
-	offer           func(miner.Job)
-	opened          time.Time
-	subscribed      bool
-	loggedIn        bool
-	askedExtranonce time.Time // zero once the pool has answered
-	extranonce      extranonce
-	difficulty      float64
-	early           *job   // came before the subscription's reply, so it lacks its extranonce
-	live            []*job // oldest first
+	address    string
+	offer      func(source.Job)
+	opened     time.Time
+	subscribed bool
+	loggedIn   bool
+	extensions
+	extranonce extranonce
+	difficulty float64
+	early      *job   // came before the login was accepted
+	live       []*job // oldest first
 }
 
-func newSession(c *Client, conn net.Conn, offer func(miner.Job)) *session {
+func newSession(c *Client, address string, conn net.Conn, plain bool, offer func(source.Job)) *session {
 	s := &session{
 		wire:       wire{Client: c, conn: conn, waiting: map[uint64]replyHandler{}},
-		authorized: make(chan struct{}),
 		ended:      make(chan struct{}),
+		succeeded:  make(chan struct{}),
+		address:    address,
 		offer:      offer,
 		opened:     time.Now(),
+		extensions: extensions{plain: plain, unanswered: map[string]time.Time{}},
 	}
 	s.setDifficulty(1)
 	return s
 }
 
-func (s *session) established() bool { return s.loggedIn && len(s.live) > 0 }
+func (s *session) established() bool { return len(s.live) > 0 }
 
-func (s *session) mayHaveMindedExtranonce() bool { return time.Since(s.askedExtranonce) < hangUpWindow }
-
-func (s *session) end() {
-	for _, j := range s.live {
-		j.void.Store(true)
+func (s *session) hasEnded() bool {
+	select {
+	case <-s.ended:
+		return true
+	default:
+		return false
 	}
-	close(s.ended)
 }
 
-// run reads the pool's lines until one is bad or the connection ends.
-func (s *session) run() error {
-	if err := s.subscribe(s.Agent); err != nil {
+// run reads the pool's lines until one is bad, or the connection or ctx ends.
+func (s *session) run(ctx context.Context) error {
+	defer s.conn.Close()
+	defer close(s.ended)
+	defer context.AfterFunc(ctx, func() { s.conn.Close() })()
+
+	if err := s.greet(); err != nil {
 		return err
 	}
 	lines := bufio.NewReaderSize(s.conn, maxLine)
@@ -105,29 +104,33 @@ func (s *session) deadline() (time.Time, string) {
 func (s *session) explain(readErr error, awaited string) error {
 	switch {
 	case errors.Is(readErr, bufio.ErrBufferFull):
-		return fmt.Errorf("%w: the pool sent a line longer than %d bytes", ErrFailed, maxLine)
+		return fmt.Errorf("%w: the pool sent a line longer than %d bytes", errFailed, maxLine)
 	case errors.Is(readErr, os.ErrDeadlineExceeded):
-		return fmt.Errorf("%w: timed out with no %s", ErrInterrupted, awaited)
+		return fmt.Errorf("%w: %w with no %s", errInterrupted, errTimedOut, awaited)
 	case s.subscribed && !s.loggedIn:
-		return fmt.Errorf("%w: the pool closed the connection", ErrUnauthorized)
+		return fmt.Errorf("%w: %w", errUnauthorized, errClosed)
 	}
-	var cause *net.OpError
-	if errors.As(readErr, &cause) {
-		return fmt.Errorf("%w: %w", ErrInterrupted, cause.Err)
+	if cause, ok := errors.AsType[*net.OpError](readErr); ok {
+		return fmt.Errorf("%w: %w", errInterrupted, cause.Err)
 	}
-	return fmt.Errorf("%w: the pool closed it", ErrInterrupted)
+	return fmt.Errorf("%w: %w", errInterrupted, errClosed)
 }
+
+var (
+	errTimedOut = errors.New("timed out")
+	errClosed   = errors.New("the pool closed the connection")
+)
 
 func (s *session) handle(line []byte) error {
 	if len(line) == 0 {
 		return nil
 	}
 	if s.Dump {
-		s.Log.Infof("< %s", s.redact(string(line)))
+		s.Log.Infof("< %s", s.Password.Redact(string(line)))
 	}
 	var m message
 	if json.Unmarshal(line, &m) != nil {
-		return fmt.Errorf("%w: the pool sent a malformed line, not a JSON-RPC object: %s", ErrFailed, s.quote(string(line)))
+		return fmt.Errorf("%w: the pool sent a malformed line, not a JSON-RPC object: %s", errFailed, s.Password.Quote(string(line)))
 	}
 	if m.Method != "" {
 		return s.serve(m)
@@ -136,50 +139,12 @@ func (s *session) handle(line []byte) error {
 		return handle(m)
 	}
 	if r, refused := m.refusal(); refused {
-		s.Log.Warnf("The pool reports an error: %s", s.quote(r.Message))
+		s.Log.Warnf("The pool reports an error: %s", s.Password.Quote(r.Message))
 	}
 	return nil
 }
 
 // malformed is the error for a message whose content is wrong.
 func (s *session) malformed(what string, cause error) error {
-	return fmt.Errorf("%w: bad %s from the pool: %s", ErrFailed, what, s.quote(cause.Error()))
-}
-
-func (s *session) subscribe(params ...any) error {
-	return s.call("mining.subscribe", append([]any{}, params...), func(reply message) (err error) {
-		if r, refused := reply.refusal(); refused || isNull(reply.Result) || string(reply.Result) == "false" {
-			if len(params) > 0 {
-				return s.subscribe() // old pools take no agent
-			}
-			return fmt.Errorf("%w: the pool refused mining.subscribe: %s", ErrFailed, s.quote(cmp.Or(r.Message, "no reason given")))
-		}
-		if s.extranonce, err = parseExtranonce(reply.Result, 1); err != nil {
-			return s.malformed("reply to mining.subscribe", err)
-		}
-		s.subscribed = true
-		if s.early != nil {
-			s.publish(s.early)
-		}
-		return s.authorize()
-	})
-}
-
-func (s *session) authorize() error {
-	return s.call("mining.authorize", []any{s.User, secret(s.Password)}, func(reply message) error {
-		if verdict := reply.verdict(); verdict.Outcome != miner.Accepted {
-			return fmt.Errorf("%w: %s", ErrUnauthorized, s.quote(verdict.Reason))
-		}
-		s.loggedIn = true
-		defer close(s.authorized)
-		if s.NoExtranonce {
-			return nil
-		}
-		// Nothing waits for this reply: many pools send none.
-		s.askedExtranonce = time.Now()
-		return s.call("mining.extranonce.subscribe", []any{}, func(message) error {
-			s.askedExtranonce = time.Time{}
-			return nil
-		})
-	})
+	return fmt.Errorf("%w: bad %s from the pool: %s", errFailed, what, s.Password.Quote(cause.Error()))
 }

@@ -5,20 +5,10 @@ import (
 	"encoding/json"
 	"fmt"
 	"net"
-	"strings"
 	"sync"
 	"time"
 
-	"adit/internal/report"
-)
-
-const (
-	mask = "****"
-
-	// A shorter password, such as the customary "x", is no secret, and masking it would garble the pool's text.
-	minSecret = 3
-
-	maxQuote = 300
+	"adit/internal/source"
 )
 
 // wire sends lines to the pool and remembers who waits for each reply. It is safe for concurrent use.
@@ -48,9 +38,6 @@ type response struct {
 	Error  any             `json:"error"`
 }
 
-// secret is a parameter that the protocol dump must not show.
-type secret string
-
 func (w *wire) call(method string, params []any, handle replyHandler) error {
 	_, err := w.callIf(context.Background(), func() error { return nil }, method, params, handle)
 	return err
@@ -77,8 +64,8 @@ func (w *wire) callIf(ctx context.Context, allowed func() error, method string, 
 func masked(params []any) []any {
 	shown := make([]any, len(params))
 	for i, param := range params {
-		if _, hidden := param.(secret); hidden {
-			param = mask
+		if _, hidden := param.(source.Secret); hidden {
+			param = source.Mask
 		}
 		shown[i] = param
 	}
@@ -116,33 +103,7 @@ func (w *wire) write(sent, shown any) error {
 	}
 	if err != nil {
 		w.conn.Close()
-		return fmt.Errorf("%w: %w", ErrInterrupted, err)
+		return fmt.Errorf("%w: %w", errInterrupted, err)
 	}
 	return nil
-}
-
-// redact makes the pool's text fit for a log: printable, and without the password, which pools may echo.
-func (c *Client) redact(text string) string {
-	text = report.Printable(text)
-	password := report.Printable(c.Password)
-	if len(password) < minSecret {
-		return text
-	}
-	forms := []string{password}
-	for _, escapeHTML := range []bool{false, true} {
-		var escaped strings.Builder
-		encoder := json.NewEncoder(&escaped)
-		encoder.SetEscapeHTML(escapeHTML)
-		_ = encoder.Encode(c.Password) // a string always encodes
-		forms = append(forms, escaped.String()[1:escaped.Len()-len("\"\n")])
-	}
-	for _, form := range forms {
-		text = strings.ReplaceAll(text, form, mask)
-	}
-	return text
-}
-
-// quote is redact, cut to a readable length.
-func (c *Client) quote(text string) string {
-	return fmt.Sprintf("%.*s", maxQuote, c.redact(text))
 }

@@ -1,0 +1,119 @@
+package pool
+
+import (
+	"slices"
+	"time"
+
+	"adit/internal/miner"
+	"adit/internal/report"
+)
+
+// linger is how long a pool stays connected after mining has moved on, for the verdicts on its last shares.
+const linger = 5 * time.Second
+
+// after is the next enabled pool, which is p if there is no other.
+func (m *Manager) after(p *member) *member {
+	for i := p.index + 1; ; i++ {
+		if next := m.members[i%len(m.members)]; !next.Disabled {
+			return next
+		}
+	}
+}
+
+// wanted lists the pools that should be connected, in order of preference: those that were given up and are probed,
+// and then the first that was not.
+func (m *Manager) wanted() []*member {
+	list := []*member{m.members[m.preferred]}
+	for last := list[0]; m.givenUp(last) && m.after(last) != list[0]; {
+		last = m.after(last)
+		list = append(list, last)
+	}
+	return list
+}
+
+// current is the pool that is mined, or else the one that is expected to be.
+func (m *Manager) current() *member {
+	if m.serving != nil && m.serving.latest != nil {
+		return m.serving
+	}
+	wanted := m.wanted()
+	if last := wanted[len(wanted)-1]; !m.givenUp(last) {
+		return last
+	}
+	return wanted[0]
+}
+
+// hopeless returns the error that ends the run, if it has come to that.
+func (m *Manager) hopeless() error {
+	wanted := m.wanted()
+	switch first := wanted[0]; {
+	case !slices.ContainsFunc(wanted, func(p *member) bool { return p.unusable == nil || p.latest != nil }):
+		return first.unusable
+	case m.after(first) == first && m.givenUp(first):
+		return ErrGaveUp
+	}
+	return nil
+}
+
+// choose moves to the best pool, but only once that has a job, so that the devices never wait for a connection.
+func (m *Manager) choose() {
+	wanted := m.wanted()
+	best := wanted[len(wanted)-1]
+	if m.serving != nil && m.serving.latest == nil && best.latest == nil {
+		// One that still lingers is better than none.
+		if i := slices.IndexFunc(m.members, func(p *member) bool { return p.latest != nil }); i >= 0 {
+			best = m.members[i]
+		}
+	}
+	if best.latest == nil || best == m.serving {
+		return
+	}
+	if m.serving != nil || best.index != m.preferred {
+		kind := "stratum"
+		if best.solo {
+			kind = "solo"
+		}
+		m.say(m.options.Log.Infof, "Switch to %s pool %d: %s", kind, best.index, best.record.Name)
+	}
+	m.serving, m.offered = best, nil
+	m.beginTurn()
+}
+
+// forward gives the miner the latest job, if it lacks it. Of a flood of jobs it gets only as many as it can take.
+func (m *Manager) forward(offer func(miner.Job)) {
+	for _, p := range m.members {
+		state := m.stateOf(p)
+		p.mining.set(state == Mining)
+		p.waited.set(state == Paused)
+	}
+	p := m.serving
+	if p == nil || p.latest == nil || p.latest == m.offered || p.paused.Load() {
+		return
+	}
+	if r := p.record; r.Height > 0 && (m.offered == nil || m.offered.Facts(0).Height != r.Height) {
+		m.say(m.options.Log.Routinef, "%s block %d, diff %s", p.Algorithm.Name, r.Height, report.Difficulty(r.NetworkDifficulty))
+	}
+	j := &scoredJob{Job: p.latest, manager: m, pool: p, arrived: p.latest.Arrived()}
+	if m.offered == nil { // the job may have been held back
+		j.arrived = time.Now()
+	}
+	m.offered = p.latest
+	m.later(func() { offer(j) })
+}
+
+// adjustLinks hangs up on the pools that are no longer needed, and returns those that need a link.
+func (m *Manager) adjustLinks() (unlinked []*member) {
+	wanted := m.wanted()
+	for _, p := range m.members {
+		switch needed := slices.Contains(wanted, p) || p == m.serving && p.latest != nil; {
+		case needed:
+			if p.lastWanted = time.Now(); p.hangUp == nil {
+				m.say(m.options.Log.Infof, "Starting on %s", p.url)
+				unlinked = append(unlinked, p)
+			}
+		case p.hangUp != nil && time.Since(p.lastWanted) >= linger:
+			p.hangUp()
+		}
+	}
+	return unlinked
+}

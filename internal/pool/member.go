@@ -1,0 +1,128 @@
+package pool
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"sync/atomic"
+	"time"
+
+	"adit/internal/report"
+	"adit/internal/solo"
+	"adit/internal/source"
+	"adit/internal/stratum"
+)
+
+// network is a dial.Dialer, or in tests one without sockets.
+type network interface {
+	Plain(ctx context.Context, address string) (net.Conn, error)
+	TLS(ctx context.Context, address string) (net.Conn, error)
+	Transport() http.RoundTripper
+}
+
+// A member is one pool and its state.
+type member struct {
+	Config
+	location
+	index  int
+	source source.Source
+	retry  chan struct{} // cuts the pause before the next try short
+	paused atomic.Bool
+
+	hangUp     context.CancelFunc // of the link, which keeps the pool connected; nil if there is none
+	lastWanted time.Time
+	latest     source.Job // nil unless it is connected
+	health
+	lastOverLimit time.Time
+
+	record         Record
+	mining, waited stopwatch
+	refusals       refusals
+}
+
+func (m *Manager) add(config Config) error {
+	if len(m.members) == maxPools {
+		return fmt.Errorf("there can be no more than %d pools", maxPools)
+	}
+	l, err := parseURL(config.URL)
+	if err != nil {
+		return err
+	}
+	if config.Algorithm == nil {
+		return errors.New("the pool has no algorithm")
+	}
+	p := &member{Config: config, location: l, index: len(m.members), retry: make(chan struct{}, 1)}
+	p.record = Record{Name: cmp.Or(report.Printable(config.Name), l.address), URL: l.url, Algorithm: config.Algorithm, Solo: l.solo}
+	if l.solo {
+		node := m.nodeClient(p)
+		if err := node.Check(); err != nil && !config.Disabled {
+			return err
+		}
+		p.source = node
+	} else {
+		p.source, p.record.User = m.poolClient(p), report.Printable(config.User)
+	}
+	m.members = append(m.members, p)
+	return nil
+}
+
+func (m *Manager) poolClient(p *member) *stratum.Client {
+	o, dial := m.options, m.network.Plain
+	if p.tls {
+		dial = m.network.TLS
+	}
+	return &stratum.Client{
+		Address: p.address, Dial: dial, User: p.User, Password: source.Secret(p.Password),
+		Algorithm: p.Algorithm, Agent: o.UserAgent, DifficultyScale: o.DifficultyScale, Timeout: o.Timeout,
+		SubmitStale: o.SubmitStale, NoExtranonce: o.NoExtranonce, AllowRedirect: o.AllowRedirect, Dump: o.ProtocolDump, Log: o.Log,
+	}
+}
+
+func (m *Manager) nodeClient(p *member) *solo.Client {
+	o := m.options
+	return &solo.Client{
+		URL: p.url, Transport: m.network.Transport(), User: p.User, Password: source.Secret(p.Password),
+		Algorithm: p.Algorithm, Agent: o.UserAgent, CoinbaseAddress: o.CoinbaseAddress, ScanTime: p.ScanTime, Timeout: o.Timeout,
+		NoGBT: o.NoGBT, NoGetwork: o.NoGetwork, NoLongPoll: o.NoLongPoll, Dump: o.ProtocolDump, Log: o.Log,
+	}
+}
+
+// open returns the context of a new link.
+func (p *member) open(ctx context.Context) context.Context {
+	ctx, p.hangUp = context.WithCancel(ctx)
+	return ctx
+}
+
+// retryNow gives a pool that has failed a fresh start.
+func (p *member) retryNow() {
+	if p.failures > 0 && p.hangUp != nil {
+		select {
+		case p.retry <- struct{}{}:
+		default:
+		}
+	}
+	p.health = health{}
+}
+
+// A stopwatch adds up the time for which something holds.
+type stopwatch struct {
+	total time.Duration
+	since time.Time // zero while it is stopped
+}
+
+func (s *stopwatch) set(running bool) {
+	s.total, s.since = s.read(), time.Time{}
+	if running {
+		s.since = time.Now()
+	}
+}
+
+func (s *stopwatch) read() time.Duration {
+	if s.since.IsZero() {
+		return s.total
+	}
+	return s.total + time.Since(s.since)
+}
