@@ -7,7 +7,6 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"net"
-	"slices"
 	"time"
 )
 
@@ -42,9 +41,10 @@ type reply struct {
 
 // A connection is one miner.
 type connection struct {
-	conn        net.Conn
-	extranonce1 []byte
-	difficulty  float64 // the last one sent; guarded by the pool's lock
+	conn       net.Conn
+	dialect    dialect
+	session    []byte  // its id, which the extranonce1 is made of
+	difficulty float64 // the last one sent; guarded by the pool's lock
 }
 
 func (p *Pool) serveMiner(ctx context.Context, conn net.Conn) {
@@ -53,7 +53,7 @@ func (p *Pool) serveMiner(ctx context.Context, conn net.Conn) {
 
 	p.mu.Lock()
 	p.connections++
-	c := &connection{conn: conn, extranonce1: binary.BigEndian.AppendUint32(nil, p.connections)}
+	c := &connection{conn: conn, dialect: dialects[p.config.Algorithm.Dialect], session: binary.BigEndian.AppendUint32(nil, p.connections)}
 	p.mu.Unlock()
 	defer func() {
 		p.mu.Lock()
@@ -74,12 +74,13 @@ func (p *Pool) answer(c *connection, r request) {
 	var refused *refusal
 	switch r.Method {
 	case "mining.subscribe":
-		c.send(reply{ID: r.ID, Result: []any{nil, hex.EncodeToString(c.extranonce1), extranonce2Size}})
+		c.subscribe(r)
 		return
 	case "mining.authorize":
 		defer p.admit(c)
 	case "mining.submit":
 		refused = p.judge(c, r.Params)
+		p.count(refused)
 	default:
 		refused = &refusal{codeOther, "not supported"}
 	}
@@ -87,6 +88,31 @@ func (p *Pool) answer(c *connection, r request) {
 		c.send(reply{ID: r.ID, Error: []any{refused.code, refused.text, nil}})
 	} else {
 		c.send(reply{ID: r.ID, Result: true})
+	}
+}
+
+// subscribe lets a miner take up the session that it names.
+func (c *connection) subscribe(r request) {
+	if earlier := hexParam(r.Params, 1); len(earlier) == sessionSize {
+		c.session = earlier
+	}
+	extranonce1, size := c.dialect.extranonces(c.session)
+	subscriptions := [][]string{{"mining.notify", hex.EncodeToString(c.session)}}
+	c.send(reply{ID: r.ID, Result: []any{subscriptions, hex.EncodeToString(extranonce1), size}})
+}
+
+func (p *Pool) count(refused *refusal) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	switch {
+	case refused == nil:
+		p.verdicts.Accepted++
+	case refused.code == codeStale:
+		p.verdicts.Stale++
+	case refused.code == codeDuplicate:
+		p.verdicts.Duplicate++
+	default:
+		p.verdicts.Invalid++
 	}
 }
 
@@ -107,14 +133,15 @@ func (p *Pool) judge(c *connection, params []any) *refusal {
 	if !admitted {
 		return &refusal{codeUnauthorized, "unauthorized worker"}
 	}
+	extranonce1, size := c.dialect.extranonces(c.session)
 	extranonce2, ntime, nonce := hexParam(params, 2), hexParam(params, 3), hexParam(params, 4)
-	if len(extranonce2) != extranonce2Size || len(ntime) != 4 || len(nonce) != 4 {
+	if len(extranonce2) != size || len(ntime) != 4 || len(nonce) != 4 {
 		return &refusal{codeOther, "malformed share"}
 	}
 	if params[1] != j.id() {
 		return &refusal{codeStale, "stale share"}
 	}
-	s := share{slices.Concat(c.extranonce1, extranonce2), binary.BigEndian.Uint32(ntime), binary.BigEndian.Uint32(nonce)}
+	s := share{extranonce1, extranonce2, binary.BigEndian.Uint32(ntime), binary.BigEndian.Uint32(nonce)}
 	if refused := j.check(p.config.Algorithm, s); refused != nil {
 		return refused
 	}
@@ -146,7 +173,7 @@ func (c *connection) sendJob(j *job) {
 		c.difficulty = j.difficulty
 		c.send(request{Method: "mining.set_difficulty", Params: []any{j.difficulty}})
 	}
-	c.send(request{Method: "mining.notify", Params: j.notifyParams()})
+	c.send(request{Method: "mining.notify", Params: notifyParams(j, c.dialect.notice(j))})
 }
 
 // send writes the line in one call, so lines from different goroutines do not mix.

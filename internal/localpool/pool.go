@@ -27,6 +27,17 @@ type Pool struct {
 	job         *job
 	miners      map[*connection]struct{} // that have logged in
 	connections uint32
+	verdicts    Verdicts
+}
+
+// Verdicts is the pool's own count of the shares that it got.
+type Verdicts struct{ Accepted, Stale, Duplicate, Invalid int }
+
+// Verdicts returns the count so far.
+func (p *Pool) Verdicts() Verdicts {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.verdicts
 }
 
 // Listen opens a pool on a free loopback port. The caller must call Serve, which closes it.

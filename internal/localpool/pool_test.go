@@ -118,4 +118,7 @@ func TestSharesAreJudged(t *testing.T) {
 	submit(good, "<nil> [21 stale")
 	submit(m.find(1), "true []")
 	submit(m.find(2), "<nil> [23 low difficulty")
+	if got := p.Verdicts(); got != (Verdicts{Accepted: 2, Stale: 1, Duplicate: 1, Invalid: 6}) {
+		t.Errorf("the pool counts %+v", got)
+	}
 }

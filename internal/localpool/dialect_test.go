@@ -1,0 +1,61 @@
+package localpool
+
+import (
+	"context"
+	"encoding/binary"
+	"testing"
+	"time"
+
+	"adit/internal/algo"
+	"adit/internal/dial"
+	"adit/internal/miner"
+	"adit/internal/source"
+	"adit/internal/stratum"
+)
+
+// The client's layouts are checked against real blocks, and the pool's against the client's.
+func TestTheClientAndThePoolAgreeOnEveryAlgorithm(t *testing.T) {
+	for _, a := range algo.All() {
+		if a.Dialect == algo.DialectPlain && a.Merkle == algo.MerkleDouble && a.Name != "zr5" && a.Name != "x16rt" {
+			continue // they differ from these two in the hash alone
+		}
+		t.Run(a.Name, func(t *testing.T) {
+			// One hash in 16 is a share, so a wrong header would hardly pass four times.
+			p, err := Listen(Config{Algorithm: a, Difficulty: a.DifficultyFactor / (1 << 28), JobInterval: time.Hour})
+			if err != nil {
+				t.Fatal(err)
+			}
+			ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+			defer cancel()
+			go p.Serve(ctx)
+			client := stratum.Client{Address: p.Address(), Dial: new(dial.Dialer).Plain, Algorithm: a, DifficultyScale: 1, Timeout: time.Minute}
+			jobs, ended := make(chan source.Job, 1), make(chan error, 1)
+			go func() { ended <- client.Mine(ctx, func(j source.Job) { jobs <- j }) }()
+
+			select {
+			case err := <-ended:
+				t.Fatal(err)
+			case job := <-jobs:
+				for _, roll := range []uint64{0, 1, 0x0102, 0xffff} {
+					if verdict := job.Submit(ctx, findShare(t, job, roll)); verdict.Outcome != miner.Accepted {
+						t.Errorf("roll %d: %+v", roll, verdict)
+					}
+				}
+			}
+		})
+	}
+}
+
+func findShare(t *testing.T, job source.Job, roll uint64) miner.Share {
+	a, header := job.Algorithm(), job.Header(roll)
+	for nonce := uint32(0x01020304); ; nonce++ {
+		binary.LittleEndian.PutUint32(header[a.NonceOffset:], nonce)
+		hash, err := a.Hash(header)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if job.Target().MetBy(hash) {
+			return miner.Share{Roll: roll, Nonce: nonce, Hash: hash}
+		}
+	}
+}
