@@ -20,6 +20,7 @@ var (
 )
 
 var algorithms = declare([]*Algorithm{
+	{Name: "allium", Steps: slices.Concat(chain(blake256, keccak256), then(lyra2RE, cube256), then(lyra2RE, skein256, groestl256)), DifficultyFactor: 256},
 	{Name: "bastion", Steps: chain(padded(hefty1), luffa, branch(0x08, fugue, skein), whirlpool, fugue,
 		branch(0x08, echo, luffa), shabal, skein, branch(0x08, shabal, whirlpool), shabal, branch(0x08, hamsi, luffa))},
 	{Name: "bitcore", Aliases: []string{"timetravel10"}, Steps: x11[:10], Order: bySecond(x11[:10], 1492973331),
@@ -53,7 +54,13 @@ var algorithms = declare([]*Algorithm{
 	{Name: "lbry", Steps: chain(sha256, sha256, sha512, ripemdHalves, sha256, sha256), HeaderSize: 112,
 		DifficultyFactor: 256, Dialect: DialectLBRY},
 	{Name: "luffa", Aliases: []string{"doom"}, Steps: chain(luffa)},
+	{Name: "lyra2", Aliases: []string{"lyra2re"}, Steps: slices.Concat(chain(blake256, keccak256), then(lyra2RE, skein256, groestl256)), DifficultyFactor: 128},
+	{Name: "lyra2v2", Aliases: []string{"lyra2rev2"}, DifficultyFactor: 256,
+		Steps: slices.Concat(chain(blake256, keccak256, cube256), then(lyra2V2, skein256, cube256, bmw256))},
+	{Name: "lyra2v3", Aliases: []string{"lyra2rev3"}, Steps: slices.Concat(chain(blake256), then(lyra2V3, cube256), then(lyra2V3, bmw256)), DifficultyFactor: 256},
+	{Name: "lyra2z", Steps: then(chain(blake256), lyra2Z...), DifficultyFactor: 256},
 	{Name: "myr-gr", Steps: chain(groestl, sha256)},
+	{Name: "neoscrypt", Steps: neoscrypt(), DifficultyFactor: 65536},
 	{Name: "nist5", Steps: chain(blake, groestl, jh, keccak, skein)},
 	{Name: "penta", Aliases: []string{"pentablake"}, Steps: repeat(5, blake)},
 	{Name: "phi", Aliases: []string{"phi1612"}, Steps: chain(skein, jh, cube, fugue, streebog, echo)},
@@ -62,6 +69,7 @@ var algorithms = declare([]*Algorithm{
 		keccak, skein, branch(0x08, keccak, jh))},
 	{Name: "qubit", Steps: chain(luffa, cube, shavite, simd, echo)},
 	{Name: "s3", Steps: chain(shavite, simd, skein)},
+	{Name: "scrypt", Steps: scrypt(1024), DifficultyFactor: 65536},
 	{Name: "sha256d", Aliases: []string{"bitcoin", "sha256"}, Steps: chain(sha256, sha256)},
 	{Name: "sha256q", Steps: repeat(4, sha256)},
 	{Name: "sha256t", Steps: repeat(3, sha256)},
@@ -92,5 +100,7 @@ var algorithms = declare([]*Algorithm{
 	{Name: "x16rv2", Steps: x16v2, Order: byDigit(x16v2, parentDigits), DifficultyFactor: 256},
 	{Name: "x16s", Steps: x16, Order: byShuffle(x16, parentDigits), DifficultyFactor: 256},
 	{Name: "x17", Steps: x17},
+	{Name: "x21s", Steps: then(x16, x21sTail...), Order: followedBy(byShuffle(x16, parentDigits), x21sTail), First: x16,
+		DifficultyFactor: 256},
 	{Name: "zr5", Aliases: []string{"ziftr"}, Steps: zr5()},
 })

@@ -30,6 +30,7 @@ type Run struct {
 	DigestSize int   // bytes that the first stage reads from an earlier run; 0 at the start of the chain
 	Fork       *Fork // the fork that follows, if any
 	Last       bool  // the chain ends here
+	Spread     bool  // rows lie across lanes: see ir.Row
 }
 
 // Graph records a run, with 32-bit little-endian words for all of its inputs and outputs.
@@ -38,6 +39,9 @@ type Run struct {
 // outputs are the digest and then, before a fork, the arm. The last run has one output: the top word of the hash.
 func (a *Algorithm) Graph(run Run) *ir.Func {
 	b := ir.NewBuilder()
+	if run.Spread {
+		b = ir.NewSpreadBuilder()
+	}
 	words := ir.Inputs[ir.U32](b, a.HeaderSize/4, ir.PerJob)
 	words[a.NonceOffset/4] = ir.Inputs[ir.U32](b, 1, ir.PerNonce)[0]
 	header := ir.Regroup[ir.Byte](words...)

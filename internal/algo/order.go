@@ -69,6 +69,11 @@ func byShuffle(stages []Step, digits func(header []byte) []int) order {
 	}
 }
 
+// followedBy is an order with fixed steps after it.
+func followedBy(o order, tail []Step) order {
+	return func(header []byte) []Step { return slices.Concat(o(header), tail) }
+}
+
 // parentDigits is the last 16 digits of the previous block's hash, as an explorer prints it.
 func parentDigits(header []byte) []int { return hexDigits(header[x16DigitsOffset:]) }
 

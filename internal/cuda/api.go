@@ -33,6 +33,7 @@ type api struct {
 	moduleGetFunction  func(function *uintptr, module uintptr, name string) result
 	funcSetAttribute   func(function uintptr, attribute, value int32) result
 	occupancy          func(blocks *int32, function uintptr, threads int32, sharedBytes uintptr) result
+	memGetInfo         func(free, total *uint64) result
 	memAlloc           func(address *Address, bytes uintptr) result
 	memFree            func(address Address) result
 	memcpyHtoD         func(to Address, from *uint32, bytes uintptr) result
@@ -88,6 +89,7 @@ func loadAPI() (*api, error) {
 		dynlib.Bind(library, &a.moduleGetFunction, "cuModuleGetFunction"),
 		dynlib.Bind(library, &a.funcSetAttribute, "cuFuncSetAttribute"),
 		dynlib.Bind(library, &a.occupancy, "cuOccupancyMaxActiveBlocksPerMultiprocessor"),
+		dynlib.Bind(library, &a.memGetInfo, "cuMemGetInfo_v2"),
 		dynlib.Bind(library, &a.memAlloc, "cuMemAlloc_v2"),
 		dynlib.Bind(library, &a.memFree, "cuMemFree_v2"),
 		dynlib.Bind(library, &a.memcpyHtoD, "cuMemcpyHtoD_v2"),

@@ -53,6 +53,12 @@ func (c *context) compile(ptx string) (module uintptr, r result) {
 	return module, r
 }
 
+func (c *context) FreeBytes() (free uint64, err error) {
+	var total uint64
+	err = c.call("asking for free memory", func() result { return c.memGetInfo(&free, &total) })
+	return free, err
+}
+
 func (c *context) Allocate(words int) (address Address, err error) {
 	err = c.call("allocating memory", func() result { return c.memAlloc(&address, 4*uintptr(words)) })
 	return address, err

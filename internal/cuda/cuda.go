@@ -42,6 +42,7 @@ type Function struct {
 type Context interface {
 	// Load compiles a PTX module and finds its kernel.
 	Load(ptx, entry string, threads, sharedBytes int) (Function, error)
+	FreeBytes() (uint64, error)
 	Allocate(words int) (Address, error)
 	Free(Address) error
 	// Write and Read return when the copy is done, and wait for no stream.

@@ -44,17 +44,35 @@ func blake[T ir.Unsigned](b *ir.Builder, message []ir.Byte, iv, constants []T, r
 	return ir.ToBigEndian(h...)
 }
 
-// blakeRound applies G to the columns and then the diagonals of v. The i-th half of a G takes in input(i).
+// blakeRound applies G to the columns and then the diagonals of v. The i-th half of a G takes in input(i), if there
+// is an input.
 func blakeRound[T ir.Unsigned](v []ir.Word[T], rotations [4]int, input func(i int) ir.Word[T]) {
 	for g := range 8 {
-		slant := g / 4
-		a, b, c, d := &v[g%4], &v[4+(g+slant)%4], &v[8+(g+2*slant)%4], &v[12+(g+3*slant)%4]
-		for half := range 2 {
-			*a = a.Add(*b, input(2*g+half))
-			*d = d.Xor(*a).RotR(rotations[2*half])
-			*c = c.Add(*d)
-			*b = b.Xor(*c).RotR(rotations[2*half+1])
+		var message []ir.Word[T]
+		if input != nil {
+			message = []ir.Word[T]{input(2 * g), input(2*g + 1)}
 		}
+		slant := g / 4
+		blakeG(&v[g%4], &v[4+(g+slant)%4], &v[8+(g+2*slant)%4], &v[12+(g+3*slant)%4], rotations, message)
+	}
+}
+
+// A blakeWord is a word, or a row of them.
+type blakeWord[W any] interface {
+	Add(...W) W
+	Xor(...W) W
+	RotR(int) W
+}
+
+// blakeG takes in two words of message, or none.
+func blakeG[W blakeWord[W]](a, b, c, d *W, rotations [4]int, message []W) {
+	for half := range 2 {
+		if *a = (*a).Add(*b); message != nil {
+			*a = (*a).Add(message[half])
+		}
+		*d = (*d).Xor(*a).RotR(rotations[2*half])
+		*c = (*c).Add(*d)
+		*b = (*b).Xor(*c).RotR(rotations[2*half+1])
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	_ "crypto/sha256"
 	_ "crypto/sha3"
 	_ "crypto/sha512"
+	"maps"
 	"testing"
 
 	"adit/internal/hash"
@@ -35,7 +36,11 @@ func digest(t *testing.T, f hash.Func, message []byte) []byte {
 }
 
 func TestKnownAnswers(t *testing.T) {
-	for name, f := range hash.Primitives {
+	all := maps.Clone(hash.Primitives)
+	for name, l := range map[string]hash.Lyra2{"lyra2-re": hash.Lyra2RE, "lyra2-v2": hash.Lyra2V2, "lyra2-v3": hash.Lyra2V3, "lyra2-z": hash.Lyra2Z} {
+		all[name] = func(b *ir.Builder, message []ir.Byte) []ir.Byte { return l.Squeeze(b, l.Fill(b, l.Absorb(b, message))) }
+	}
+	for name, f := range all {
 		t.Run(name, func(t *testing.T) {
 			rows := vectors.Digests(name)
 			if len(rows) == 0 {

@@ -3,8 +3,12 @@ package ir
 // A Builder records a graph just as it is written: it folds, shares and drops nothing. Misuse is a bug in a hash's
 // definition, so it panics.
 type Builder struct {
-	f    *Func // where nodes go now: the graph, or the body of the open loop
-	loop *openLoop
+	f       *Func // where nodes go now: the graph, or the body of the open loop
+	loop    *openLoop
+	scratch *contents // of the scratch in use, if any
+
+	spread     bool
+	laneTables []*Table
 }
 
 // NewBuilder starts an empty graph.

@@ -76,12 +76,20 @@ func (f *Func) wellFormed(v Value, args []Type) bool {
 		return takes(1, Type8) && n.Type == TypeResidue
 	case OpLift:
 		return takes(1, TypeResidue) && n.Type == Type32
+	case OpScratch:
+		return n.Type == TypeScratch && n.Memory.Bytes() > 0
+	case OpLoad:
+		return slices.Equal(args, []Type{TypeScratch, Type32}) && n.Type == n.Memory.Type && n.Imm < uint64(n.Memory.Width)
+	case OpStore:
+		return slices.Equal(args, []Type{TypeScratch, Type32, n.Memory.Type}) && n.Imm < uint64(n.Memory.Width)
+	case OpShuffle:
+		return takes(2, Type32) && n.Type == Type32
 	case OpResult:
 		return takes(1, TypeNone) && n.Type == f.Nodes[f.Nodes[n.Args[0]].Loop().State[n.Imm]].Type
 	case OpPermute, OpDot:
 		return takes(3, Type32) && n.Type == Type32
 	case OpLane:
-		return len(n.Table.Words) == 32 && n.Type == Type32
+		return len(n.Table.Words) == WarpLanes && n.Type == Type32
 	case OpLookup:
 		return takes(3, Type32) && (size == 4 || size == 8) && n.Table != nil
 	default:
@@ -94,8 +102,8 @@ func (f *Func) checkLoop(l Loop) error {
 	if err := body.Check(); err != nil {
 		return err
 	}
-	if slices.ContainsFunc(body.Nodes, func(n Node) bool { return n.Op == OpLoop }) {
-		return errors.New("loops do not nest")
+	if slices.ContainsFunc(body.Nodes, func(n Node) bool { return n.Op == OpLoop && len(n.Loop().Feeds) > 0 }) {
+		return errors.New("a loop inside another has feeds")
 	}
 	if len(body.Inputs) != len(l.State)+len(l.Feeds) {
 		return errors.New("the body's inputs are not the state and the feeds")

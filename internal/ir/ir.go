@@ -1,7 +1,7 @@
 // Package ir is the dataflow graph in which every hash is recorded, and the builder that records it.
 //
-// A graph is a list of nodes in which each node follows its arguments. It has no memory, no branches and one kind
-// of loop. Package interp defines what each operation means.
+// A graph is a list of nodes in which each node follows its arguments. It has no branches and one kind of
+// loop. Package interp defines what each operation means.
 package ir
 
 import "slices"
@@ -17,11 +17,12 @@ const (
 	Type64
 	TypeBlock   // 128 bits, for AES
 	TypeResidue // an integer modulo 257; a back end chooses when to reduce it
+	TypeScratch // the contents of a Memory
 )
 
 // Size is the number of bytes in a value, or 0 for a type that is not made of bytes.
 func (t Type) Size() int {
-	return [...]int{Type8: 1, Type32: 4, Type64: 8, TypeBlock: 16, TypeResidue: 0}[t]
+	return [...]int{Type8: 1, Type32: 4, Type64: 8, TypeBlock: 16, TypeScratch: 0}[t]
 }
 
 // Bits is the number of bits in a value.
@@ -30,7 +31,9 @@ func (t Type) Bits() uint64 { return 8 * uint64(t.Size()) }
 // Ones is the value with every bit set; for a block, that of each half.
 func (t Type) Ones() uint64 { return ^uint64(0) >> (64 - min(t.Bits(), 64)) }
 
-func (t Type) String() string { return [...]string{"none", "u8", "u32", "u64", "block", "residue"}[t] }
+func (t Type) String() string {
+	return [...]string{"none", "u8", "u32", "u64", "block", "residue", "scratch"}[t]
+}
 
 // Modulus is the prime that residues are taken by.
 const Modulus = 257
@@ -55,11 +58,15 @@ type Node struct {
 	Class  Class
 	Args   []Value
 	Imm    uint64
+	Memory Memory
 	SBox   *SBox
 	Matrix *Matrix
 	Table  *Table
 	Body   *Func
 }
+
+// WarpLanes is how many lanes OpLane and OpShuffle tell apart.
+const WarpLanes = 32
 
 // A Table is constant data that a back end has laid out for its device.
 type Table struct{ Words []uint32 }
@@ -75,7 +82,7 @@ type Func struct {
 func (f *Func) Append(n Node) Value {
 	switch n.Op {
 	case OpInput:
-	case OpLane:
+	case OpLane, OpScratch:
 		n.Class = PerNonce
 	default:
 		n.Class = Constant
@@ -136,7 +143,8 @@ func (f *Func) Needed(roots []Value) []bool {
 }
 
 // A Loop is an OpLoop node taken apart. Each trip runs Body on the state and on one value of each feed, and the
-// body's outputs are the next state. A value that every trip reads is a feed that repeats it. Loops do not nest.
+// body's outputs are the next state. A value that every trip reads is a feed that repeats it. A loop inside
+// another has no feeds.
 type Loop struct {
 	Trips int
 	Body  *Func
@@ -191,7 +199,7 @@ func (f *Func) WithBodies() []*Func {
 	parts := []*Func{f}
 	for i := range f.Nodes {
 		if body := f.Nodes[i].Body; body != nil {
-			parts = append(parts, body)
+			parts = append(parts, body.WithBodies()...)
 		}
 	}
 	return parts

@@ -29,11 +29,15 @@ const (
 	OpResidue // the byte a, as a residue
 	OpLift    // the integer from -128 to 128 that the residue a stands for, in two's complement
 
+	OpScratch // the contents of a fresh Memory
+	OpLoad    // element Imm of cell b (32 bits) in the contents a
+	OpStore   // the contents a, with c as element Imm of cell b; nothing may read a afterwards
+
 	OpLoop   // see Loop
 	OpResult // word Imm of the final state of the loop a
 )
 
-// The operations that passes introduce.
+// The operations that passes introduce, and that a spread Row is made of.
 const (
 	OpLogic3  Op = iota + OpResult + 1 // each bit is bit 4a+2b+c of Imm
 	OpSar                              // a shifted right by Imm bits, keeping its sign
@@ -42,6 +46,7 @@ const (
 	OpDot                              // c plus the dot product of a's bytes and b's signed bytes
 	OpLane                             // Table.Words[n mod 32] in the n-th lane
 	OpLookup                           // the value in Table at byte offset Imm + c + the dot product of a's and b's bytes
+	OpShuffle                          // the value that a has in lane b of this warp
 )
 
 // The truth tables of OpLogic3's arguments: a formula of these gives its Imm.
@@ -53,8 +58,8 @@ const (
 
 var opNames = [...]string{
 	"input", "const", "add", "sub", "mul", "and", "or", "xor", "shl", "shr", "rotl", "extract", "concat", "sbox",
-	"linear", "mapbytes", "aesround", "residue", "lift", "loop", "result", "logic3", "sar", "funnel", "permute",
-	"dot", "lane", "lookup",
+	"linear", "mapbytes", "aesround", "residue", "lift", "scratch", "load", "store", "loop", "result", "logic3", "sar", "funnel", "permute",
+	"dot", "lane", "lookup", "shuffle",
 }
 
 func (o Op) String() string { return opNames[o] }

@@ -12,28 +12,43 @@ type openLoop struct {
 type Trip struct{ b *Builder }
 
 // Repeat runs body n times, each time on the state that the last returned. It calls body once, to record it; the
-// back end decides what to unroll. The body may change its slice in place and read values from outside.
+// back end decides what to unroll. The body may change its slice in place and read values from outside; but a
+// loop inside another has only its state and constants.
 func Repeat[V Var](n int, state []V, body func(t Trip, state []V) []V) []V {
 	b := refOf(state[0]).b
-	if b.loop != nil || n < 1 {
-		panic("ir: a loop needs at least one trip, and cannot stand inside another")
+	if n < 1 {
+		panic("ir: a loop needs at least one trip")
 	}
+	enclosing := b.loop
 	loop := &openLoop{Loop{Trips: n, Body: &Func{}}, b.f, map[Value]Value{}}
 	for _, x := range state {
 		loop.State = append(loop.State, b.use(refOf(x)))
 	}
-	b.f, b.loop = loop.Body, loop
-	next := body(Trip{b}, Inputs[V](b, len(state), PerNonce))
-	if len(next) != len(state) {
-		panic("ir: a loop's body changed the size of its state")
+	scratch := b.scratch
+	if scratch != nil {
+		loop.State = append(loop.State, b.use(scratch.ref))
 	}
-	Finish(b, next...)
-	b.f, b.loop = loop.outer, nil
+	b.f, b.loop = loop.Body, loop
+	inputs := Inputs[V](b, len(state), PerNonce)
+	if scratch != nil {
+		*scratch = Inputs[contents](b, 1, PerNonce)[0]
+	}
+	next := body(Trip{b}, inputs)
+	if len(next) != len(state) || scratch != b.scratch {
+		panic("ir: a loop's body changed the size of its state, or made a scratch")
+	}
+	if Finish(b, next...); scratch != nil {
+		Finish(b, *scratch)
+	}
+	b.f, b.loop = loop.outer, enclosing
 
 	node := b.f.Append(loop.Node())
 	results := make([]V, len(state))
 	for i := range results {
 		results[i] = wrap[V](ref{b, b.f, b.f.Append(loop.Result(node, i))})
+	}
+	if scratch != nil {
+		scratch.ref = ref{b, b.f, b.f.Append(loop.Result(node, len(state)))}
 	}
 	return results
 }

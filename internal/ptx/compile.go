@@ -60,6 +60,8 @@ func (l *lowering) shapeLoops(f *ir.Func) *ir.Func {
 	const whole, short = 7500, 10_000 // in the units of opt.Cost
 	policy := opt.LoopPolicy{Body: 200, Peel: 0.15}
 	switch cost := opt.Cost(f); {
+	case len(f.Memories()) > 0: // its warps run free, so they have only the nearest cache
+		policy.Body, policy.Unroll = 150, 400
 	case l.partial || cost > short || len(layersOf(f)) > 0:
 	case cost > whole:
 		policy.Body = 600
@@ -84,10 +86,13 @@ func Compile(f *ir.Func, exit Exit, t Target) (*Kernel, error) {
 	if t.SM < OldestSM {
 		return nil, fmt.Errorf("compute capability %d.%d is too old: 6.1 is the first that works", t.SM/10, t.SM%10)
 	}
-	l := &lowering{Target: t}
+	l, lanes := &lowering{Target: t}, 1
+	if f.Spread() {
+		lanes = ir.RowLength
+	}
 	if f = opt.Run(f, l.passes()); l.err != nil {
 		return nil, l.err
 	}
 	job, body := opt.Partition(f)
-	return writeKernel(job, body, l.image.Words, exit, t)
+	return writeKernel(&Kernel{Tables: l.image.Words, Lanes: lanes, job: job}, body, exit, t)
 }

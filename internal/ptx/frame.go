@@ -2,6 +2,7 @@ package ptx
 
 import (
 	"fmt"
+	"math/bits"
 	"strings"
 	"unsafe"
 
@@ -17,6 +18,7 @@ type frame struct {
 
 	tables    operand // the address of Kernel.Tables
 	shared    operand // the address of their copy in shared memory
+	scratch   scratch
 	constants []string
 	lanes     map[laneKey]operand
 	loaded    map[uint64]operand
@@ -27,29 +29,36 @@ type laneKey struct {
 	column bool
 }
 
-func writeKernel(job, body *ir.Func, image []uint32, exit Exit, t Target) (*Kernel, error) {
+func writeKernel(k *Kernel, body *ir.Func, exit Exit, t Target) (*Kernel, error) {
 	r := &registers{}
-	k := &Kernel{Threads: threadsFor(liveWords(body)), SharedBytes: 4 * len(image), Tables: image, job: job}
+	k.Threads, k.SharedBytes = threadsFor(liveWords(body)), 4*len(k.Tables)
+	resident := k.Threads
 	f := &frame{writer: &writer{registers: r}, prologue: &writer{registers: r}, target: t, kernel: k,
 		lanes: map[laneKey]operand{}, loaded: map[uint64]operand{}}
 	f.tables = f.prologue.wide("ld.param.u64", parameter(unsafe.Offsetof(Arguments{}.Tables)))
+	if err := f.placeScratch(body.Memories()); err != nil {
+		return nil, err
+	}
+	if k.ScratchBytes == 0 {
+		resident = k.Threads
+	}
 	f.copyTables()
-	f.hashAll(body, len(body.Inputs)-len(job.Outputs), exit)
+	f.hashAll(body, len(body.Inputs)-len(k.job.Outputs), exit)
 
 	size := k.parameterBytes()
 	if size > maxParameterBytes {
 		return nil, fmt.Errorf("a job's values need %d bytes of kernel parameters, and %d is the limit", size, maxParameterBytes)
 	}
-	// Newer drivers compile for newer cards from the oldest PTX that still has their way of scheduling threads.
-	k.Text = fmt.Sprintf(`.version 6.3
+	// No instruction here is newer than this, and a driver compiles it for any later card.
+	k.Text = fmt.Sprintf(`.version 7.0
 .target sm_%d
 .address_size 64
 .extern .shared .align 16 .b8 tables[];
 .const .align 16 .b32 constants[] = {%s};
-.visible .entry %s(.param .align 8 .b8 arguments[%d]) .maxntid %d .minnctapersm 1 {
+.visible .entry %s(.param .align 8 .b8 arguments[%d]) .maxntid %d .minnctapersm %d {
 %s%s%sret;
 }
-`, min(t.SM, 75), strings.Join(append(f.constants, "0"), ", "), Entry, size, k.Threads,
+`, min(t.SM, 80), strings.Join(append(f.constants, "0"), ", "), Entry, size, k.Threads, resident/k.Threads,
 		r.declarations(), f.prologue.text.String(), f.text.String())
 	return k, nil
 }
@@ -59,16 +68,15 @@ func parameter(offset uintptr) operand { return at("arguments", int(offset)) }
 func (f *frame) argument(offset uintptr) operand { return f.op("ld.param.u32", parameter(offset)) }
 
 func (f *frame) copyTables() {
-	if f.kernel.SharedBytes == 0 {
+	if len(f.kernel.Tables) == 0 {
 		return
 	}
 	p := f.prologue
 	f.shared = p.op("mov.u32", "tables")
 	offset := p.op("mul.lo.u32", p.op("mov.u32", "%tid.x"), "16")
-	p.loop(offset, number(16*f.kernel.Threads), number(f.kernel.SharedBytes), func() {
-		words := vector(p.word(), p.word(), p.word(), p.word())
-		p.do("ld.global.v4.u32", words, at(p.wide("mad.wide.u32", offset, "1", f.tables), 0))
-		p.do("st.shared.v4.u32", at(p.op("add.u32", f.shared, offset), 0), words)
+	p.loop(offset, number(16*f.kernel.Threads), number(4*len(f.kernel.Tables)), func() {
+		words := p.loadWords("global", 4, at(p.wide("mad.wide.u32", offset, "1", f.tables), 0))
+		p.storeWords("shared", at(p.op("add.u32", f.shared, offset), 0), words)
 	})
 	p.do("bar.sync", "0")
 }
@@ -116,25 +124,26 @@ func (f *frame) hashAll(body *ir.Func, recordWords int, exit Exit) {
 	if recordWords > 1 {
 		count = f.op("ld.global.u32", at(f.wide("ld.param.u64", parameter(source+unsafe.Offsetof(Queue{}.Length))), 0))
 	}
-	threads, thread := number(f.kernel.Threads), f.op("mov.u32", "%tid.x")
-	start := f.op("mul.lo.u32", f.op("mov.u32", "%ctaid.x"), threads)
-	step := f.op("mul.lo.u32", f.op("mov.u32", "%nctaid.x"), threads)
-	firstNonce := f.op("add.u32", f.argument(unsafe.Offsetof(layout.First)), thread)
+	lanes, thread := f.kernel.Lanes, f.op("mov.u32", "%tid.x")
+	perBlock, own := number(f.kernel.Threads/lanes), f.op("shr.u32", thread, number(bits.TrailingZeros(uint(lanes))))
+	start := f.op("mul.lo.u32", f.op("mov.u32", "%ctaid.x"), perBlock)
+	step := f.op("mul.lo.u32", f.op("mov.u32", "%nctaid.x"), perBlock)
+	firstNonce := f.op("add.u32", f.argument(unsafe.Offsetof(layout.First)), own)
 	end := f.label()
 	f.jumpIf(start, "ge", count, end)
 	rhythm := rhythmOf(f.target.loadsOf(body))
+	if f.scratch != nil {
+		rhythm.barriers, rhythm.staggered = nil, false // its loops are small, and its warps wait for memory
+	}
 	if rhythm.staggered {
 		f.barrierUnless(thread, "lt")
 	}
 	f.loop(start, step, count, func() {
-		record := []operand{f.op("add.u32", firstNonce, start)}
+		record := func(int) operand { return f.op("add.u32", firstNonce, start) }
 		if recordWords > 1 {
-			index := f.op("min.u32", f.op("add.u32", start, thread), f.op("sub.u32", count, "1"))
+			index := f.op("min.u32", f.op("add.u32", start, own), f.op("sub.u32", count, "1"))
 			address := f.recordAddress(source, index, recordWords)
-			record = nil
-			for w := range recordWords {
-				record = append(record, f.op("ld.global.u32", at(address, 128*w)))
-			}
+			record = func(w int) operand { return f.op("ld.global.u32", at(address, 128*w)) }
 		}
 		outputs := f.writeGraph(body, record, rhythm.barriers)
 		next := f.label()
@@ -142,8 +151,9 @@ func (f *frame) hashAll(body *ir.Func, recordWords int, exit Exit) {
 			f.jumpIf(outputs[0], "gt", f.argument(unsafe.Offsetof(layout.Limit)), next)
 			outputs = nil
 		}
-		f.jumpIf(f.op("add.u32", start, thread), "ge", count, next)
-		f.enqueueInArm(exit.Arms, append(record[:1], outputs...))
+		f.jumpIf(f.op("add.u32", start, own), "ge", count, next)
+		f.jumpIf(f.op("and.b32", thread, number(lanes-1)), "ne", "0", next)
+		f.enqueueInArm(exit.Arms, append([]operand{record(0)}, outputs...))
 		f.mark(next)
 	})
 	if rhythm.staggered {

@@ -12,6 +12,7 @@ type graphWriter struct {
 	*frame
 	f        *ir.Func
 	values   [][]operand
+	record   func(word int) operand
 	firstJob int // inputs from here on are the outputs of the job's function
 	barriers []ir.Value
 }
@@ -23,23 +24,20 @@ func (f *frame) newGraphWriter(graph *ir.Func) *graphWriter {
 func wordsIn(t ir.Type) int { return (t.Size() + 3) / 4 }
 
 // writeGraph writes the kernel's graph, whose first inputs are the words of a record.
-func (f *frame) writeGraph(graph *ir.Func, record []operand, barriers []ir.Value) []operand {
+func (f *frame) writeGraph(graph *ir.Func, record func(word int) operand, barriers []ir.Value) []operand {
 	g := f.newGraphWriter(graph)
-	g.firstJob, g.barriers = len(record), barriers
-	for i, word := range record {
-		g.values[graph.Inputs[i]] = []operand{word}
-	}
+	g.record, g.firstJob, g.barriers = record, len(graph.Inputs)-len(f.kernel.job.Outputs), barriers
 	return g.write()
 }
 
 func (g *graphWriter) write() []operand {
-	placed := g.target.balancePipes(g.f)
+	placed := g.target.balancePipes(g.f, g.kernel.Lanes > 1)
 	for v := range g.f.Nodes {
 		if slices.Contains(g.barriers, ir.Value(v)) {
 			g.barrier()
 		}
 		switch n := &g.f.Nodes[v]; n.Op {
-		case ir.OpInput, ir.OpConst, ir.OpLane: // written when first read
+		case ir.OpInput, ir.OpConst, ir.OpLane, ir.OpScratch: // written when first read
 		case ir.OpLoop:
 			g.values[v] = g.writeLoop(n.Loop())
 		case ir.OpResult:
@@ -72,11 +70,13 @@ func (g *graphWriter) wordsOf(values ...ir.Value) (words []operand) {
 func (g *graphWriter) fetch(v ir.Value) (words []operand) {
 	n := &g.f.Nodes[v]
 	for w := range wordsIn(n.Type) {
-		switch n.Op {
-		case ir.OpConst:
+		switch {
+		case n.Op == ir.OpConst:
 			words = append(words, number(n.Imm>>(32*w)&0xffffffff))
-		case ir.OpLane:
+		case n.Op == ir.OpLane:
 			words = append(words, g.lane(n.Table, false))
+		case int(n.Imm) < g.firstJob: // so a word that only passes through takes no register meanwhile
+			words = append(words, g.record(int(n.Imm)))
 		default:
 			words = append(words, g.argument(uintptr(g.addJobWord(jobWord{int(n.Imm) - g.firstJob, w}))))
 		}

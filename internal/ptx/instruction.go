@@ -15,8 +15,11 @@ var (
 
 // instruction writes one node and returns its words.
 func (g *graphWriter) instruction(n *ir.Node, onMultiplier bool) []operand {
-	if n.Op == ir.OpLookup {
+	switch n.Op {
+	case ir.OpLookup:
 		return g.lookup(n)
+	case ir.OpLoad, ir.OpStore:
+		return g.scratch.access(g, n)
 	}
 	args := g.wordsOf(n.Args...)
 	switch {
@@ -47,6 +50,8 @@ func (g *graphWriter) instruction32(n *ir.Node, args []operand) operand {
 	switch n.Op {
 	case ir.OpShl, ir.OpShr, ir.OpLogic3:
 		return g.op(mnemonics[n.Op], append(args, number(n.Imm))...)
+	case ir.OpShuffle:
+		return g.shuffle(args[0], args[1])
 	case ir.OpRotL, ir.OpFunnel:
 		return g.op("shf.l.wrap.b32", args[len(args)-1], args[0], number(n.Imm))
 	default:
@@ -68,10 +73,5 @@ func (g *graphWriter) lookup(n *ir.Node) []operand {
 		column = g.lane(lanes, true)
 	}
 	address := at(g.op("dp4a.u32.u32", append(g.wordsOf(n.Args[:2]...), column)...), int(n.Imm))
-	if n.Type == ir.Type32 {
-		return []operand{g.op("ld.shared.u32", address)}
-	}
-	halves := []operand{g.word(), g.word()}
-	g.do("ld.shared.v2.u32", vector(halves...), address)
-	return halves
+	return g.loadWords("shared", wordsIn(n.Type), address)
 }

@@ -16,10 +16,12 @@ const MaxArms = 4
 
 // A Kernel is a PTX module and what the host needs to launch it. Any grid size works.
 type Kernel struct {
-	Text        string
-	Threads     int      // in a block
-	SharedBytes int      // dynamic shared memory for a block
-	Tables      []uint32 // to be kept in device memory, at Arguments.Tables
+	Text         string
+	Threads      int      // in a block
+	SharedBytes  int      // dynamic shared memory for a block
+	Tables       []uint32 // to be kept in device memory, at Arguments.Tables
+	ScratchBytes uint64   // of global memory for each thread of the grid, at Arguments.Scratch
+	Lanes        int      // threads that work on one nonce
 
 	job      *ir.Func
 	jobWords []jobWord
@@ -39,7 +41,7 @@ type Queue struct {
 
 // Arguments is the start of a kernel's one parameter. The values of the job follow it.
 type Arguments struct {
-	Tables uint64
+	Tables, Scratch uint64
 	// A kernel that starts a chain hashes Count nonces from First, at most MaxCount. Any other reads Source.
 	First, Count uint32
 	Source       Queue

@@ -32,7 +32,7 @@ func (l load) size() int { return l.straight + l.looped }
 // loadsOf gives the load of each node of a lowered graph.
 func (t Target) loadsOf(f *ir.Func) []load {
 	loads := make([]load, len(f.Nodes))
-	for v, p := range t.balancePipes(f) {
+	for v, p := range t.balancePipes(f, false) {
 		switch n, l := &f.Nodes[v], &loads[v]; {
 		case f.Uniform(ir.Value(v)):
 		case n.Op == ir.OpLoop:

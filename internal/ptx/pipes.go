@@ -21,7 +21,8 @@ type placement struct {
 
 // balancePipes places each node. Warps run in step, so the pipes must be even over a short stretch of code: the
 // balance forgets what is further back than its window. The dearer a move, the further ahead the ALU must be.
-func (t Target) balancePipes(f *ir.Func) []placement {
+// Code that waits for each result has nothing to gain.
+func (t Target) balancePipes(f *ir.Func, latencyBound bool) []placement {
 	const window = 96
 	uses := f.Uses()
 	placed, paired := make([]placement, len(f.Nodes)), pairedAdditions(f, uses)
@@ -34,7 +35,7 @@ func (t Target) balancePipes(f *ir.Func) []placement {
 			continue
 		}
 		*p = leftToPtxas(f, n, uses)
-		if t.SM < firstSMWithTwoPipes {
+		if t.SM < firstSMWithTwoPipes || latencyBound {
 			continue
 		}
 		if cost := costOnMultiplier(n); p.alu > 0 && cost > 0 && lead > float64(cost-1)*window/4 {
@@ -64,8 +65,10 @@ func slack(f *ir.Func, n *ir.Node, p placement) float64 {
 
 func leftToPtxas(f *ir.Func, n *ir.Node, uses []int) placement {
 	switch n.Op {
-	case ir.OpInput, ir.OpLane, ir.OpExtract, ir.OpConcat, ir.OpLoop, ir.OpResult:
+	case ir.OpInput, ir.OpLane, ir.OpExtract, ir.OpConcat, ir.OpLoop, ir.OpResult, ir.OpScratch:
 		return placement{}
+	case ir.OpLoad, ir.OpStore, ir.OpShuffle: // on neither pipe, but they are issued in the multipliers' place
+		return placement{multiplier: 1}
 	case ir.OpMul, ir.OpDot, ir.OpLookup, ir.OpShl:
 		return placement{multiplier: 1}
 	case ir.OpAdd, ir.OpSub:

@@ -13,13 +13,14 @@ type Profile struct {
 	load
 	liveWords int
 	layers    []layer
+	scratch   bool
 }
 
 // ProfileOf lowers a graph and counts.
 func ProfileOf(f *ir.Func, t Target) Profile {
 	l := &lowering{Target: t, partial: true}
 	f = opt.Run(f, l.passes()) // if the tables do not fit, Estimate says so
-	return Profile{total(t.loadsOf(f)), liveWords(f), l.layers}
+	return Profile{total(t.loadsOf(f)), liveWords(f), l.layers, len(f.Memories()) > 0}
 }
 
 // threadsFor is the size of a block. A multiprocessor has 128 registers for each of 512 threads.
@@ -45,13 +46,13 @@ const (
 )
 
 // Estimate is the slots that a nonce takes in one kernel made of these parts. It is infinite if their tables do not
-// fit together, or if a part that needs many registers would starve the others of threads.
+// fit together, or if a part that needs scratch or many registers would starve the others of threads.
 func (t Target) Estimate(parts []Profile) float64 {
 	var sum load
 	var layers []layer
 	var inTurn, lookupPhase int
 	for _, p := range parts {
-		if len(parts) > 1 && threadsFor(p.liveWords) < threadsFor(0) {
+		if len(parts) > 1 && (p.scratch || threadsFor(p.liveWords) < threadsFor(0)) {
 			return math.Inf(1)
 		}
 		sum.add(p.load)

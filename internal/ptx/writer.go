@@ -15,6 +15,9 @@ func number[T int | uint64 | uintptr](n T) operand { return operand(strconv.Form
 func at(base operand, offset int) operand { return "[" + base + "+" + number(offset) + "]" }
 
 func vector(parts ...operand) operand {
+	if len(parts) == 1 {
+		return parts[0]
+	}
 	text := "{" + parts[0]
 	for _, part := range parts[1:] {
 		text += ", " + part
@@ -88,4 +91,32 @@ func (w *writer) loop(index, step, end operand, body func()) {
 	w.do(`.pragma "nounroll"`)
 	body()
 	w.jumpIf(w.into(index, "add.u32", index, step), "lt", end, top)
+}
+
+func vectorType(words int) string {
+	if words == 1 {
+		return ".u32"
+	}
+	return ".v" + strconv.Itoa(words) + ".u32"
+}
+
+// loadWords reads one, two or four words from a state space.
+func (w *writer) loadWords(space string, n int, address operand) []operand {
+	words := make([]operand, n)
+	for i := range words {
+		words[i] = w.word()
+	}
+	w.do("ld."+space+vectorType(n), vector(words...), address)
+	return words
+}
+
+func (w *writer) storeWords(space string, address operand, words []operand) {
+	w.do("st."+space+vectorType(len(words)), address, vector(words...))
+}
+
+const allLanes operand = "4294967295"
+
+// shuffle is the value that x has in another lane.
+func (w *writer) shuffle(x, lane operand) operand {
+	return w.op("shfl.sync.idx.b32", x, lane, "31", allLanes)
 }

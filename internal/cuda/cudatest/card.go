@@ -74,6 +74,8 @@ func (c *context) Load(ptx, entry string, threads, sharedBytes int) (cuda.Functi
 	return cuda.Function{Handle: uintptr(len(c.modules) - 1), Threads: threads, SharedBytes: sharedBytes, ResidentBlocks: 1}, nil
 }
 
+func (c *context) FreeBytes() (uint64, error) { return c.MemoryBytes - c.memory.used, nil }
+
 func (c *context) Allocate(words int) (cuda.Address, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()

@@ -20,8 +20,13 @@ func (w *warp) execute(in *instruction, active uint32) bool {
 		return true
 	}
 	switch {
-	case in.name == "bra" || in.name == "ret" || in.name == "bar.sync":
+	case in.name == "label" || in.name == "bra" || in.name == "ret" || in.name == "bar.sync":
 		return false
+	case in.name == "bar.warp.sync" || in.name == "cp.async.wait_all":
+		return true // lanes run together here, and copies finish at once
+	case in.name == "shfl.sync.idx.b32":
+		w.shuffle(in, active)
+		return true
 	case strings.HasPrefix(in.name, "ld.shared"):
 		w.countPasses(in, active)
 	}
@@ -56,6 +61,7 @@ var arithmetic = map[string]operation{
 	"mov.u32":    word(func(a, _, _ uint32) uint32 { return a }),
 	"add.u32":    word(func(a, b, _ uint32) uint32 { return a + b }),
 	"sub.u32":    word(func(a, b, _ uint32) uint32 { return a - b }),
+	"div.u32":    word(func(a, b, _ uint32) uint32 { return a / b }),
 	"min.u32":    word(func(a, b, _ uint32) uint32 { return min(a, b) }),
 	"mul.lo.u32": word(func(a, b, _ uint32) uint32 { return a * b }),
 	"mad.lo.u32": word(func(a, b, c uint32) uint32 { return a*b + c }),
@@ -79,6 +85,8 @@ var arithmetic = map[string]operation{
 	"setp.ne.u32": compare(func(a, b uint32) bool { return a != b }),
 
 	"mov.u64":      func(a, _, _, _ uint64, _ *uint64) uint64 { return a },
+	"cvt.u64.u32":  func(a, _, _, _ uint64, _ *uint64) uint64 { return a },
+	"mad.lo.u64":   func(a, b, c, _ uint64, _ *uint64) uint64 { return a*b + c },
 	"add.u64":      func(a, b, _, _ uint64, _ *uint64) uint64 { return a + b },
 	"sub.u64":      func(a, b, _, _ uint64, _ *uint64) uint64 { return a - b },
 	"mul.lo.u64":   func(a, b, _, _ uint64, _ *uint64) uint64 { return a * b },
@@ -123,6 +131,16 @@ func multiplyTowardZero(a, b, _ uint32) uint32 {
 
 func dotHalves(a, b, sum uint32) uint32 { return sum + a&0xffff*(b&0xff) + a>>16*(b>>8&0xff) }
 
+func (w *warp) shuffle(in *instruction, active uint32) {
+	if uint64(active) != w.values[in.operands[4]][0] {
+		panic("a shuffle's lanes are not those of its mask")
+	}
+	from, sources := w.values[in.operands[1]], &w.values[in.operands[2]]
+	for lane := range lanes {
+		w.values[in.operands[0]][lane] = from[sources[lane]%lanes]
+	}
+}
+
 // move runs the instructions that only move data, in one lane.
 func (w *warp) move(in *instruction, lane int) {
 	operand := func(i int) *uint64 { return &w.values[in.operands[i]][lane] }
@@ -133,18 +151,23 @@ func (w *warp) move(in *instruction, lane int) {
 	case in.name == "mov.b64":
 		*operand(0) = *operand(1) | *operand(2)<<32
 	case in.name == "atom.global.add.u32":
-		address := *operand(1) + in.offset
+		address := *operand(1) + in.offsets[0]
 		*operand(0) = uint64(w.global.load(address))
 		w.global.store(address, uint32(*operand(0)+*operand(2)))
+	case in.name == "cp.async.cg.shared.global":
+		to, from := aligned(*operand(0)+in.offsets[0], 4), aligned(*operand(1)+in.offsets[1], 4)
+		for i := range uint64(4) {
+			w.shared[(to-sharedBase)/4+i] = w.global.load(from + 4*i)
+		}
 	case in.name == "ld.param.u64":
-		*operand(0) = binary.LittleEndian.Uint64(w.parameter[aligned(*operand(1)+in.offset, 2):])
+		*operand(0) = binary.LittleEndian.Uint64(w.parameter[aligned(*operand(1)+in.offsets[0], 2):])
 	case strings.HasPrefix(in.name, "ld."):
-		address := aligned(*operand(last)+in.offset, last)
+		address := aligned(*operand(last)+in.offsets[0], last)
 		for i := range last {
 			*operand(i) = uint64(w.load(in.name[3], address+4*uint64(i)))
 		}
 	case strings.HasPrefix(in.name, "st."):
-		address := aligned(*operand(0)+in.offset, last)
+		address := aligned(*operand(0)+in.offsets[0], last)
 		for i := range uint64(last) {
 			if value := uint32(*operand(1 + int(i))); strings.HasPrefix(in.name, "st.shared") {
 				w.shared[(address-sharedBase)/4+i] = value

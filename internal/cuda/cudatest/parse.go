@@ -23,7 +23,7 @@ type instruction struct {
 	guard    int       // the predicate's slot, or -1
 	label    string    // of a branch
 	operands []int     // in the order of the text, with vectors spread out and an address as its base
-	offset   uint64    // of the address
+	offsets  []uint64  // of the addresses
 	vector   bool      // the first operand is a vector
 }
 
@@ -56,8 +56,10 @@ func parse(text, entry string) (*module, error) {
 	return m, nil
 }
 
-func (m *module) parseLine(line string) (err error) {
+func (m *module) parseLine(line string) error {
 	if label, ok := strings.CutSuffix(line, ":"); ok {
+		// Lanes stop before a label, so that those which jumped to it can join them.
+		m.code = append(m.code, instruction{name: "label"})
 		m.labels[label] = len(m.code)
 		return nil
 	}
@@ -74,11 +76,12 @@ func (m *module) parseLine(line string) (err error) {
 	in.compute = arithmetic[in.name]
 	for _, field := range fields[1:] {
 		if address, ok := strings.CutPrefix(field, "["); ok {
-			var offset string
-			field, offset, _ = strings.Cut(address, "+")
-			if in.offset, err = strconv.ParseUint(offset, 10, 31); err != nil {
+			base, digits, _ := strings.Cut(address, "+")
+			offset, err := strconv.ParseUint(digits, 10, 31)
+			if err != nil {
 				return err
 			}
+			field, in.offsets = base, append(in.offsets, offset)
 		}
 		if in.name == "bra" {
 			in.label = field

@@ -26,7 +26,7 @@ type runner interface {
 }
 
 func (p Path) compile(graph *ir.Func) (program, error) {
-	if p == Interpreter {
+	if p == Interpreter || len(graph.Memories()) > 0 { // the back end has no scratch
 		return newInterpreted(graph), nil
 	}
 	compiled, err := x86.Compile(graph, paths[p].features|x86.Detect()&x86.Zen5)

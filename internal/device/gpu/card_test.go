@@ -70,7 +70,7 @@ func expectTop(t *testing.T, s device.Searcher, a *algo.Algorithm, row vectors.P
 // A long range takes every block round its loop many times, in several batches, and overflows the first buffer.
 func TestRealCardFindsTheSameInLongRangesAsInShortOnes(t *testing.T) {
 	d := realDevice(t)
-	for _, name := range []string{"blake2s", "gostcoin", "tribus", "quark", "x17", "x16r"} {
+	for _, name := range []string{"blake2s", "gostcoin", "tribus", "quark", "x17", "x16r", "allium", "scrypt"} {
 		t.Run(name, func(t *testing.T) {
 			const pieces, piece = 100, 60_001
 			a := devicetest.Algorithm(t, name)

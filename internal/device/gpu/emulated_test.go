@@ -113,6 +113,19 @@ func TestASmallCardTakesARangeInBatches(t *testing.T) {
 	expectAsOnTheCPU(t, load(t, gpu.New(0, card), a), a, a.BenchHeader(), 500)
 }
 
+func TestScratchFitsTheCardOrSaysWhatItNeeds(t *testing.T) {
+	t.Parallel()
+	a, card := devicetest.Algorithm(t, "scrypt"), emulated(2)
+	card.MemoryBytes = 32 << 20 // two streams of one block, at 128 KiB a thread
+	if granule := load(t, gpu.New(0, card), a).Shape().Granule; granule != 64 {
+		t.Errorf("a batch of %d", granule)
+	}
+	card.MemoryBytes = 16 << 20
+	if _, err := gpu.New(0, card).Load(a); err == nil || !strings.Contains(err.Error(), "needs 16 MiB") {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestDroppedNoncesAreNotCounted(t *testing.T) {
 	t.Parallel()
 	a := devicetest.Algorithm(t, "quark")

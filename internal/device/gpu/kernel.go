@@ -3,6 +3,7 @@ package gpu
 import (
 	"bytes"
 	"errors"
+	"fmt"
 
 	"adit/internal/cuda"
 	"adit/internal/ptx"
@@ -10,11 +11,13 @@ import (
 
 // A kernel is a unit, loaded on a card.
 type kernel struct {
-	function cuda.Function
-	blocks   int // enough to fill the card once; each block then loops
-	tables   cuda.Address
-	binder   *ptx.Binder
-	header   []byte // the one that the binder has
+	function     cuda.Function
+	blocks       int // enough to fill the card once; each block then loops
+	tables       cuda.Address
+	perBlock     int    // nonces
+	scratchBytes uint64 // for a block
+	binder       *ptx.Binder
+	header       []byte // the one that the binder has
 }
 
 func loadKernel(ctx cuda.Context, compiled *ptx.Kernel, multiprocessors int) (*kernel, error) {
@@ -26,6 +29,7 @@ func loadKernel(ctx cuda.Context, compiled *ptx.Kernel, multiprocessors int) (*k
 		return nil, errors.New("a kernel's block does not fit on the card")
 	}
 	k := &kernel{function: function, blocks: function.ResidentBlocks * multiprocessors, binder: compiled.NewBinder()}
+	k.perBlock, k.scratchBytes = compiled.Threads/compiled.Lanes, uint64(compiled.Threads)*compiled.ScratchBytes
 	if len(compiled.Tables) == 0 {
 		return k, nil
 	}
@@ -35,8 +39,16 @@ func loadKernel(ctx cuda.Context, compiled *ptx.Kernel, multiprocessors int) (*k
 	return k, ctx.Write(k.tables, compiled.Tables)
 }
 
-// threads is how many nonces the card hashes at once.
-func (k *kernel) threads() int { return k.blocks * k.function.Threads }
+// fitScratch shrinks the grid until its scratch fits in so many bytes, and returns the bytes that it needs.
+func (k *kernel) fitScratch(room uint64) (uint64, error) {
+	if k.scratchBytes > room {
+		return 0, fmt.Errorf("the smallest batch needs %d MiB of the card's memory, and %d MiB can be had", depth*k.scratchBytes>>20, depth*room>>20)
+	}
+	if k.scratchBytes > 0 {
+		k.blocks = int(min(uint64(k.blocks), room/k.scratchBytes))
+	}
+	return uint64(k.blocks) * k.scratchBytes, nil
+}
 
 // launch queues the kernel for at most args.Count nonces of a header.
 func (k *kernel) launch(ctx cuda.Context, stream cuda.Stream, header []byte, args ptx.Arguments) error {
@@ -45,6 +57,6 @@ func (k *kernel) launch(ctx cuda.Context, stream cuda.Stream, header []byte, arg
 		k.header = append(k.header[:0], header...)
 	}
 	args.Tables = k.tables
-	blocks := min(k.blocks, (int(args.Count)+k.function.Threads-1)/k.function.Threads)
+	blocks := min(k.blocks, (int(args.Count)+k.perBlock-1)/k.perBlock)
 	return ctx.Launch(stream, k.function, blocks, k.binder.Parameter(&args))
 }

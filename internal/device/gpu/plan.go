@@ -103,7 +103,12 @@ func (p *planner) compileAll() map[*unit]func() (*ptx.Kernel, error) {
 	compiled := map[*unit]func() (*ptx.Kernel, error){}
 	for _, u := range p.units {
 		compiled[u] = sync.OnceValues(func() (*ptx.Kernel, error) {
-			return ptx.Compile(p.algorithm.Graph(u.Run), u.exit(), p.target)
+			run := u.Run
+			graph := p.algorithm.Graph(run)
+			if run.Spread = p.target.PrefersSpread(graph); run.Spread {
+				graph = p.algorithm.Graph(run)
+			}
+			return ptx.Compile(graph, u.exit(), p.target)
 		})
 		go compiled[u]() //nolint:errcheck // the error comes again with the kernel
 	}

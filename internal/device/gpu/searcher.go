@@ -45,13 +45,37 @@ func (s *searcher) prepare(compiled map[*unit]func() (*ptx.Kernel, error), card 
 	if err := loading.Wait(); err != nil {
 		return err
 	}
-	s.granule = s.kernels[s.planner.units[0]].threads()
-	for range depth {
-		stream, err := s.ctx.NewStream()
+	return s.makeSlots()
+}
+
+// makeSlots shares out the card's free memory, less a tenth for the desktop and for other programs.
+func (s *searcher) makeSlots() error {
+	free, err := s.ctx.FreeBytes()
+	if err != nil {
+		return err
+	}
+	room, scratchBytes := free/10*9/depth, uint64(0)
+	room -= min(room, uint64(s.queueBytes))
+	pacesetter := s.kernels[s.planner.units[0]]
+	for _, k := range s.kernels {
+		needed, err := k.fitScratch(room)
 		if err != nil {
 			return err
 		}
-		s.idle = append(s.idle, &slot{searcher: s, stream: stream})
+		if needed > scratchBytes {
+			pacesetter, scratchBytes = k, needed
+		}
+	}
+	s.granule = pacesetter.blocks * pacesetter.perBlock
+	for range depth {
+		next := &slot{searcher: s}
+		if next.stream, err = s.ctx.NewStream(); err != nil {
+			return err
+		}
+		if err := next.scratch.reserve(s.ctx, int(scratchBytes/4)); err != nil {
+			return err
+		}
+		s.idle = append(s.idle, next)
 	}
 	return nil
 }

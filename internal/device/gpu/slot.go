@@ -25,6 +25,7 @@ type slot struct {
 	counters buffer // by queue
 	found    buffer
 	digests  buffer // cut into the plan's buffers
+	scratch  buffer // of whichever kernel is running
 }
 
 // A buffer is device memory that only grows.
@@ -70,7 +71,7 @@ func (s *slot) start(r device.Range, after func(launch int, source ptx.Queue) er
 			}
 		}
 		for n, l := range p.launches {
-			args := ptx.Arguments{First: r.First + uint32(from), Count: uint32(to - from), Limit: r.Limit}
+			args := ptx.Arguments{Scratch: s.scratch.address, First: r.First + uint32(from), Count: uint32(to - from), Limit: r.Limit}
 			if l.source != nonceRange {
 				args.Source = queues[l.source]
 			}

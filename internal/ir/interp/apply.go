@@ -6,7 +6,8 @@ import (
 	"adit/internal/ir"
 )
 
-// Apply computes one node that is not an input, a constant, a loop or a loop's result. dst overlaps no argument.
+// Apply computes one node that is not an input, a constant, or a part of a loop or of a scratch.
+// dst overlaps no argument.
 func Apply(n *ir.Node, dst []uint64, args [][]uint64) {
 	switch {
 	case n.Type == ir.TypeResidue || n.Op == ir.OpLift:
@@ -154,10 +155,12 @@ func applyResidue(op ir.Op, dst []uint64, args [][]uint64) {
 func applyLowered(n *ir.Node, dst []uint64, args [][]uint64) {
 	for i := range dst {
 		if n.Op == ir.OpLane {
-			dst[i] = uint64(n.Table.Words[i%32])
+			dst[i] = uint64(n.Table.Words[i%ir.WarpLanes])
 			continue
 		}
-		switch a, b, c := args[0][i], args[1][i], args[2][i]; n.Op {
+		switch a, b, c := args[0][i], args[1][i], args[len(args)-1][i]; n.Op {
+		case ir.OpShuffle:
+			dst[i] = args[0][i&^(ir.WarpLanes-1)+int(b)]
 		case ir.OpLogic3:
 			dst[i] = logic3(n.Imm, a, b, c) & n.Type.Ones()
 		case ir.OpPermute:

@@ -14,14 +14,17 @@ type Machine struct {
 }
 
 type step struct {
-	node *ir.Node
-	dst  []uint64
-	args [][]uint64
-	loop *loopRunner
+	node   *ir.Node
+	dst    []uint64
+	args   [][]uint64
+	loop   *loopRunner
+	memory []uint64 // of a load or a store
 }
 
 // New prepares a machine. Storage is reused once a value is dead, so that many lanes still fit in the cache.
-func New(f *ir.Func, lanes int) *Machine {
+func New(f *ir.Func, lanes int) *Machine { return newMachine(f, lanes, memories{}) }
+
+func newMachine(f *ir.Func, lanes int, scratch memories) *Machine {
 	m := &Machine{}
 	values := make([][]uint64, len(f.Nodes))
 	loops := map[ir.Value]*loopRunner{}
@@ -32,7 +35,7 @@ func New(f *ir.Func, lanes int) *Machine {
 		n := &f.Nodes[v]
 		size := lanes * elements(n.Type)
 		switch n.Op {
-		case ir.OpInput:
+		case ir.OpInput, ir.OpScratch:
 			values[v] = make([]uint64, size)
 			continue
 		case ir.OpConst:
@@ -50,8 +53,11 @@ func New(f *ir.Func, lanes int) *Machine {
 		for i, a := range n.Args {
 			s.args[i] = values[a]
 		}
+		if n.Op == ir.OpLoad || n.Op == ir.OpStore {
+			s.memory = scratch.of(n.Memory, lanes)
+		}
 		if spare := free[size]; n.Op == ir.OpLoop {
-			s.loop = newLoopRunner(n.Loop(), lanes)
+			s.loop = newLoopRunner(n.Loop(), lanes, scratch)
 			loops[ir.Value(v)] = s.loop
 		} else if len(spare) > 0 {
 			s.dst, free[size] = spare[len(spare)-1], spare[:len(spare)-1]
@@ -98,9 +104,12 @@ func (m *Machine) Output(i int) []uint64 { return m.outputs[i] }
 // Run evaluates the graph.
 func (m *Machine) Run() {
 	for i := range m.steps {
-		if s := &m.steps[i]; s.loop != nil {
+		switch s := &m.steps[i]; {
+		case s.loop != nil:
 			s.loop.run(s.args)
-		} else {
+		case s.memory != nil:
+			s.access()
+		default:
 			Apply(s.node, s.dst, s.args)
 		}
 	}
@@ -112,8 +121,8 @@ type loopRunner struct {
 	state [][]uint64 // apart from the body's inputs, which its outputs may alias
 }
 
-func newLoopRunner(l ir.Loop, lanes int) *loopRunner {
-	r := &loopRunner{trips: l.Trips, body: New(l.Body, lanes)}
+func newLoopRunner(l ir.Loop, lanes int, scratch memories) *loopRunner {
+	r := &loopRunner{trips: l.Trips, body: newMachine(l.Body, lanes, scratch)}
 	for _, o := range r.body.outputs {
 		r.state = append(r.state, make([]uint64, len(o)))
 	}

@@ -23,7 +23,7 @@ func NodeCost(f *ir.Func, v ir.Value) int {
 	n := &f.Nodes[v]
 	words := max(n.Type.Size()/4, 1)
 	switch n.Op {
-	case ir.OpInput, ir.OpResult, ir.OpExtract, ir.OpConcat, ir.OpLane:
+	case ir.OpInput, ir.OpResult, ir.OpExtract, ir.OpConcat, ir.OpLane, ir.OpScratch:
 		return 0
 	case ir.OpLoop:
 		return int(n.Imm) * Cost(n.Body)

@@ -20,6 +20,7 @@ type nodeKey struct {
 	typ    ir.Type
 	args   uint64
 	imm    uint64
+	memory ir.Memory
 	sbox   *ir.SBox
 	matrix *ir.Matrix
 	table  *ir.Table
@@ -38,7 +39,7 @@ func (e *Emitter) Emit(n ir.Node) ir.Value {
 }
 
 func (e *Emitter) share(n ir.Node) ir.Value {
-	key := nodeKey{n.Op, n.Type, 0, n.Imm, n.SBox, n.Matrix, n.Table, n.Body}
+	key := nodeKey{n.Op, n.Type, 0, n.Imm, n.Memory, n.SBox, n.Matrix, n.Table, n.Body}
 	for _, a := range n.Args {
 		key.args = key.args*0x9e3779b97f4a7c15 + uint64(a)
 	}

@@ -27,6 +27,9 @@ func ShapeLoops(f *ir.Func, policy LoopPolicy) *ir.Func {
 		switch n := &f.Nodes[old]; n.Op {
 		case ir.OpLoop:
 			moved := r.Node(old)
+			if len(moved.Body.WithBodies()) > 1 {
+				moved.Body = ShapeLoops(moved.Body, policy)
+			}
 			s := &shaper{Emitter: r.Emitter, Loop: moved.Loop()}
 			s.shape(policy, wanted[old])
 			results[old] = s.State
@@ -52,7 +55,8 @@ func (s *shaper) shape(policy LoopPolicy, wanted []int) {
 		}
 	}()
 	varies := func(v ir.Value) bool { return !s.F.Uniform(v) }
-	if slices.ContainsFunc(s.Feeds, func(feed []ir.Value) bool { return !ir.Invariant(feed) && slices.ContainsFunc(feed, varies) }) {
+	if !slices.ContainsFunc(slices.Concat(s.State, slices.Concat(s.Feeds...)), varies) ||
+		slices.ContainsFunc(s.Feeds, func(feed []ir.Value) bool { return !ir.Invariant(feed) && slices.ContainsFunc(feed, varies) }) {
 		return
 	}
 	classes := s.steadyClasses()
@@ -62,7 +66,7 @@ func (s *shaper) shape(policy LoopPolicy, wanted []int) {
 		return
 	}
 	worthPeeling := func(peeled int) bool { return float64(peeled) < float64(cost)*(1-policy.Peel) }
-	for s.Trips > 0 {
+	for range min(s.Trips, longestTable) {
 		first := len(s.F.Nodes)
 		next := s.nextState()
 		if !worthPeeling(costOf(s.F, first, s.F.Needed(next))) {
@@ -122,11 +126,16 @@ func inputsOfTrip(l ir.Loop, state []ir.Value, trip int) []ir.Value {
 	return inputs
 }
 
+// longestTable is the most trips for which uniform state is worked out beforehand.
+const longestTable = 100
+
 // steadyClasses finds which words of the state the nonce never reaches.
 func (s *shaper) steadyClasses() []ir.Class {
 	classes := make([]ir.Class, len(s.State))
 	for i, v := range s.State {
-		classes[i] = max(s.F.Nodes[v].Class, ir.PerJob)
+		if classes[i] = max(s.F.Nodes[v].Class, ir.PerJob); s.Trips > longestTable {
+			classes[i] = ir.PerNonce
+		}
 	}
 	reached := make([]ir.Class, len(s.Body.Nodes))
 	for i, feed := range s.Feeds {
@@ -137,6 +146,9 @@ func (s *shaper) steadyClasses() []ir.Class {
 			reached[s.Body.Inputs[i]] = c
 		}
 		for v := range s.Body.Nodes {
+			if s.Body.Nodes[v].Op == ir.OpLane {
+				reached[v] = ir.PerNonce
+			}
 			for _, a := range s.Body.Nodes[v].Args {
 				reached[v] = max(reached[v], reached[a])
 			}

@@ -70,7 +70,7 @@ func WithBodies(f *ir.Func, pass func(*ir.Func) *ir.Func) *ir.Func {
 	outer.Nodes = slices.Clone(f.Nodes)
 	for i := range outer.Nodes {
 		if n := &outer.Nodes[i]; n.Op == ir.OpLoop {
-			n.Body = pass(n.Body)
+			n.Body = WithBodies(n.Body, pass)
 		}
 	}
 	return pass(&outer)

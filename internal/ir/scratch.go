@@ -1,0 +1,60 @@
+package ir
+
+// A Memory is the shape of a nonce's private array of cells. Memories of one shape are the same storage.
+type Memory struct {
+	Cells uint32
+	Width uint16 // elements in a cell
+	Type  Type   // of an element
+}
+
+// Bytes is the size of the memory.
+func (m Memory) Bytes() uint64 { return uint64(m.Cells) * uint64(m.Width) * uint64(m.Type.Size()) }
+
+// Memories lists the shapes of memory that f uses, once each.
+func (f *Func) Memories() (memories []Memory) {
+	seen := map[Memory]bool{}
+	for i := range f.Nodes {
+		if n := &f.Nodes[i]; n.Op == OpScratch && !seen[n.Memory] {
+			seen[n.Memory], memories = true, append(memories, n.Memory)
+		}
+	}
+	return memories
+}
+
+// A Scratch is recorded memory. Its contents are a value that each store replaces and each load reads, which keeps
+// the accesses in order through every pass; the builder carries that value through loops.
+type Scratch[V Var] struct {
+	memory   Memory
+	contents *contents
+}
+
+type contents struct{ ref }
+
+func (contents) irType() Type { return TypeScratch }
+
+// NewScratch records memory whose cells hold rubbish until they are stored to. A graph has one scratch at a time.
+func NewScratch[V Var](b *Builder, cells, width int) Scratch[V] {
+	memory := Memory{uint32(cells), uint16(width), typeOf[V]()}
+	first := record[contents](b, Node{Op: OpScratch, Memory: memory})
+	b.scratch = &first
+	return Scratch[V]{memory, &first}
+}
+
+// Release ends the scratch's life, so that later loops need not carry it.
+func (s Scratch[V]) Release() { s.contents.b.scratch = nil }
+
+// Load reads a cell.
+func (s Scratch[V]) Load(cell U32) []V {
+	elements := make([]V, s.memory.Width)
+	for i := range elements {
+		elements[i] = record[V](cell.b, Node{Op: OpLoad, Memory: s.memory, Imm: uint64(i)}, s.contents.ref, cell.ref)
+	}
+	return elements
+}
+
+// Store writes a cell.
+func (s Scratch[V]) Store(cell U32, elements []V) {
+	for i, x := range elements {
+		*s.contents = record[contents](cell.b, Node{Op: OpStore, Memory: s.memory, Imm: uint64(i)}, s.contents.ref, cell.ref, refOf(x))
+	}
+}
