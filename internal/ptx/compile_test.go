@@ -11,10 +11,10 @@ import (
 	"adit/internal/ir/irtest"
 )
 
-func checkLowering(t *testing.T, f *ir.Func, sharedBytes int) {
+func checkLowering(t *testing.T, f *ir.Func, sharedBytes, halved int) {
 	t.Helper()
-	l := &lowering{Target: Target{90, sharedBytes}}
-	irtest.CheckPasses(t, f, l.passes())
+	l := &lowering{Target: Target{90, sharedBytes}, halved: halved}
+	irtest.CheckPasses(t, f, append(l.earlyPasses(), l.latePasses()...))
 	if l.err != nil {
 		t.Fatal(l.err)
 	}
@@ -23,7 +23,7 @@ func checkLowering(t *testing.T, f *ir.Func, sharedBytes int) {
 func TestLoweringKeepsTheMeaningOfRandomPrograms(t *testing.T) {
 	for seed := range uint64(200) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
-			checkLowering(t, irtest.Random(seed, 4), []int{5, 6, 8, 16}[seed%4]*pageBytes)
+			checkLowering(t, irtest.Random(seed, 4), []int{5, 6, 8, 16}[seed%4]*pageBytes, int(seed%4/2))
 		})
 	}
 }
@@ -43,10 +43,10 @@ func TestLoweringKeepsTheMeaningOfEveryPrimitive(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			f := chainOf(name)
-			checkLowering(t, f, 227<<10)
+			checkLowering(t, f, 227<<10, 2)
 			if len(layersOf(narrow(f))) > 0 {
-				checkLowering(t, f, 99<<10)
-				checkLowering(t, f, 48<<10)
+				checkLowering(t, f, 99<<10, 1)
+				checkLowering(t, f, 48<<10, 0)
 			}
 		})
 	}

@@ -31,7 +31,7 @@ func (f *frame) writeGraph(graph *ir.Func, record func(word int) operand, barrie
 }
 
 func (g *graphWriter) write() []operand {
-	placed := g.target.balancePipes(g.f, g.kernel.Lanes > 1)
+	placed := g.target.balancePipes(g.f, g.scratch != nil && g.kernel.ScratchBytes == 0)
 	for v := range g.f.Nodes {
 		if slices.Contains(g.barriers, ir.Value(v)) {
 			g.barrier()

@@ -60,7 +60,7 @@ type packing struct {
 	// rotation is the step by which an entry may be rotated, so that one table serves several columns of a circulant
 	// matrix. A swap of 32-bit halves costs nothing.
 	rotation int
-	// conflicts lets loose tables share pages, although no order of visits keeps the lanes apart then.
+	// conflicts lets tables share a page where no order of visits can keep the lanes apart.
 	conflicts bool
 }
 
@@ -140,7 +140,8 @@ func (l *layout) fit(budget int) bool {
 		l.pages = 0
 		for _, f := range l.families {
 			f.firstPage, l.pages = l.pages, l.pages+f.pages()
-			if f.pages() > 1 && f.perPage < maxPerPage && (!f.loose || l.conflicts) && (largest == nil || f.pages() > largest.pages()) {
+			staggers := !f.loose && len(f.tables)%(2*f.perPage) == 0
+			if f.pages() > 1 && f.perPage < maxPerPage && (staggers || l.conflicts) && (largest == nil || f.pages() > largest.pages()) {
 				largest = f
 			}
 		}

@@ -50,16 +50,16 @@ func (t Target) balancePipes(f *ir.Func, latencyBound bool) []placement {
 	return placed
 }
 
-// slack is how many more instructions a node leaves room for on the multipliers. They never quite keep up with the
-// ALU, and they share with it the reads of the register file, of which logic on three registers takes most.
+// slack is how many more instructions a node leaves room for on the multipliers. They share the reads of the
+// register file with the ALU, and logic on three registers takes most of those.
 func slack(f *ir.Func, n *ir.Node, p placement) float64 {
 	switch {
 	case n.Op == ir.OpLookup:
 		return -2
 	case n.Op == ir.OpLogic3 && !slices.ContainsFunc(n.Args, f.Uniform):
-		return 0.5
+		return 0.75
 	default:
-		return float64(p.alu) - 1.05*float64(p.multiplier)
+		return float64(p.alu - p.multiplier)
 	}
 }
 

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"adit/internal/ir"
-	"adit/internal/ir/opt"
 )
 
 // A Profile is what a graph asks of a card, as a part of a kernel.
@@ -19,7 +18,7 @@ type Profile struct {
 // ProfileOf lowers a graph and counts.
 func ProfileOf(f *ir.Func, t Target) Profile {
 	l := &lowering{Target: t, partial: true}
-	f = opt.Run(f, l.passes()) // if the tables do not fit, Estimate says so
+	f = l.lower(f) // if the tables do not fit, Estimate says so
 	return Profile{total(t.loadsOf(f)), liveWords(f), l.layers, len(f.Memories()) > 0}
 }
 
