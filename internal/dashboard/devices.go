@@ -37,7 +37,7 @@ var columns = []column{
 	{"Memory", 0, lipgloss.Right, func(d status.Device) string { return sensor(d.Sensors.MemoryMHz, 1, " MHz") }},
 	{"Efficiency", 2, lipgloss.Right, efficiency},
 	{"Acc/Rej/Inv", 5, lipgloss.Right, func(d status.Device) string {
-		return fmt.Sprintf("%d/%d/%d", d.Shares.Accepted, d.Shares.Refused(), d.Shares.Invalid)
+		return fmt.Sprintf("%d/%d/%d", d.Shares.Accepted, d.Shares.Rejected, d.Shares.Invalid)
 	}},
 }
 

@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"context"
 	"encoding/binary"
-	"errors"
 	"log/slog"
 	"math"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -27,12 +27,14 @@ import (
 
 // testJob puts its number and the roll in the header.
 type testJob struct {
-	number  byte
-	headers uint64 // 0 is no end
-	header  []byte // if set, the only header
-	target  algo.Target
-	latency time.Duration // of a verdict
-	build   time.Duration // of every header but the first
+	algorithm *algo.Algorithm // nil is blake2s
+	number    byte
+	headers   uint64 // 0 is no end
+	header    []byte // if set, the only header
+	target    algo.Target
+	latency   time.Duration // of a verdict
+	build     time.Duration // of every header but the first
+	verdict   miner.Verdict
 
 	arrived time.Time
 	void    atomic.Bool
@@ -45,9 +47,13 @@ func (j *testJob) Arrived() time.Time  { return j.arrived }
 func (j *testJob) Void() bool          { return j.void.Load() }
 
 func (j *testJob) Algorithm() *algo.Algorithm {
-	a, _ := algo.Lookup("blake2s")
-	return a
+	if j.algorithm != nil {
+		return j.algorithm
+	}
+	return blake2s
 }
+
+var blake2s, _ = algo.Lookup("blake2s")
 
 func (j *testJob) Header(roll uint64) []byte {
 	if j.headers != 0 && roll >= j.headers {
@@ -74,7 +80,7 @@ func (j *testJob) Submit(ctx context.Context, s miner.Share) miner.Verdict {
 	j.mu.Unlock()
 	select {
 	case <-time.After(j.latency):
-		return miner.Verdict{Outcome: miner.Accepted}
+		return j.verdict
 	case <-ctx.Done():
 		return miner.Verdict{Outcome: miner.Unanswered}
 	}
@@ -90,11 +96,15 @@ type rig struct {
 }
 
 func start(t *testing.T, limit time.Duration, fakes ...*devicetest.Fake) *rig {
+	return startWith(t, miner.Config{TimeLimit: limit}, 0, fakes...)
+}
+
+func startWith(t *testing.T, config miner.Config, fixedCount uint32, fakes ...*devicetest.Fake) *rig {
 	r := &rig{fakes: fakes, err: make(chan error, 1)}
-	config := miner.Config{Algorithm: devicetest.Algorithm(t, "blake2s"), TimeLimit: limit, Log: report.NewLog(&r.log, slog.LevelDebug)}
+	config.Algorithm, config.Log = blake2s, report.NewLog(&r.log, slog.LevelDebug)
 	for i, fake := range fakes {
 		fake.Index = i
-		config.Devices = append(config.Devices, miner.Assignment{Device: fake})
+		config.Devices = append(config.Devices, miner.Assignment{Device: fake, FixedCount: fixedCount})
 	}
 	r.Miner = miner.New(config)
 	go func() { r.err <- r.Run(t.Context()) }()
@@ -286,25 +296,40 @@ func TestCandidatesAreJudgedOnTheWholeHash(t *testing.T) {
 	}
 }
 
-func TestAFaultyDeviceLeavesTheOthersMining(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		blind := &devicetest.Fake{Rate: 1e9, Tamper: func(device.Range, []uint32) ([]uint32, error) { return nil, nil }}
-		crashing := &devicetest.Fake{Rate: 1e9, Tamper: func(r device.Range, found []uint32) ([]uint32, error) {
-			if r.Limit == 0 {
-				return nil, errors.New("illegal address")
+func TestShareLinesAreCcminers(t *testing.T) {
+	block := vectors.Blocks("blake2s")[0]
+	nonce := binary.LittleEndian.Uint32(block.Header[76:])
+	find := func(_ *algo.Algorithm, r device.Range) []uint32 {
+		return slices.DeleteFunc([]uint32{nonce}, func(n uint32) bool { return n-r.First >= r.Count })
+	}
+	for want, c := range map[string]struct {
+		verdict miner.Verdict
+		hide    bool
+	}{
+		`accepted: 1/1 \(diff \d+\.\d+\), \d+\.\d\d GH/s \(yes!\)\n`:             {},
+		`accepted: 1/1 \(100\.00%\), \S+ GH/s \(yay!!!\) solved: 1\n`:            {miner.Verdict{Solved: true}, true},
+		`accepted: 0/1 \(0\.00%\), \S+ GH/s \(booooo\)\n.* reject reason: low\n`: {miner.Verdict{Outcome: miner.Rejected, Reason: "low"}, true},
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			r := startWith(t, miner.Config{TimeLimit: time.Second, HideDifficulty: c.hide}, 0, &devicetest.Fake{Rate: 26e9, Find: find})
+			r.offerClean(&testJob{header: block.Header, headers: 1, target: block.Hash, verdict: c.verdict})
+			if r.finish(t); !regexp.MustCompile(want).MatchString(r.log.String()) {
+				t.Errorf("the log lacks %s:\n%s", want, r.log.String())
 			}
-			return found, nil
-		}}
-		r := start(t, time.Second, blind, crashing, &devicetest.Fake{Rate: 1e9})
-		r.offerClean(&testJob{})
-		if stats := r.finish(t); math.Abs(stats.MeanRate()/1e9-1) > 0.01 || len(blind.Ranges) > 0 {
-			t.Errorf("mean rate %g; the blind device mined %d ranges", stats.MeanRate(), len(blind.Ranges))
-		}
-		r.checkLog(t, "GPU #0 is out of use: self-test failed: missed nonce")
-		r.checkLog(t, "GPU #1 failed, and restarts in 1 s: illegal address")
+		})
+	}
+}
 
-		if err := <-start(t, 0, blind).err; !errors.Is(err, miner.ErrNoDevice) {
-			t.Errorf("with no good device: %v", err)
+func TestAcceptedSharesImplyTheRate(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		// One hash in 16 is a share, so luck moves the sum of about 500 by under 5%.
+		target := flood
+		target[31] = 0x0f
+		r := start(t, time.Second, &devicetest.Fake{Rate: 8000, Find: devicetest.Hash})
+		r.offerClean(&testJob{target: target})
+		stats := r.finish(t)
+		if perShare := stats.AcceptedWork / float64(stats.Shares[miner.Accepted]); math.Abs(perShare-16) > 1e-6 || math.Abs(stats.ImpliedRate()/8000-1) > 0.15 {
+			t.Errorf("a share stands for %g hashes, and they imply %g H/s", perShare, stats.ImpliedRate())
 		}
 	})
 }

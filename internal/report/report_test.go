@@ -35,3 +35,11 @@ func TestLogWritesOneHarmlessLine(t *testing.T) {
 		t.Errorf("logged %q", out.String())
 	}
 }
+
+func TestJSONCarriesTheFieldsAndPlainLinesDoNot(t *testing.T) {
+	var lines, objects strings.Builder
+	LogTo(Lines(&lines, LevelRoutine), JSON(&objects, LevelRoutine)).With(slog.Float64("rate", 1.5)).Routinef("a \"b\"\n")
+	if !strings.HasSuffix(lines.String(), "] a \"b\" \n") || !strings.HasSuffix(objects.String(), `"level":"INFO","msg":"a \"b\" ","rate":1.5}`+"\n") {
+		t.Errorf("%q and %q", lines.String(), objects.String())
+	}
+}

@@ -105,7 +105,7 @@ function showCharts(status, samples) {
 
 async function get(path) {
   // The fragment is never sent, so the token stays out of proxies' logs.
-  const token = new URLSearchParams(location.hash.slice(1)).get("token");
+  const token = decodeURIComponent(location.hash.split("#token=")[1] ?? "");
   const response = await fetch(path, { headers: token ? { Authorization: `Bearer ${token}` } : {}, signal: AbortSignal.timeout(10_000) });
   if (response.status === 401) throw new Error("it needs a token: add #token=TOKEN to this page's address");
   if (!response.ok) throw new Error(`it answers ${response.status}`);

@@ -1,0 +1,135 @@
+package web
+
+import (
+	"encoding/json"
+	"net/http"
+	"net/http/httptest"
+	"net/netip"
+	"os"
+	"os/exec"
+	"strings"
+	"testing"
+
+	"github.com/prometheus/client_golang/prometheus/testutil/promlint"
+
+	"adit/internal/miner"
+	"adit/internal/pool"
+	"adit/internal/status"
+	"adit/internal/status/statustest"
+	"adit/internal/testenv"
+)
+
+var loopback = netip.MustParseAddrPort("127.0.0.1:1")
+
+func request(s *Server, method, url, token string) *httptest.ResponseRecorder {
+	if strings.HasPrefix(url, "/") {
+		url = "http://localhost" + url
+	}
+	w, r := httptest.NewRecorder(), httptest.NewRequest(method, url, nil)
+	if token != "" {
+		r.Header.Set("Authorization", "Bearer "+token)
+	}
+	s.Handler().ServeHTTP(w, r)
+	return w
+}
+
+func checkHas(t *testing.T, text string, want ...string) {
+	t.Helper()
+	for _, each := range want {
+		if !strings.Contains(text, each) {
+			t.Errorf("missing %s", each)
+		}
+	}
+	if t.Failed() {
+		t.Log(text)
+	}
+}
+
+func TestStatusIsJSON(t *testing.T) {
+	s := &Server{Rig: statustest.New()}
+	body := request(s, "GET", "/status", "").Body
+	checkHas(t, body.String(), `"rate":62600000`, `"implied_rate":60000000`, `"sensors":{"celsius":64,"milliwatts":200000,`, `"sensors":{}`,
+		`"pci_address":"0000:2B:00.0"`, `"hashes_per_joule":250000`, `"state":"down","last_error":"connection refused"`, `"current_pool":1`)
+	var samples []status.Sample
+	if err := json.Unmarshal(request(s, "GET", "/history", "").Body.Bytes(), &samples); err != nil || len(samples) != 60 || !json.Valid(body.Bytes()) {
+		t.Errorf("%d samples, error %v", len(samples), err)
+	}
+}
+
+func TestMetricsAreInBaseUnitsAndPassPrometheussLinter(t *testing.T) {
+	rig := statustest.New()
+	rig.Now.Pools[0].Name = `a"} 1\`
+	text := request(&Server{Rig: rig}, "GET", "/metrics", "").Body.String()
+	checkHas(t, text, "adit_hashes_per_second 6.26e+07\n", "adit_healthy 1\n", `adit_device_power_watts{device="1"} 200`+"\n",
+		`adit_device_core_clock_hertz{device="1"} 1.8e+09`, `adit_device_fan_ratio{device="1"} 0.55`, `adit_device_state{device="cpu",state="hashing"} 1`,
+		`adit_pool_shares_total{outcome="late",pool="1"} 2`, `adit_pool_up{pool="0"} 0`, `name="a\"} 1\\"`, "go_goroutines ")
+	if strings.Contains(text, `adit_device_temperature_celsius{device="0"}`) {
+		t.Error("a missing sensor has a value")
+	}
+	if problems, err := promlint.New(strings.NewReader(text)).Lint(); err != nil || len(problems) > 0 {
+		t.Errorf("%v, error %v", problems, err)
+	}
+}
+
+func TestHealth(t *testing.T) {
+	for want, change := range map[string]func(*status.Snapshot){
+		"ok\n":                            func(s *status.Snapshot) { s.Pools[1].State, s.Devices[0].State = pool.Paused, miner.Paused },
+		"the pool is down\n":              func(s *status.Snapshot) { s.CurrentPool = 0 },
+		"GPU #0 is dropped\n":             func(s *status.Snapshot) { s.Devices[1].State = miner.Dropped },
+		"the devices are not found yet\n": func(s *status.Snapshot) { s.Devices = nil },
+	} {
+		rig := statustest.New()
+		change(&rig.Now)
+		if w := request(&Server{Rig: rig}, "GET", "/healthz", ""); w.Body.String() != want || (w.Code == http.StatusOK) != (want == "ok\n") {
+			t.Errorf("%d %q, want %q", w.Code, w.Body, want)
+		}
+	}
+}
+
+func TestThePortOnlyReadsAndOnlyForThoseAllowed(t *testing.T) {
+	open, locked := &Server{Address: loopback, Rig: statustest.New()}, &Server{Address: loopback, Rig: statustest.New(), Token: "t0ken"}
+	for _, c := range []struct {
+		server             *Server
+		method, url, token string
+		want               int
+	}{
+		{open, "GET", "http://[::1]:1/status", "", 200}, {open, "POST", "/status", "", 405}, {open, "GET", "/quit", "", 404},
+		{open, "GET", "http://rebound.example/status", "", 403}, {locked, "GET", "http://rig.example/status", "t0ken", 200},
+		{locked, "GET", "/status", "", 401}, {locked, "GET", "/history", "t0ke", 401}, {locked, "GET", "/metrics", "", 401},
+		{locked, "GET", "/healthz", "", 200}, {locked, "GET", "/", "", 200},
+	} {
+		if w := request(c.server, c.method, c.url, c.token); w.Code != c.want || w.Header().Get("Access-Control-Allow-Origin") != "" {
+			t.Errorf("%s %s with token %q: %d %v", c.method, c.url, c.token, w.Code, w.Header())
+		}
+	}
+	locked.Origin = "https://mine.example"
+	if w := request(locked, "OPTIONS", "/status", ""); w.Code != 204 || w.Header().Get("Access-Control-Allow-Origin") != locked.Origin {
+		t.Errorf("a preflight: %d %v", w.Code, w.Header())
+	}
+}
+
+func TestThePageDrawsTheRigInABrowser(t *testing.T) {
+	chromium := testenv.Program(t, "chromium")
+	rig := statustest.New()
+	rig.Now.Pools[1].Name = `<img src=x onerror=alert(1)>`
+	server := httptest.NewServer((&Server{Address: loopback, Rig: rig, Token: "a+b=c"}).Handler())
+	defer server.Close()
+
+	args := []string{
+		"--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking", "--disable-component-update",
+		"--disable-sync", "--user-data-dir=" + t.TempDir(), "--virtual-time-budget=1500", "--dump-dom", server.URL + "/#token=a+b=c",
+	}
+	if os.Geteuid() == 0 {
+		args = append(args, "--no-sandbox") // it does not start as root otherwise
+	}
+	output, err := exec.CommandContext(t.Context(), chromium, args...).Output()
+	if err != nil {
+		t.Fatal(err)
+	}
+	page := string(output)
+	checkHas(t, page, "<title>62.60 MH/s · adit</title>", "<strong>60.00 MH/s</strong>", ">64 °C<", ">200 W<", ">250.00 kH/J<", ">42.5 ms<",
+		"<small>&lt;img src=x onerror=alert(1)&gt;</small>", `<span class="down">down</span>`, `<p id="alert" role="alert" hidden`)
+	if charts, lines := strings.Count(page, "<svg"), strings.Count(page, `<path d="M`); charts != 4 || lines != 8 || strings.Contains(page, "NaN") {
+		t.Errorf("%d charts with %d lines:\n%s", charts, lines, page)
+	}
+}
