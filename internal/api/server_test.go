@@ -108,19 +108,19 @@ func TestAnAPIOpenForMonitoringTakesNoOrders(t *testing.T) {
 			if reads := strings.HasPrefix(exchange(t, address, "summary"), "NAME="); reads != c.reads {
 				t.Errorf("it reads: %t", reads)
 			}
-			orders := ""
+			var orders strings.Builder
 			for _, request := range []string{setURL, "switchpool", "switchpool|1", "switchpool|9", "switchpool|u:s3cret@h", "quit"} {
 				reply := exchange(t, address, request)
 				obeyed := len(rig.orders) > 0
 				if obeyed {
-					orders += <-rig.orders + ","
+					orders.WriteString(<-rig.orders + ",")
 				}
 				if obeyed != (reply == "ok|\x00" || reply == "bye|\x00") {
 					t.Errorf("%s: obeyed %t, with the reply %q", request, obeyed, reply)
 				}
 			}
-			if stop(); orders != c.orders || strings.Contains(log.String(), "s3cret") {
-				t.Errorf("orders %q, log:\n%s", orders, log.String())
+			if stop(); orders.String() != c.orders || strings.Contains(log.String(), "s3cret") {
+				t.Errorf("orders %q, log:\n%s", orders.String(), log.String())
 			}
 		})
 	}

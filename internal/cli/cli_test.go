@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"os"
 	"regexp"
 	"slices"
 	"strings"
@@ -18,12 +19,28 @@ import (
 	"adit/internal/device"
 	"adit/internal/device/devicetest"
 	"adit/internal/device/gpu"
-	"adit/internal/localpool"
+	"adit/internal/nvml"
 	"adit/internal/nvml/nvmltest"
 	"adit/internal/report"
 )
 
-func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+// fakeRigMark in its environment makes the test program adit itself, on two fake cards that print what is set on them.
+const fakeRigMark = "ADIT_TEST_RIG"
+
+func TestMain(m *testing.M) {
+	if os.Getenv(fakeRigMark) == "" {
+		goleak.VerifyTestMain(m)
+	}
+	show := func(s nvml.Setting, value int) error {
+		fmt.Fprintln(os.Stderr, "NVML:", s, value)
+		return nil
+	}
+	os.Exit((&app{
+		stdout: os.Stdout, stderr: os.Stderr, launched: time.Now(),
+		gpus: these(&devicetest.Fake{Rate: 1e8, Bus: 1}, &devicetest.Fake{Rate: 1e8, Bus: 2}),
+		nvml: nvmltest.Library{"0000:01:00.0": {OnSet: show}, "0000:02:00.0": {OnSet: show}}.Open,
+	}).main())
+}
 
 type gpuList = func() ([]device.Device, error)
 
@@ -104,16 +121,8 @@ func TestAFailedSelfTestFailsTheCommand(t *testing.T) {
 }
 
 func TestAFloodOfSharesFromTwoDevicesIsAccepted(t *testing.T) {
-	// One hash in 16 is a share.
-	p, err := localpool.Listen(localpool.Config{Algorithm: devicetest.Algorithm(t, "blake2s"), Difficulty: 1.0 / (1 << 28), JobInterval: time.Hour})
-	if err != nil {
-		t.Fatal(err)
-	}
-	go p.Serve(t.Context())
-	gpus := func() ([]device.Device, error) {
-		return []device.Device{&devicetest.Fake{Rate: 1e9, Find: devicetest.Hash}, &devicetest.Fake{Index: 1, Rate: 1e9, Find: devicetest.Hash}}, nil
-	}
-	output := check(t, gpus, "-b 0 -a blake2s -i 8 -o stratum+tcp://"+p.Address()+" --time-limit 0.2", 0)
+	gpus := these(&devicetest.Fake{Rate: 1e9, Find: devicetest.Hash}, &devicetest.Fake{Rate: 1e9, Find: devicetest.Hash})
+	output := check(t, gpus, "-b 0 -a blake2s -i 8 --time-limit 0.2 -o "+startPool(t, "blake2s", 16), 0)
 	if !regexp.MustCompile(`Shares: [1-9]\d* accepted, 0 rejected, 0 invalid, 0 stale, 0 unanswered`).MatchString(output) {
 		t.Error(output)
 	}

@@ -20,7 +20,7 @@ import (
 )
 
 // NiceHash Miner looks for these words, as they are spelled.
-var errNoSuchDevice = errors.New("Non-existant CUDA device") //nolint:misspell,staticcheck,revive // see above
+var errNoSuchDevice = errors.New("Non-existant CUDA device") //nolint:misspell,staticcheck // see above
 
 // processors is how many the process may use, read before newCPU changes the setting.
 var processors = runtime.GOMAXPROCS(0)

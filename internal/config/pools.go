@@ -87,7 +87,7 @@ func (s *Settings) settlePools(line, file source) error {
 	}
 	s.borrowUser(first, second)
 	s.borrowUser(second, first)
-	s.Pools = append(first, second...)
+	s.Pools = slices.Concat(first, second)
 	return s.settleTimeLimit()
 }
 
