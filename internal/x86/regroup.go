@@ -70,7 +70,8 @@ func (s *selector) knownBytes(sources []ir.ByteSource) ref {
 
 func unpackOps(size int) (low, high asm.Op) {
 	e := emitter{size: size}
-	return e.bySize(asm.UnpackLBW, asm.UnpackLWD, asm.UnpackLDQ, asm.UnpackLQDQ), e.bySize(asm.UnpackHBW, asm.UnpackHWD, asm.UnpackHDQ, asm.UnpackHQDQ)
+	return e.bySize(asm.UnpackLBW, asm.UnpackLWD, asm.UnpackLDQ, asm.UnpackLQDQ),
+		e.bySize(asm.UnpackHBW, asm.UnpackHWD, asm.UnpackHDQ, asm.UnpackHQDQ)
 }
 
 // join returns the wider value that has these parts, lowest first.

@@ -116,36 +116,6 @@ func (k *kernel) blocks(s segment, ways int, f Features) []*block {
 	}
 }
 
-// addLoopEdges brings a loop's state from the rows, and takes its results back.
-func (k *kernel) addLoopEdges(r *routine, s segment, resident int) {
-	if s.loop == unselected {
-		return
-	}
-	n := &k.nodes[s.loop]
-	r.trips, r.state = n.loop.trips, len(n.loop.state)
-	// What stays in memory passes through register 0, while that holds no word of its own.
-	var load, store []step
-	for way := range r.ways {
-		register := func(word int) int8 { return int8(way*resident + word) }
-		at := func(p place) place { return p.inWay(way, s.size) }
-		for word, first := range n.args[:r.state] {
-			if from := at(k.placeOf(first)); word < resident {
-				load = append(load, loadStep(register(word), from))
-			} else {
-				r.enter = append(r.enter, loadStep(0, from), storeStep(at(statePlace(areaState, word, s.size)), 0))
-			}
-		}
-		for _, result := range k.users[s.loop] {
-			if word, to := k.nodes[result].index, at(k.placeOf(result)); word < resident {
-				store = append(store, storeStep(to, register(word)))
-			} else {
-				r.leave = append(r.leave, loadStep(0, at(statePlace(areaState, word, s.size))), storeStep(to, 0))
-			}
-		}
-	}
-	r.enter, r.leave = append(r.enter, load...), append(store, r.leave...)
-}
-
 // steps yields each step of the routine.
 func (r *routine) steps(yield func(*step) bool) {
 	for _, steps := range [][]step{r.enter, r.body, r.leave} {

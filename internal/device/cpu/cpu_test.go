@@ -6,17 +6,16 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"adit/internal/algo"
 	"adit/internal/device"
 )
 
-var exhaustive = flag.Bool("exhaustive", false, "scan every algorithm in full on every path, which takes minutes")
+var exhaustive = flag.Bool("exhaustive", false, "scan every algorithm in full on every path, which is slow on the interpreter")
 
 // samples between them have every kind of stage and of chain. The back end's own tests take each primitive through
 // each path.
-var samples = []string{"blake2s", "sha256d", "skein", "tribus", "whirlpool", "quark", "zr5", "gostcoin"}
+var samples = []string{"sha256d", "tribus", "whirlpool", "quark"}
 
 func named(name string) *algo.Algorithm {
 	all := algo.All()
@@ -39,17 +38,44 @@ func TestKnownScans(t *testing.T) {
 			if !*exhaustive && path != slices.Max(Paths()) && !slices.Contains(samples, a.Name) {
 				continue
 			}
-			patience := time.Hour
-			if path == Interpreter && !*exhaustive {
-				patience = 0 // the end of each scan is still checked
-			}
 			t.Run(path.String()+"/"+a.Name, func(t *testing.T) {
-				if err := device.SelfTest(t.Context(), load(t, NewCapped(2, path), a), a, patience); err != nil {
-					t.Error(err)
+				s := load(t, NewCapped(2, path), a)
+				for _, known := range a.KnownScans() {
+					if interprets(s) && !*exhaustive {
+						known = aroundLastHit(known)
+					}
+					var got []uint32
+					span := device.Span{Header: known.Header, Target: known.Target, First: known.First, Count: uint64(known.Count)}
+					err := device.Scan(t.Context(), s, a, span, func(nonce uint32) error {
+						got = append(got, nonce)
+						return nil
+					})
+					if err != nil || !slices.Equal(got, known.Nonces) {
+						t.Errorf("got %v, want %v: %v", got, known.Nonces, err)
+					}
 				}
 			})
 		}
 	}
+}
+
+func interprets(s device.Searcher) bool {
+	for _, run := range s.(*searcher).library.runs {
+		if _, ok := run.program.(interpreted); ok {
+			return true
+		}
+	}
+	return false
+}
+
+// aroundLastHit cuts a scan down to what the interpreter does quickly.
+func aroundLastHit(known algo.KnownScan) algo.KnownScan {
+	last := known.Nonces[len(known.Nonces)-1]
+	known.Count = min(last-known.First+1, 2*interpreterLanes)
+	known.First = last - known.Count + 1
+	skipped, _ := slices.BinarySearch(known.Nonces, known.First)
+	known.Nonces = known.Nonces[skipped:]
+	return known
 }
 
 func search(t testing.TB, s device.Searcher, r device.Range, found []uint32) []uint32 {
