@@ -19,6 +19,7 @@ type frame struct {
 	tables    operand // the address of Kernel.Tables
 	shared    operand // the address of their copy in shared memory
 	scratch   scratch
+	one       operand
 	constants []string
 	lanes     map[laneKey]operand
 	loaded    map[uint64]operand
@@ -107,12 +108,24 @@ func (f *frame) addConstant(c operand) int {
 	return 4 * (len(f.constants) - 1)
 }
 
-// opaque is a constant that ptxas cannot fold, so that a multiplication by it stays one.
+// opaque is a constant that ptxas cannot fold, so that a multiplication by it stays one. It goes in a uniform
+// register, which costs no read of the register file.
 func (f *frame) opaque(c uint64) operand {
 	if f.loaded[c] == "" {
 		f.loaded[c] = f.prologue.op("ld.const.u32", at("constants", f.addConstant(number(c))))
 	}
 	return f.loaded[c]
+}
+
+// ordinaryOne is an opaque 1 for the instructions whose one uniform operand is taken. Were it the same as opaque(1),
+// or loaded in a pair with it, ptxas would keep that in an ordinary register too.
+func (f *frame) ordinaryOne() operand {
+	if f.one == "" {
+		f.addConstant("0")
+		f.one = f.prologue.op("ld.const.u32", at("constants", f.addConstant("1")))
+		f.addConstant("0")
+	}
+	return f.one
 }
 
 // hashAll writes the loop over nonces or records. Whole blocks stay in it together, so that ptxas can keep counters

@@ -54,7 +54,8 @@ func (h *halving) express(all [8]ir.ByteMap) bool {
 	maps := append(h.kept[:4:4], 0)
 	for i, want := range all {
 		second := zeroByte
-		for ; second >= 0 && !slices.Contains(maps, want^maps[second]); second-- {
+		for second >= 0 && !slices.Contains(maps, want^maps[second]) {
+			second--
 		}
 		if second < 0 {
 			return false

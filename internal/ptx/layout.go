@@ -39,6 +39,7 @@ func (y layer) width() int { return max(y.matrix.Rows, 4) }
 type family struct {
 	width     int // bytes in an entry
 	loose     bool
+	rotated   bool // some column rotates an entry, which a sum in any order cannot do
 	tables    []table
 	perPage   int // a power of two
 	firstPage int
@@ -110,6 +111,7 @@ func (l *layout) add(y layer) {
 			ref = tableRef{own, len(own.tables), 0}
 			own.tables = append(own.tables, t)
 		}
+		ref.rotated = ref.rotated || ref.rotation%32 != 0
 		l.columns[y] = append(l.columns[y], ref)
 	}
 }
@@ -140,7 +142,7 @@ func (l *layout) fit(budget int) bool {
 		l.pages = 0
 		for _, f := range l.families {
 			f.firstPage, l.pages = l.pages, l.pages+f.pages()
-			staggers := !f.loose && len(f.tables)%(2*f.perPage) == 0
+			staggers := !f.loose && !f.rotated && len(f.tables)%(2*f.perPage) == 0
 			if f.pages() > 1 && f.perPage < maxPerPage && (staggers || l.conflicts) && (largest == nil || f.pages() > largest.pages()) {
 				largest = f
 			}

@@ -32,7 +32,8 @@ func (l load) size() int { return l.straight + l.looped }
 // loadsOf gives the load of each node of a lowered graph.
 func (t Target) loadsOf(f *ir.Func) []load {
 	loads := make([]load, len(f.Nodes))
-	for v, p := range t.balancePipes(f, false) {
+	// The dearest moves gain far less than their count of instructions says, so they are left out here.
+	for v, p := range t.balancePipes(f, 2) {
 		switch n, l := &f.Nodes[v], &loads[v]; {
 		case f.Uniform(ir.Value(v)):
 		case n.Op == ir.OpLoop:

@@ -20,9 +20,9 @@ type placement struct {
 }
 
 // balancePipes places each node. Warps run in step, so the pipes must be even over a short stretch of code: the
-// balance forgets what is further back than its window. The dearer a move, the further ahead the ALU must be.
-// Code that waits for each result has nothing to gain.
-func (t Target) balancePipes(f *ir.Func, latencyBound bool) []placement {
+// balance forgets what is further back than its window. The dearer a move, the further ahead the ALU must be,
+// and none takes more instructions than dearest.
+func (t Target) balancePipes(f *ir.Func, dearest int) []placement {
 	const window = 96
 	uses := f.Uses()
 	placed, paired := make([]placement, len(f.Nodes)), pairedAdditions(f, uses)
@@ -35,10 +35,10 @@ func (t Target) balancePipes(f *ir.Func, latencyBound bool) []placement {
 			continue
 		}
 		*p = leftToPtxas(f, n, uses)
-		if t.SM < firstSMWithTwoPipes || latencyBound {
+		if t.SM < firstSMWithTwoPipes || dearest == 0 {
 			continue
 		}
-		if cost := costOnMultiplier(n); p.alu > 0 && cost > 0 && lead > float64(cost-1)*window/4 {
+		if cost := costOnMultiplier(n); p.alu > 0 && cost > 0 && cost <= dearest && lead > float64(cost-1)*window/4 {
 			*p = placement{0, cost, true}
 		}
 		// For a lone 64-bit addition of a uniform value, ptxas would put the upper half on the ALU too.
@@ -57,7 +57,7 @@ func slack(f *ir.Func, n *ir.Node, p placement) float64 {
 	case n.Op == ir.OpLookup:
 		return -2
 	case n.Op == ir.OpLogic3 && !slices.ContainsFunc(n.Args, f.Uniform):
-		return 0.75
+		return 0.5
 	default:
 		return float64(p.alu - p.multiplier)
 	}
@@ -109,8 +109,6 @@ func shiftCost(by uint64) int {
 		return 1
 	case by == 8 || by > 16:
 		return 2
-	case by > 8:
-		return 3
 	}
 	return 0
 }
@@ -134,7 +132,7 @@ func (g *graphWriter) byMultiplying(n *ir.Node, args []operand) []operand {
 	var result operand
 	switch {
 	case n.Type == ir.Type64:
-		return []operand{g.op("add.cc.u32", a, args[2]), g.op("madc.lo.u32", args[1], g.opaque(1), b)}
+		return []operand{g.op("add.cc.u32", a, args[2]), g.op("madc.lo.u32", args[1], g.ordinaryOne(), b)}
 	case n.Op == ir.OpAdd:
 		result = g.op("mad.lo.u32", a, g.opaque(1), b)
 	case n.Op == ir.OpSub:
@@ -157,7 +155,7 @@ func (g *graphWriter) shiftRight(x operand, by uint64) operand {
 	case 16:
 		x = g.op("dp2a.lo.u32.u32", x, number(0x0100), "0")
 	default: // the top byte's weight of 65536 is one more than a half can hold
-		x = g.op("dp2a.hi.u32.u32", g.opaque(0xffff_0100), x, g.op("dp4a.u32.u32", x, number(0x01000100), "0"))
+		x = g.op("dp2a.hi.u32.u32", number(0xffff_0100), x, g.op("dp4a.u32.u32", x, number(0x01000100), "0"))
 	}
 	if by == dropped {
 		return x
