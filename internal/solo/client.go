@@ -116,11 +116,14 @@ func (s *session) run(ctx context.Context) error {
 	}
 	scanTime, longPolling := cmp.Or(s.ScanTime, defaultScanTime), false
 	for {
+		wasOpen := s.tip != nil && !s.tip.passed.Load()
 		w, err := fetch(ctx)
 		if err != nil {
 			return err
 		}
-		if w != nil {
+		// A block of ours may have overtaken the reply. It has asked for another poll.
+		overtaken := w != nil && wasOpen && s.tip.passed.Load() && w.previous == s.tip.previous
+		if w != nil && !overtaken {
 			s.publish(ctx, w)
 			if w.longPoll != nil && !s.NoLongPoll && !longPolling {
 				longPolling = true

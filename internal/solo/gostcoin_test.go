@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"adit/internal/miner"
@@ -107,6 +108,20 @@ func TestOnlyOneBlockIsSentForAHeight(t *testing.T) {
 		n.expectSolved(submit(n.t.Context(), job, solve(job, 0, 0)))
 		if got := <-submit(n.t.Context(), job, solve(job, 1, 0)); got.Outcome != miner.Withheld || len(g.blocks) != 1 {
 			n.t.Errorf("the second: %+v", got)
+		}
+	})
+}
+
+func TestWorkThatOurOwnBlockHasOvertakenIsNotMined(t *testing.T) {
+	eachProtocol(t, 0, func(n *node, _ *gostNode, _ string) {
+		job := n.job()
+		n.with(func() { n.latency = time.Second })
+		time.Sleep(defaultScanTime + time.Second/2) // a poll's reply is on its way
+		n.with(func() { n.latency = 0 })
+		n.expectSolved(submit(n.t.Context(), job, solve(job, 0, 0)))
+		time.Sleep(time.Second)
+		if synctest.Wait(); len(n.jobs) != 1 || n.job().Facts(0).Height != 128 {
+			n.t.Error("a job was offered for the height that is taken")
 		}
 	})
 }

@@ -47,6 +47,7 @@ type node struct {
 	header      http.Header
 	calls       []string
 	down        bool
+	latency     time.Duration // of a reply
 	losesAnswer string        // to this method, once
 	changed     chan struct{} // ends long polls
 }
@@ -89,6 +90,7 @@ func (n *node) RoundTrip(r *http.Request) (*http.Response, error) {
 		n.t.Errorf("%s got %s", r.URL, body)
 	}
 	n.mu.Lock()
+	defer time.Sleep(n.latency)
 	defer n.mu.Unlock()
 	if changed := n.changed; strings.Contains(string(body), "longpollid") || r.URL.Path == "/lp" {
 		n.mu.Unlock()
