@@ -48,7 +48,7 @@ func TestAFileSaysWhatACommandLineWouldHoweverItIsSaved(t *testing.T) {
 func TestABrokenFileGetsItsLineAndColumn(t *testing.T) {
 	for text, want := range map[string]string{
 		"{\r\n\t\"user\": \"é\" \"pass\": \"s3cret\"\r\n}": "rig.conf:2:14: invalid character '\"' after object key:value pair",
-		"\ufeff{\"quiet\": true,\n}":                       "rig.conf:2:1: invalid character '}'",
+		"\ufeff{\"quiet\": true,\n}":                       "rig.conf:2:1: JSON allows no comma before a }",
 		"{\n  // mine\n}":                                  "rig.conf:2:3: JSON has no comments",
 		"{“algo”: “x11”}":                                  "rig.conf:1:2: JSON needs straight double quotes",
 		"{\x00}\x00":                                       "rig.conf:1:2: the file is not UTF-8",

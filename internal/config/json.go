@@ -33,18 +33,22 @@ func parseDocument(name string, data []byte) (document, node, error) {
 	var root json.RawMessage
 	if syntax, broken := errors.AsType[*json.SyntaxError](json.Unmarshal(text, &root)); broken {
 		at := max(int(syntax.Offset)-1, 0)
-		return d, node{}, fmt.Errorf("%s: %s", d.position(at), explain(syntax, text[at:]))
+		return d, node{}, fmt.Errorf("%s: %s", d.position(at), explain(syntax, text[:at], text[at:]))
 	}
 	return d, node{raw: root, offset: len(text) - len(bytes.TrimLeft(text, " \t\r\n"))}, nil
 }
 
 // explain names the slips that people make, and leaves the rest to the decoder's words.
-func explain(syntax *json.SyntaxError, rest []byte) string {
+func explain(syntax *json.SyntaxError, before, rest []byte) string {
 	switch first, _ := utf8.DecodeRune(rest); first {
 	case '/', '#':
 		return `JSON has no comments; use a key such as "_note"`
 	case '\'', '“', '”':
 		return `JSON needs straight double quotes, "`
+	case '}', ']':
+		if bytes.HasSuffix(bytes.TrimSpace(before), []byte(",")) {
+			return fmt.Sprintf("JSON allows no comma before a %c", first)
+		}
 	case 0:
 		return "the file is not UTF-8, nor UTF-16 with a byte order mark"
 	}

@@ -65,7 +65,7 @@ func setTimeLimit(p *pool.Config, v value) error {
 }
 
 func setPoolAlgorithm(p *pool.Config, v value) (err error) {
-	p.Algorithm, err = algo.Lookup(v.text)
+	p.Algorithm, err = algo.Lookup(strings.TrimSpace(v.text))
 	return err
 }
 
@@ -115,7 +115,7 @@ func setSyslog(s *Settings, v value) error {
 	return nil
 }
 
-func readName(v value) (string, error) { return v.text, nil }
+func readName(v value) (string, error) { return strings.TrimSpace(v.text), nil }
 
 func readIntensity(v value) (float64, error) {
 	if v.text == "" {

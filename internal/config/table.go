@@ -23,7 +23,7 @@ var table = []section{
 
 var poolOptions = []*option{
 	{name: "algo", short: 'a', value: "NAME", help: "the algorithm; 'adit algos' lists them",
-		set: text(func(s *Settings) *string { return &s.Algorithm })},
+		set: field(func(s *Settings) *string { return &s.Algorithm }, readName)},
 	{name: "url", short: 'o', value: "URL", traits: secret, help: "a pool or node: stratum+tcp://, stratum+ssl://, http:// or https://, then [USER[:PASS]@]HOST:PORT; each repeat adds a backup",
 		setPool: text(func(p *pool.Config) *string { return &p.URL })},
 	{name: "user", short: 'u', value: "USER", help: "the login at the latest pool and those after it, often a wallet address",
