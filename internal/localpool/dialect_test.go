@@ -16,7 +16,7 @@ import (
 // The client's layouts are checked against real blocks, and the pool's against the client's.
 func TestTheClientAndThePoolAgreeOnEveryAlgorithm(t *testing.T) {
 	for _, a := range algo.All() {
-		if a.Dialect == algo.DialectPlain && a.Merkle == algo.MerkleDouble && a.Name != "zr5" && a.Name != "x16rt" {
+		if a.Dialect == algo.DialectPlain && a.Merkle == algo.MerkleDouble && a.HeaderSize == 80 && a.Name != "zr5" && a.Name != "x16rt" {
 			continue // they differ from these two in the hash alone
 		}
 		t.Run(a.Name, func(t *testing.T) {

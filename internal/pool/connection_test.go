@@ -165,7 +165,9 @@ func TestClientReconnectKeepsTLS(t *testing.T) {
 	inWorld(t, "to another port", 1, func(w *world) {
 		w.configs[0].URL = "stratum+ssl://pool0:3333"
 		w.start()
-		w.pools[0].broadcast(`{"method":"client.reconnect","params":["pool0",80,0]}`)
+		w.pools[0].broadcast(`{"method":"client.reconnect","params":["pool0",80,5]}`)
+		w.expectStates(Connecting)
+		time.Sleep(5 * time.Second)
 		if w.dials(0) != 2 || w.pools[0].secureDials != 2 || w.hashing() != 0 {
 			w.t.Errorf("%d of %d connections used TLS", w.pools[0].secureDials, w.dials(0))
 		}

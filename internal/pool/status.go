@@ -76,6 +76,8 @@ func (m *Manager) stateOf(p *member) State {
 		return Disabled
 	case p.latest == nil && p.failures > 0:
 		return Down
+	case p.latest != nil && !p.solo && p.latest.Void(): // it has sent the miner elsewhere
+		return Connecting
 	case p == m.serving && p.latest != nil && p.paused.Load():
 		return Paused
 	case p == m.serving && p.latest != nil:

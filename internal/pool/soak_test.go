@@ -1,0 +1,141 @@
+package pool
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"math/rand/v2"
+	"os"
+	"runtime"
+	"slices"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"adit/internal/algo"
+	"adit/internal/device"
+	"adit/internal/device/devicetest"
+	"adit/internal/localpool"
+	"adit/internal/miner"
+)
+
+var (
+	soakFor  = flag.Duration("soak", 0, "run TestSoak for this long")
+	soakSeed = flag.Uint64("soak-seed", 1, "choose TestSoak's faults by this")
+)
+
+// usage is what the process holds.
+type usage struct{ Goroutines, Descriptors, HeapKiB int }
+
+// calmUsage waits until only the preferred pool is connected. It takes the least of several readings, since shares
+// come and go.
+func calmUsage(t *testing.T, m *Manager) usage {
+	for began := time.Now(); ; time.Sleep(step) {
+		var calm bool
+		m.update(func() { calm = m.stateOf(m.members[0]) == Mining && m.members[1].hangUp == nil })
+		if calm {
+			break
+		}
+		if time.Since(began) > 30*time.Second+linger {
+			t.Fatalf("the preferred pool was not returned to: %+v", m.Status())
+		}
+	}
+	least := usage{1e9, 1e9, 1e9}
+	for range 10 {
+		time.Sleep(step)
+		runtime.GC()
+		var memory runtime.MemStats
+		runtime.ReadMemStats(&memory)
+		descriptors, err := os.ReadDir("/proc/self/fd")
+		if err != nil {
+			t.Fatal(err)
+		}
+		least = usage{min(least.Goroutines, runtime.NumGoroutine()), min(least.Descriptors, len(descriptors)), min(least.HeapKiB, int(memory.HeapAlloc>>10))}
+	}
+	return least
+}
+
+func TestSoak(t *testing.T) {
+	if *soakFor == 0 {
+		t.Skip("run it with -soak=10m -timeout=0")
+	}
+	a := devicetest.Algorithm(t, "blake2s")
+	pools := []*chaosPool{startChaosPool(t, a), startChaosPool(t, a)}
+	var configs []Config
+	for _, p := range pools {
+		configs = append(configs, Config{URL: "stratum+tcp://" + p.relay.Addr().String(), Algorithm: a})
+	}
+	options := DefaultOptions(len(pools))
+	options.RetryPause, options.Timeout = time.Second, 4*time.Second
+	manager, err := New(configs, options)
+	if err != nil {
+		t.Fatal(err)
+	}
+
+	var found atomic.Int64
+	card := &devicetest.Fake{Rate: 2000}
+	card.Find = func(a *algo.Algorithm, r device.Range) []uint32 {
+		card.Ranges = nil // or the fake's own record would be the leak
+		nonces := devicetest.Hash(a, r)
+		found.Add(int64(len(nonces)))
+		return nonces
+	}
+	m := miner.New(miner.Config{Algorithm: a, Devices: []miner.Assignment{{Device: card}}})
+	mining, stopMining := context.WithCancel(t.Context())
+	connected, disconnect := context.WithCancel(t.Context())
+	defer disconnect()
+	defer stopMining()
+	ended := make(chan error, 2)
+	go func() { ended <- m.Run(mining) }()
+	go func() { ended <- manager.Run(connected, m.Offer) }()
+
+	const rounds = 5
+	began, random, inflicted := time.Now(), rand.New(rand.NewPCG(*soakSeed, 0)), map[string]int{}
+	var usages []usage
+	for round := range time.Duration(rounds) {
+		for time.Since(began) < *soakFor*(round+1)/rounds {
+			fault := pickFault(random)
+			inflicted[fault]++
+			faults[fault](pools[manager.Status().Current], random)
+			time.Sleep(between(random, 0, 2*time.Second))
+		}
+		usages = append(usages, calmUsage(t, manager))
+	}
+	stopMining()
+	err = <-ended
+	disconnect()
+	if err := errors.Join(err, <-ended); err != nil {
+		t.Fatal(err)
+	}
+
+	t.Logf("seed %d, %v: faults %v", *soakSeed, time.Since(began).Round(time.Second), inflicted)
+	checkShares(t, int(found.Load()), m.Stats(), pools)
+	t.Logf("after each round: %+v", usages)
+	// The heap may grow by what the miner remembers of its last jobs.
+	first := usages[0]
+	if slices.ContainsFunc(usages, func(u usage) bool {
+		return u.Goroutines > first.Goroutines+2 || u.Descriptors > first.Descriptors || u.HeapKiB > first.HeapKiB+1024
+	}) {
+		t.Error("the process has grown")
+	}
+}
+
+func checkShares(t *testing.T, found int, stats miner.Stats, pools []*chaosPool) {
+	var judged localpool.Verdicts
+	for _, p := range pools {
+		v := p.Verdicts()
+		judged = localpool.Verdicts{
+			Accepted: judged.Accepted + v.Accepted, Stale: judged.Stale + v.Stale, Duplicate: judged.Duplicate + v.Duplicate, Invalid: judged.Invalid + v.Invalid,
+		}
+	}
+	s := stats.Shares
+	t.Logf("found %d: %d accepted, %d rejected, %d late, %d withheld, %d unanswered; the pools count %+v",
+		found, s[miner.Accepted], s[miner.Rejected], s[miner.Late], s[miner.Withheld], s[miner.Unanswered], judged)
+	if judged.Duplicate+judged.Invalid+s[miner.Rejected]+stats.Invalid > 0 {
+		t.Error("there were duplicate or invalid shares")
+	}
+	unheard := judged.Accepted + judged.Stale - s.Judged()
+	if s[miner.Accepted] == 0 || s.Judged()+s[miner.Withheld]+s[miner.Unanswered] != found || unheard < 0 || unheard > s[miner.Unanswered] {
+		t.Error("the shares are not all accounted for")
+	}
+}
