@@ -38,7 +38,7 @@ func (l *lowering) latePasses() []opt.Pass {
 		{Name: "lookups", Run: l.lowerLookups},
 		{Name: "permutes", Run: lowerPermutes},
 		// The last three passes may have left uniform work in a loop.
-		{Name: "hoist", Run: func(f *ir.Func) *ir.Func { return opt.ShapeLoops(f, opt.LoopPolicy{Peel: 1}) }},
+		{Name: "hoist", Run: hoist},
 		// Last, as no other pass sees through it.
 		{Name: "fuse logic", Run: opt.FuseLogic},
 	}
@@ -92,6 +92,27 @@ func (l *lowering) lowerLookups(f *ir.Func) *ir.Func {
 	if l.tables, l.err = layOut(l.layers, l.SharedBytes); l.err != nil {
 		return f
 	}
-	l.image = l.tables.image()
+	if l.image = l.tables.image(); len(l.layers) == 0 {
+		return f
+	}
 	return l.tables.lowerLookups(f, l.image)
+}
+
+func hoist(f *ir.Func) *ir.Func {
+	if !contains(f, func(in *ir.Func, n *ir.Node) bool { return in != f && n.Class < ir.PerNonce && len(n.Args) > 0 }) {
+		return f
+	}
+	return opt.ShapeLoops(f, opt.LoopPolicy{Peel: 1})
+}
+
+// contains searches a graph and its loops, so that a pass with nothing to do can save start-up time.
+func contains(f *ir.Func, match func(in *ir.Func, n *ir.Node) bool) bool {
+	for _, part := range f.WithBodies() {
+		for i := range part.Nodes {
+			if match(part, &part.Nodes[i]) {
+				return true
+			}
+		}
+	}
+	return false
 }

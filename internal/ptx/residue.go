@@ -26,6 +26,9 @@ type residue struct {
 var alternating = [4]int{1, -1, 1, -1}
 
 func lowerResidues(f *ir.Func) *ir.Func {
+	if !contains(f, func(_ *ir.Func, n *ir.Node) bool { return n.Op == ir.OpLift }) {
+		return f
+	}
 	return opt.WithBodies(f, func(f *ir.Func) *ir.Func {
 		residues := map[ir.Value]residue{}
 		return opt.Rewrite(f, func(r *opt.Rewriter, old ir.Value) ir.Value {

@@ -14,7 +14,7 @@ const (
 	// firstCandidates is the room for candidates until a range finds more.
 	firstCandidates = 1 << 12
 	// maxQueueBytes is the memory in which one slot passes digests between kernels, unless the card is small.
-	maxQueueBytes = 256 << 20
+	maxQueueBytes = 192 << 20
 )
 
 // A slot is a stream and the memory of the range that runs in it.

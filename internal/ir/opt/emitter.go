@@ -3,6 +3,7 @@
 package opt
 
 import (
+	"math/bits"
 	"slices"
 
 	"adit/internal/ir"
@@ -10,25 +11,23 @@ import (
 
 // An Emitter builds a function, folding, simplifying and sharing nodes as they arrive.
 type Emitter struct {
-	F    *ir.Func
-	seen map[nodeKey][]ir.Value
+	F *ir.Func
+	// known is a hash table of the shared nodes, with linear probing. Most of a compilation is spent here, and Go's
+	// map takes three times as long.
+	known []knownNode
 }
 
-// A nodeKey is equal for equal nodes, and nearly only for those.
-type nodeKey struct {
-	op     ir.Op
-	typ    ir.Type
-	args   uint64
-	imm    uint64
-	memory ir.Memory
-	sbox   *ir.SBox
-	matrix *ir.Matrix
-	table  *ir.Table
-	body   *ir.Func
+type knownNode struct {
+	hash  uint32
+	value ir.Value // plus one, so that zero is a free place
 }
 
 // NewEmitter starts an empty function.
-func NewEmitter() *Emitter { return &Emitter{F: &ir.Func{}, seen: map[nodeKey][]ir.Value{}} }
+func NewEmitter() *Emitter { return newEmitter(64) }
+
+func newEmitter(expectedNodes int) *Emitter {
+	return &Emitter{&ir.Func{Nodes: make([]ir.Node, 0, expectedNodes)}, make([]knownNode, 2<<bits.Len(uint(expectedNodes)))}
+}
 
 // Emit returns a value that equals the node, and takes over its Args.
 func (e *Emitter) Emit(n ir.Node) ir.Value {
@@ -39,18 +38,42 @@ func (e *Emitter) Emit(n ir.Node) ir.Value {
 }
 
 func (e *Emitter) share(n ir.Node) ir.Value {
-	key := nodeKey{n.Op, n.Type, 0, n.Imm, n.Memory, n.SBox, n.Matrix, n.Table, n.Body}
+	const golden = 0x9e3779b97f4a7c15
+	mixed := (n.Imm + uint64(n.Op)<<56 + uint64(n.Type)<<48) * golden
 	for _, a := range n.Args {
-		key.args = key.args*0x9e3779b97f4a7c15 + uint64(a)
+		mixed = (bits.RotateLeft64(mixed, 23) + uint64(a)) * golden
 	}
-	for _, v := range e.seen[key] {
-		if slices.Equal(e.F.Nodes[v].Args, n.Args) {
-			return v
-		}
+	hash := uint32(mixed >> 32)
+	place := e.probe(hash, func(m *ir.Node) bool {
+		return m.Op == n.Op && m.Type == n.Type && m.Imm == n.Imm && slices.Equal(m.Args, n.Args) && m.Memory == n.Memory &&
+			m.SBox == n.SBox && m.Matrix == n.Matrix && m.Table == n.Table && m.Body == n.Body
+	})
+	if place.value != 0 {
+		return place.value - 1
+	}
+	if len(e.F.Nodes) == cap(e.F.Nodes) {
+		e.F.Nodes = slices.Grow(e.F.Nodes, len(e.F.Nodes)) // append alone would grow by a quarter
 	}
 	v := e.F.Append(n)
-	e.seen[key] = append(e.seen[key], v)
+	if *place = (knownNode{hash, v + 1}); 2*len(e.F.Nodes) > len(e.known) {
+		old := e.known
+		e.known = make([]knownNode, 4*len(old))
+		for _, k := range old {
+			if k.value != 0 {
+				*e.probe(k.hash, func(*ir.Node) bool { return false }) = k
+			}
+		}
+	}
 	return v
+}
+
+// probe returns the place of an equal node, or else a free one.
+func (e *Emitter) probe(hash uint32, equal func(*ir.Node) bool) *knownNode {
+	for i := int(hash); ; i++ {
+		if k := &e.known[i&(len(e.known)-1)]; k.value == 0 || k.hash == hash && equal(&e.F.Nodes[k.value-1]) {
+			return k
+		}
+	}
 }
 
 // Type is the type of an emitted value.
@@ -105,14 +128,26 @@ func (e *Emitter) Inline(f *ir.Func, inputs []ir.Value) []ir.Value {
 	return r.run(inputs, (*Rewriter).Copy)
 }
 
-// Finish returns the function with these outputs, less the nodes that they do not need.
+// Finish returns the function with these outputs, less the nodes that they do not need. It is the emitter's last use.
 func (e *Emitter) Finish(outputs []ir.Value) *ir.Func {
 	needed := e.F.Needed(slices.Concat(outputs, e.F.Inputs))
-	f := &ir.Func{}
-	moved := make([]ir.Value, len(needed))
+	nodes, arguments := 0, 0
+	for v := range needed {
+		if needed[v] {
+			nodes, arguments = nodes+1, arguments+len(e.F.Nodes[v].Args)
+		}
+	}
+	f := &ir.Func{Nodes: e.F.Nodes[:0]}
+	if nodes < cap(e.F.Nodes)/2 {
+		f.Nodes = make([]ir.Node, 0, nodes)
+	}
+	moved, store := make([]ir.Value, len(needed)), make([]ir.Value, 0, arguments)
 	for v, n := range e.F.Nodes {
 		if needed[v] {
-			n.Args = pick(moved, n.Args)
+			for _, a := range n.Args {
+				store = append(store, moved[a])
+			}
+			n.Args = slices.Clip(store[len(store)-len(n.Args):])
 			moved[v] = f.Append(n)
 		}
 	}

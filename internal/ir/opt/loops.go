@@ -166,7 +166,7 @@ func (s *shaper) steadyClasses() []ir.Class {
 // regather returns l with each body made of several copies of the old one and its inputs given their true classes.
 // Feeds that are unused, repeated or one constant throughout are gone.
 func (s *shaper) regather(l ir.Loop, classes []ir.Class, copies int) ir.Loop {
-	body := NewEmitter()
+	body := newEmitter(copies * len(l.Body.Nodes))
 	gathered := ir.Loop{Trips: l.Trips / copies, State: l.State}
 	state := make([]ir.Value, len(l.State))
 	for i, v := range l.State {

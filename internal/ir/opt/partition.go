@@ -24,7 +24,7 @@ func Partition(f *ir.Func) (job, kernel *ir.Func) {
 
 // cutUniform returns the per-nonce part of f, and the uniform values of f that it takes as its last inputs.
 func cutUniform(f *ir.Func) (kernel *ir.Func, borrowed []ir.Value) {
-	e := NewEmitter()
+	e := newEmitter(len(f.Nodes))
 	moved := slices.Repeat([]ir.Value{-1}, len(f.Nodes))
 	for _, v := range f.Inputs {
 		if !f.Uniform(v) {

@@ -32,7 +32,7 @@ type Rule func(r *Rewriter, old ir.Value) ir.Value
 
 // Rewrite applies a rule to each needed node of f but the inputs, in order. It does not enter loops.
 func Rewrite(f *ir.Func, rule Rule) *ir.Func {
-	r := &Rewriter{Emitter: NewEmitter(), Old: f}
+	r := &Rewriter{Emitter: newEmitter(len(f.Nodes) + len(f.Nodes)/8), Old: f}
 	for _, v := range f.Inputs {
 		r.F.AddInput(f.Nodes[v].Type, f.Nodes[v].Class)
 	}
@@ -66,6 +66,9 @@ func (r *Rewriter) Copy(old ir.Value) ir.Value { return r.Emit(r.Node(old)) }
 
 // WithBodies applies a pass that does not enter loops to f and to the body of each of its loops.
 func WithBodies(f *ir.Func, pass func(*ir.Func) *ir.Func) *ir.Func {
+	if !slices.ContainsFunc(f.Nodes, func(n ir.Node) bool { return n.Op == ir.OpLoop }) {
+		return pass(f)
+	}
 	outer := *f
 	outer.Nodes = slices.Clone(f.Nodes)
 	for i := range outer.Nodes {

@@ -108,7 +108,7 @@ func (e *Emitter) splitLinear(n *ir.Node) (ir.Value, bool) {
 // regroup builds an OpExtract or OpConcat straight from the values that its bytes were computed in. So bytes that
 // one stage writes and the next reads cost nothing, and a back end can split words and let the joints cancel.
 func (e *Emitter) regroup(n *ir.Node) ir.Value {
-	sources := make([]ir.ByteSource, n.Type.Size())
+	sources := make([]ir.ByteSource, n.Type.Size(), 16)
 	for i := range sources {
 		if n.Op == ir.OpExtract {
 			sources[i] = e.F.Source(n.Args[0], int(n.Imm)+i)
@@ -144,7 +144,7 @@ func (e *Emitter) assemble(t ir.Type, sources []ir.ByteSource) ir.Value {
 	if t == ir.Type32 {
 		partType = ir.Type8
 	}
-	var parts []ir.Value
+	parts := make([]ir.Value, 0, len(sources)/partType.Size())
 	for part := range slices.Chunk(sources, partType.Size()) {
 		parts = append(parts, e.assemble(partType, part))
 	}

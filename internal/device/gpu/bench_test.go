@@ -1,0 +1,24 @@
+package gpu
+
+import (
+	"testing"
+
+	"adit/internal/device/devicetest"
+	"adit/internal/ptx"
+)
+
+// BenchmarkCompile is the part of a launch that the driver cannot cache. It should leave a second launch under 1 s.
+func BenchmarkCompile(b *testing.B) {
+	for _, name := range []string{"gostcoin", "x11", "x16r", "hmq1725", "sonoa", "bastion", "neoscrypt"} {
+		b.Run(name, func(b *testing.B) {
+			a := devicetest.Algorithm(b, name)
+			for b.Loop() {
+				for _, wait := range newPlanner(a, ptx.Target{SM: 90, SharedBytes: 227 << 10}).compileAll() {
+					if _, err := wait(); err != nil {
+						b.Fatal(err)
+					}
+				}
+			}
+		})
+	}
+}
