@@ -72,9 +72,10 @@ func (a *app) main() int {
 		signals = append(signals, syscall.SIGHUP)
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), signals...)
-	defer stop()
-	// The first signal ends the run in good order, and a second one kills it.
-	context.AfterFunc(ctx, stop)
+	// The first signal ends the run in good order, and a later one kills it. A closed window sends two at once, one from
+	// the kernel and one from the shell, and so does timeout(1).
+	const echoes = time.Second
+	context.AfterFunc(ctx, func() { time.AfterFunc(echoes, stop) })
 	return a.run(ctx, os.Args[1:])
 }
 

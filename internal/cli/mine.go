@@ -108,7 +108,7 @@ func (a *app) runRig(ctx context.Context, s *config.Settings, r *rig.Rig, out *o
 			// The dashboard ends with ctx, ahead of the other tasks, so that the terminal is back before a second signal.
 			if err := out.screen.Show(ctx, r); errors.Is(err, dashboard.ErrLeft) {
 				stop(err)
-			} else if err != nil {
+			} else if err != nil && ctx.Err() == nil {
 				out.log.Warnf("Mining on without the dashboard: %v", err)
 			}
 		})

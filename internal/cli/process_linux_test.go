@@ -53,21 +53,23 @@ func TestStoppedByAManagerOrAClosedWindowItPutsClocksBack(t *testing.T) {
 	const killed = -1
 	for name, c := range map[string]struct {
 		signal       syscall.Signal
+		echoes       int
 		command      string
 		options      string
 		closedOutput bool
 		code         int
 	}{
-		"SIGINT":         {signal: syscall.SIGINT, code: 7},
-		"SIGTERM":        {signal: syscall.SIGTERM, code: 7},
-		"SIGHUP":         {signal: syscall.SIGHUP, code: 7},
-		"SIGKILL":        {signal: syscall.SIGKILL, code: killed},
-		"a crash":        {signal: syscall.SIGABRT, code: 2},
-		"a closed pipe":  {closedOutput: true, options: "--benchmark", code: killed},
-		"the API's quit": {command: "quit", code: 1},
-		"the time limit": {options: "--benchmark --time-limit 0.5", code: 0},
-		"a fatal error":  {options: "-T 1 -r 0 -o " + silentPool(t), code: 2},
-		"unless kept":    {signal: syscall.SIGTERM, options: "--benchmark --keep-clocks", code: 7},
+		"SIGINT":          {signal: syscall.SIGINT, code: 7},
+		"SIGTERM":         {signal: syscall.SIGTERM, code: 7},
+		"SIGHUP":          {signal: syscall.SIGHUP, code: 7},
+		"repeated SIGHUP": {signal: syscall.SIGHUP, echoes: 20, code: 7},
+		"SIGKILL":         {signal: syscall.SIGKILL, code: killed},
+		"a crash":         {signal: syscall.SIGABRT, code: 2},
+		"a closed pipe":   {closedOutput: true, options: "--benchmark", code: killed},
+		"the API's quit":  {command: "quit", code: 1},
+		"the time limit":  {options: "--benchmark --time-limit 0.5", code: 0},
+		"a fatal error":   {options: "-T 1 -r 0 -o " + silentPool(t), code: 2},
+		"unless kept":     {signal: syscall.SIGTERM, options: "--benchmark --keep-clocks", code: 7},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -85,7 +87,10 @@ func TestStoppedByAManagerOrAClosedWindowItPutsClocksBack(t *testing.T) {
 			await(t, child.start(t).output, "NVML: core clock 1400")
 			switch {
 			case c.signal != 0:
-				_ = child.Process.Signal(c.signal)
+				for range 1 + c.echoes {
+					_ = child.Process.Signal(c.signal)
+					time.Sleep(50 * time.Microsecond)
+				}
 			case c.command != "":
 				await(t, ask(child.api, c.command), "bye")
 			case c.closedOutput:
