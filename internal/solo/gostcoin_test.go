@@ -150,7 +150,8 @@ func TestAFoundBlockIsRetriedUntilTheNodeAnswers(t *testing.T) {
 				verdict := submit(n.t.Context(), job, solve(job, 0, 0))
 				time.Sleep(10 * time.Minute)
 				n.with(mend)
-				if n.expectSolved(verdict); len(g.blocks) != 1 || strings.Count(n.log.String(), "trying until it does") != 1 {
+				n.expectSolved(verdict)
+				if synctest.Wait(); len(g.blocks) != 1 || strings.Count(n.log.String(), "trying until it does") != 1 {
 					t.Errorf("the node has %d blocks", len(g.blocks))
 				}
 			})

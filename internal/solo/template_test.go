@@ -11,6 +11,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/btcsuite/btcd/chainhash/v2"
 	"github.com/btcsuite/btcd/wire/v2"
 
 	"adit/internal/device/devicetest"
@@ -253,4 +254,26 @@ func FuzzNodeReplies(f *testing.F) {
 			check(c.fromGetwork(*work))
 		}
 	})
+}
+
+func TestTheMerkleRootCoversAnyNumberOfTransactions(t *testing.T) {
+	var listed []string
+	for count := range 14 {
+		withNode(t, "sha256d", func(n *node) {
+			block, _ := n.mineBlock(n.becomeCurrent(`,"transactions":[` + strings.Join(listed, ",") + "]"))
+			level, _ := block.TxHashes()
+			for len(level) > 1 {
+				var above []chainhash.Hash
+				for i := 0; i < len(level); i += 2 {
+					above = append(above, chainhash.DoubleHashH(append(level[i].CloneBytes(), level[min(i+1, len(level)-1)][:]...)))
+				}
+				level = above
+			}
+			if len(block.Transactions) != 1+count || block.Header.MerkleRoot != level[0] {
+				t.Errorf("with %d transactions the block has %d, and the root %v for %v", count, len(block.Transactions), block.Header.MerkleRoot, level[0])
+			}
+		})
+		tx := spending(wire.OutPoint{Index: uint32(count)}, nil)
+		listed = append(listed, fmt.Sprintf(`{"data":"%x","txid":"%v","hash":"%064x"}`, serialized(tx), tx.TxHash(), 1))
+	}
 }

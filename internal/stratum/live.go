@@ -58,7 +58,7 @@ func (s *session) adopt(jobs []*job) {
 	for _, j := range kept {
 		j.session.Store(s)
 	}
-	s.live = append(kept, first)
+	s.live = slices.Concat(kept, s.live)
 }
 
 func (j *job) repeats(older *job) bool { return reflect.DeepEqual(j.notice, older.notice) }

@@ -21,14 +21,15 @@ const testPassword = `d=0.05,"s3cret"&`
 
 // A peer plays the pool, line by line, to a client in a synctest bubble.
 type peer struct {
-	t      *testing.T
-	client *Client
-	conn   net.Conn
-	dialed []string
-	lines  chan string
-	jobs   chan source.Job
-	log    strings.Builder
-	err    chan error
+	t        *testing.T
+	client   *Client
+	conn     net.Conn
+	dialed   []string
+	lastDial time.Time
+	lines    chan string
+	jobs     chan source.Job
+	log      strings.Builder
+	err      chan error
 }
 
 // withPeer mines an algorithm that has Bitcoin's Merkle rule but no version rolling.
@@ -75,6 +76,7 @@ func (p *peer) accept(_ context.Context, address string) (net.Conn, error) {
 	near, far := net.Pipe()
 	lines := make(chan string, 100)
 	p.conn, p.lines, p.dialed = far, lines, append(p.dialed, address)
+	p.lastDial = time.Now()
 	go func() {
 		for scanner := bufio.NewScanner(far); scanner.Scan(); {
 			lines <- scanner.Text()

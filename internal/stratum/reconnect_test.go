@@ -32,14 +32,11 @@ func TestClientReconnect(t *testing.T) {
 			p.login()
 			job := p.notify("a", 1, true)
 			p.send(`{"id":null,"method":"client.reconnect","params":` + c.params + `}`)
-			if c.wait > 0 {
-				time.Sleep(c.wait - 1)
-				if synctest.Wait(); len(p.dialed) > 1 {
-					t.Errorf("%s: it did not wait", c.params)
-				}
-				time.Sleep(1)
+			asked := time.Now()
+			time.Sleep(c.wait)
+			if synctest.Wait(); p.lastDial.Sub(asked) != c.wait {
+				t.Errorf("%s: it waited for %v", c.params, p.lastDial.Sub(asked))
 			}
-			synctest.Wait()
 			if got := strings.Join(p.dialed[1:], " "); got != c.want || job.Void() != (c.want != "") {
 				t.Errorf("%s: dialed %q, want %q; void: %t", c.params, got, c.want, job.Void())
 			}
