@@ -1,11 +1,11 @@
 // Runs foundation-stratum on loopback, over a regtest litecoind.
-// Usage: foundation-node foundation-pool.js ALGORITHM DIFFICULTY PORT NODE_PORT ADDRESS
+// Usage: foundation-node foundation-pool.js SETTINGS, a JSON object with the names below.
+// With tls, it reads certificates/key.pem and certificates/cert.pem.
 // Prints "started"; when its standard input closes, prints its count of each verdict as JSON and exits.
 const net = require('net');
 const foundation = require('foundation-stratum');
 
-const [algorithm, difficultyText, port, nodePort, address] = process.argv.slice(2);
-const difficulty = Number(difficultyText);
+const { algorithm, difficulty, finalDifficulty, tls, port, nodePort, address } = JSON.parse(process.argv[2]);
 
 // The library has no setting for the interface, and would listen on all of them.
 const listen = net.Server.prototype.listen;
@@ -21,7 +21,16 @@ const pool = foundation.create({
   ports: [{
     port: Number(port),
     enabled: true,
-    difficulty: { initial: difficulty, minimum: difficulty, maximum: difficulty, targetTime: 2, retargetTime: 600, variance: 0.3 },
+    tls,
+    // Shares come too fast for the one target time and too slowly for the other, so vardiff runs to its limit.
+    difficulty: {
+      initial: difficulty,
+      minimum: Math.min(difficulty, finalDifficulty),
+      maximum: Math.max(difficulty, finalDifficulty),
+      targetTime: finalDifficulty > difficulty ? 2 : 0.001,
+      retargetTime: 1,
+      variance: 0.3,
+    },
   }],
   settings: { blockRefreshInterval: 500, connectionTimeout: 600, jobRebroadcastTimeout: 1, tcpProxyProtocol: false },
   primary: {
@@ -35,7 +44,8 @@ const pool = foundation.create({
       mainnet: { coin: 'ltc', bech32: 'rltc', pubKeyHash: 111, scriptHash: 58, wif: 239, bip32: { public: 70617039, private: 70615956 } },
     },
   },
-}, { identifier: '' }, (ip, number, user, aux, password, reply) => reply({ error: null, authorized: true, disconnect: false }), () => {});
+}, { identifier: '', tls: { key: 'key.pem', cert: 'cert.pem' } },
+(ip, number, user, aux, password, reply) => reply({ error: null, authorized: true, disconnect: false }), () => {});
 
 // On regtest every second hash is a block, and a block skips the check of the share's difficulty. With a target out
 // of reach, every share is judged.
@@ -44,13 +54,13 @@ pool.setupJobManager = () => {
   setupJobManager.call(pool);
   for (const name of ['processTemplate', 'updateCurrentJob']) {
     const original = pool.manager[name];
-    pool.manager[name] = (template, ...rest) => original({ ...template, target: '1'.padStart(64, '0') }, ...rest);
+    pool.manager[name] = (template, ...rest) => original({ ...template, target: '1'.padStart(64, '0'), bits: '03000001' }, ...rest);
   }
 };
 
 const verdicts = { valid: 0, stale: 0, invalid: 0 };
 pool.on('share', (share, verdict) => verdicts[verdict]++);
-pool.on('log', (level, text) => console.error(level, text));
+pool.on('log', (level, text) => level === 'error' && console.error(text));
 pool.on('started', () => console.log('started'));
 process.stdin.resume().on('end', () => process.stdout.write(JSON.stringify(verdicts), () => process.exit()));
 pool.setupPool();

@@ -1,0 +1,108 @@
+package main
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"net"
+	"net/http"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+)
+
+// payoutAddress is a test-net address that nobody needs to own.
+const payoutAddress = "myjTAK2teSpYKwunmjbJm84We6NDTgeDyh"
+
+// A node runs a regtest chain on loopback, with the RPC login u:p.
+type node struct {
+	t    *testing.T
+	port string
+}
+
+func listenOnLoopback(t *testing.T) net.Listener {
+	t.Helper()
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { listener.Close() })
+	return listener
+}
+
+func freePort(t *testing.T) string {
+	listener := listenOnLoopback(t)
+	defer listener.Close()
+	return strconv.Itoa(listener.Addr().(*net.TCPAddr).Port)
+}
+
+func (n node) url() string { return "http://u:p@127.0.0.1:" + n.port }
+
+func (n node) try(method string, params ...any) (json.RawMessage, error) {
+	body, err := json.Marshal(map[string]any{"jsonrpc": "1.0", "id": 1, "method": method, "params": append([]any{}, params...)})
+	if err != nil {
+		return nil, err
+	}
+	response, err := http.Post(n.url(), "application/json", bytes.NewReader(body))
+	if err != nil {
+		return nil, err
+	}
+	defer response.Body.Close()
+	var reply struct{ Result, Error json.RawMessage }
+	if err := json.NewDecoder(response.Body).Decode(&reply); err != nil || string(reply.Error) != "null" {
+		return nil, fmt.Errorf("%s: %s %s", method, response.Status, reply.Error)
+	}
+	return reply.Result, nil
+}
+
+func (n node) call(method string, params ...any) json.RawMessage {
+	n.t.Helper()
+	result, err := n.try(method, params...)
+	if err != nil {
+		n.t.Fatal(err)
+	}
+	return result
+}
+
+// await repeats a call until it succeeds.
+func (n node) await(method string, params ...any) json.RawMessage {
+	n.t.Helper()
+	for deadline := time.Now().Add(time.Minute); ; time.Sleep(50 * time.Millisecond) {
+		if result, err := n.try(method, params...); err == nil {
+			return result
+		} else if time.Now().After(deadline) {
+			n.t.Fatal(err)
+		}
+	}
+}
+
+// read decodes the result of a call.
+func read[Result any](n node, method string, params ...any) (result Result) {
+	n.t.Helper()
+	if err := json.Unmarshal(n.call(method, params...), &result); err != nil {
+		n.t.Fatal(err)
+	}
+	return result
+}
+
+// mineSolo runs adit until the node has taken some blocks, and checks that the chain is longer by those that adit counts.
+func (n node) mineSolo(blocks int, algorithm, address string) (first, last int) {
+	n.t.Helper()
+	before := read[int](n, "getblockcount")
+	log := mineUntil(n.t, blocks, "(yay!!!)", "-a", algorithm, "-o", n.url(), "--coinbase-addr", address, "-b", "0", "-r", "0")
+	after := read[int](n, "getblockcount")
+	if !strings.Contains(log, fmt.Sprintf("Shares: %d accepted, 0 rejected, 0 invalid", after-before)) || strings.Contains(log, "booooo") {
+		n.t.Errorf("the chain grew by %d blocks:\n%s", after-before, log)
+	}
+	n.t.Logf("%d blocks were accepted", after-before)
+	return before + 1, after
+}
+
+// checkPayout checks whom a block pays, in the node's own words.
+func (n node) checkPayout(height int, address string) {
+	n.t.Helper()
+	if block := n.call("getblock", n.call("getblockhash", height), 2); !bytes.Contains(block, []byte(`"`+address+`"`)) {
+		n.t.Errorf("block %d does not pay %s: %s", height, address, block)
+	}
+}
