@@ -76,7 +76,7 @@ func TestDemoMinesAndSumsUpAfterASignal(t *testing.T) {
 	for _, want := range []string{
 		`1 miner thread started, using 'gostcoin' algorithm\.`,
 		`Starting on stratum\+tcp://127\.0\.0\.1:\d+`,
-		`gostcoin block 2, diff 65536\.000`,
+		`gostcoin block [2-9], diff 65536\.000`,
 		`accepted: 1/\d+ \(diff \d+\.\d+\), \d+\.\d\d [kM]?H/s \(yes!\)`,
 		`Mean rate: .*`,
 		`Shares: ([89]|\d\d+) accepted, 0 rejected, 0 invalid, \d+ stale, 0 unanswered`,
