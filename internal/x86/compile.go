@@ -15,6 +15,7 @@ import (
 	"sync/atomic"
 
 	"adit/internal/ir"
+	"adit/internal/ir/interp"
 	"adit/internal/ir/opt"
 	"adit/internal/x86/asm"
 	"adit/internal/x86/execmem"
@@ -24,7 +25,7 @@ import (
 // A Program is compiled code, which any number of runners can share.
 type Program struct {
 	features        Features
-	job             *ir.Func
+	job             *interp.Program
 	inputs, outputs int
 
 	mappings            []*execmem.Code
@@ -37,7 +38,7 @@ type Program struct {
 func Compile(f *ir.Func, features Features) (*Program, error) {
 	job, perNonce := opt.Partition(opt.Run(f, lower.Passes(features.target())))
 	routines := compileRoutines(perNonce, features)
-	p := &Program{features: features, job: job, inputs: len(perNonce.Inputs) - len(job.Outputs), outputs: len(f.Outputs)}
+	p := &Program{features: features, job: interp.Compile(job, 1), inputs: len(perNonce.Inputs) - len(job.Outputs), outputs: len(f.Outputs)}
 	e := &encoder{Assembler: asm.Assembler{Vector: features.vector()}, features: features}
 	e.rowOffsets, p.rowsSize = layOutRows(routines)
 	for _, r := range routines {

@@ -32,7 +32,7 @@ func (p *Program) NewRunner(scratch *Scratch) *Runner {
 	if size := p.frameSize + max(p.rowsSize, frameBias*cacheLine) + 1; size > len(scratch.memory) {
 		scratch.memory = aligned(size)
 	}
-	r := &Runner{p, interp.New(p.job, 1), aligned(len(p.pool.data) + 1), scratch}
+	r := &Runner{p, p.job.NewMachine(), aligned(len(p.pool.data) + 1), scratch}
 	copy(r.pool, p.pool.data)
 	return r
 }

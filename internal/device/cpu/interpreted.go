@@ -10,22 +10,25 @@ import (
 // interpreterLanes pays for the dispatch of a node, and still keeps a wide state in the cache.
 const interpreterLanes = 64
 
-type interpreted struct{ job, kernel *ir.Func }
+type interpreted struct {
+	job, kernel *interp.Program
+	allInputs   int
+}
 
 func newInterpreted(graph *ir.Func) interpreted {
 	job, kernel := opt.Partition(opt.Reassociate(opt.Simplify(graph)))
-	return interpreted{job, kernel}
+	return interpreted{interp.Compile(job, 1), interp.Compile(kernel, interpreterLanes), len(kernel.Inputs)}
 }
 
 func (p interpreted) newRunner(*x86.Scratch) runner {
-	return &interpretedRunner{interp.New(p.job, 1), interp.New(p.kernel, interpreterLanes), len(p.job.Outputs), len(p.kernel.Inputs)}
+	return &interpretedRunner{p.job.NewMachine(), p.kernel.NewMachine(), p.allInputs}
 }
 
 func (interpreted) Close() {}
 
 type interpretedRunner struct {
-	job, kernel          *interp.Machine
-	jobValues, allInputs int
+	job, kernel *interp.Machine
+	allInputs   int
 }
 
 func (r *interpretedRunner) SetJob(header []uint64) {
@@ -33,8 +36,8 @@ func (r *interpretedRunner) SetJob(header []uint64) {
 		r.job.Input(i)[0] = word
 	}
 	r.job.Run()
-	for i := range r.jobValues {
-		input := r.kernel.Input(r.allInputs - r.jobValues + i)
+	for i := range r.job.Outputs() {
+		input := r.kernel.Input(r.allInputs - r.job.Outputs() + i)
 		for half, x := range r.job.Output(i) {
 			interp.Fill(input[half*interpreterLanes:][:interpreterLanes], x)
 		}

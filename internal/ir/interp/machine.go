@@ -8,85 +8,25 @@ import "adit/internal/ir"
 //
 // A value is a slice with one element a lane. A block has two: the low halves of all lanes, then the high halves.
 type Machine struct {
-	steps   []step
-	inputs  [][]uint64
-	outputs [][]uint64
+	program  *Program
+	storage  []uint64
+	args     [][]uint64 // of the step in hand
+	memories memories
 }
 
-type step struct {
-	node   *ir.Node
-	dst    []uint64
-	args   [][]uint64
-	loop   *loopRunner
-	memory []uint64 // of a load or a store
-}
+// New prepares a machine with a program of its own.
+func New(f *ir.Func, lanes int) *Machine { return Compile(f, lanes).NewMachine() }
 
-// New prepares a machine. Storage is reused once a value is dead, so that many lanes still fit in the cache.
-func New(f *ir.Func, lanes int) *Machine { return newMachine(f, lanes, memories{}) }
-
-func newMachine(f *ir.Func, lanes int, scratch memories) *Machine {
-	m := &Machine{}
-	values := make([][]uint64, len(f.Nodes))
-	loops := map[ir.Value]*loopRunner{}
-	constants := map[uint64][]uint64{}
-	free := map[int][][]uint64{}
-	uses := f.Uses()
-	for v := range f.Nodes {
-		n := &f.Nodes[v]
-		size := lanes * elements(n.Type)
-		switch n.Op {
-		case ir.OpInput, ir.OpScratch:
-			values[v] = make([]uint64, size)
-			continue
-		case ir.OpConst:
-			if constants[n.Imm] == nil {
-				constants[n.Imm] = make([]uint64, size)
-				Fill(constants[n.Imm], n.Imm)
-			}
-			values[v] = constants[n.Imm]
-			continue
-		case ir.OpResult:
-			values[v] = loops[n.Args[0]].state[n.Imm]
-			continue
-		}
-		s := step{node: n, args: make([][]uint64, len(n.Args))}
-		for i, a := range n.Args {
-			s.args[i] = values[a]
-		}
-		if n.Op == ir.OpLoad || n.Op == ir.OpStore {
-			s.memory = scratch.of(n.Memory, lanes)
-		}
-		if spare := free[size]; n.Op == ir.OpLoop {
-			s.loop = newLoopRunner(n.Loop(), lanes, scratch)
-			loops[ir.Value(v)] = s.loop
-		} else if len(spare) > 0 {
-			s.dst, free[size] = spare[len(spare)-1], spare[:len(spare)-1]
-		} else {
-			s.dst = make([]uint64, size)
-		}
-		values[v] = s.dst
-		m.steps = append(m.steps, s)
-		for _, a := range n.Args {
-			if uses[a]--; uses[a] == 0 && f.Nodes[a].Op != ir.OpInput && f.Nodes[a].Op != ir.OpConst && f.Nodes[a].Op != ir.OpResult {
-				free[len(values[a])] = append(free[len(values[a])], values[a])
-			}
-		}
-	}
-	for _, v := range f.Inputs {
-		m.inputs = append(m.inputs, values[v])
-	}
-	for _, v := range f.Outputs {
-		m.outputs = append(m.outputs, values[v])
+// NewMachine allocates the storage that the program runs in.
+func (p *Program) NewMachine() *Machine {
+	m := &Machine{program: p, storage: make([]uint64, p.storage), memories: memories{}}
+	for x, s := range p.constants {
+		Fill(m.value(s), x)
 	}
 	return m
 }
 
-func elements(t ir.Type) int {
-	if t == ir.TypeBlock {
-		return 2
-	}
-	return 1
-}
+func (m *Machine) value(s span) []uint64 { return m.storage[s.start:s.end:s.end] }
 
 // Fill gives every lane the same number.
 func Fill(value []uint64, x uint64) {
@@ -96,53 +36,56 @@ func Fill(value []uint64, x uint64) {
 }
 
 // Input is where to put input i. Run leaves it as it is.
-func (m *Machine) Input(i int) []uint64 { return m.inputs[i] }
+func (m *Machine) Input(i int) []uint64 { return m.value(m.program.inputs[i]) }
 
 // Output is where Run leaves output i.
-func (m *Machine) Output(i int) []uint64 { return m.outputs[i] }
+func (m *Machine) Output(i int) []uint64 { return m.value(m.program.outputs[i]) }
+
+// Outputs is how many outputs the graph has.
+func (m *Machine) Outputs() int { return len(m.program.outputs) }
 
 // Run evaluates the graph.
-func (m *Machine) Run() {
-	for i := range m.steps {
-		switch s := &m.steps[i]; {
-		case s.loop != nil:
-			s.loop.run(s.args)
-		case s.memory != nil:
-			s.access()
-		default:
-			Apply(s.node, s.dst, s.args)
+func (m *Machine) Run() { m.run(&m.program.routine) }
+
+func (m *Machine) run(r *routine) {
+	spans, loops := r.args, r.loops
+	for _, s := range r.steps {
+		own := spans[:s.args]
+		spans = spans[s.args:]
+		if s.node.Op == ir.OpLoop {
+			m.repeat(&loops[0], int(s.node.Imm), own)
+			loops = loops[1:]
+			continue
+		}
+		if len(own) > len(m.args) {
+			m.args = make([][]uint64, len(own))
+		}
+		args := m.args[:len(own)]
+		for i, a := range own {
+			args[i] = m.value(a)
+		}
+		if s.node.Op == ir.OpLoad || s.node.Op == ir.OpStore {
+			m.memories.access(s.node, m.value(s.dst), args)
+		} else {
+			Apply(s.node, m.value(s.dst), args)
 		}
 	}
 }
 
-type loopRunner struct {
-	trips int
-	body  *Machine
-	state [][]uint64 // apart from the body's inputs, which its outputs may alias
-}
-
-func newLoopRunner(l ir.Loop, lanes int, scratch memories) *loopRunner {
-	r := &loopRunner{trips: l.Trips, body: newMachine(l.Body, lanes, scratch)}
-	for _, o := range r.body.outputs {
-		r.state = append(r.state, make([]uint64, len(o)))
-	}
-	return r
-}
-
-func (r *loopRunner) run(args [][]uint64) {
-	state, feeds := args[:len(r.state)], args[len(r.state):]
-	for trip := range r.trips {
-		for i, input := range r.body.inputs {
+func (m *Machine) repeat(l *loop, trips int, args []span) {
+	state, feeds := args[:len(l.state)], args[len(l.state):]
+	for trip := range trips {
+		for i, input := range l.body.inputs {
 			if i < len(state) {
-				copy(input, state[i])
+				copy(m.value(input), m.value(state[i]))
 			} else {
-				copy(input, feeds[(i-len(state))*r.trips+trip])
+				copy(m.value(input), m.value(feeds[(i-len(state))*trips+trip]))
 			}
 		}
-		r.body.Run()
-		for i, o := range r.body.outputs {
-			copy(r.state[i], o)
+		m.run(&l.body)
+		for i, o := range l.body.outputs {
+			copy(m.value(l.state[i]), m.value(o))
 		}
-		state = r.state
+		state = l.state
 	}
 }

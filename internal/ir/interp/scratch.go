@@ -14,17 +14,18 @@ func (all memories) of(m ir.Memory, lanes int) []uint64 {
 }
 
 // access runs a load or a store.
-func (s *step) access() {
-	m, cells := s.node.Memory, s.args[1]
+func (all memories) access(n *ir.Node, dst []uint64, args [][]uint64) {
+	m, cells := n.Memory, args[1]
 	lanes, size := len(cells), elements(m.Type)
-	own := len(s.memory) / lanes
+	memory := all.of(m, lanes)
+	own := len(memory) / lanes
 	for lane, cell := range cells {
-		element := s.memory[lane*own:][:own:own][(int(cell)*int(m.Width)+int(s.node.Imm))*size:][:size]
+		element := memory[lane*own:][:own:own][(int(cell)*int(m.Width)+int(n.Imm))*size:][:size]
 		for half := range element {
-			if s.node.Op == ir.OpLoad {
-				s.dst[half*lanes+lane] = element[half]
+			if n.Op == ir.OpLoad {
+				dst[half*lanes+lane] = element[half]
 			} else {
-				element[half] = s.args[2][half*lanes+lane]
+				element[half] = args[2][half*lanes+lane]
 			}
 		}
 	}
