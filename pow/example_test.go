@@ -35,6 +35,24 @@ func ExampleSum_errors() {
 	// a tribus header has 80 bytes, not 76
 }
 
+// A node that catches up has many headers at once.
+func ExampleSumAll() {
+	second, _ := hex.DecodeString("01000000" +
+		"6fe28c0ab6f1b372c1a6a246ae63f74f931e8365e15a089c68d6190000000000" +
+		"982051fd1e4ba744bbbe680e1fee14677ba1a3c3540bf7b1cdb606e857233e0e" +
+		"61bc6649" + "ffff001d" + "01e36299")
+	hashes, err := pow.SumAll("sha256d", [][]byte{genesis, second})
+	if err != nil {
+		log.Fatal(err)
+	}
+	for _, hash := range hashes {
+		fmt.Println(hash)
+	}
+	// Output:
+	// 000000000019d6689c085ae165831e934ff763ae46a2a6c172b3f1b60a8ce26f
+	// 00000000839a8e6886ab5951d76f411475428afc90947ee320161bbf18eb6048
+}
+
 // A node checks a header against its nBits.
 func ExampleVerify() {
 	target, err := pow.BlockTarget(binary.LittleEndian.Uint32(genesis[72:]))

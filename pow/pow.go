@@ -2,6 +2,9 @@
 // needs to. It runs the same definitions that adit mines with. Everything in it is safe for concurrent use.
 //
 // A header is its bytes as they are in the block. Names are ccminer's, in any case, and aliases work too.
+//
+// An algorithm's first few headers are interpreted, which starts at once. Then it is compiled to vector code in the
+// background, which takes up to a few seconds. Without AVX2 or executable memory it stays interpreted.
 package pow
 
 import "adit/internal/algo"
@@ -23,11 +26,38 @@ func (h Hash) String() string { return Target(h).String() }
 
 // Sum hashes a header. It fails if the algorithm is unknown or the header has the wrong length.
 func Sum(algorithm string, header []byte) (Hash, error) {
-	a, err := algo.Lookup(algorithm)
+	hashes, err := SumAll(algorithm, [][]byte{header})
 	if err != nil {
 		return Hash{}, err
 	}
-	return a.Hash(header)
+	return hashes[0], nil
+}
+
+// SumAll hashes many headers on the calling thread, at a small fraction of Sum's cost for each: they share vector
+// registers. Where the header decides the order of the stages, that holds for neighbours with the same order.
+func SumAll(algorithm string, headers [][]byte) ([]Hash, error) {
+	h, err := hasherOf(algorithm)
+	if err != nil {
+		return nil, err
+	}
+	sums, err := h.hash(headers)
+	if err != nil {
+		return nil, err
+	}
+	hashes := make([]Hash, len(sums))
+	for i, sum := range sums {
+		hashes[i] = sum
+	}
+	return hashes, nil
+}
+
+// Prepare compiles the algorithm now, so that the next call is already fast. It changes no result.
+func Prepare(algorithm string) error {
+	h, err := hasherOf(algorithm)
+	if err == nil {
+		h.compile()
+	}
+	return err
 }
 
 // Verify reports whether a header's hash meets the target. It fails where Sum does.

@@ -1,7 +1,10 @@
 package pow_test
 
 import (
+	"fmt"
 	"math"
+	"slices"
+	"sync"
 	"testing"
 
 	"adit/internal/vectors"
@@ -33,6 +36,53 @@ func TestShareTargetRefusesWhatIsNoDifficulty(t *testing.T) {
 	for _, difficulty := range []float64{0, -1, math.NaN(), math.Inf(1)} {
 		if target, err := pow.ShareTarget("sha256d", difficulty); err == nil {
 			t.Errorf("difficulty %v: got %v", difficulty, target)
+		}
+	}
+}
+
+// The callers pass the point at which the algorithm is compiled, and one of them forces it.
+func TestHashesAreTheSameBeforeAndAfterCompiling(t *testing.T) {
+	const name = "skein2"
+	var headers [][]byte
+	var want []pow.Hash
+	for _, row := range vectors.Pows(name) {
+		headers, want = append(headers, row.Header), append(want, row.Hash)
+	}
+	var callers sync.WaitGroup
+	for range 4 {
+		callers.Go(func() {
+			for round := range 40 {
+				if round == 30 && pow.Prepare(name) != nil {
+					t.Error("the algorithm is unknown")
+				}
+				if got, err := pow.SumAll(name, headers); err != nil || !slices.Equal(got, want) {
+					t.Errorf("round %d: got %v, %v", round, got, err)
+				}
+			}
+		})
+	}
+	callers.Wait()
+	if hashes, err := pow.SumAll(name, [][]byte{headers[0], nil}); err == nil {
+		t.Errorf("an empty header gave %v", hashes)
+	}
+}
+
+// A check of one x11 header should take under 100 µs.
+func BenchmarkSumAll(b *testing.B) {
+	for _, name := range []string{"sha256d", "gostcoin", "x11", "x16r", "lyra2v2", "scrypt"} {
+		for _, count := range []int{1, 512} {
+			b.Run(fmt.Sprint(name, "/", count), func(b *testing.B) {
+				headers := slices.Repeat([][]byte{vectors.Pows(name)[0].Header}, count)
+				if err := pow.Prepare(name); err != nil {
+					b.Fatal(err)
+				}
+				for b.Loop() {
+					if _, err := pow.SumAll(name, headers); err != nil {
+						b.Fatal(err)
+					}
+				}
+				b.ReportMetric(float64(b.Elapsed())/float64(b.N*count), "ns/hash")
+			})
 		}
 	}
 }

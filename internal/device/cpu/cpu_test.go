@@ -116,6 +116,20 @@ func TestSearchAllocatesNothing(t *testing.T) {
 	}
 }
 
+func TestProfileCountsTheNoncesOfEachPart(t *testing.T) {
+	r := device.Range{Header: make([]byte, 80), Count: 4 * batchLanes}
+	parts, err := load(t, New(1), named("jha")).(device.Profiler).Profile(r)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if first := parts[0]; first.Stages[0] != "keccak512" || first.Nonces != r.Count || first.Time <= 0 {
+		t.Errorf("the first part is %+v", first)
+	}
+	if a, b := parts[1].Nonces, parts[2].Nonces; a+b != r.Count || min(a, b) < r.Count/3 {
+		t.Errorf("the arms of an even fork took %d and %d of %d nonces", a, b, r.Count)
+	}
+}
+
 func TestNewOrdersNeedNoCompiling(t *testing.T) {
 	a := named("timetravel")
 	lib, err := newLibrary(a, Interpreter, false)

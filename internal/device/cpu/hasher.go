@@ -17,9 +17,13 @@ type Hasher struct {
 	idle    sync.Pool // of *hashing
 }
 
-// NewHasher compiles the algorithm for the fastest path that is not above the limit.
+// NewHasher compiles the algorithm for the fastest path that is not above the limit. It fails if that is the
+// interpreter, whose batches would cost one header far more than Algorithm.Hash does.
 func NewHasher(a *algo.Algorithm, limit Path) (*Hasher, error) {
-	path, _ := choosePath(limit, execmem.Probe)
+	path, description := choosePath(limit, execmem.Probe)
+	if path == Interpreter {
+		return nil, fmt.Errorf("%s cannot be compiled for the %s", a.Name, description)
+	}
 	lib, err := newLibrary(a, path, true)
 	if err != nil {
 		return nil, err

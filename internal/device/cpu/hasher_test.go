@@ -1,7 +1,6 @@
 package cpu
 
 import (
-	"fmt"
 	"slices"
 	"sync"
 	"testing"
@@ -12,6 +11,9 @@ import (
 func newHasher(t testing.TB, name string, path Path) *Hasher {
 	t.Helper()
 	h, err := NewHasher(named(name), path)
+	if slices.Max(Paths()) == Interpreter && err != nil {
+		t.Skip(err)
+	}
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -21,7 +23,7 @@ func newHasher(t testing.TB, name string, path Path) *Hasher {
 
 func TestHasherGivesKnownAnswers(t *testing.T) {
 	// A fork, an order that depends on the header, a later stage that reads the header, and a nonce at another place.
-	for name, path := range map[string]Path{"jha": AVX2, "timetravel": Fastest, "zr5": Fastest, "sia": Interpreter, "decred": Fastest} {
+	for name, path := range map[string]Path{"jha": AVX2, "timetravel": Fastest, "zr5": Fastest, "sia": AVX2, "decred": Fastest} {
 		t.Run(name, func(t *testing.T) {
 			h := newHasher(t, name, path)
 			var headers [][]byte
@@ -47,19 +49,8 @@ func TestHasherGivesKnownAnswers(t *testing.T) {
 	}
 }
 
-func BenchmarkHasher(b *testing.B) {
-	for _, name := range []string{"sha256d", "gostcoin", "x11", "x16r"} {
-		for _, count := range []int{1, batchLanes} {
-			b.Run(fmt.Sprint(name, "/", count), func(b *testing.B) {
-				h, hashes := newHasher(b, name, Fastest), make([][32]byte, 0, count)
-				headers := slices.Repeat([][]byte{vectors.Pows(name)[0].Header}, count)
-				for b.Loop() {
-					if _, err := h.Hash(hashes, headers...); err != nil {
-						b.Fatal(err)
-					}
-				}
-				b.ReportMetric(float64(b.Elapsed())/float64(b.N*count), "ns/hash")
-			})
-		}
+func TestHasherRefusesTheInterpreter(t *testing.T) {
+	if _, err := NewHasher(named("sha256d"), Interpreter); err == nil {
+		t.Error("got a hasher")
 	}
 }

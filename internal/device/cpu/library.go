@@ -23,6 +23,7 @@ type library struct {
 
 type compiledRun struct {
 	program
+	stages          []*algo.Stage
 	inputs, outputs int // rows
 	carried         int // inputs that come before the digest, and go on to the next run
 	digestWords     int // outputs that come before the arm
@@ -73,7 +74,7 @@ func (l *library) compile(run algo.Run) (*compiledRun, error) {
 	if err != nil {
 		return nil, err
 	}
-	compiled := &compiledRun{p, carried + run.DigestSize/4, len(graph.Outputs), carried, len(graph.Outputs)}
+	compiled := &compiledRun{p, run.Stages, carried + run.DigestSize/4, len(graph.Outputs), carried, len(graph.Outputs)}
 	if run.Fork != nil {
 		compiled.digestWords--
 	}

@@ -12,6 +12,7 @@ import (
 // A searcher hands each range to the first worker that is free.
 type searcher struct {
 	library *library
+	threads int
 	queue   chan *task
 	workers sync.WaitGroup
 	closed  atomic.Bool
@@ -28,7 +29,7 @@ type task struct {
 
 func newSearcher(l *library, threads int) *searcher {
 	// With one range more than there are workers, the first to finish finds the next waiting.
-	s := &searcher{library: l, tasks: make([]task, threads+1), queue: make(chan *task, threads+1)}
+	s := &searcher{library: l, threads: threads, tasks: make([]task, threads+1), queue: make(chan *task, threads+1)}
 	for i := range s.tasks {
 		s.tasks[i].done = make(chan error, 1)
 	}
@@ -51,14 +52,19 @@ func (s *searcher) Shape() device.Shape {
 	return device.Shape{Depth: len(s.tasks), Granule: batchLanes}
 }
 
+// check refuses a range that the searcher cannot take at any time.
+func (s *searcher) check(r device.Range) error {
+	if s.closed.Load() {
+		return errors.New("the CPU searcher is closed")
+	}
+	return checkHeader(s.library.algorithm, r.Header)
+}
+
 func (s *searcher) Start(r device.Range) error {
-	if err := checkHeader(s.library.algorithm, r.Header); err != nil {
+	if err := s.check(r); err != nil {
 		return err
 	}
-	switch {
-	case s.closed.Load():
-		return errors.New("the CPU searcher is closed")
-	case s.unfinished == len(s.tasks):
+	if s.unfinished == len(s.tasks) {
 		return fmt.Errorf("the CPU already has %d unfinished ranges", s.unfinished)
 	}
 	t := &s.tasks[(s.oldest+s.unfinished)%len(s.tasks)]

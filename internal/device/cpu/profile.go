@@ -1,0 +1,47 @@
+package cpu
+
+import (
+	"time"
+
+	"adit/internal/device"
+)
+
+// Profile implements device.Profiler, on one thread. The threads share a range's work evenly, so each time is divided
+// by their number.
+func (s *searcher) Profile(r device.Range) ([]device.Part, error) {
+	if err := s.check(r); err != nil {
+		return nil, err
+	}
+	w := newWorker(s.library)
+	if err := w.setHeader(r.Header); err != nil {
+		return nil, err
+	}
+	parts := make([]device.Part, len(w.stops))
+	for i, stop := range w.stops {
+		for _, stage := range stop.run.stages {
+			parts[i].Stages = append(parts[i].Stages, stage.Name)
+		}
+		if parts[i].Stages == nil {
+			parts[i].Stages = []string{"compare"}
+		}
+		stop.runner = timedRunner{stop.runner, &parts[i]}
+	}
+	_, err := w.search(r, nil, &s.closed)
+	for i := range parts {
+		parts[i].Time /= time.Duration(s.threads)
+	}
+	return parts, err
+}
+
+// A timedRunner adds what it does to a part.
+type timedRunner struct {
+	runner
+	part *device.Part
+}
+
+func (t timedRunner) Run(in, out []row, lanes int) {
+	began := time.Now()
+	t.runner.Run(in, out, lanes)
+	t.part.Time += time.Since(began)
+	t.part.Nonces += uint32(lanes)
+}

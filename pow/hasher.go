@@ -1,0 +1,67 @@
+package pow
+
+import (
+	"sync"
+	"sync/atomic"
+
+	"adit/internal/algo"
+	"adit/internal/device/cpu"
+)
+
+const (
+	// fewHeaders are interpreted before anything is compiled, so that a short program never pays for it.
+	fewHeaders = 16
+	// longBatch headers take about as long to interpret as their algorithm does to compile.
+	longBatch = 256
+)
+
+// A hasher interprets an algorithm until its compiled code is ready.
+type hasher struct {
+	algorithm *algo.Algorithm
+	headers   atomic.Int64 // that came before it was
+	once      sync.Once
+	compiled  atomic.Pointer[cpu.Hasher]
+}
+
+var hashers = sync.OnceValue(func() map[*algo.Algorithm]*hasher {
+	all := map[*algo.Algorithm]*hasher{}
+	for _, a := range algo.All() {
+		all[a] = &hasher{algorithm: a}
+	}
+	return all
+})
+
+func hasherOf(name string) (*hasher, error) {
+	a, err := algo.Lookup(name)
+	return hashers()[a], err
+}
+
+// compile returns when the code is ready, or has turned out not to be possible here.
+func (h *hasher) compile() {
+	h.once.Do(func() {
+		if compiled, err := cpu.NewHasher(h.algorithm, cpu.Fastest); err == nil {
+			h.compiled.Store(compiled)
+		}
+	})
+}
+
+func (h *hasher) hash(headers [][]byte) ([][32]byte, error) {
+	if len(headers) >= longBatch {
+		h.compile()
+	}
+	if compiled := h.compiled.Load(); compiled != nil {
+		return compiled.Hash(nil, headers...)
+	}
+	count := int64(len(headers))
+	if total := h.headers.Add(count); total > fewHeaders && total-count <= fewHeaders {
+		go h.compile()
+	}
+	hashes := make([][32]byte, len(headers))
+	for i, header := range headers {
+		var err error
+		if hashes[i], err = h.algorithm.Hash(header); err != nil {
+			return nil, err
+		}
+	}
+	return hashes, nil
+}
