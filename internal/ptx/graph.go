@@ -31,11 +31,7 @@ func (f *frame) writeGraph(graph *ir.Func, record func(word int) operand, barrie
 }
 
 func (g *graphWriter) write() []operand {
-	dearest := 3
-	if _, few := g.scratch.(*sharedScratch); few { // so few warps wait for each result, and longer code only delays them
-		dearest = 0
-	}
-	placed := g.target.balancePipes(g.f, dearest)
+	placed := g.target.balancePipes(g.f, g.dearestMove())
 	for v := range g.f.Nodes {
 		if slices.Contains(g.barriers, ir.Value(v)) {
 			g.barrier()

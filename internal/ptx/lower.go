@@ -89,7 +89,11 @@ func (l *lowering) lowerLookups(f *ir.Func) *ir.Func {
 		f = halveTables(f, l.halved)
 	}
 	l.layers = layersOf(f)
-	if l.tables, l.err = layOut(l.layers, l.SharedBytes); l.err != nil {
+	budget := l.SharedBytes
+	if len(f.Memories()) > 0 {
+		budget = pageBytes // so that several of its small blocks fit on a multiprocessor
+	}
+	if l.tables, l.err = layOut(l.layers, budget); l.err != nil {
 		return f
 	}
 	if l.image = l.tables.image(); len(l.layers) == 0 {

@@ -50,6 +50,18 @@ func (t Target) balancePipes(f *ir.Func, dearest int) []placement {
 	return placed
 }
 
+// dearestMove is the most instructions that it pays to spend on freeing a slot of the ALU.
+func (f *frame) dearestMove() int {
+	switch f.scratch.(type) {
+	case *sharedScratch: // its few warps wait for each result
+		return 0
+	case *globalScratch: // its warps each fetch their own instructions
+		return 2
+	default:
+		return 3
+	}
+}
+
 // slack is how many more instructions a node leaves room for on the multipliers. They share the reads of the
 // register file with the ALU, and logic on three registers takes most of those.
 func slack(f *ir.Func, n *ir.Node, p placement) float64 {
