@@ -8,7 +8,6 @@ import (
 	"io"
 	"os"
 	"os/signal"
-	"runtime"
 	"slices"
 	"strings"
 	"syscall"
@@ -53,17 +52,10 @@ type app struct {
 // Main runs the command that os.Args names, and returns the exit code.
 func Main() int {
 	a := &app{
-		stdout: os.Stdout, stderr: os.Stderr, gpus: findGPUs, nvml: nvml.Open,
+		stdout: os.Stdout, stderr: os.Stderr, gpus: gpu.Devices, nvml: nvml.Open,
 		defaultConfig: config.DefaultFile(), launched: time.Now(),
 	}
 	return a.main()
-}
-
-// findGPUs stays on one thread, because dlopen keeps by thread the message that tells a missing driver from a broken one.
-func findGPUs() ([]device.Device, error) {
-	runtime.LockOSThread()
-	defer runtime.UnlockOSThread()
-	return gpu.Devices()
 }
 
 func (a *app) main() int {

@@ -3,6 +3,7 @@ package device
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"adit/internal/algo"
 )
@@ -30,14 +31,7 @@ func Scan(ctx context.Context, s Searcher, a *algo.Algorithm, span Span, hit fun
 	if err := span.Check(a); err != nil {
 		return err
 	}
-	feed := &scanFeed{algorithm: a, rest: span, hit: hit}
-	if err := Search(ctx, s, feed, 0); err != nil {
-		return err
-	}
-	if feed.rest.Count > 0 {
-		return context.Cause(ctx)
-	}
-	return nil
+	return (&scanFeed{algorithm: a, rest: span, hit: hit}).run(ctx, s)
 }
 
 // Take removes the next range from the front of the span. It returns false if the span is empty.
@@ -53,6 +47,14 @@ type scanFeed struct {
 	algorithm *algo.Algorithm
 	rest      Span
 	hit       func(nonce uint32) error
+	known     []uint32 // hits that need no rehashing
+}
+
+func (f *scanFeed) run(ctx context.Context, s Searcher) error {
+	if err := Search(ctx, s, f, 0); err != nil || f.rest.Count == 0 {
+		return err
+	}
+	return context.Cause(ctx)
 }
 
 func (f *scanFeed) Next(size Size) (Range, bool) { return f.rest.Take(size) }
@@ -60,11 +62,14 @@ func (f *scanFeed) Wait(context.Context) bool    { return false }
 
 func (f *scanFeed) Done(r Range, result Result) error {
 	for _, nonce := range result.Candidates {
-		hash, err := Rehash(f.algorithm, r, nonce)
-		if err == nil && f.rest.Target.MetBy(hash) {
-			err = f.hit(nonce)
+		if !slices.Contains(f.known, nonce) {
+			if hash, err := Rehash(f.algorithm, r, nonce); err != nil {
+				return err
+			} else if !f.rest.Target.MetBy(hash) {
+				continue
+			}
 		}
-		if err != nil {
+		if err := f.hit(nonce); err != nil {
 			return err
 		}
 	}

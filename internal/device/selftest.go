@@ -58,7 +58,8 @@ func expect(ctx context.Context, s Searcher, a *algo.Algorithm, span Span, known
 	skipped, _ := slices.BinarySearch(known, span.First)
 	known = known[skipped:]
 	missed := func() error { return fmt.Errorf("missed nonce %d", known[0]) }
-	err := Scan(ctx, s, a, span, func(nonce uint32) error {
+	feed := &scanFeed{algorithm: a, rest: span, known: known}
+	feed.hit = func(nonce uint32) error {
 		switch {
 		case len(known) == 0 || nonce < known[0]:
 			return fmt.Errorf("nonce %d is not a known hit", nonce)
@@ -67,7 +68,8 @@ func expect(ctx context.Context, s Searcher, a *algo.Algorithm, span Span, known
 		}
 		known = known[1:]
 		return nil
-	})
+	}
+	err := feed.run(ctx, s)
 	if err == nil && len(known) > 0 {
 		err = missed()
 	}

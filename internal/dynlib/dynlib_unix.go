@@ -3,6 +3,7 @@
 package dynlib
 
 import (
+	"runtime"
 	"strings"
 
 	"github.com/ebitengine/purego"
@@ -10,6 +11,8 @@ import (
 )
 
 func open(name, _ string) (Library, error) {
+	runtime.LockOSThread() // the reason for a failure is kept by thread
+	defer runtime.UnlockOSThread()
 	handle, err := purego.Dlopen(name, purego.RTLD_NOW)
 	// dlopen has only its message, which begins with the name of the file that it could not open.
 	if err != nil && strings.HasPrefix(err.Error(), name+": cannot open") {

@@ -3,7 +3,6 @@ package nvml
 import (
 	"errors"
 	"fmt"
-	"runtime"
 
 	"adit/internal/dynlib"
 )
@@ -79,8 +78,6 @@ const (
 func Open() (Library, error) { return open("libnvidia-ml.so.1") }
 
 func open(unixName string) (Library, error) {
-	runtime.LockOSThread() // dlopen keeps its error by thread
-	defer runtime.UnlockOSThread()
 	library, err := dynlib.Open(unixName, "nvml.dll")
 	if err != nil {
 		return nil, err
