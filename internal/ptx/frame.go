@@ -2,14 +2,14 @@ package ptx
 
 import (
 	"fmt"
-	"math/bits"
 	"strings"
 	"unsafe"
 
 	"adit/internal/ir"
 )
 
-// A frame writes what surrounds a graph in a kernel: the parameters, the tables, the loop over nonces and the queues.
+// A frame writes what surrounds a graph in a kernel, and keeps what all of its code shares: the parameter, the tables
+// and the constants.
 type frame struct {
 	*writer          // the loop over nonces
 	prologue *writer // what runs once before it
@@ -19,10 +19,10 @@ type frame struct {
 	tables    operand // the address of Kernel.Tables
 	shared    operand // the address of their copy in shared memory
 	scratch   scratch
-	one       operand
 	constants []string
 	lanes     map[laneKey]operand
-	loaded    map[uint64]operand
+	loaded    map[uint64]operand // by opaque
+	one       operand            // of ordinaryOne
 }
 
 type laneKey struct {
@@ -33,15 +33,16 @@ type laneKey struct {
 func writeKernel(k *Kernel, body *ir.Func, exit Exit, t Target) (*Kernel, error) {
 	r := &registers{}
 	k.Threads, k.SharedBytes = threadsFor(liveWords(body)), 4*len(k.Tables)
-	resident := k.Threads
+	residentThreads := k.Threads
 	f := &frame{writer: &writer{registers: r}, prologue: &writer{registers: r}, target: t, kernel: k,
 		lanes: map[laneKey]operand{}, loaded: map[uint64]operand{}}
 	f.tables = f.prologue.wide("ld.param.u64", parameter(unsafe.Offsetof(Arguments{}.Tables)))
 	if err := f.placeScratch(body.Memories()); err != nil {
 		return nil, err
 	}
-	if k.ScratchBytes == 0 {
-		resident = k.Threads
+	residentBlocks := 1
+	if k.ScratchBytes > 0 {
+		residentBlocks = residentThreads / k.Threads
 	}
 	f.copyTables()
 	f.hashAll(body, len(body.Inputs)-len(k.job.Outputs), exit)
@@ -59,7 +60,7 @@ func writeKernel(k *Kernel, body *ir.Func, exit Exit, t Target) (*Kernel, error)
 .visible .entry %s(.param .align 8 .b8 arguments[%d]) .maxntid %d .minnctapersm %d {
 %s%s%sret;
 }
-`, min(t.SM, 80), strings.Join(append(f.constants, "0"), ", "), Entry, size, k.Threads, resident/k.Threads,
+`, min(t.SM, 80), strings.Join(append(f.constants, "0"), ", "), Entry, size, k.Threads, residentBlocks,
 		r.declarations(), f.prologue.text.String(), f.text.String())
 	return k, nil
 }
@@ -126,91 +127,4 @@ func (f *frame) ordinaryOne() operand {
 		f.addConstant("0")
 	}
 	return f.one
-}
-
-// hashAll writes the loop over nonces or records. Whole blocks stay in it together, so that ptxas can keep counters
-// and round constants in uniform registers; threads past the end hash rubbish and queue nothing.
-func (f *frame) hashAll(body *ir.Func, recordWords int, exit Exit) {
-	var layout Arguments
-	source := unsafe.Offsetof(layout.Source)
-	count := f.argument(unsafe.Offsetof(layout.Count))
-	if recordWords > 1 {
-		count = f.op("ld.global.u32", at(f.wide("ld.param.u64", parameter(source+unsafe.Offsetof(Queue{}.Length))), 0))
-	}
-	lanes, thread := f.kernel.Lanes, f.op("mov.u32", "%tid.x")
-	perBlock, own := number(f.kernel.Threads/lanes), f.op("shr.u32", thread, number(bits.TrailingZeros(uint(lanes))))
-	start := f.op("mul.lo.u32", f.op("mov.u32", "%ctaid.x"), perBlock)
-	step := f.op("mul.lo.u32", f.op("mov.u32", "%nctaid.x"), perBlock)
-	firstNonce := f.op("add.u32", f.argument(unsafe.Offsetof(layout.First)), own)
-	end := f.label()
-	f.jumpIf(start, "ge", count, end)
-	rhythm := rhythmOf(f.target.loadsOf(body))
-	if f.scratch != nil {
-		rhythm.barriers, rhythm.staggered = nil, false // its loops are small, and its warps wait for memory
-	}
-	if rhythm.staggered {
-		f.barrierUnless(thread, "lt")
-	}
-	f.loop(start, step, count, func() {
-		record := func(int) operand { return f.op("add.u32", firstNonce, start) }
-		if recordWords > 1 {
-			index := f.op("min.u32", f.op("add.u32", start, own), f.op("sub.u32", count, "1"))
-			address := f.recordAddress(source, index, recordWords)
-			record = func(w int) operand { return f.op("ld.global.u32", at(address, 128*w)) }
-		}
-		outputs := f.writeGraph(body, record, rhythm.barriers)
-		next := f.label()
-		if exit.Arms == 0 {
-			f.jumpIf(outputs[0], "gt", f.argument(unsafe.Offsetof(layout.Limit)), next)
-			outputs = nil
-		}
-		f.jumpIf(f.op("add.u32", start, own), "ge", count, next)
-		f.jumpIf(f.op("and.b32", thread, number(lanes-1)), "ne", "0", next)
-		f.enqueueInArm(exit.Arms, append([]operand{record(0)}, outputs...))
-		f.mark(next)
-	})
-	if rhythm.staggered {
-		f.barrierUnless(thread, "ge")
-	}
-	f.mark(end)
-}
-
-// barrier names its count of threads, as the two halves of a block may reach it at different places.
-func (f *frame) barrier() { f.do("bar.sync", "1", number(f.kernel.Threads)) }
-
-// barrierUnless is an extra barrier for one half of the block, which puts it behind the other or lets that catch up.
-func (f *frame) barrierUnless(thread operand, comparison string) {
-	skip := f.label()
-	f.jumpIf(thread, comparison, number(f.kernel.Threads/2), skip)
-	f.barrier()
-	f.mark(skip)
-}
-
-func (f *frame) recordAddress(queue uintptr, index operand, words int) operand {
-	records := f.wide("ld.param.u64", parameter(queue+unsafe.Offsetof(Queue{}.Records)))
-	tile := f.wide("mad.wide.u32", f.op("shr.u32", index, "5"), number(128*words), records)
-	return f.wide("mad.wide.u32", f.op("and.b32", index, "31"), "4", tile)
-}
-
-// enqueueInArm has a branch for each arm, because ptxas merges a warp's atomic additions only at one address.
-func (f *frame) enqueueInArm(arms int, record []operand) {
-	chosen := operand("0")
-	if arms > 1 {
-		chosen, record = record[len(record)-1], record[:len(record)-1]
-	}
-	for arm := range max(arms, 1) {
-		queue := unsafe.Offsetof(Arguments{}.Sinks) + uintptr(arm)*unsafe.Sizeof(Queue{})
-		skip := f.label()
-		if arms > 1 {
-			f.jumpIf(chosen, "ne", number(arm), skip)
-		}
-		length := f.wide("ld.param.u64", parameter(queue+unsafe.Offsetof(Queue{}.Length)))
-		index := f.op("atom.global.add.u32", at(length, 0), "1")
-		f.jumpIf(index, "ge", f.argument(queue+unsafe.Offsetof(Queue{}.Capacity)), skip)
-		address := f.recordAddress(queue, index, len(record))
-		for w, word := range record {
-			f.do("st.global.u32", at(address, 128*w), word)
-		}
-		f.mark(skip)
-	}
 }

@@ -1,8 +1,6 @@
 package ptx
 
-import (
-	"adit/internal/ir"
-)
+import "adit/internal/ir"
 
 var (
 	mnemonics = map[ir.Op]string{

@@ -60,3 +60,14 @@ func lookupPhases(loads []load) (phases []phase) {
 	}
 	return phases
 }
+
+// barrier names its count of threads, as the two halves of a block may reach it at different places.
+func (f *frame) barrier() { f.do("bar.sync", "1", number(f.kernel.Threads)) }
+
+// barrierUnless is an extra barrier for one half of the block, which puts it behind the other or lets that catch up.
+func (f *frame) barrierUnless(thread operand, comparison string) {
+	skip := f.label()
+	f.jumpIf(thread, comparison, number(f.kernel.Threads/2), skip)
+	f.barrier()
+	f.mark(skip)
+}
