@@ -12,9 +12,12 @@ type block struct {
 
 	// In the body of a loop: the state that stays in registers, before a trip and after it.
 	entering, leaving []int32
+
+	// For an access to scratch memory: what has to come first, besides its arguments.
+	after map[int32][]int32
 }
 
-// A value is an instruction's result, a store, or else what lies at its place from the start.
+// A value is an instruction's result, a load, a store, or else what lies at its place from the start.
 type value struct {
 	op    asm.Op
 	imm   uint8
@@ -34,6 +37,7 @@ const (
 	areaSpills       // what does not fit in the registers
 	areaState        // a loop's state that is not in registers
 	areaNext         // and where a trip leaves it: the two change places, so that no word overwrites another
+	areaCells        // scratch memory; the other fields are those of the operand that names the cell
 )
 
 // A place is a register's worth of memory.
@@ -43,6 +47,17 @@ type place struct {
 	row     int32 // the node that owns it, the kernel's input or output, or the word of the state
 	slot    int32 // registers from where the row has this pass's first nonce
 	uniform *pattern
+	access  *access
+}
+
+// cellOperand is where a place in scratch memory has its cell named. Any other place is its own.
+func (p place) cellOperand() place {
+	if p.area == areaCells {
+		if p.area, p.access = areaRows, nil; p.uniform != nil {
+			p.area = areaUniform
+		}
+	}
+	return p
 }
 
 func (b *block) add(v value) int32 {
@@ -52,6 +67,13 @@ func (b *block) add(v value) int32 {
 
 func (b *block) store(v int32, to place, node ref) {
 	b.add(value{op: asm.Store, args: []int32{v}, place: to, node: node})
+}
+
+func (b *block) order(v int32, after []int32) {
+	if b.after == nil {
+		b.after = map[int32][]int32{}
+	}
+	b.after[v] = after
 }
 
 // reads yields each argument of a value once.
@@ -96,7 +118,9 @@ func (g *graph) placeOf(r ref) place {
 		return place{area: areaInputs, size: 4, row: int32(n.index)}
 	case kindOutput:
 		return place{area: areaOutputs, size: 4, row: int32(n.index)}
-	case kindPiece, kindPart:
+	case kindStore:
+		return g.cellsOf(n)
+	case kindPiece, kindPart, kindAssign:
 		wide := n.whole
 		if n.kind == kindPiece {
 			wide = n.args[0]
@@ -107,6 +131,13 @@ func (g *graph) placeOf(r ref) place {
 	default:
 		return place{area: areaRows, size: uint8(n.size), row: int32(r)}
 	}
+}
+
+// cellsOf is the scratch memory that a load or a store names.
+func (g *graph) cellsOf(n *node) place {
+	p := g.placeOf(n.args[0])
+	p.area, p.size, p.access = areaCells, uint8(n.size), n.access
+	return p
 }
 
 // A blockBuilder copies nodes of a graph into a block.
@@ -135,7 +166,7 @@ func (b *blockBuilder) use(r ref) int32 {
 func (b *blockBuilder) run(r ref) {
 	n := &b.g.nodes[r]
 	if n.kind != kindInstruction {
-		b.store(b.use(n.args[0]), b.placeOf(r), r)
+		b.move(r)
 		return
 	}
 	args := make([]int32, len(n.args))
@@ -143,4 +174,26 @@ func (b *blockBuilder) run(r ref) {
 		args[i] = b.use(a)
 	}
 	b.local[r] = b.add(value{op: n.op, imm: n.imm, args: args, node: r})
+}
+
+// move appends a load or a store.
+func (b *blockBuilder) move(r ref) {
+	n := &b.g.nodes[r]
+	if n.kind == kindLoad {
+		b.add(value{op: asm.Move, place: b.g.cellsOf(n), node: r})
+	} else {
+		b.store(b.use(n.args[len(n.args)-1]), b.placeOf(r), r)
+	}
+	b.local[r] = b.end() - 1
+	if n.access == nil {
+		return
+	}
+	// The stores that fill the row of offsets may be in this block too.
+	var after []int32
+	for _, earlier := range slices.Concat(n.after, b.g.nodes[n.args[0]].args) {
+		if v, ok := b.local[earlier]; ok && b.values[v].op != asm.None {
+			after = append(after, v)
+		}
+	}
+	b.order(b.local[r], after)
 }

@@ -10,6 +10,7 @@
 package x86
 
 import (
+	"fmt"
 	"runtime"
 	"sync"
 	"sync/atomic"
@@ -28,33 +29,47 @@ type Program struct {
 	job             *interp.Program
 	inputs, outputs int
 
-	mappings            []*execmem.Code
-	entryPoints         []entryPoint
-	pool                pool
-	rowsSize, frameSize int
+	mappings    []*execmem.Code
+	entryPoints []entryPoint
+	pool        pool
+	lanes       int // see groupLanes
+	frameSize   int
+	memorySize  int // of the frame, the rows and the banks
 }
 
-// Compile takes a graph whose inputs and outputs are 32-bit words. It fails only if memory cannot be made executable.
+// Compile takes a graph whose inputs and outputs are 32-bit words. It fails only if memory cannot be had, or cannot be
+// made executable.
 func Compile(f *ir.Func, features Features) (*Program, error) {
+	vector := features.vector()
 	job, perNonce := opt.Partition(opt.Run(f, lower.Passes(features.target())))
-	routines := compileRoutines(perNonce, features)
 	p := &Program{features: features, job: interp.Compile(job, 1), inputs: len(perNonce.Inputs) - len(job.Outputs), outputs: len(f.Outputs)}
-	e := &encoder{Assembler: asm.Assembler{Vector: features.vector()}, features: features}
-	e.rowOffsets, p.rowsSize = layOutRows(routines)
-	for _, r := range routines {
-		p.entryPoints = append(p.entryPoints, e.encode(r))
+	b := layOutBanks(perNonce.Memories(), vector)
+	g, outputs := selectKernel(perNonce, features, b)
+	k := &kernel{graph: g}
+	k.users, k.needed = g.users(outputs)
+	k.lanes = k.groupLanes(b.size, vector)
+	banksSize := k.lanes * blockSize / vector * b.size
+	if banksSize > maxBanks {
+		return nil, fmt.Errorf("a thread would need %d MiB of memory, and can use only %d", banksSize>>20, maxBanks>>20)
 	}
-	p.pool, p.frameSize = e.pool, e.frameSize
+
+	units := k.compileUnits(features)
+	e := &encoder{Assembler: asm.Assembler{Vector: vector}, features: features, bankSize: b.size}
+	e.rowOffsets, e.rowsSize = layOutRows(units, k.lanes)
+	for _, u := range units {
+		p.entryPoints = append(p.entryPoints, e.encode(u, k.lanes))
+	}
+	// The frame's biased base has to point into the memory even if the frame is empty.
+	p.memorySize = e.frameSize + max(e.rowsSize+banksSize, frameBias*cacheLine) + 1
+	p.pool, p.frameSize, p.lanes = e.pool, e.frameSize, k.lanes
 	if err := p.mapCode(e.Code); err != nil {
+		p.Close()
 		return nil, err
 	}
 	return p, nil
 }
 
-func compileRoutines(f *ir.Func, features Features) []*routine {
-	g, outputs := selectKernel(f, features)
-	k := &kernel{graph: g}
-	k.users, k.needed = g.users(outputs)
+func (k *kernel) compileUnits(features Features) []unit {
 	segments := k.segments()
 	routines := make([]*routine, len(segments))
 	var taken atomic.Int32
@@ -67,5 +82,5 @@ func compileRoutines(f *ir.Func, features Features) []*routine {
 		})
 	}
 	workers.Wait()
-	return routines
+	return gather(segments, routines)
 }

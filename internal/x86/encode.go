@@ -1,11 +1,14 @@
 package x86
 
 import (
+	"iter"
+	"slices"
+
 	"adit/internal/x86/asm"
 	"adit/internal/x86/execmem"
 )
 
-// The general registers of a routine. The first seven are its arguments.
+// The general registers of a routine. The first eight are its arguments.
 const (
 	rowsBase    = asm.DI
 	frameBase   = asm.SI // spills, then the two copies of a loop's state
@@ -14,107 +17,155 @@ const (
 	outputsBase = asm.R9
 	nonceIndex  = asm.CX
 	nonceEnd    = asm.R15
+	nestCounter = asm.R13 // counts up to zero
 
 	doubleIndex = asm.AX // for rows of blocks, since an address cannot scale by 16
 	recordBase  = asm.BX // the uniform operands of this trip
 	tripCounter = asm.R10
 	stateBase   = asm.R11
 	nextBase    = asm.R12
+
+	// These are never needed at the same time as their other names.
+	nestRecordBase = outputsBase
+	bankBase       = stateBase
+	cellOffset     = nextBase
 )
 
 // frameBias is how many registers into its area a base points, which doubles what a one-byte displacement reaches.
 const frameBias = 128
 
-// An encoder appends routines to one piece of code and one pool.
+// An encoder appends units to one piece of code and one pool.
 type encoder struct {
 	asm.Assembler
-	features   Features
-	pool       pool
-	rowOffsets map[int32]int
-	frameSize  int
+	features           Features
+	pool               pool
+	rowOffsets         map[int32]int
+	rowsSize, bankSize int // the banks follow the rows
+	frameSize          int
 
-	// Of the routine in hand:
-	*routine
+	// Of the unit and the routine in hand:
 	entryOffsets map[entry]int
+	*routine
+	records   asm.GPR // has the operands that differ from trip to trip
+	knownCell knownCell
 }
 
-// An entryPoint is where a routine's code and its part of the pool start.
+// An entryPoint is where a unit's code and its part of the pool start.
 type entryPoint struct {
 	code, pool int
 	lanes      int // that one call takes
 	mapping    *execmem.Code
+
+	// Of a nest:
+	trips, tripsPerCall   int
+	records, recordLength int
 }
 
-func (e *encoder) encode(r *routine) entryPoint {
-	e.routine, e.entryOffsets = r, map[entry]int{}
-	var fixed, perTrip []entry
-	for s := range r.steps {
-		if s.place.area != areaUniform {
+// maxCycles keeps a call to about 100 µs, because Go's scheduler cannot interrupt it.
+const maxCycles = 200_000
+
+func (e *encoder) encode(u unit, lanes int) entryPoint {
+	e.entryOffsets = map[entry]int{}
+	fixed, _ := e.entries(u.steps(true))
+	entry := entryPoint{code: len(e.Code), lanes: lanes, trips: u.trips}
+	entry.pool, _ = e.pool.addRecords(fixed, 1, e.entryOffsets)
+	if u.trips == 0 {
+		for lanes == RowLanes && entry.lanes > u.routines[0].lanes(e.Vector) && u.cycles(entry.lanes, e.Vector) > maxCycles {
+			entry.lanes /= 2
+		}
+		e.encodeRoutine(u.routines[0], entry.pool)
+		e.Return()
+		return entry
+	}
+	_, perTrip := e.entries(u.steps(false))
+	entry.records, entry.recordLength = e.pool.addRecords(perTrip, u.trips, e.entryOffsets)
+	entry.tripsPerCall = maxCycles/u.cycles(lanes, e.Vector) + 1
+	e.repeat(func() { e.advance(nestCounter, 1); e.Compare(nestCounter, 0) }, func() {
+		for _, r := range u.routines {
+			e.Set(nonceIndex, 0)
+			e.encodeRoutine(r, entry.pool)
+		}
+		e.advance(nestRecordBase, entry.recordLength)
+	})
+	e.Return()
+	return entry
+}
+
+// entries lists the uniform operands of some steps, once each.
+func (e *encoder) entries(steps iter.Seq[*step]) (fixed, perTrip []entry) {
+	seen := map[entry]bool{}
+	for s := range steps {
+		if s.place.uniform == nil {
 			continue
 		}
-		operand := entryOf(s, e.features)
-		if _, seen := e.entryOffsets[operand]; seen {
-			continue
-		}
-		if e.entryOffsets[operand] = 0; len(operand.trips) == 1 {
-			fixed = append(fixed, operand)
-		} else {
-			perTrip = append(perTrip, operand)
+		switch operand := entryOf(s, e.features); {
+		case seen[operand]:
+		case len(operand.trips) == 1:
+			fixed, seen[operand] = append(fixed, operand), true
+		default:
+			perTrip, seen[operand] = append(perTrip, operand), true
 		}
 	}
-	poolStart, _ := e.pool.addRecords(fixed, 1, e.entryOffsets)
-	recordsStart, recordLength := e.pool.addRecords(perTrip, r.trips, e.entryOffsets)
-	start := entryPoint{code: len(e.Code), pool: poolStart, lanes: r.lanesPerCall(e.Vector)}
+	return fixed, perTrip
+}
 
+// encodeRoutine runs a routine from the nonce in hand to the last of the call.
+func (e *encoder) encodeRoutine(r *routine, poolStart int) {
+	e.routine, e.records, e.knownCell = r, nestRecordBase, knownCell{}
 	stateSize := r.state * r.ways * e.Vector
 	e.frameSize = max(e.frameSize, r.spills*e.Vector+2*stateSize)
-	if r.trips > 0 {
+	accesses := slices.ContainsFunc(r.body, func(s step) bool { return s.place.area == areaCells })
+	if accesses {
+		e.Lea(bankBase, offset(rowsBase, e.rowsSize))
+	} else if r.trips > 0 {
 		e.Lea(stateBase, offset(frameBase, r.spills*e.Vector))
 		e.Lea(nextBase, offset(stateBase, stateSize))
 	}
-	e.repeat(nonceIndex, r.ways*e.Vector/r.size, func() { e.CompareRegisters(nonceIndex, nonceEnd) }, func() {
+	e.repeat(func() { e.advance(nonceIndex, r.lanes(e.Vector)); e.CompareRegisters(nonceIndex, nonceEnd) }, func() {
 		e.Lea(doubleIndex, asm.Mem{Base: nonceIndex, Index: nonceIndex, Scale: 1})
-		if r.trips == 0 {
-			e.emitSteps(r.body)
+		if r.trips > 0 {
+			e.encodeLoop(poolStart)
 			return
 		}
-		e.emitSteps(r.enter)
-		e.Lea(recordBase, offset(poolBase, recordsStart-poolStart))
-		e.Set(tripCounter, 0)
-		e.repeat(tripCounter, 1, func() { e.Compare(tripCounter, int32(r.trips)) }, func() {
-			e.emitSteps(r.body)
-			e.Exchange(stateBase, nextBase)
-			e.Lea(recordBase, offset(recordBase, recordLength))
-		})
-		e.emitSteps(r.leave)
+		if e.emitSteps(r.body); accesses {
+			e.advance(bankBase, r.ways*blockSize/r.size*e.bankSize)
+		}
 	})
-	e.Return()
-	return start
 }
 
-// lanesPerCall keeps a call to about 100 µs, because Go's scheduler cannot interrupt it.
-func (r *routine) lanesPerCall(vector int) int {
-	const maxCycles = 200_000
-	lanes, atOnce := RowLanes, r.ways*vector/r.size
-	for lanes > atOnce && lanes/atOnce*r.cycles*max(r.trips, 1) > maxCycles {
-		lanes /= 2
-	}
-	return lanes
+func (e *encoder) encodeLoop(poolStart int) {
+	_, perTrip := e.entries(pointers(e.body))
+	recordsStart, recordLength := e.pool.addRecords(perTrip, e.trips, e.entryOffsets)
+	e.emitSteps(e.enter)
+	e.Lea(recordBase, offset(poolBase, recordsStart-poolStart))
+	e.Set(tripCounter, 0)
+	e.records = recordBase
+	e.repeat(func() { e.advance(tripCounter, 1); e.Compare(tripCounter, int32(e.trips)) }, func() {
+		e.emitSteps(e.body)
+		e.Exchange(stateBase, nextBase)
+		e.advance(recordBase, recordLength)
+	})
+	e.emitSteps(e.leave)
 }
+
+func (e *encoder) advance(r asm.GPR, by int) { e.Lea(r, offset(r, by)) }
 
 func offset(base asm.GPR, by int) asm.Mem { return asm.Mem{Base: base, Offset: int32(by)} }
 
-// repeat counts up for as long as the comparison finds the counter less.
-func (e *encoder) repeat(counter asm.GPR, stride int, compare, body func()) {
+// repeat runs the body for as long as the count that follows it finds its counter less.
+func (e *encoder) repeat(count, body func()) {
 	top := len(e.Code)
 	body()
-	e.Lea(counter, offset(counter, stride))
-	compare()
+	count()
 	e.JumpBackIfLess(top)
 }
 
 func (e *encoder) emitSteps(steps []step) {
 	for _, s := range steps {
+		if s.place.area == areaCells {
+			e.emitAccess(&s)
+			continue
+		}
 		if s.InMemory {
 			s.Mem = e.address(&s)
 		}
@@ -147,9 +198,13 @@ func (e *encoder) address(s *step) asm.Mem {
 	case areaNext:
 		return offset(nextBase, inState)
 	default:
-		if len(p.uniform.trips) > 1 {
-			return offset(recordBase, e.entryOffsets[entryOf(s, e.features)])
-		}
-		return offset(poolBase, e.entryOffsets[entryOf(s, e.features)])
+		return e.uniformAddress(entryOf(s, e.features))
 	}
+}
+
+func (e *encoder) uniformAddress(operand entry) asm.Mem {
+	if len(operand.trips) > 1 {
+		return offset(e.records, e.entryOffsets[operand])
+	}
+	return offset(poolBase, e.entryOffsets[operand])
 }

@@ -14,6 +14,8 @@ type graph struct {
 	nodes    []node
 	shared   map[nodeKey]ref
 	uniforms map[string]ref
+
+	histories map[track]history
 }
 
 // A ref names a node by its place in its graph.
@@ -31,6 +33,17 @@ const (
 	kindWhole            // a wider value, once its parts are stored
 	kindLoop             // its arguments are the state, then the values that every trip reads
 	kindResult           // word index of a loop's last state
+
+	// The rest are kept even if nothing reads them.
+
+	kindLoad  // a register of blocks from scratch memory
+	kindStore // stores its second argument there
+
+	kindVariable // a row with a word of a nest's state
+	kindAssign   // stores its argument in the variable that is its whole
+	kindBegin    // marks the start of a nest of index trips
+	kindFence    // marks the point from which variables are assigned
+	kindEnd      // marks the end of the nest
 )
 
 type node struct {
@@ -44,6 +57,8 @@ type node struct {
 	uniform *pattern
 	whole   ref
 	loop    *loop
+	access  *access
+	after   []ref // accesses that have to come first
 }
 
 type loop struct {
@@ -62,7 +77,9 @@ type nodeKey struct {
 	args  [3]ref
 }
 
-func newGraph() *graph { return &graph{shared: map[nodeKey]ref{}, uniforms: map[string]ref{}} }
+func newGraph() *graph {
+	return &graph{shared: map[nodeKey]ref{}, uniforms: map[string]ref{}, histories: map[track]history{}}
+}
 
 func (g *graph) add(n node) ref {
 	g.nodes = append(g.nodes, n)
@@ -97,14 +114,14 @@ func (g *graph) whole(pieces []ref, size int) ref {
 	return g.add(node{kind: kindWhole, size: size * len(pieces), args: parts})
 }
 
-// users lists, for each node, those that read it and that the roots need. Only needed nodes are marked.
+// users lists, for each node, those that read it and that are needed: by the roots, or for their effect.
 func (g *graph) users(roots []ref) (users [][]ref, needed []bool) {
 	users, needed = make([][]ref, len(g.nodes)), make([]bool, len(g.nodes))
 	for _, r := range roots {
 		needed[r] = true
 	}
 	for r, n := range slices.Backward(g.nodes) {
-		if needed[r] {
+		if needed[r] = needed[r] || n.kind >= kindLoad; needed[r] {
 			for _, a := range n.args {
 				users[a], needed[a] = append(users[a], ref(r)), true
 			}
@@ -115,5 +132,5 @@ func (g *graph) users(roots []ref) (users [][]ref, needed []bool) {
 
 // runs reports whether the node is an instruction or a store.
 func (n *node) runs() bool {
-	return n.kind == kindInstruction || n.kind == kindOutput || n.kind == kindPart
+	return slices.Contains([]kind{kindInstruction, kindOutput, kindPart, kindLoad, kindStore, kindAssign}, n.kind)
 }

@@ -26,6 +26,9 @@ func (c *copier) copy(old int32) *value {
 	v := c.from.values[old]
 	v.args = c.of(v.args...)
 	c.moved[old] = c.add(v)
+	if after := c.from.after[old]; after != nil {
+		c.order(c.moved[old], c.of(after...))
+	}
 	return &c.values[c.moved[old]]
 }
 

@@ -16,26 +16,34 @@ func (p *Program) mapCode(code []byte) error {
 	for range 2 {
 		mapping, err := execmem.New(code)
 		if err != nil {
-			p.Close()
 			return err
 		}
 		p.mappings = append(p.mappings, mapping)
 	}
-	r := p.NewRunner(&Scratch{})
-	args := r.args(make([]Row, p.inputs), make([]Row, p.outputs), RowLanes)
-	for i := range p.entryPoints {
-		entry := &p.entryPoints[i]
-		var times [2][4]time.Duration
-		for try := range times[0] {
-			for m := range times {
-				entry.mapping = p.mappings[m]
+	var scratch Scratch
+	defer scratch.Close()
+	r, err := p.NewRunner(&scratch)
+	if err != nil {
+		return err
+	}
+	// The units have a job and run in their order, or they could name cells that do not exist.
+	r.SetJob(nil)
+	const tries = 4
+	args := r.args(make([]Row, p.inputs), make([]Row, p.outputs), 0, RowLanes)
+	times := make([][2][tries]time.Duration, len(p.entryPoints))
+	for try := range tries {
+		for m, mapping := range p.mappings {
+			for i := range p.entryPoints {
+				p.entryPoints[i].mapping = mapping
 				start := time.Now()
-				r.call(entry, &args)
-				times[m][try] = time.Since(start)
+				r.call(&p.entryPoints[i], &args)
+				times[i][m][try] = time.Since(start)
 			}
 		}
-		if 4*slices.Min(times[0][:]) <= 5*slices.Min(times[1][:]) {
-			entry.mapping = p.mappings[0]
+	}
+	for i, t := range times {
+		if 4*slices.Min(t[0][:]) <= 5*slices.Min(t[1][:]) {
+			p.entryPoints[i].mapping = p.mappings[0]
 		}
 	}
 	return nil

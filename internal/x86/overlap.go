@@ -42,11 +42,12 @@ func (b *block) overlapOrder(registers int) []int32 {
 			o.record(v)
 			ready = slices.Delete(ready, i, i+1)
 			i--
-			for _, user := range o.users[v] {
+			for _, user := range o.followers(v) {
 				// The extra cycle allows for the processor's choice of ports, which is not the best.
 				if start[user] = max(start[user], cycle+unit.latency+1); o.missing[user] == 0 {
-					at, _ := slices.BinarySearch(ready, user)
-					ready = slices.Insert(ready, at, user)
+					if at, listed := slices.BinarySearch(ready, user); !listed {
+						ready = slices.Insert(ready, at, user)
+					}
 				}
 			}
 		}

@@ -28,6 +28,8 @@ type entry struct {
 func entryOf(s *step, f Features) entry {
 	p, info := s.place.uniform, s.Op.Info()
 	switch {
+	case s.place.area == areaCells:
+		return entry{p, 4}
 	case s.Op == asm.Move || s.Op.Loads() > 0:
 		for op := asm.Broadcast4; op <= asm.Broadcast16; op++ {
 			if op.Loads() == p.period() {

@@ -194,7 +194,7 @@ func (a *allocator) assign(now int32) {
 		sources = args[1:]
 	}
 	for i, arg := range sources {
-		foldable := i == len(sources)-1 && info.Form != asm.Out && !info.Has(asm.RegistersOnly) && (a.evex || info.Form != asm.Shift)
+		foldable := i == len(sources)-1 && info.Form != asm.Out && !info.Has(asm.MovesLane) && (a.evex || info.Form != asm.Shift)
 		if foldable && a.register[arg] == noRegister && !a.worthLoading(arg, now) {
 			s.InMemory, s.place = true, a.home[arg]
 		} else if r := a.load(arg, now); i == 0 {
@@ -210,9 +210,11 @@ func (a *allocator) assign(now int32) {
 	for arg := range v.reads {
 		a.uses[arg] = a.uses[arg][1:]
 	}
-	if v.op == asm.Store {
+	if v.place.area != nowhere {
 		s.InMemory, s.place = true, v.place
-		if a.home[args[0]].area == nowhere {
+	}
+	if v.op == asm.Store {
+		if a.home[args[0]].area == nowhere && v.place.area != areaCells {
 			a.home[args[0]] = v.place
 		}
 	} else if dst == noRegister {

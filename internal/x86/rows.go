@@ -5,36 +5,61 @@ import "slices"
 // cacheLine is the alignment of all memory that generated code reads.
 const cacheLine = 64
 
-// layOutRows gives each row an offset, and returns the bytes that all take. A row takes the lowest gap that no live
-// row has, so that the same memory is used over and over and stays in the cache.
-func layOutRows(routines []*routine) (offsets map[int32]int, total int) {
-	// The padding spreads the rows over the sets of the cache.
-	const unit = RowLanes + cacheLine
-	last := map[int32]int{}
-	for i, r := range routines {
-		for s := range r.steps {
-			if s.place.area == areaRows {
-				last[s.place.row] = i
-			}
-		}
+// layOutRows gives each row of so many lanes an offset, and returns the bytes that all take. A row takes the lowest
+// gap that no live row has, so that the same memory is used over and over and stays in the cache.
+func layOutRows(units []unit, lanes int) (offsets map[int32]int, total int) {
+	stride := lanes
+	if lanes == RowLanes {
+		stride += cacheLine // spreads the rows over the sets of the cache
 	}
+	routines, last := lastUses(units)
 	offsets = map[int32]int{}
-	var busyUntil []int // for each unit, the last routine that needs it
+	var busyUntil []int // for each stride, the last routine that needs it
 	for i, r := range routines {
-		for s := range r.steps {
-			if _, placed := offsets[s.place.row]; placed || s.place.area != areaRows {
+		for p := range r.rows {
+			if _, placed := offsets[p.row]; placed {
 				continue
 			}
-			first, size := 0, int(s.place.size)
+			first, size := 0, int(p.size)
 			for first < len(busyUntil) && slices.Max(busyUntil[first:min(first+size, len(busyUntil))]) >= i {
 				first += size
 			}
 			for len(busyUntil) < first+size {
 				busyUntil = append(busyUntil, -1)
 			}
-			copy(busyUntil[first:], slices.Repeat([]int{last[s.place.row]}, size))
-			offsets[s.place.row] = first * unit
+			copy(busyUntil[first:], slices.Repeat([]int{last[p.row]}, size))
+			offsets[p.row] = first * stride
 		}
 	}
-	return offsets, len(busyUntil) * unit
+	return offsets, (len(busyUntil)*stride + cacheLine - 1) / cacheLine * cacheLine
+}
+
+// lastUses lists the routines, and finds the last that needs each row. A nest needs what comes from before it until
+// its end, because of the next trip.
+func lastUses(units []unit) (routines []*routine, last map[int32]int) {
+	first, last := map[int32]int{}, map[int32]int{}
+	for _, u := range units {
+		begin := len(routines)
+		routines = append(routines, u.routines...)
+		for i, r := range u.routines {
+			for p := range r.rows {
+				if _, seen := first[p.row]; !seen {
+					first[p.row] = begin + i
+				}
+				if last[p.row] = begin + i; first[p.row] < begin {
+					last[p.row] = len(routines) - 1
+				}
+			}
+		}
+	}
+	return routines, last
+}
+
+// rows yields each place in a row that the routine reads or writes.
+func (r *routine) rows(yield func(place) bool) {
+	for s := range r.steps {
+		if p := s.place.cellOperand(); p.area == areaRows && !yield(p) {
+			return
+		}
+	}
 }

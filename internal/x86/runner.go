@@ -1,6 +1,7 @@
 package x86
 
 import (
+	"runtime"
 	"unsafe"
 
 	"adit/internal/ir/interp"
@@ -22,19 +23,14 @@ type Runner struct {
 	scratch *Scratch
 }
 
-// A Scratch is memory that holds nothing between runs. The runners of one thread share one, so that it stays in
-// the cache. Its zero value is ready for use.
-type Scratch struct{ memory []byte }
-
 // NewRunner makes a runner, which needs a job before it can run.
-func (p *Program) NewRunner(scratch *Scratch) *Runner {
-	// The frame's biased base has to point into the memory even if the frame is empty.
-	if size := p.frameSize + max(p.rowsSize, frameBias*cacheLine) + 1; size > len(scratch.memory) {
-		scratch.memory = aligned(size)
+func (p *Program) NewRunner(scratch *Scratch) (*Runner, error) {
+	if err := scratch.reserve(p.memorySize); err != nil {
+		return nil, err
 	}
 	r := &Runner{p, p.job.NewMachine(), aligned(len(p.pool.data) + 1), scratch}
 	copy(r.pool, p.pool.data)
-	return r
+	return r, nil
 }
 
 func aligned(size int) []byte {
@@ -56,30 +52,48 @@ func (r *Runner) SetJob(inputs []uint64) {
 // Run computes the graph's outputs from its per-nonce inputs, for at least the first lanes of each row. The rows of
 // in and out must not overlap.
 func (r *Runner) Run(in, out []Row, lanes int) {
-	args := r.args(in, out, lanes)
-	for i := range r.program.entryPoints {
-		r.call(&r.program.entryPoints[i], &args)
-	}
-}
-
-func (r *Runner) args(in, out []Row, lanes int) execmem.Args {
-	p, memory := r.program, r.scratch.memory
+	p := r.program
 	if len(in) != p.inputs || len(out) != p.outputs || lanes > RowLanes {
 		panic("x86: the rows do not match the program")
 	}
+	for first := 0; first < lanes; first += p.lanes {
+		args := r.args(in, out, first, lanes-first)
+		for i := range p.entryPoints {
+			r.call(&p.entryPoints[i], &args)
+		}
+	}
+}
+
+// args is for the group of nonces that starts at the first.
+func (r *Runner) args(in, out []Row, first, lanes int) execmem.Args {
+	p, memory := r.program, r.scratch.data.Bytes
 	// Each segment rounds the count up to its own registers. Only whole registers of words have the same nonces in all.
 	words := p.features.vector() / 4
+	if lanes = (lanes + words - 1) / words * words; p.lanes < RowLanes {
+		lanes = p.lanes // since a lane of rubbish could name any cell
+	}
+	from := func(rows []Row) unsafe.Pointer {
+		if len(rows) == 0 {
+			return nil
+		}
+		return unsafe.Pointer(&rows[0][first])
+	}
 	return execmem.Args{
 		DI: unsafe.Pointer(&memory[p.frameSize]), SI: unsafe.Pointer(&memory[frameBias*p.features.vector()]),
-		R8: unsafe.Pointer(unsafe.SliceData(in)), R9: unsafe.Pointer(unsafe.SliceData(out)), R15: (lanes + words - 1) / words * words,
+		R8: from(in), R9: from(out), R15: lanes,
 	}
 }
 
 func (r *Runner) call(entry *entryPoint, args *execmem.Args) {
 	part := *args
 	part.DX = unsafe.Pointer(&r.pool[entry.pool])
-	for ; part.CX < args.R15; part.CX += entry.lanes {
+	for trip := 0; trip < entry.trips; trip += entry.tripsPerCall {
+		part.R9, part.R13 = unsafe.Pointer(&r.pool[entry.records+trip*entry.recordLength]), -min(entry.tripsPerCall, entry.trips-trip)
+		entry.mapping.Call(entry.code, &part)
+	}
+	for ; entry.trips == 0 && part.CX < args.R15; part.CX += entry.lanes {
 		part.R15 = min(part.CX+entry.lanes, args.R15)
 		entry.mapping.Call(entry.code, &part)
 	}
+	runtime.KeepAlive(r.scratch)
 }

@@ -61,9 +61,10 @@ func (b *block) demandOrder() []int32 {
 type scheduler struct {
 	*block
 	users   [][]int32
-	unread  []int32 // users that have not run
-	missing []int32 // arguments that have not been computed
-	touched []int   // when each was last computed or read, from 1
+	waiters map[int32][]int32 // accesses that only have to come later
+	unread  []int32           // users that have not run
+	missing []int32           // arguments that have not been computed
+	touched []int             // when each was last computed or read, from 1
 	done    []bool
 	order   []int32
 	queue   []int32 // what may now be worth running
@@ -74,12 +75,16 @@ const hotSpan = 48
 
 func newScheduler(b *block) *scheduler {
 	n := len(b.values)
-	s := &scheduler{b, b.readers(), make([]int32, n), make([]int32, n), make([]int, n), make([]bool, n), make([]int32, 0, n), nil}
+	s := &scheduler{b, b.readers(), map[int32][]int32{}, make([]int32, n), make([]int32, n), make([]int, n), make([]bool, n), make([]int32, 0, n), nil}
 	for v := range b.end() {
 		s.unread[v] = int32(len(s.users[v]))
 		s.users[v] = slices.DeleteFunc(s.users[v], func(user int32) bool { return user == b.end() })
 		for a := range b.values[v].reads {
 			s.missing[v] += int32(bit(!s.done[a]))
+		}
+		for _, earlier := range b.after[v] {
+			s.waiters[earlier] = append(s.waiters[earlier], v)
+			s.missing[v]++
 		}
 		if b.values[v].op == asm.None {
 			s.done[v], s.order = true, append(s.order, v)
@@ -96,9 +101,11 @@ func (s *scheduler) finish() []int32 {
 }
 
 func (s *scheduler) demand(v int32) {
-	for _, a := range s.values[v].args {
-		if !s.done[a] {
-			s.demand(a)
+	for _, first := range [][]int32{s.after[v], s.values[v].args} {
+		for _, a := range first {
+			if !s.done[a] {
+				s.demand(a)
+			}
 		}
 	}
 	if s.done[v] {
@@ -130,9 +137,14 @@ func (s *scheduler) run(v int32) {
 			s.unread[a]--
 		}
 	}
-	for _, user := range s.users[v] {
-		s.missing[user]--
+	for _, later := range s.followers(v) {
+		s.missing[later]--
 	}
+}
+
+// followers lists what cannot run before v.
+func (s *scheduler) followers(v int32) []int32 {
+	return append(slices.Clip(s.users[v]), s.waiters[v]...)
 }
 
 func (s *scheduler) frees(v int32) bool {

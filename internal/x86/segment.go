@@ -8,6 +8,7 @@ type segment struct {
 	size  int
 	nodes []ref // in straight code
 	loop  ref   // or unselected
+	nest  *node // the start of the nest that it is in, if any
 }
 
 // maxSegment is the most nodes in straight code. Interleaving and spills can make that three times the instructions.
@@ -18,12 +19,14 @@ type kernel struct {
 	*graph
 	users  [][]ref
 	needed []bool
+	lanes  int // see groupLanes
 }
 
 // segments puts the nodes in order. It stays with one size for as long as anything of that size can run, but takes
 // nothing from beyond the next loop, which would only keep it waiting in memory.
 func (k *kernel) segments() (segments []segment) {
 	var waiting []ref
+	var nest *node
 	done := make([]bool, len(k.nodes))
 	flush := func() {
 		for len(waiting) > 0 {
@@ -37,7 +40,7 @@ func (k *kernel) segments() (segments []segment) {
 				}
 			}
 			for _, nodes := range k.cut(ready) {
-				segments = append(segments, segment{size, nodes, unselected})
+				segments = append(segments, segment{size, nodes, unselected, nest})
 			}
 			waiting = blocked
 		}
@@ -47,7 +50,15 @@ func (k *kernel) segments() (segments []segment) {
 		case !k.needed[r]:
 		case n.kind == kindLoop:
 			flush()
-			segments, done[r] = append(segments, segment{size: n.size, loop: r}), true
+			segments, done[r] = append(segments, segment{size: n.size, loop: r, nest: nest}), true
+		case n.kind == kindBegin:
+			flush()
+			nest = n
+		case n.kind == kindFence:
+			flush()
+		case n.kind == kindEnd:
+			flush()
+			nest = nil
 		case n.runs():
 			waiting = append(waiting, r)
 		}
@@ -58,6 +69,9 @@ func (k *kernel) segments() (segments []segment) {
 
 // ready reports whether all that a node reads has been computed.
 func (k *kernel) ready(n *node, done []bool) bool {
+	if slices.ContainsFunc(n.after, func(r ref) bool { return !done[r] }) {
+		return false
+	}
 	for _, r := range n.args {
 		if a := &k.nodes[r]; !done[r] {
 			if a.runs() || !k.ready(a, done) {
@@ -126,7 +140,7 @@ func (k *kernel) straightBlock(nodes []ref) *block {
 	}
 	for _, r := range nodes {
 		b.run(r)
-		if k.nodes[r].kind == kindInstruction && slices.ContainsFunc(k.users[r], func(user ref) bool { return !inside[user] }) {
+		if kind := k.nodes[r].kind; (kind == kindInstruction || kind == kindLoad) && slices.ContainsFunc(k.users[r], func(user ref) bool { return !inside[user] }) {
 			b.store(b.local[r], k.placeOf(r), unselected)
 		}
 	}

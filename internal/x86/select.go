@@ -20,18 +20,26 @@ type selector struct {
 
 	trips     int
 	inputCell func(input, index, trip int) cell // finds a byte of a uniform input
+
+	banks   banks
+	loaded  map[loadKey]ref
+	offsets map[offsetKey]ref
+	states  map[ir.Value][]ref // of nests
 }
 
 const unselected ref = -1
 
-func newSelector(f *ir.Func, features Features, trips int) *selector {
-	refs := slices.Repeat([]ref{unselected}, len(f.Nodes))
-	return &selector{graph: newGraph(), features: features, f: f, refs: refs, bounds: make([]int, len(f.Nodes)), trips: trips}
+func newSelector(g *graph, f *ir.Func, features Features, b banks, trips int) *selector {
+	return &selector{
+		graph: g, features: features, f: f, trips: trips, banks: b,
+		refs: slices.Repeat([]ref{unselected}, len(f.Nodes)), bounds: make([]int, len(f.Nodes)),
+		loaded: map[loadKey]ref{}, offsets: map[offsetKey]ref{}, states: map[ir.Value][]ref{},
+	}
 }
 
 // selectKernel takes a function whose per-nonce inputs come first, and returns its graph and that graph's outputs.
-func selectKernel(f *ir.Func, features Features) (g *graph, outputs []ref) {
-	s, rows := newSelector(f, features, 1), 0
+func selectKernel(f *ir.Func, features Features, b banks) (g *graph, outputs []ref) {
+	s, rows := newSelector(newGraph(), f, features, b, 1), 0
 	s.inputCell = func(input, index, _ int) cell { return cell{int32(input - rows + 1), uint8(index)} }
 	for ; rows < len(f.Inputs) && !f.Uniform(f.Inputs[rows]); rows++ {
 		s.refs[f.Inputs[rows]] = s.add(node{kind: kindInput, size: 4, index: rows})
@@ -42,16 +50,24 @@ func selectKernel(f *ir.Func, features Features) (g *graph, outputs []ref) {
 	return s.graph, outputs
 }
 
-// selectAll keeps the order of the source, which is often a good one. It returns the function's outputs.
+// selectAll keeps the order of the source, which is often a good one. It returns the function's outputs,
+// but for a scratch.
 func (s *selector) selectAll() (outputs []ref) {
 	for v, n := range s.f.Nodes {
-		// Bytes are regrouped only when an operation needs the result.
-		if n.Op != ir.OpExtract && n.Op != ir.OpConcat && !s.inMemory(ir.Value(v)) {
+		switch {
+		case n.Op == ir.OpStore:
+			s.store(&n)
+		case n.Op == ir.OpLoop && lower.IsNest(n.Body):
+			s.states[ir.Value(v)] = s.selectNest(n.Loop())
+		case n.Op == ir.OpExtract || n.Op == ir.OpConcat: // only when an operation needs the result
+		case n.Type != ir.TypeScratch && !s.inMemory(ir.Value(v)):
 			s.value(ir.Value(v))
 		}
 	}
 	for _, v := range s.f.Outputs {
-		outputs = append(outputs, s.value(v))
+		if s.f.Nodes[v].Type != ir.TypeScratch {
+			outputs = append(outputs, s.value(v))
+		}
 	}
 	return outputs
 }
@@ -98,6 +114,10 @@ func (s *selector) selectNode(v ir.Value) ref {
 		return s.assemble(s.sources(v, 0, e.size))
 	case n.Op == ir.OpLoop:
 		return s.selectLoop(n.Loop())
+	case n.Op == ir.OpResult && s.states[n.Args[0]] != nil:
+		return s.states[n.Args[0]][n.Imm]
+	case n.Op == ir.OpLoad:
+		return s.load(n)
 	case n.Type == ir.TypeResidue:
 		return s.residue(v)
 	case n.Op == ir.OpLift:
@@ -147,11 +167,17 @@ func (s *selector) selectNode(v ir.Value) ref {
 	}
 }
 
-func (s *selector) selectLoop(l ir.Loop) ref {
-	body := newSelector(l.Body, s.features, l.Trips)
+// forBody returns a selector that puts a loop's body into a graph.
+func (s *selector) forBody(l ir.Loop, g *graph) *selector {
+	body := newSelector(g, l.Body, s.features, s.banks, l.Trips)
 	body.inputCell = func(input, index, trip int) cell {
 		return s.cellOf(s.f.Source(l.Feeds[input-len(l.State)][trip], index), 0)
 	}
+	return body
+}
+
+func (s *selector) selectLoop(l ir.Loop) ref {
+	body := s.forBody(l, newGraph())
 	n := node{kind: kindLoop, loop: &loop{trips: l.Trips, body: body.graph}}
 	for i, input := range l.Body.Inputs {
 		if l.Body.Uniform(input) {

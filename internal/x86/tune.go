@@ -1,6 +1,7 @@
 package x86
 
 import (
+	"iter"
 	"slices"
 
 	"adit/internal/x86/asm"
@@ -22,7 +23,7 @@ const maxInterleaved = 3600
 // tune compiles a segment in several ways, and keeps the one that the model finds fastest.
 func (k *kernel) tune(s segment, f Features) *routine {
 	var best *routine
-	for ways := 1; ways <= 4; ways *= 2 {
+	for ways := 1; ways <= min(4, k.lanes*s.size/f.vector()); ways *= 2 {
 		for _, b := range k.blocks(s, ways, f) {
 			if ways > 1 && ways*len(b.values) > maxInterleaved {
 				continue
@@ -38,6 +39,9 @@ func (k *kernel) tune(s segment, f Features) *routine {
 	}
 	return best
 }
+
+// lanes is how many nonces one pass through the routine takes.
+func (r *routine) lanes(vector int) int { return r.ways * vector / r.size }
 
 // count is how many steps of the body have an instruction that matches.
 func (r *routine) count(matches func(*asm.Info) bool) (n float64) {
@@ -117,11 +121,15 @@ func (k *kernel) blocks(s segment, ways int, f Features) []*block {
 }
 
 // steps yields each step of the routine.
-func (r *routine) steps(yield func(*step) bool) {
-	for _, steps := range [][]step{r.enter, r.body, r.leave} {
-		for i := range steps {
-			if !yield(&steps[i]) {
-				return
+func (r *routine) steps(yield func(*step) bool) { pointers(r.enter, r.body, r.leave)(yield) }
+
+func pointers(lists ...[]step) iter.Seq[*step] {
+	return func(yield func(*step) bool) {
+		for _, steps := range lists {
+			for i := range steps {
+				if !yield(&steps[i]) {
+					return
+				}
 			}
 		}
 	}

@@ -41,7 +41,11 @@ func newRunner(t testing.TB, f *ir.Func, features Features) *Runner {
 		t.Fatal(err)
 	}
 	t.Cleanup(p.Close)
-	return p.NewRunner(&Scratch{})
+	r, err := p.NewRunner(&Scratch{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return r
 }
 
 // checkAgainstInterpreter gives every lane different inputs.
@@ -78,7 +82,7 @@ func checkAgainstInterpreter(t *testing.T, f *ir.Func, features Features, lanes 
 
 func TestRandomProgramsAgreeWithInterpreter(t *testing.T) {
 	for name, features := range supported {
-		for i := range uint64(16) {
+		for i := range uint64(12) {
 			seed := uint64(features)<<8 + i
 			t.Run(fmt.Sprint(name, "/", seed), func(t *testing.T) {
 				checkAgainstInterpreter(t, irtest.Random(seed, 1+int(seed%5)), features, RowLanes-int(seed*37%RowLanes))

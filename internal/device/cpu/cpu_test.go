@@ -41,7 +41,7 @@ func TestKnownScans(t *testing.T) {
 			t.Run(path.String()+"/"+a.Name, func(t *testing.T) {
 				s := load(t, NewCapped(2, path), a)
 				for _, known := range a.KnownScans() {
-					if interprets(s) && !*exhaustive {
+					if path == Interpreter && !*exhaustive {
 						known = aroundLastHit(known)
 					}
 					var got []uint32
@@ -57,15 +57,6 @@ func TestKnownScans(t *testing.T) {
 			})
 		}
 	}
-}
-
-func interprets(s device.Searcher) bool {
-	for _, run := range s.(*searcher).library.runs {
-		if _, ok := run.program.(interpreted); ok {
-			return true
-		}
-	}
-	return false
 }
 
 // aroundLastHit cuts a scan down to what the interpreter does quickly.

@@ -20,8 +20,8 @@ func newInterpreted(graph *ir.Func) interpreted {
 	return interpreted{interp.Compile(job, 1), interp.Compile(kernel, interpreterLanes), len(kernel.Inputs)}
 }
 
-func (p interpreted) newRunner(*x86.Scratch) runner {
-	return &interpretedRunner{p.job.NewMachine(), p.kernel.NewMachine(), p.allInputs}
+func (p interpreted) newRunner(*x86.Scratch) (runner, error) {
+	return &interpretedRunner{p.job.NewMachine(), p.kernel.NewMachine(), p.allInputs}, nil
 }
 
 func (interpreted) Close() {}

@@ -37,7 +37,11 @@ func (p *pipeline) follow(header []byte) error {
 	free := p.rows
 	for _, s := range stops {
 		if p.runners[s.run] == nil {
-			p.runners[s.run] = s.run.newRunner(&p.scratch)
+			r, err := s.run.newRunner(&p.scratch)
+			if err != nil {
+				return err
+			}
+			p.runners[s.run] = r
 		}
 		s.runner, s.in, s.out = p.runners[s.run], free[:s.run.inputs], free[s.run.inputs:][:s.run.outputs]
 		free = free[len(s.in)+len(s.out):]

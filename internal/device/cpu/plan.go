@@ -34,8 +34,8 @@ func (p *planner) add(steps []algo.Step, exits []exit, words int, last bool) ([]
 	// An empty arm at the end of a chain still needs a stop, to pick the top word.
 	for empty := last && len(steps) == 0; empty || len(steps) > 0; empty = false {
 		var run algo.Run
-		run, steps = p.cut(steps)
-		run.DigestSize, run.Last = 4*words, last && len(steps) == 0 && run.Fork == nil
+		run, steps = p.cut(steps, 4*words)
+		run.Last = last && len(steps) == 0 && run.Fork == nil
 		// Where any stage may come last, a third form of each would save little.
 		if p.algorithm.Order != nil || p.ownHeaders {
 			run.Last = false
@@ -78,8 +78,10 @@ func (p *planner) stagesPerRun() int {
 	return 6 // more would save a nanosecond a hash, and cost memory while compiling
 }
 
-// cut takes the first run off some steps.
-func (p *planner) cut(steps []algo.Step) (run algo.Run, rest []algo.Step) {
+// cut takes the first run off some steps, which start from a digest of so many bytes. A stage with scratch memory is
+// a run by itself, because it takes few nonces at a time, which would slow the others down.
+func (p *planner) cut(steps []algo.Step, size int) (run algo.Run, rest []algo.Step) {
+	run.DigestSize = size
 	for i, step := range steps {
 		if step.Fork != nil {
 			run.Fork = step.Fork
@@ -88,7 +90,17 @@ func (p *planner) cut(steps []algo.Step) (run algo.Run, rest []algo.Step) {
 		if i == p.stagesPerRun() {
 			return run, steps[i:]
 		}
-		run.Stages = append(run.Stages, step.Stage)
+		hard := false
+		if p.stagesPerRun() > 1 {
+			graph := p.algorithm.Graph(algo.Run{Stages: []*algo.Stage{step.Stage}, DigestSize: size})
+			hard, size = len(graph.Memories()) > 0, 4*len(graph.Outputs)
+		}
+		if hard && i > 0 {
+			return run, steps[i:]
+		}
+		if run.Stages = append(run.Stages, step.Stage); hard {
+			return run, steps[1:]
+		}
 	}
 	return run, nil
 }

@@ -13,6 +13,7 @@ func (s *searcher) Profile(r device.Range) ([]device.Part, error) {
 		return nil, err
 	}
 	w := newWorker(s.library)
+	defer w.scratch.Close()
 	if err := w.setHeader(r.Header); err != nil {
 		return nil, err
 	}

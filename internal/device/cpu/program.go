@@ -13,7 +13,7 @@ type row = x86.Row
 
 // A program is a compiled run of stages, which all workers share.
 type program interface {
-	newRunner(scratch *x86.Scratch) runner
+	newRunner(scratch *x86.Scratch) (runner, error)
 	Close()
 }
 
@@ -26,7 +26,7 @@ type runner interface {
 }
 
 func (p Path) compile(graph *ir.Func) (program, error) {
-	if p == Interpreter || len(graph.Memories()) > 0 { // the back end has no scratch
+	if p == Interpreter {
 		return newInterpreted(graph), nil
 	}
 	compiled, err := x86.Compile(graph, paths[p].features|x86.Detect()&x86.Zen5)
@@ -35,4 +35,4 @@ func (p Path) compile(graph *ir.Func) (program, error) {
 
 type generated struct{ *x86.Program }
 
-func (g generated) newRunner(scratch *x86.Scratch) runner { return g.NewRunner(scratch) }
+func (g generated) newRunner(scratch *x86.Scratch) (runner, error) { return g.NewRunner(scratch) }

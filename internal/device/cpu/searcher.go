@@ -41,6 +41,7 @@ func newSearcher(l *library, threads int) *searcher {
 
 func (s *searcher) work() {
 	w := newWorker(s.library)
+	defer w.scratch.Close()
 	for t := range s.queue {
 		var err error
 		t.found, err = w.search(t.Range, t.found[:0], &s.closed)

@@ -23,7 +23,8 @@ type sample struct {
 }
 
 var gprNames = map[GPR]string{
-	AX: "AX", CX: "CX", DX: "DX", BX: "BX", SI: "SI", DI: "DI", R8: "R8", R9: "R9", R10: "R10", R11: "R11", R12: "R12", R15: "R15",
+	AX: "AX", CX: "CX", DX: "DX", BX: "BX", SI: "SI", DI: "DI", R8: "R8", R9: "R9", R10: "R10", R11: "R11", R12: "R12",
+	R13: "R13", R15: "R15",
 }
 
 func TestVectorInstructionsMatchGoAssembler(t *testing.T) {
@@ -56,7 +57,9 @@ func TestScalarInstructionsMatchGoAssembler(t *testing.T) {
 		for range 20 {
 			m := randomMem(random)
 			add(fmt.Sprintf("LEAQ %s, %s", spellMem(m), name), func(a *Assembler) { a.Lea(r, m) })
+			add(fmt.Sprintf("MOVLQSX %s, %s", spellMem(m), name), func(a *Assembler) { a.LoadSigned(r, m) })
 		}
+		add("IMUL3Q $1000, "+name+", "+name, func(a *Assembler) { a.Multiply(r, 1000) })
 		// Go's assembler has shorter forms for AX, and for small or positive numbers.
 		add("MOVQ $-1000, "+name, func(a *Assembler) { a.Set(r, -1000) })
 		add("CMPQ "+name+", R15", func(a *Assembler) { a.CompareRegisters(r, R15) })
@@ -76,7 +79,7 @@ func TestScalarInstructionsMatchGoAssembler(t *testing.T) {
 }
 
 func randomMem(random *rand.Rand) Mem {
-	gprs := []GPR{AX, CX, DX, BX, SI, DI, R8, R9, R10, R11, R12}
+	gprs := []GPR{AX, CX, DX, BX, SI, DI, R8, R9, R10, R11, R12, R13}
 	m := Mem{Base: gprs[random.IntN(len(gprs))], Index: gprs[random.IntN(len(gprs))], Scale: 1 << random.IntN(8) & 15}
 	m.Offset = []int32{0, 1, 127, 128, -128, -129, 5000}[random.IntN(7)] * []int32{1, 4, 8, 16, 64}[random.IntN(5)]
 	return m
@@ -90,7 +93,7 @@ func randomInst(random *rand.Rand, op Op, vector int) Inst {
 	}
 	register := func() uint8 { return uint8(random.UintN(registers)) }
 	in := Inst{Op: op, Imm: uint8(random.Uint32()), Dst: register(), A: register(), B: register(), Mem: randomMem(random)}
-	optional := !info.Has(RegistersOnly) && (evex || info.Form != Shift)
+	optional := evex || info.Form != Shift
 	in.InMemory = op == Store || op.Loads() > 0 || optional && random.IntN(3) > 0
 	if op == Move {
 		in.InMemory = true // Go's assembler takes the store's opcode between registers; the back end's tests run ours

@@ -94,13 +94,13 @@ type Trait uint8
 
 // The traits.
 const (
-	Commutes      Trait = 1 << iota
-	HasImm              // it ends in an immediate byte
-	RegistersOnly       // no memory form is encoded here
-	Only512             // it has no AVX2 form
-	Only128             // it works on the lowest lane of the first 16 registers
-	wideEVEX            // its W bit is set with AVX-512
-	wideVEX             // and with AVX2
+	Commutes  Trait = 1 << iota
+	HasImm          // it ends in an immediate byte
+	MovesLane       // its operand in memory is one 128-bit lane
+	Only512         // it has no AVX2 form
+	Only128         // it works on the lowest lane of the first 16 registers
+	wideEVEX        // its W bit is set with AVX-512
+	wideVEX         // and with AVX2
 
 	wide = wideEVEX | wideVEX
 )
@@ -156,8 +156,8 @@ var infos = [opCount]Info{
 	Broadcast4:  {Unary, Rename, 0, 0, "VPBROADCASTD", in38(0x58)},
 	Broadcast8:  {Unary, Rename, 0, wideEVEX, "VPBROADCASTQ", in38(0x59)},
 	Broadcast16: {Unary, Rename, 0, 0, "VBROADCASTI32X4 VBROADCASTI128", in38(0x5a)},
-	ExtractLane: {Out, Permuter, 0, HasImm | RegistersOnly, "VEXTRACTI32X4 VEXTRACTI128", in3A(0x39)},
-	InsertLane:  {Binary, Shuffler, 0, HasImm | RegistersOnly, "VINSERTI32X4 VINSERTI128", in3A(0x38)},
+	ExtractLane: {Out, Permuter, 0, HasImm | MovesLane, "VEXTRACTI32X4 VEXTRACTI128", in3A(0x39)},
+	InsertLane:  {Binary, Shuffler, 0, HasImm | MovesLane, "VINSERTI32X4 VINSERTI128", in3A(0x38)},
 
 	AddB:    {Binary, ALU, 0, Commutes, "VPADDB", in0F(0xfc)},
 	AddW:    {Binary, ALU, 0, Commutes, "VPADDW", in0F(0xfd)},

@@ -8,8 +8,7 @@ import (
 // A GPR is a general register.
 type GPR uint8
 
-// The general registers that generated code may change. Go keeps its stack in 4 and 5 and its goroutine in 14, and 13
-// cannot be a base without a displacement.
+// The general registers that generated code may change. Go keeps its stack in 4 and 5 and its goroutine in 14.
 const (
 	AX  GPR = 0
 	CX  GPR = 1
@@ -22,6 +21,7 @@ const (
 	R10 GPR = 10
 	R11 GPR = 11
 	R12 GPR = 12
+	R13 GPR = 13
 	R15 GPR = 15
 )
 
@@ -44,7 +44,7 @@ func (a *Assembler) memory(reg uint8, m Mem, scale int) {
 	const hasSIB, noIndex = 4, 4
 	short := m.Offset / int32(scale)
 	mode := uint8(2)
-	if m.Offset == 0 {
+	if m.Offset == 0 && m.Base != R13 { // that would mean no base
 		mode = 0
 	} else if int32(int8(short))*int32(scale) == m.Offset {
 		mode = 1
@@ -71,11 +71,22 @@ func (a *Assembler) put32(x int32) { a.Code = binary.LittleEndian.AppendUint32(a
 func (a *Assembler) rex(reg GPR, x, b uint8) { a.put(0x48 | uint8(reg>>3)<<2 | x<<1 | b) }
 
 // Lea sets dst to an address.
-func (a *Assembler) Lea(dst GPR, m Mem) {
+func (a *Assembler) Lea(dst GPR, m Mem) { a.fromMemory(0x8d, dst, m) }
+
+// LoadSigned sets dst to a signed 32-bit number in memory.
+func (a *Assembler) LoadSigned(dst GPR, m Mem) { a.fromMemory(0x63, dst, m) }
+
+func (a *Assembler) fromMemory(opcode uint8, dst GPR, m Mem) {
 	x, b := m.extensions()
 	a.rex(dst, x, b)
-	a.put(0x8d)
+	a.put(opcode)
 	a.memory(uint8(dst), m, 1)
+}
+
+// Multiply multiplies a register by a number.
+func (a *Assembler) Multiply(r GPR, x int32) {
+	a.registers(0x69, r, r)
+	a.put32(x)
 }
 
 // Set sets dst to a number.

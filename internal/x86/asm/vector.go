@@ -46,6 +46,8 @@ func (a *Assembler) Emit(in Inst) {
 			scale = info.Element
 		} else if in.Op.Loads() > 0 {
 			scale = in.Op.Loads()
+		} else if info.Has(MovesLane) {
+			scale = 16
 		}
 	} else {
 		a.vex(info, reg, extra, x, b)

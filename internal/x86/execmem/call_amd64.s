@@ -10,6 +10,7 @@ TEXT ·call(SB), NOSPLIT|NOFRAME, $0-16
 	MOVQ Args_R8(AX), R8
 	MOVQ Args_R9(AX), R9
 	MOVQ Args_CX(AX), CX
+	MOVQ Args_R13(AX), R13
 	MOVQ Args_R15(AX), R15
 	MOVQ code+0(FP), AX
 	JMP  AX

@@ -1,4 +1,4 @@
-// Package execmem holds generated machine code and calls it.
+// Package execmem holds generated machine code and the memory that it works in, and calls it.
 package execmem
 
 import (
@@ -36,7 +36,7 @@ func Probe() error {
 // Args are what a function finds in the registers of these names.
 type Args struct {
 	DI, SI, DX, R8, R9 unsafe.Pointer
-	CX, R15            int
+	CX, R13, R15       int
 }
 
 // Call runs the function at an offset. The function must not use the stack, and since the scheduler cannot preempt
@@ -45,6 +45,6 @@ func (c *Code) Call(offset int, args *Args) { call(&c.memory[offset], args) }
 
 // Close unmaps the code, which nothing may be running.
 func (c *Code) Close() {
-	_ = unmap(c.memory) // fails only for what is not a mapping
+	release(c.memory)
 	c.memory = nil
 }

@@ -14,10 +14,12 @@ type Target struct {
 }
 
 // Passes lists the passes in order. After them there is no OpLinear that depends on the nonce, and the work of each
-// loop is on values of one size.
+// loop but a nest is on values of one size.
 func Passes(t Target) []opt.Pass {
 	passes := []opt.Pass{
 		{Name: "simplify", Run: opt.Simplify},
+		// Before loops are shaped, which takes the uniform work out of what this unrolls.
+		{Name: "flatten", Run: flatten},
 		{Name: "shape loops", Run: func(f *ir.Func) *ir.Func { return opt.ShapeLoops(f, loopPolicy) }},
 		// Uniform terms are gathered while they are still whole words.
 		{Name: "reassociate", Run: opt.Reassociate},

@@ -11,23 +11,28 @@ import (
 // its state and lets it share a segment with its neighbours.
 const unrollLimit = 1300
 
-// unroll turns short loops into straight code, and also those that work on values of several sizes.
+// unroll turns short loops into straight code, and also plain ones that work on values of several sizes.
 func unroll(f *ir.Func) *ir.Func {
 	return rewriteLoops(f, (*opt.Rewriter).Copy, func(e *opt.Emitter, l ir.Loop) []ir.Value {
 		operations, sizes := survey(l.Body)
-		if isByteLayer(l.Body) || len(sizes) == 1 && operations*l.Trips > unrollLimit {
+		if IsNest(l.Body) || isByteLayer(l.Body) || len(sizes) == 1 && operations*l.Trips > unrollLimit {
 			return emitLoop(e, l)
 		}
-		state := l.State
-		for trip := range l.Trips {
-			inputs := slices.Clone(state)
-			for _, feed := range l.Feeds {
-				inputs = append(inputs, feed[trip])
-			}
-			state = e.Inline(l.Body, inputs)
-		}
-		return state
+		return emitTrips(e, l)
 	})
+}
+
+// emitTrips emits a loop as straight code.
+func emitTrips(e *opt.Emitter, l ir.Loop) []ir.Value {
+	state := l.State
+	for trip := range l.Trips {
+		inputs := slices.Clone(state)
+		for _, feed := range l.Feeds {
+			inputs = append(inputs, feed[trip])
+		}
+		state = e.Inline(l.Body, inputs)
+	}
+	return state
 }
 
 // survey counts the operations of a body, and lists the sizes of the values that it computes or carries.
@@ -35,7 +40,7 @@ func survey(body *ir.Func) (operations int, sizes map[int]bool) {
 	sizes = map[int]bool{}
 	for v, n := range body.Nodes {
 		switch {
-		case n.Op == ir.OpConst || n.Op == ir.OpInput && body.Uniform(ir.Value(v)) || regroups(n.Op):
+		case n.Op == ir.OpConst || n.Op == ir.OpInput && body.Uniform(ir.Value(v)) || regroups(n.Op) || n.Type == ir.TypeScratch:
 		case n.Op == ir.OpLinear:
 			sizes[1], sizes[n.Type.Size()] = true, true
 		default:
