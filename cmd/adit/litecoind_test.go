@@ -42,7 +42,8 @@ func TestLitecoindAcceptsSoloBlocks(t *testing.T) {
 	}
 	blockAt := func(height int) block { return read[block](n, "getblock", n.call("getblockhash", height)) }
 
-	first, _ := n.mineSolo(5, "scrypt", payoutAddress)
+	// Every second hash is a block here, so it takes many to show that the hash is right.
+	first, _ := n.mineSolo(20, "scrypt", payoutAddress)
 	n.checkPayout(first, payoutAddress)
 	if got := len(blockAt(first).Tx); got != 4 {
 		t.Errorf("the first block has %d transactions", got)
