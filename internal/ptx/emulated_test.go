@@ -51,12 +51,13 @@ func launch(k *ptx.Kernel, header []byte, first uint32, tile []uint32) error {
 	ctx, openErr := cudatest.NewCard(75, k.SharedBytes).Open()
 	function, loadErr := ctx.Load(k.Text, ptx.Entry, k.Threads, k.SharedBytes)
 	memory, allocateErr := ctx.Allocate(len(k.Tables) + 1 + len(tile))
+	scratch, scratchErr := ctx.Allocate(1 + k.Threads*int(k.ScratchBytes/4))
 	stream, streamErr := ctx.NewStream()
-	if err := cmp.Or(openErr, loadErr, allocateErr, streamErr); err != nil {
+	if err := cmp.Or(openErr, loadErr, allocateErr, scratchErr, streamErr); err != nil {
 		return err
 	}
 	length := memory + 4*uint64(len(k.Tables))
-	args := ptx.Arguments{Tables: memory, First: first, Count: irtest.Lanes}
+	args := ptx.Arguments{Tables: memory, Scratch: scratch, First: first, Count: irtest.Lanes}
 	args.Sinks[0] = ptx.Queue{Length: length, Records: length + 4, Capacity: irtest.Lanes}
 	binder := k.NewBinder()
 	binder.SetHeader(header)
