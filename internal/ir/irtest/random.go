@@ -11,15 +11,26 @@ import (
 // JobWords is how many per-job inputs a random program has before its nonce.
 const JobWords = 20
 
-// Random records a program that uses every operation of the builder, on every class of value. Like the graph of an
+// Random records a program of the builder's operations, on every class of value. Like the graph of an
 // algorithm, it takes JobWords words and a nonce. It returns that many words.
 func Random(seed uint64, outputs int) *ir.Func {
-	g := &generator{Rand: rand.New(rand.NewPCG(seed, 0)), b: ir.NewBuilder()}
+	g := &generator{Rand: rand.New(rand.NewPCG(seed, 0)), b: ir.NewBuilder(), hasScratch: seed%5 >= 3}
 	g.words = slices.Concat(ir.Inputs[ir.U32](g.b, JobWords, ir.PerJob), ir.Inputs[ir.U32](g.b, 1, ir.PerNonce))
 	for range 4 {
 		g.steps(12)
 		g.residues()
 		g.loop()
+	}
+	g.nest(1+g.IntN(2), func() {})
+	if g.hasScratch {
+		switch g.IntN(3) {
+		case 0:
+			scratch(g, g.word)
+		case 1:
+			scratch(g, g.long)
+		default:
+			scratch(g, g.block)
+		}
 	}
 	// Each output mixes several late words, so that a wrong one shows even with a single output.
 	results := make([]ir.U32, outputs)
@@ -36,6 +47,8 @@ type generator struct {
 	*rand.Rand
 	b     *ir.Builder
 	words []ir.U32
+	// On a GPU a scratch takes the place of tables, so a program has one or the other.
+	hasScratch bool
 }
 
 // A dense matrix with eight unrelated tables, and one whose tables pair up by a swap of halves.
@@ -79,7 +92,11 @@ func (g *generator) steps(n int) {
 }
 
 func (g *generator) step() []ir.U32 {
-	switch g.IntN(12) {
+	kind := g.IntN(12)
+	if g.hasScratch && kind < 3 {
+		return ir.Regroup[ir.U32](g.byte(), arithmetic(g, g.byte), g.byte(), g.byte())
+	}
+	switch kind {
 	case 0:
 		return ir.Regroup[ir.U32](g.byte(), arithmetic(g, g.byte), g.byte(), ir.AESSBox.Of(g.byte()))
 	case 1:
