@@ -89,7 +89,7 @@ func (u unit) cycles(lanes, vector int) (cycles int) {
 }
 
 // groupBytes is the most scratch memory that a group is widened to: half of a core's second cache.
-var groupBytes = 512 << 10
+const groupBytes = 512 << 10
 
 // groupLanes is how many nonces go through the whole kernel before the next ones start. With a nest or scratch memory
 // that is a few registers' worth, so that they stay in the cache.

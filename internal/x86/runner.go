@@ -70,7 +70,7 @@ func (r *Runner) args(in, out []Row, first, lanes int) execmem.Args {
 	// Each segment rounds the count up to its own registers. Only whole registers of words have the same nonces in all.
 	words := p.features.vector() / 4
 	if lanes = (lanes + words - 1) / words * words; p.lanes < RowLanes {
-		lanes = p.lanes // since a lane of rubbish could name any cell
+		lanes = p.lanes // a lane that one segment left out could name any cell in the next
 	}
 	from := func(rows []Row) unsafe.Pointer {
 		if len(rows) == 0 {

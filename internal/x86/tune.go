@@ -25,7 +25,7 @@ func (k *kernel) tune(s segment, f Features) *routine {
 	var best *routine
 	for ways := 1; ways <= min(4, k.lanes*s.size/f.vector()); ways *= 2 {
 		for _, b := range k.blocks(s, ways, f) {
-			if ways > 1 && ways*len(b.values) > maxInterleaved {
+			if ways > 1 && (ways*len(b.values) > maxInterleaved || b.boundByMemory()) {
 				continue
 			}
 			if r := b.bestRoutine(s.size, ways, f); cheaper(best, r) == r {
@@ -38,6 +38,16 @@ func (k *kernel) tune(s segment, f Features) *routine {
 		}
 	}
 	return best
+}
+
+// boundByMemory reports whether the block moves so many cells lane by lane that interleaving would slow it down: by
+// half, in Lyra2's wandering phase. The model does not see why.
+func (b *block) boundByMemory() bool {
+	scattered := 0
+	for _, v := range b.values {
+		scattered += int(bit(v.place.area == areaCells && v.place.uniform == nil))
+	}
+	return 16*scattered > len(b.values)
 }
 
 // lanes is how many nonces one pass through the routine takes.

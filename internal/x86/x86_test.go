@@ -7,6 +7,7 @@ import (
 	"maps"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
 
 	"adit/internal/hash"
@@ -49,9 +50,9 @@ func newRunner(t testing.TB, f *ir.Func, features Features) *Runner {
 }
 
 // checkAgainstInterpreter gives every lane different inputs.
-func checkAgainstInterpreter(t *testing.T, f *ir.Func, features Features, lanes int) {
+func checkAgainstInterpreter(t *testing.T, f *ir.Func, features Features, lanes int) *Program {
 	t.Helper()
-	m, random := interp.New(f, RowLanes), rand.New(rand.NewPCG(1, 2))
+	m, random := interp.New(f, lanes), rand.New(rand.NewPCG(1, 2))
 	var job []uint64
 	var in []Row
 	for i, v := range f.Inputs {
@@ -63,6 +64,8 @@ func checkAgainstInterpreter(t *testing.T, f *ir.Func, features Features, lanes 
 		var row Row
 		for lane := range row {
 			row[lane] = random.Uint32()
+		}
+		for lane := range lanes {
 			m.Input(i)[lane] = uint64(row[lane])
 		}
 		in = append(in, row)
@@ -72,12 +75,13 @@ func checkAgainstInterpreter(t *testing.T, f *ir.Func, features Features, lanes 
 	r.SetJob(job)
 	r.Run(in, out, lanes)
 	for i := range out {
-		for lane, want := range m.Output(i)[:lanes] {
+		for lane, want := range m.Output(i) {
 			if got := out[i][lane]; uint64(got) != want {
 				t.Fatalf("output %d of lane %d is %#x, want %#x", i, lane, got, want)
 			}
 		}
 	}
+	return r.program
 }
 
 func TestRandomProgramsAgreeWithInterpreter(t *testing.T) {
@@ -132,6 +136,39 @@ func TestResiduesAtTheirBounds(t *testing.T) {
 	f := ir.Finish(b, outputs...)
 	for name, features := range supported {
 		t.Run(name, func(t *testing.T) { checkAgainstInterpreter(t, f, features, RowLanes) })
+	}
+}
+
+// A nest that needs several calls has to carry its state and its place in its tables from one to the next.
+func TestLongNestsAreCutIntoCalls(t *testing.T) {
+	b := ir.NewBuilder()
+	x := ir.Inputs[ir.U32](b, 16, ir.PerNonce)
+	f := ir.Finish(b, ir.Repeat(300, x, func(trip ir.Trip, x []ir.U32) []ir.U32 {
+		x[0] = x[0].Add(ir.TripConst(trip, func(i int) uint32 { return uint32(i * i) }))
+		return hash.Salsa(40)(x)
+	})...)
+	for name, features := range supported {
+		t.Run(name, func(t *testing.T) {
+			entries := checkAgainstInterpreter(t, f, features, 40).entryPoints
+			if !slices.ContainsFunc(entries, func(e entryPoint) bool { return e.tripsPerCall < e.trips }) {
+				t.Error("no nest takes more than one call")
+			}
+		})
+	}
+}
+
+func TestHugeMemoryIsRefusedWithItsSize(t *testing.T) {
+	b := ir.NewBuilder()
+	x := ir.Inputs[ir.U32](b, 1, ir.PerNonce)[0]
+	memory := ir.NewScratch[ir.U32](b, 1<<26, 4)
+	memory.Store(x.Shr(6), []ir.U32{x, x, x, x})
+	_, err := Compile(ir.Finish(b, memory.Load(x.Shr(6))...), AVX2)
+	if err == nil || !strings.Contains(err.Error(), "8192 MiB") {
+		t.Errorf("eight lanes of 1 GiB gave %v", err)
+	}
+	var scratch Scratch
+	if err := scratch.reserve(1 << 50); err == nil || !strings.Contains(err.Error(), "1073741824 MiB") {
+		t.Errorf("more than any address space gave %v", err)
 	}
 }
 

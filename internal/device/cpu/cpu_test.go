@@ -15,7 +15,7 @@ var exhaustive = flag.Bool("exhaustive", false, "scan every algorithm in full on
 
 // samples between them have every kind of stage and of chain. The back end's own tests take each primitive through
 // each path.
-var samples = []string{"sha256d", "tribus", "whirlpool", "quark"}
+var samples = []string{"sha256d", "tribus", "whirlpool", "quark", "lyra2v3", "scrypt"}
 
 func named(name string) *algo.Algorithm {
 	all := algo.All()
