@@ -23,17 +23,19 @@ type hasher struct {
 	compiled  atomic.Pointer[cpu.Hasher]
 }
 
-var hashers = sync.OnceValue(func() map[*algo.Algorithm]*hasher {
-	all := map[*algo.Algorithm]*hasher{}
-	for _, a := range algo.All() {
-		all[a] = &hasher{algorithm: a}
-	}
-	return all
-})
+// hashers maps each form of an algorithm that has been used to its *hasher.
+var hashers sync.Map
 
-func hasherOf(name string) (*hasher, error) {
-	a, err := algo.Lookup(name)
-	return hashers()[a], err
+func hasherOf(a *algo.Algorithm, header []byte) (*hasher, error) {
+	form, err := a.For(header)
+	if err != nil {
+		return nil, err
+	}
+	h, ok := hashers.Load(form)
+	if !ok {
+		h, _ = hashers.LoadOrStore(form, &hasher{algorithm: form})
+	}
+	return h.(*hasher), nil
 }
 
 // compile returns when the code is ready, or has turned out not to be possible here.

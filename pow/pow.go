@@ -1,7 +1,8 @@
 // Package pow hashes and verifies block headers by the name of their proof-of-work algorithm, as a pool or a node
 // needs to. It runs the same definitions that adit mines with. Everything in it is safe for concurrent use.
 //
-// A header is its bytes as they are in the block. Names are ccminer's, in any case, and aliases work too.
+// A header is its bytes as they are in the block. Names are ccminer's, in any case, and aliases work too,
+// as do forms with a parameter, such as scrypt:10.
 //
 // An algorithm's first few headers are interpreted, which starts at once. Then it is compiled to vector code in the
 // background, which takes up to a few seconds. Without AVX2 or executable memory it stays interpreted.
@@ -24,7 +25,8 @@ type Hash [32]byte
 // String is the hash as a block explorer prints it: big-endian hex, so that a good one starts with zeros.
 func (h Hash) String() string { return Target(h).String() }
 
-// Sum hashes a header. It fails if the algorithm is unknown or the header has the wrong length.
+// Sum hashes a header. It fails if the algorithm is unknown, or the header has the wrong length or asks for too
+// much memory.
 func Sum(algorithm string, header []byte) (Hash, error) {
 	hashes, err := SumAll(algorithm, [][]byte{header})
 	if err != nil {
@@ -36,24 +38,40 @@ func Sum(algorithm string, header []byte) (Hash, error) {
 // SumAll hashes many headers on the calling thread, at a small fraction of Sum's cost for each: they share vector
 // registers. Where the header decides the order of the stages, that holds for neighbours with the same order.
 func SumAll(algorithm string, headers [][]byte) ([]Hash, error) {
-	h, err := hasherOf(algorithm)
+	a, err := algo.Lookup(algorithm)
 	if err != nil {
 		return nil, err
 	}
-	sums, err := h.hash(headers)
-	if err != nil {
-		return nil, err
+	byHeader := make([]*hasher, len(headers))
+	for i, header := range headers {
+		if byHeader[i], err = hasherOf(a, header); err != nil {
+			return nil, err
+		}
 	}
-	hashes := make([]Hash, len(sums))
-	for i, sum := range sums {
-		hashes[i] = sum
+	hashes := make([]Hash, 0, len(headers))
+	for first, end := 0, 0; first < len(headers); first = end {
+		for end < len(headers) && byHeader[end] == byHeader[first] {
+			end++
+		}
+		sums, err := byHeader[first].hash(headers[first:end])
+		if err != nil {
+			return nil, err
+		}
+		for _, sum := range sums {
+			hashes = append(hashes, sum)
+		}
 	}
 	return hashes, nil
 }
 
-// Prepare compiles the algorithm now, so that the next call is already fast. It changes no result.
+// Prepare compiles the algorithm now, so that the next call is already fast. It changes no result. Where the
+// header decides the size or the cost, the other forms are still compiled as they come.
 func Prepare(algorithm string) error {
-	h, err := hasherOf(algorithm)
+	a, err := algo.Lookup(algorithm)
+	if err != nil {
+		return err
+	}
+	h, err := hasherOf(a, a.BenchHeader())
 	if err == nil {
 		h.compile()
 	}

@@ -86,3 +86,16 @@ func BenchmarkSumAll(b *testing.B) {
 		}
 	}
 }
+
+func TestOneCallTakesHeadersOfSeveralForms(t *testing.T) {
+	for _, name := range []string{"scrypt-jane", "scrypt:6"} {
+		var headers [][]byte
+		var want []pow.Hash
+		for _, row := range vectors.Pows(name) {
+			headers, want = append(headers, row.Header), append(want, row.Hash)
+		}
+		if got, err := pow.SumAll(name, headers); err != nil || len(want) == 0 || !slices.Equal(got, want) {
+			t.Errorf("%s: got %v, %v", name, got, err)
+		}
+	}
+}

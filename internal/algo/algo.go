@@ -20,6 +20,11 @@ type Algorithm struct {
 	Order func(header []byte) []Step
 	// First lists the stages that Order can put first, where they read the header. The others read 64 bytes.
 	First []Step
+
+	// formOf is set where the header picks a form: see For. The fields above are then those of the bench header's.
+	formOf func(header []byte) (*Algorithm, error)
+	// family is the name under which a form may have more known answers.
+	family string
 }
 
 // Chain is the steps that hash this header.
@@ -37,7 +42,11 @@ func (a *Algorithm) BenchHeader() []byte {
 		header[i] = byte(i)
 	}
 	binary.LittleEndian.PutUint64(header[x16DigitsOffset:], 0x0123456789abcdef)
-	binary.LittleEndian.PutUint32(header[timeOffset:], 1823250048) // x16rt hashes it to 16 different digits
+	time := uint32(1823250048) // x16rt hashes it to 16 different digits
+	if a.formOf != nil {
+		time = 0 // before any schedule starts
+	}
+	binary.LittleEndian.PutUint32(header[timeOffset:], time)
 	return header
 }
 

@@ -51,7 +51,10 @@ func TestKnownHashes(t *testing.T) {
 // The devices' tests look for missed nonces. This one pins each nonce's place, and the edge of the target.
 func TestKnownNoncesMeetTheirTargets(t *testing.T) {
 	forEach(t, func(t *testing.T, a *algo.Algorithm) {
-		scans := a.KnownScans()
+		var scans []algo.KnownScan
+		for _, form := range a.KnownForms() {
+			scans = append(scans, form.KnownScans()...)
+		}
 		if len(scans) == 0 {
 			t.Fatal("no known scans")
 		}

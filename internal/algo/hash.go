@@ -2,7 +2,6 @@ package algo
 
 import (
 	"encoding/binary"
-	"fmt"
 	"sync"
 
 	"adit/internal/ir"
@@ -10,10 +9,11 @@ import (
 
 // Hash is the proof-of-work hash of a header, from the unoptimized graphs. It is safe for concurrent use.
 func (a *Algorithm) Hash(header []byte) ([32]byte, error) {
-	if len(header) != a.HeaderSize {
-		return [32]byte{}, fmt.Errorf("a %s header has %d bytes, not %d", a.Name, a.HeaderSize, len(header))
+	form, err := a.For(header)
+	if err != nil {
+		return [32]byte{}, err
 	}
-	return [32]byte(walk(a.Chain(header), header, header)), nil
+	return [32]byte(walk(form.Chain(header), header, header)), nil
 }
 
 func walk(steps []Step, header, digest []byte) []byte {

@@ -50,12 +50,6 @@ func derive(name string, f kdf, size int) Step {
 	return Step{Stage: &Stage{name, func(b *ir.Builder, header, digest []ir.Byte) []ir.Byte { return f(b, header, digest, size) }}}
 }
 
-// scrypt is RFC 7914 with r = p = 1.
-func scrypt(n int) []Step {
-	pbkdf2 := hash.PRF{Hash: hash.SHA256, BlockSize: 64}.PBKDF2
-	return chain(derive("pbkdf2", pbkdf2, 128), stage("romix", hash.ROMix(n, hash.Salsa(8))), derive("pbkdf2", pbkdf2, 32))
-}
-
 // neoscrypt mixes one key in two ways, and xors the results.
 func neoscrypt() []Step {
 	const size, cells = 256, 128

@@ -115,6 +115,7 @@ func TestAFailedSelfTestFailsTheCommand(t *testing.T) {
 		return []device.Device{&devicetest.Fake{Rate: 1e9}, &devicetest.Fake{Index: 1, Rate: 1e9, Tamper: blind}}, nil
 	}
 	const failure = "blake2s on GPU #1: self-test failed: missed nonce"
+	check(t, noDriver, "selftest -a scrypt-jane:1,2,3,blake2s", 0, "scrypt-jane:1,2,3 ok", "blake2s      ok")
 	check(t, oneBlind, "selftest -a blake2s", 1, "ok  GPU #0", failure, "1 of 2 runs failed")
 	check(t, oneBlind, "bench -a blake2s --time-limit 0.05", 1, "H/s        failed", failure)
 	check(t, oneBlind, "demo -a blake2s -d 1", 1, "GPU #1 is out of use: self-test failed", "no device is left")

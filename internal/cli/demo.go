@@ -40,6 +40,11 @@ func (a *app) demoCommand() *cobra.Command {
 func (a *app) demo(ctx context.Context, s *config.Settings) error {
 	algorithm, err := lookUpAlgorithm(s.Algorithm)
 	if err == nil {
+		// By today's date a schedule would ask for more memory than any form has.
+		algorithm, err = algorithm.For(algorithm.BenchHeader())
+	}
+	if err == nil {
+		s.Algorithm = algorithm.Name
 		err = s.Settle()
 	}
 	if err != nil {

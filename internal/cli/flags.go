@@ -72,7 +72,7 @@ func lookUpAlgorithms(names string) ([]*algo.Algorithm, error) {
 		return algo.All(), nil
 	}
 	var algorithms []*algo.Algorithm
-	for name := range strings.SplitSeq(names, ",") {
+	for _, name := range splitAlgorithms(names) {
 		a, err := lookUpAlgorithm(strings.TrimSpace(name))
 		if err != nil {
 			return nil, err
@@ -80,4 +80,17 @@ func lookUpAlgorithms(names string) ([]*algo.Algorithm, error) {
 		algorithms = append(algorithms, a)
 	}
 	return algorithms, nil
+}
+
+// splitAlgorithms cuts a list at its commas, but for those between the numbers of a parameter.
+func splitAlgorithms(list string) (names []string) {
+	for item := range strings.SplitSeq(list, ",") {
+		last := len(names) - 1
+		if _, err := strconv.ParseUint(item, 10, 64); err == nil && last >= 0 && strings.Contains(names[last], ":") {
+			names[last] += "," + item
+		} else {
+			names = append(names, item)
+		}
+	}
+	return names
 }

@@ -59,6 +59,9 @@ func (a *app) scan(ctx context.Context, o *scanOptions) error {
 	if err := o.span.Check(algorithm); err != nil {
 		return err
 	}
+	if algorithm, err = algorithm.For(o.span.Header); err != nil {
+		return err
+	}
 	devices, err := a.assignDevices(o.Devices, a.sideLog())
 	if err != nil {
 		return err

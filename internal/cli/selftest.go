@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"adit/internal/algo"
 	"adit/internal/config"
 	"adit/internal/device"
 	"adit/internal/rig"
@@ -27,21 +28,18 @@ func (a *app) selfTestCommand() *cobra.Command {
 }
 
 func (a *app) selfTest(ctx context.Context, s *config.Settings) error {
-	// Long enough for the whole of every known scan on the slowest interpreter.
-	const patience = 10 * time.Minute
-
 	t, err := a.newTrials(s)
 	if err != nil {
 		return err
 	}
 	for _, algorithm := range t.algorithms {
 		passed := try(ctx, t, algorithm, func(on rig.Device) (device.Info, error) {
-			searcher, err := on.Device.Load(algorithm)
-			if err != nil {
-				return device.Info{}, err
+			for _, form := range algorithm.KnownForms() {
+				if err := testForm(ctx, on.Device, form); err != nil {
+					return device.Info{}, err
+				}
 			}
-			defer searcher.Close()
-			return on.Device.Info(), device.SelfTest(ctx, searcher, algorithm, patience)
+			return on.Device.Info(), nil
 		})
 		if ctx.Err() != nil {
 			return ctx.Err()
@@ -53,4 +51,16 @@ func (a *app) selfTest(ctx context.Context, s *config.Settings) error {
 		}
 	}
 	return t.verdict()
+}
+
+func testForm(ctx context.Context, d device.Device, form *algo.Algorithm) error {
+	// Long enough for the whole of every known scan on the slowest interpreter.
+	const patience = 10 * time.Minute
+
+	searcher, err := d.Load(form)
+	if err != nil {
+		return err
+	}
+	defer searcher.Close()
+	return device.SelfTest(ctx, searcher, form, patience)
 }

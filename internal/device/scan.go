@@ -21,7 +21,7 @@ func (s Span) Check(a *algo.Algorithm) error {
 	if s.Count > NonceSpace-uint64(s.First) {
 		return fmt.Errorf("%d nonces from %d run past the last nonce, %d", s.Count, s.First, uint32(NonceSpace-1))
 	}
-	_, err := a.Hash(s.Header)
+	_, err := a.For(s.Header)
 	return err
 }
 

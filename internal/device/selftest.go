@@ -31,8 +31,12 @@ func Open(ctx context.Context, d Device, a *algo.Algorithm) (Searcher, error) {
 }
 
 // SelfTest checks that the searcher finds exactly the nonces of the algorithm's known scans: always the stretch that
-// ends in the last hit of each, and then as much of the whole scans as it can within patience.
+// ends in the last hit of each, and then as much of the whole scans as it can within patience. A form that has no
+// known scans is tried on single hashes instead.
 func SelfTest(ctx context.Context, s Searcher, a *algo.Algorithm, patience time.Duration) error {
+	if len(a.KnownScans()) == 0 {
+		return testSingleHashes(ctx, s, a)
+	}
 	for _, known := range a.KnownScans() {
 		last := known.Nonces[len(known.Nonces)-1]
 		before := min(last-known.First, tailCount-1)

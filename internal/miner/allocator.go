@@ -3,6 +3,7 @@ package miner
 import (
 	"sync"
 
+	"adit/internal/algo"
 	"adit/internal/device"
 	"adit/internal/report"
 )
@@ -33,14 +34,16 @@ type cursor struct {
 type work struct {
 	*cursor
 	job        Job
-	header     []byte        // number roll; nil when the job has run out
-	nextHeader func() []byte // number roll+1, which is being built in the background
+	form       *algo.Algorithm // of the job's algorithm, for its headers
+	header     []byte          // number roll; nil when the job has run out
+	nextHeader func() []byte   // number roll+1, which is being built in the background
 }
 
 // A grant is a range, with where it came from.
 type grant struct {
 	device.Range
 	job  Job
+	form *algo.Algorithm
 	roll uint64
 }
 
@@ -48,12 +51,11 @@ func newAllocator(log report.Log) *allocator {
 	return &allocator{log: log, changed: make(chan struct{}), cursors: map[string]*cursor{}}
 }
 
-func (a *allocator) offer(job Job) {
-	first := job.Header(0)
-
+// offer takes a job with its header number 0.
+func (a *allocator) offer(job Job, form *algo.Algorithm, first []byte) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	w := &work{cursor: a.cursorFor(string(first)), job: job, header: first}
+	w := &work{cursor: a.cursorFor(string(first)), job: job, form: form, header: first}
 	if w.roll > 0 {
 		w.header = job.Header(w.roll)
 	}
@@ -86,7 +88,7 @@ func (a *allocator) take(size device.Size) (grant, <-chan struct{}) {
 	rest := device.Span{Header: w.header, Target: w.job.Target(), First: uint32(w.nonces), Count: device.NonceSpace - w.nonces}
 	r, _ := rest.Take(size)
 	r.MayDrop = true
-	g := grant{r, w.job, w.roll}
+	g := grant{r, w.job, w.form, w.roll}
 
 	if w.nonces += uint64(r.Count); w.nonces == device.NonceSpace {
 		*w.cursor = cursor{roll: w.roll + 1}

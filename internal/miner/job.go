@@ -10,7 +10,8 @@ import (
 // A Job is work from a pool or a node: a numbered series of headers, each with all of its nonces to try. Its methods
 // are safe for concurrent use.
 type Job interface {
-	// Algorithm is what the headers are hashed with. It may differ from that of the job before.
+	// Algorithm is what the headers are hashed with. It may differ from that of the job before. All of a job's
+	// headers take the same form of it.
 	Algorithm() *algo.Algorithm
 	// Header returns the header of the given number, from 0, or nil if the job has no more. Two jobs that begin with
 	// the same header must go on the same.

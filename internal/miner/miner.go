@@ -81,13 +81,20 @@ func New(config Config) *Miner {
 }
 
 // Offer makes job the one to hash. It may be called before Run, and while the devices load. If the job is of another
-// algorithm, the devices load that and pass its self-test first.
+// algorithm, or of another form of it, the devices load that and pass its self-test first. A job that asks for more
+// than any form can do is refused in the log.
 func (m *Miner) Offer(job Job) {
-	if current, _ := m.wanted.get(); job.Algorithm().Name != current.Name {
-		m.Log.Infof("Changing to the '%s' algorithm", job.Algorithm().Name)
-		m.wanted.set(job.Algorithm())
+	first := job.Header(0)
+	form, err := job.Algorithm().For(first)
+	if err != nil {
+		m.Log.Errorf("This job cannot be mined: %v", err)
+		return
 	}
-	m.allocator.offer(job)
+	if current, _ := m.wanted.get(); form.Name != current.Name {
+		m.Log.Infof("Changing to the '%s' algorithm", form.Name)
+		m.wanted.set(form)
+	}
+	m.allocator.offer(job, form, first)
 }
 
 // SetPaused stops or restarts the hashing of Devices[n].

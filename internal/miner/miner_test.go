@@ -333,3 +333,21 @@ func TestAcceptedSharesImplyTheRate(t *testing.T) {
 		}
 	})
 }
+
+func TestAJobPicksItsFormOrIsRefused(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		jane, fake := devicetest.Algorithm(t, "scrypt-jane"), &devicetest.Fake{Rate: 1e6}
+		r := start(t, time.Second, fake)
+		r.Offer(&testJob{algorithm: jane, header: slices.Repeat([]byte{0xff}, 80)})
+		early := vectors.Scans(jane.Name)[0].Header
+		r.Offer(&testJob{algorithm: jane, header: early})
+		if err := <-r.err; err != nil || len(fake.Ranges) == 0 || !slices.Equal(fake.Ranges[0].Header, early) {
+			t.Errorf("%d ranges, error %v", len(fake.Ranges), err)
+		}
+		for _, want := range []string{"This job cannot be mined: at the header's time, 4294967295", "Changing to the 'scrypt-jane:6' algorithm"} {
+			if !strings.Contains(r.log.String(), want) {
+				t.Errorf("the log lacks %q:\n%s", want, &r.log)
+			}
+		}
+	})
+}

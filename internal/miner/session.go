@@ -63,7 +63,7 @@ func (s *session) Next(size device.Size) (device.Range, bool) {
 	}
 	var g grant
 	// The algorithm may have changed since the check above. The nonces that go untried then are worth nothing.
-	if g, s.wake = s.miner.allocator.take(size); s.wake != nil || g.job.Algorithm().Name != s.algorithm.Name {
+	if g, s.wake = s.miner.allocator.take(size); s.wake != nil || g.form.Name != s.algorithm.Name {
 		return device.Range{}, false
 	}
 	now := time.Now()

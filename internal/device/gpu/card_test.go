@@ -1,10 +1,8 @@
 package gpu_test
 
 import (
-	"encoding/binary"
 	"errors"
 	"flag"
-	"fmt"
 	"slices"
 	"testing"
 	"time"
@@ -14,7 +12,6 @@ import (
 	"adit/internal/device"
 	"adit/internal/device/devicetest"
 	"adit/internal/device/gpu"
-	"adit/internal/vectors"
 )
 
 var capKiB = flag.Int("shared", 1<<20, "cap a real card's shared memory, in `KiB`")
@@ -34,37 +31,35 @@ func realDevice(t *testing.T) device.Device {
 
 func TestRealCardGivesTheKnownAnswers(t *testing.T) {
 	d := realDevice(t)
+	var forms []*algo.Algorithm
 	for _, a := range algo.All() {
+		forms = append(forms, a.KnownForms()...)
+	}
+	for _, name := range []string{"scrypt:0", "scrypt:6", "scrypt:10"} {
+		forms = append(forms, devicetest.Algorithm(t, name))
+	}
+	for _, a := range forms {
 		t.Run(a.Name, func(t *testing.T) {
 			t.Parallel()
-			s := load(t, d, a)
-			if err := device.SelfTest(t.Context(), s, a, time.Hour); err != nil {
-				t.Fatal(err)
-			}
-			rows := vectors.Pows(a.Name)
-			for _, block := range vectors.Blocks(a.Name) {
-				rows = append(rows, block.Pow)
-			}
-			for _, row := range rows {
-				if err := expectTop(t, s, a, row); err != nil {
-					t.Errorf("%x: %v", row.Header, err)
-				}
-			}
+			expectKnownAnswers(t, d, a)
 		})
+	}
+	// Each of these takes nearly all of the card's memory, so they run alone.
+	for _, name := range []string{"scrypt:14", "scrypt-jane:14"} {
+		t.Run(name, func(t *testing.T) { expectKnownAnswers(t, d, devicetest.Algorithm(t, name)) })
 	}
 }
 
-// expectTop pins the top word of a header's hash down: it meets that limit, and not the one below.
-func expectTop(t *testing.T, s device.Searcher, a *algo.Algorithm, row vectors.Pow) error {
-	nonce := binary.LittleEndian.Uint32(row.Header[a.NonceOffset:])
-	r := device.Range{Header: row.Header, Limit: algo.HashTop(row.Hash), First: nonce, Count: 1}
-	if len(search(t, s, r).Candidates) != 1 {
-		return fmt.Errorf("the top word is over %#x", r.Limit)
+func expectKnownAnswers(t *testing.T, d device.Device, a *algo.Algorithm) {
+	s := load(t, d, a)
+	if err := device.SelfTest(t.Context(), s, a, time.Hour); err != nil {
+		t.Fatal(err)
 	}
-	if r.Limit--; r.Limit != 1<<32-1 && len(search(t, s, r).Candidates) != 0 {
-		return fmt.Errorf("the top word is under %#x", r.Limit+1)
+	for _, row := range a.KnownHashes() {
+		if err := device.ExpectTop(s, a, row); err != nil {
+			t.Errorf("%x: %v", row.Header, err)
+		}
 	}
-	return nil
 }
 
 // A long range takes every block round its loop many times, in several batches, and overflows the first buffer.

@@ -1,0 +1,71 @@
+package algo_test
+
+import (
+	"encoding/binary"
+	"strings"
+	"testing"
+
+	"adit/internal/algo"
+	"adit/internal/vectors"
+)
+
+func TestFormsWithAParameterGiveTheKnownHashes(t *testing.T) {
+	for name, rows := range map[string][]vectors.Pow{
+		"scrypt:6":                    vectors.Pows("scrypt:6"),
+		"scrypt:9":                    vectors.Pows("scrypt")[:1],
+		"SCRYPT:10":                   append(vectors.Pows("scrypt:10"), vectors.Blocks("scrypt:10")[0].Pow),
+		"scrypt:14":                   vectors.Pows("scrypt:14")[:1],
+		"scrypt-jane:8":               vectors.Pows("scrypt-jane:8"),
+		"scrypt-jane:14":              vectors.Pows("scrypt-jane:14")[:1],
+		"scrypt-jane:0,8,8":           vectors.Pows("scrypt-jane:8"),
+		"scrypt-jane:YAC":             vectors.Pows("scrypt-jane"),
+		"scrypt-jane:1367991200,4,30": vectors.Pows("scrypt-jane"),
+	} {
+		t.Run(name, func(t *testing.T) {
+			if len(rows) == 0 {
+				t.Fatal("no known answers")
+			}
+			for _, row := range rows {
+				checkHash(t, lookup(t, name), row)
+			}
+		})
+	}
+}
+
+func TestBadParametersAreRefused(t *testing.T) {
+	for name, want := range map[string]string{
+		"scrypt:":             "a factor from 0 to 15",
+		"scrypt:-1":           "a factor from 0 to 15",
+		"scrypt:1024":         "past the limit of 15, at which each hash takes 8 MiB",
+		"scrypt-jane:16":      "past the limit",
+		"scrypt-jane:1,16,30": "past the limit",
+		"scrypt-jane:1,5,4":   "MIN no more than MAX",
+		"scrypt-jane:1,2":     "START,MIN,MAX",
+		"scrypt-jane:btc":     "one of yac, ",
+		"x11:3":               "did you mean",
+	} {
+		if _, err := algo.Lookup(name); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v, want %s", name, err, want)
+		}
+	}
+}
+
+func TestAHeaderCannotAskForTooMuchMemory(t *testing.T) {
+	header := make([]byte, 80)
+	binary.LittleEndian.PutUint32(header[68:], 1<<32-1)
+	if _, err := lookup(t, "scrypt-jane").Hash(header); err == nil || !strings.Contains(err.Error(), "past the limit") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestEveryKnownAnswerBelongsToOneForm(t *testing.T) {
+	forEach(t, func(t *testing.T, a *algo.Algorithm) {
+		scans := 0
+		for _, form := range a.KnownForms() {
+			scans += len(form.KnownScans())
+		}
+		if want := len(vectors.Scans(a.Name)); scans != want {
+			t.Errorf("its forms have %d scans, not %d", scans, want)
+		}
+	})
+}
