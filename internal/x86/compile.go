@@ -47,7 +47,7 @@ func Compile(f *ir.Func, features Features) (*Program, error) {
 	g, outputs := selectKernel(perNonce, features, b)
 	k := &kernel{graph: g}
 	k.users, k.needed = g.users(outputs)
-	k.lanes = k.groupLanes(b.size, vector)
+	k.lanes = k.groupLanes(perNonce, b.size, vector)
 	banksSize := k.lanes * blockSize / vector * b.size
 	if banksSize > maxBanks {
 		return nil, fmt.Errorf("a thread would need %d MiB of memory, and can use only %d", banksSize>>20, maxBanks>>20)

@@ -57,8 +57,8 @@ func (s *selector) selectAll() (outputs []ref) {
 		switch {
 		case n.Op == ir.OpStore:
 			s.store(&n)
-		case n.Op == ir.OpLoop && lower.IsNest(n.Body):
-			s.states[ir.Value(v)] = s.selectNest(n.Loop())
+		case n.Op == ir.OpLoop:
+			s.selectAnyLoop(ir.Value(v), n.Loop())
 		case n.Op == ir.OpExtract || n.Op == ir.OpConcat: // only when an operation needs the result
 		case n.Type != ir.TypeScratch && !s.inMemory(ir.Value(v)):
 			s.value(ir.Value(v))
@@ -112,8 +112,6 @@ func (s *selector) selectNode(v ir.Value) ref {
 	case s.inMemory(v) || n.Op == ir.OpExtract || n.Op == ir.OpConcat:
 		s.bounds[v] = ir.Modulus - 1
 		return s.assemble(s.sources(v, 0, e.size))
-	case n.Op == ir.OpLoop:
-		return s.selectLoop(n.Loop())
 	case n.Op == ir.OpResult && s.states[n.Args[0]] != nil:
 		return s.states[n.Args[0]][n.Imm]
 	case n.Op == ir.OpLoad:
@@ -165,32 +163,4 @@ func (s *selector) selectNode(v ir.Value) ref {
 	default:
 		panic(fmt.Sprintf("x86: no instruction for %v", n.Op))
 	}
-}
-
-// forBody returns a selector that puts a loop's body into a graph.
-func (s *selector) forBody(l ir.Loop, g *graph) *selector {
-	body := newSelector(g, l.Body, s.features, s.banks, l.Trips)
-	body.inputCell = func(input, index, trip int) cell {
-		return s.cellOf(s.f.Source(l.Feeds[input-len(l.State)][trip], index), 0)
-	}
-	return body
-}
-
-func (s *selector) selectLoop(l ir.Loop) ref {
-	body := s.forBody(l, newGraph())
-	n := node{kind: kindLoop, loop: &loop{trips: l.Trips, body: body.graph}}
-	for i, input := range l.Body.Inputs {
-		if l.Body.Uniform(input) {
-			continue
-		}
-		n.size = sizeOf(l.Body.Nodes[input].Type)
-		body.refs[input] = body.add(node{kind: kindInput, size: n.size, index: len(n.args)})
-		if i < len(l.State) {
-			n.args, n.loop.state = append(n.args, s.value(l.State[i])), append(n.loop.state, body.refs[input])
-		} else {
-			n.args = append(n.args, s.value(l.Feeds[i-len(l.State)][0]))
-		}
-	}
-	n.loop.outputs = body.selectAll()
-	return s.add(n)
 }
