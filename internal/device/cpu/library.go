@@ -17,8 +17,9 @@ type library struct {
 	// ownHeaders makes each lane bring a header of its own and leave a whole digest, to check shares, not find them.
 	ownHeaders bool
 
-	mu   sync.Mutex
-	runs map[string]*compiledRun
+	mu     sync.Mutex
+	runs   map[string]*compiledRun
+	memory uint64 // the most scratch that a run needs for a nonce
 }
 
 type compiledRun struct {
@@ -78,7 +79,7 @@ func (l *library) compile(run algo.Run) (*compiledRun, error) {
 	if run.Fork != nil {
 		compiled.digestWords--
 	}
-	l.runs[string(key)] = compiled
+	l.runs[string(key)], l.memory = compiled, max(l.memory, memoryOf(graph))
 	return compiled, nil
 }
 
@@ -88,6 +89,18 @@ func withAllInputsPerNonce(f *ir.Func) *ir.Func {
 		inputs[i] = e.F.AddInput(ir.Type32, ir.PerNonce)
 	}
 	return e.Finish(e.Inline(f, inputs))
+}
+
+// granule is how many nonces a thread takes at a time. Where memory makes a hash slow, a whole batch would keep a new
+// job waiting.
+func (l *library) granule() uint32 {
+	const slowMemory, few = 256 << 10, 16
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.memory >= slowMemory {
+		return few
+	}
+	return batchLanes
 }
 
 func (l *library) close() {

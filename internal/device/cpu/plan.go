@@ -93,7 +93,7 @@ func (p *planner) cut(steps []algo.Step, size int) (run algo.Run, rest []algo.St
 		hard := false
 		if p.stagesPerRun() > 1 {
 			graph := p.algorithm.Graph(algo.Run{Stages: []*algo.Stage{step.Stage}, DigestSize: size})
-			hard, size = len(graph.Memories()) > 0, 4*len(graph.Outputs)
+			hard, size = memoryOf(graph) > 0, 4*len(graph.Outputs)
 		}
 		if hard && i > 0 {
 			return run, steps[i:]

@@ -50,7 +50,7 @@ func (s *searcher) work() {
 }
 
 func (s *searcher) Shape() device.Shape {
-	return device.Shape{Depth: len(s.tasks), Granule: batchLanes}
+	return device.Shape{Depth: len(s.tasks), Granule: s.library.granule()}
 }
 
 // check refuses a range that the searcher cannot take at any time.

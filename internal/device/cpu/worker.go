@@ -33,11 +33,13 @@ func (w *worker) search(r device.Range, found []uint32, abandoned *atomic.Bool) 
 		return found, err
 	}
 	w.limit, w.found = r.Limit, found
-	first := w.stops[0]
+	first, granule := w.stops[0], w.granule()
 	for nonce, left := r.First, r.Count; left > 0 && !abandoned.Load(); {
-		lanes := min(left, batchLanes)
+		lanes := min(left, granule)
 		countFrom(&first.in[0], nonce)
-		w.arrive(first, int(lanes))
+		if w.arrive(first, int(lanes)); granule < batchLanes {
+			w.drain()
+		}
 		nonce, left = nonce+lanes, left-lanes
 	}
 	w.drain()
