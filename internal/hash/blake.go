@@ -8,14 +8,16 @@ import (
 )
 
 // BLAKE512 is BLAKE-512 of Aumasson, Henzen, Meier and Phan, "SHA-3 proposal BLAKE", version 1.3, with no salt.
-func BLAKE512(b *ir.Builder, message []ir.Byte) []ir.Byte {
-	return blake(b, message, sha512.iv(), blake512Constants(), 16, [4]int{32, 25, 16, 11})
+func BLAKE512(b *ir.Builder, message []ir.Byte) []ir.Byte { return blake512().hash(b, message) }
+
+func blake512() blake[uint64] {
+	return blake[uint64]{sha512.iv(), blake512Constants(), 16, [4]int{32, 25, 16, 11}}
 }
 
 // BLAKE256 is BLAKE-256 with the given number of rounds. The final proposal has 14.
 func BLAKE256(rounds int) Func {
 	return func(b *ir.Builder, message []ir.Byte) []ir.Byte {
-		return blake(b, message, sha256.iv(), blake256Constants(), rounds, [4]int{16, 12, 8, 7})
+		return blake[uint32]{sha256.iv(), blake256Constants(), rounds, [4]int{16, 12, 8, 7}}.hash(b, message)
 	}
 }
 
@@ -24,24 +26,36 @@ var (
 	blake512Constants = sync.OnceValue(func() []uint64 { return piWords[uint64](16) })
 )
 
-func blake[T ir.Unsigned](b *ir.Builder, message []ir.Byte, iv, constants []T, rounds int, rotations [4]int) []ir.Byte {
-	size := wordSize[T]()
-	padded := pad(b, message, 0x80, 16*size, bigEndian(8*len(message), 2*size))
-	flip(&padded[len(padded)-2*size-1], 0x01)
-	h, c := ir.Consts(b, iv...), ir.Consts(b, constants...)
-	for i, block := range blocks(padded, 16*size) {
-		m := ir.FromBigEndian[T](block...)
-		v := slices.Concat(h, c[:8])
-		counter := T(bitCounter(message, i, 16*size))
-		flip(&v[12], counter)
-		flip(&v[13], counter)
-		for r := range rounds {
-			sigma := &blakeSigma[r%10]
-			blakeRound(v, rotations, func(i int) ir.Word[T] { return m[sigma[i]].Xor(c[sigma[i^1]]) })
-		}
-		h = xorEach(h, v[:8], v[8:])
+// blake is one word size and number of rounds.
+type blake[T ir.Unsigned] struct {
+	iv, constants []T
+	rounds        int
+	rotations     [4]int
+}
+
+func (p blake[T]) hash(b *ir.Builder, message []ir.Byte) []ir.Byte {
+	h, blockSize := ir.Consts(b, p.iv...), 16*wordSize[T]()
+	for i, block := range blocks(followedBy(b, message, p.padding(len(message))), blockSize) {
+		h = p.compress(b, h, block, ir.Const(b, T(bitCounter(len(message), i, blockSize))))
 	}
 	return ir.ToBigEndian(h...)
+}
+
+func (blake[T]) padding(length int) []byte {
+	tail := sha2Padding[T](length)
+	tail[len(tail)-2*wordSize[T]()-1] |= 0x01
+	return tail
+}
+
+func (p blake[T]) compress(b *ir.Builder, h []ir.Word[T], block []ir.Byte, counter ir.Word[T]) []ir.Word[T] {
+	m, c := ir.FromBigEndian[T](block...), ir.Consts(b, p.constants...)
+	v := slices.Concat(h, c[:8])
+	v[12], v[13] = v[12].Xor(counter), v[13].Xor(counter)
+	for r := range p.rounds {
+		sigma := &blakeSigma[r%10]
+		blakeRound(v, p.rotations, func(i int) ir.Word[T] { return m[sigma[i]].Xor(c[sigma[i^1]]) })
+	}
+	return xorEach(h, v[:8], v[8:])
 }
 
 // blakeRound applies G to the columns and then the diagonals of v. The i-th half of a G takes in input(i), if there

@@ -33,7 +33,7 @@ func blake2[T ir.Unsigned](b *ir.Builder, key, message []ir.Byte, iv []T, rounds
 	for i, block := range all {
 		m := ir.Regroup[ir.Word[T]](block...)
 		v := slices.Concat(h, ir.Consts(b, iv...))
-		flip(&v[12], T(bitCounter(message, i, blockSize)/8))
+		flip(&v[12], T(bitCounter(len(message), i, blockSize)/8))
 		if i == len(all)-1 {
 			v[14] = v[14].Not()
 		}

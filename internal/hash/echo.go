@@ -12,7 +12,7 @@ func ECHO512(b *ir.Builder, message []ir.Byte) []ir.Byte {
 	v := slices.Repeat([]ir.Block{constBlock(b, digestBits)}, 8)
 	trailer := slices.Concat(littleEndian(digestBits, 2), littleEndian(8*len(message), 16))
 	for i, block := range blocks(pad(b, message, 0x80, blockSize, trailer), blockSize) {
-		m, counter := ir.Regroup[ir.Block](block...), bitCounter(message, i, blockSize)
+		m, counter := ir.Regroup[ir.Block](block...), bitCounter(len(message), i, blockSize)
 		w := ir.Repeat(10, slices.Concat(v, m), func(t ir.Trip, w []ir.Block) (next []ir.Block) {
 			salt := constBlock(b, 0)
 			for column := range 4 {

@@ -13,9 +13,9 @@ type groestl struct {
 }
 
 // Groestl512 is Grøstl-512.
-func Groestl512(b *ir.Builder, message []ir.Byte) []ir.Byte {
-	return groestl{16, 14, [8]int{0, 1, 2, 3, 4, 5, 6, 11}, [8]int{1, 3, 5, 11, 0, 2, 4, 6}}.hash(b, message)
-}
+func Groestl512(b *ir.Builder, message []ir.Byte) []ir.Byte { return groestl512.hash(b, message) }
+
+var groestl512 = groestl{16, 14, [8]int{0, 1, 2, 3, 4, 5, 6, 11}, [8]int{1, 3, 5, 11, 0, 2, 4, 6}}
 
 // Groestl256 is Grøstl-256.
 func Groestl256(b *ir.Builder, message []ir.Byte) []ir.Byte {
@@ -25,14 +25,29 @@ func Groestl256(b *ir.Builder, message []ir.Byte) []ir.Byte {
 var groestlMixBytes = sync.OnceValue(func() *ir.Matrix { return ir.AESField.Circulant(2, 2, 3, 4, 5, 3, 5, 7) })
 
 func (g groestl) hash(b *ir.Builder, message []ir.Byte) []ir.Byte {
-	blockSize, digestSize := 8*g.columns, 4*g.columns
-	h := ir.Regroup[ir.U64](ir.Consts(b, bigEndian(8*digestSize, blockSize)...)...)
-	count := (len(message)+8)/blockSize + 1
-	for _, block := range blocks(pad(b, message, 0x80, blockSize, bigEndian(count, 8)), blockSize) {
-		m := ir.Regroup[ir.U64](block...)
-		h = xorEach(g.p(xorEach(m, h)), g.q(m), h)
+	h := g.start(b)
+	for _, block := range blocks(followedBy(b, message, g.padding(len(message))), 8*g.columns) {
+		h = g.compress(h, block)
 	}
-	return ir.Regroup[ir.Byte](xorEach(g.p(h), h)...)[digestSize:]
+	return g.output(h)
+}
+
+func (g groestl) start(b *ir.Builder) []ir.U64 {
+	return ir.Regroup[ir.U64](ir.Consts(b, bigEndian(32*g.columns, 8*g.columns)...)...)
+}
+
+func (g groestl) padding(length int) []byte {
+	blockSize := 8 * g.columns
+	return padding(length, 0x80, blockSize, bigEndian((length+8)/blockSize+1, 8))
+}
+
+func (g groestl) compress(h []ir.U64, block []ir.Byte) []ir.U64 {
+	m := ir.Regroup[ir.U64](block...)
+	return xorEach(g.p(xorEach(m, h)), g.q(m), h)
+}
+
+func (g groestl) output(h []ir.U64) []ir.Byte {
+	return ir.Regroup[ir.Byte](xorEach(g.p(h), h)...)[4*g.columns:]
 }
 
 func (g groestl) p(state []ir.U64) []ir.U64 { return g.permute(state, g.shiftsP, 0, 0) }

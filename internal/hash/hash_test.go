@@ -7,6 +7,7 @@ import (
 	_ "crypto/sha3"
 	_ "crypto/sha512"
 	"maps"
+	"slices"
 	"testing"
 
 	"adit/internal/hash"
@@ -67,6 +68,25 @@ func TestEveryLengthAgainstTheStandardLibrary(t *testing.T) {
 			}
 			message = append(message, byte(37*len(message)))
 			want.Write(message[len(message)-1:])
+		}
+	}
+}
+
+func TestBlockwiseHashesGiveTheKnownAnswers(t *testing.T) {
+	for name, h := range map[string]hash.Blockwise{
+		"blake512": hash.BLAKE512Blockwise, "groestl512": hash.Groestl512Blockwise, "hefty1": hash.HEFTY1Blockwise, "keccak512": hash.Keccak512Blockwise,
+	} {
+		for _, row := range vectors.Digests(name) {
+			got := digest(t, func(b *ir.Builder, pieces []ir.Byte) []ir.Byte {
+				state := h.Start(b)
+				for piece := range slices.Chunk(pieces, h.PieceSize()) {
+					state = h.Absorb(b, state, piece)
+				}
+				return h.Finish(b, state)
+			}, slices.Concat(h.Pieces(row.Input)...))
+			if !bytes.Equal(got, row.Digest) {
+				t.Errorf("%s of %d bytes: got %x, want %x", name, len(row.Input), got, row.Digest)
+			}
 		}
 	}
 }

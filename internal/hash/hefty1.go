@@ -9,19 +9,28 @@ import (
 // HEFTY1 is Heavycoin's SHA-256, in which a sponge of four words meddles with every round. It has no specification
 // but that coin's program. Its branches and its rotations by data are done here with masks.
 func HEFTY1(b *ir.Builder, message []ir.Byte) []ir.Byte {
-	k := sha256.k()
-	h, sponge := ir.Consts(b, sha256.iv()...), zeros[uint32](b, 4)
+	state := heftyStart(b)
 	for _, block := range sha2Blocks[uint32](b, message) {
-		state := ir.Repeat(16, slices.Concat(sponge, block), func(t ir.Trip, state []ir.U32) []ir.U32 {
-			s, w := heftySponge(state[:4]), state[4:]
-			s.feed(w[0].Xor(ir.TripConst(t, func(i int) uint32 { return k[i] })))
-			return slices.Concat([]ir.U32(s), rotated(w, 1))
-		})
-		state = heftyRounds(slices.Concat(state[:4], h, block), k[:16], ir.U32.Xor)
-		state = heftyRounds(state, k[16:], ir.U32.Add)
-		h, sponge = addEach(h, state[4:12]), state[:4]
+		state = heftyCompress(state, block)
 	}
-	return ir.ToBigEndian(h...)
+	return ir.ToBigEndian(state[4:]...)
+}
+
+// heftyStart is the sponge, and then the chaining value.
+func heftyStart(b *ir.Builder) []ir.U32 {
+	return slices.Concat(zeros[uint32](b, 4), ir.Consts(b, sha256.iv()...))
+}
+
+func heftyCompress(before, block []ir.U32) []ir.U32 {
+	k, sponge, h := sha256.k(), before[:4], before[4:]
+	state := ir.Repeat(16, slices.Concat(sponge, block), func(t ir.Trip, state []ir.U32) []ir.U32 {
+		s, w := heftySponge(state[:4]), state[4:]
+		s.feed(w[0].Xor(ir.TripConst(t, func(i int) uint32 { return k[i] })))
+		return slices.Concat([]ir.U32(s), rotated(w, 1))
+	})
+	state = heftyRounds(slices.Concat(state[:4], h, block), k[:16], ir.U32.Xor)
+	state = heftyRounds(state, k[16:], ir.U32.Add)
+	return slices.Concat(state[:4], addEach(h, state[4:12]))
 }
 
 // heftyRounds runs on the sponge, the eight working words and the window of the schedule.

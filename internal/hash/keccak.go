@@ -14,14 +14,22 @@ func SHA3x256(b *ir.Builder, message []ir.Byte) []ir.Byte { return keccak(b, mes
 // Lane (x, y) is word x + 5y of the state.
 func keccak(b *ir.Builder, message []ir.Byte, marker byte, digestSize int) []ir.Byte {
 	rate := 200 - 2*digestSize
-	padded := pad(b, message, marker, rate, nil)
-	flip(&padded[len(padded)-1], 0x80)
 	state := zeros[uint64](b, 25)
-	for _, block := range blocks(padded, rate) {
-		copy(state, xorEach(ir.Regroup[ir.U64](block...), state))
-		state = ir.Repeat(24, state, keccakRound)
+	for _, block := range blocks(followedBy(b, message, keccakPadding(len(message), marker, rate)), rate) {
+		state = keccakAbsorb(state, block)
 	}
 	return ir.Regroup[ir.Byte](state[:digestSize/8]...)
+}
+
+func keccakPadding(length int, marker byte, rate int) []byte {
+	tail := padding(length, marker, rate, nil)
+	tail[len(tail)-1] |= 0x80
+	return tail
+}
+
+func keccakAbsorb(state []ir.U64, block []ir.Byte) []ir.U64 {
+	copy(state, xorEach(ir.Regroup[ir.U64](block...), state))
+	return ir.Repeat(24, state, keccakRound)
 }
 
 // keccakRound is θ, ρ, π, χ and ι (section 3.2), finishing one plane at a time.

@@ -7,10 +7,18 @@ import (
 	"adit/internal/ir"
 )
 
-// pad appends a marker byte, then the fewest zeros that let the trailer end a block, then the trailer.
+// padding is a marker byte, then the fewest zeros that let the trailer end a block, then the trailer.
+func padding(length int, marker byte, blockSize int, trailer []byte) []byte {
+	return slices.Concat([]byte{marker}, make([]byte, mod(-length-1-len(trailer), blockSize)), trailer)
+}
+
+// pad appends a message's padding.
 func pad(b *ir.Builder, message []ir.Byte, marker byte, blockSize int, trailer []byte) []ir.Byte {
-	fill := make([]byte, mod(-len(message)-1-len(trailer), blockSize))
-	return slices.Concat(message, ir.Consts(b, slices.Concat([]byte{marker}, fill, trailer)...))
+	return followedBy(b, message, padding(len(message), marker, blockSize, trailer))
+}
+
+func followedBy(b *ir.Builder, message []ir.Byte, tail []byte) []ir.Byte {
+	return slices.Concat(message, ir.Consts(b, tail...))
 }
 
 // zeroFill appends the fewest zeros that make whole blocks.
@@ -31,11 +39,11 @@ func blocks(padded []ir.Byte, blockSize int) [][]ir.Byte {
 }
 
 // bitCounter is the HAIFA counter of block i: the message's bits up to the block's end, or 0 if it holds none.
-func bitCounter(message []ir.Byte, i, blockSize int) uint64 {
-	if i*blockSize >= len(message) {
+func bitCounter(length, i, blockSize int) uint64 {
+	if i*blockSize >= length {
 		return 0
 	}
-	return 8 * uint64(min((i+1)*blockSize, len(message)))
+	return 8 * uint64(min((i+1)*blockSize, length))
 }
 
 // littleEndian writes n in size bytes.

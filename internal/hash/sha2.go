@@ -44,10 +44,14 @@ func SHA512t256(b *ir.Builder, message []ir.Byte) []ir.Byte {
 	return ir.ToBigEndian(sha512.hash(b, iv, message)[:4]...)
 }
 
+func sha2Padding[T ir.Unsigned](length int) []byte {
+	size := wordSize[T]()
+	return padding(length, 0x80, 16*size, bigEndian(8*length, 2*size))
+}
+
 // sha2Blocks pads a message and cuts it into blocks of 16 words.
 func sha2Blocks[T ir.Unsigned](b *ir.Builder, message []ir.Byte) [][]ir.Word[T] {
-	size := wordSize[T]()
-	padded := pad(b, message, 0x80, 16*size, bigEndian(8*len(message), 2*size))
+	padded := followedBy(b, message, sha2Padding[T](len(message)))
 	return slices.Collect(slices.Chunk(ir.FromBigEndian[T](padded...), 16))
 }
 

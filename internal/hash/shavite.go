@@ -16,7 +16,7 @@ func SHAvite512(b *ir.Builder, message []ir.Byte) []ir.Byte {
 	}
 	trailer := slices.Concat(littleEndian(8*len(message), 16), littleEndian(digestBits, 2))
 	for i, block := range blocks(pad(b, message, 0x80, blockSize, trailer), blockSize) {
-		h = shaviteCompress(b, h, block, bitCounter(message, i, blockSize))
+		h = shaviteCompress(b, h, block, bitCounter(len(message), i, blockSize))
 	}
 	return ir.Regroup[ir.Byte](h...)
 }

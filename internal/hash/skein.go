@@ -26,7 +26,7 @@ func skeinUBI(b *ir.Builder, h []ir.U64, message []ir.Byte, blockType uint64) []
 	const first, final = 1 << 62, 1 << 63
 	all := zeroFilledBlocks(b, message, 64)
 	for i, block := range all {
-		position, flags := bitCounter(message, i, 64)/8, blockType<<56
+		position, flags := bitCounter(len(message), i, 64)/8, blockType<<56
 		if i == 0 {
 			flags |= first
 		}
