@@ -88,7 +88,7 @@ func BenchmarkSumAll(b *testing.B) {
 }
 
 func TestOneCallTakesHeadersOfSeveralForms(t *testing.T) {
-	for _, name := range []string{"scrypt-jane", "scrypt:6"} {
+	for _, name := range []string{"phi2", "scrypt-jane", "scrypt:6"} {
 		var headers [][]byte
 		var want []pow.Hash
 		for _, row := range vectors.Pows(name) {

@@ -55,8 +55,14 @@ type Dialect int
 
 // The dialects.
 const (
-	DialectPlain  Dialect = iota // Bitcoin's
-	DialectLBRY                  // a job also has the claim trie's root, which follows the Merkle root in the header
-	DialectDecred                // the coinbase fields hold the header itself, and there is no Merkle step
-	DialectSia                   // the header is the parent's id, a 64-bit nonce, the time and a BLAKE2b Merkle root
+	DialectPlain    Dialect = iota // Bitcoin's
+	DialectLBRY                    // a job also has the claim trie's root, which follows the Merkle root in the header
+	DialectDecred                  // the coinbase fields hold the header itself, and there is no Merkle step
+	DialectSia                     // the header is the parent's id, a 64-bit nonce, the time and a BLAKE2b Merkle root
+	DialectHeavy                   // as DialectMjollnir, and a vote and the job's reward follow the nonce
+	DialectMjollnir                // a share's time and nonce are sent as the header's bytes
+	DialectPhi2                    // a job may have two more roots, which follow the nonce
 )
+
+// SubmitsHeaderBytes reports whether a share's time and nonce are little-endian on the wire, the reverse of the usual.
+func (d Dialect) SubmitsHeaderBytes() bool { return d == DialectHeavy || d == DialectMjollnir }

@@ -42,6 +42,7 @@ func TestBadParametersAreRefused(t *testing.T) {
 		"scrypt-jane:1,5,4":   "MIN no more than MAX",
 		"scrypt-jane:1,2":     "START,MIN,MAX",
 		"scrypt-jane:btc":     "one of yac, ",
+		"phi2:84":             "80 or 144",
 		"x11:3":               "did you mean",
 	} {
 		if _, err := algo.Lookup(name); err == nil || !strings.Contains(err.Error(), want) {

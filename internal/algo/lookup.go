@@ -15,6 +15,7 @@ func All() []*Algorithm {
 
 // parameters reads what follows the colon, for the algorithms that take something there.
 var parameters = map[string]func(text string) (*Algorithm, error){
+	"phi2":        parsePhi2,
 	"scrypt":      scryptByFactor.parse,
 	"scrypt-jane": parseJane,
 }

@@ -15,11 +15,13 @@ const (
 	MerkleSingle                   // the coinbase by SHA-256 once
 	MerkleSHA3                     // the coinbase by SHA3-256 twice
 	MerkleGOST                     // GOSTcoin's: see gostRoot
+	MerkleHeavy                    // the coinbase and each branch by the heavy hash
 )
 
 // MerkleRoot folds the branches into the hash of the coinbase. It is safe for concurrent use.
 func (a *Algorithm) MerkleRoot(coinbase []byte, branches [][32]byte) [32]byte {
 	var root [32]byte
+	join := func(pair []byte) [32]byte { return twice(stdsha256.Sum256, pair) }
 	switch a.Merkle {
 	case MerkleDouble:
 		root = twice(stdsha256.Sum256, coinbase)
@@ -27,11 +29,13 @@ func (a *Algorithm) MerkleRoot(coinbase []byte, branches [][32]byte) [32]byte {
 		root = stdsha256.Sum256(coinbase)
 	case MerkleGOST:
 		return gostRoot(coinbase, len(branches))
+	case MerkleHeavy:
+		root, join = heavySum(coinbase), heavySum
 	case MerkleSHA3:
 		root = twice(stdsha3.Sum256, coinbase)
 	}
 	for _, branch := range branches {
-		root = twice(stdsha256.Sum256, slices.Concat(root[:], branch[:]))
+		root = join(slices.Concat(root[:], branch[:]))
 	}
 	return root
 }
@@ -42,7 +46,7 @@ func twice(sum func([]byte) [32]byte, message []byte) [32]byte {
 }
 
 // MerkleBranches gives the branches for a coinbase that is followed by transactions with these ids. They suit every
-// rule, since of GOSTcoin's branches only the number counts.
+// rule but MerkleHeavy, since of GOSTcoin's branches only the number counts.
 func MerkleBranches(ids [][32]byte) (branches [][32]byte) {
 	for len(ids) > 0 {
 		branches = append(branches, ids[0])

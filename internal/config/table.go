@@ -182,7 +182,7 @@ var ignoredOptions = []*option{
 	{name: "cuda-schedule", value: "X", ignored: "adit always sleeps while it waits for a GPU"},
 	{name: "texture-cache", value: "X", ignored: obsolete},
 	{name: "scratchpad", short: 'k', value: "X", ignored: obsolete},
-	{name: "vote", value: "X", ignored: obsolete},
+	{name: "vote", value: "X", ignored: "adit sends no vote"},
 	{name: "trust-pool", ignored: obsolete},
 	{name: "pstate", value: "X", ignored: obsolete},
 	{name: "tlimit", value: "X", ignored: "use --max-temp to keep a card cool"},

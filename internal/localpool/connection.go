@@ -7,7 +7,10 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"net"
+	"slices"
 	"time"
+
+	"adit/internal/algo"
 )
 
 // sendTimeout drops a miner that has stopped reading, since it holds up the others.
@@ -42,6 +45,7 @@ type reply struct {
 // A connection is one miner.
 type connection struct {
 	conn       net.Conn
+	algorithm  *algo.Algorithm
 	dialect    dialect
 	session    []byte  // its id, which the extranonce1 is made of
 	difficulty float64 // the last one sent; guarded by the pool's lock
@@ -53,7 +57,7 @@ func (p *Pool) serveMiner(ctx context.Context, conn net.Conn) {
 
 	p.mu.Lock()
 	p.connections++
-	c := &connection{conn: conn, dialect: dialects[p.config.Algorithm.Dialect], session: binary.BigEndian.AppendUint32(nil, p.connections)}
+	c := &connection{conn: conn, algorithm: p.config.Algorithm, dialect: dialects[p.config.Algorithm.Dialect], session: binary.BigEndian.AppendUint32(nil, p.connections)}
 	p.mu.Unlock()
 	defer func() {
 		p.mu.Lock()
@@ -141,6 +145,10 @@ func (p *Pool) judge(c *connection, params []any) *refusal {
 	if params[1] != j.id() {
 		return &refusal{codeStale, "stale share"}
 	}
+	if c.algorithm.Dialect.SubmitsHeaderBytes() {
+		slices.Reverse(ntime)
+		slices.Reverse(nonce)
+	}
 	s := share{extranonce1, extranonce2, binary.BigEndian.Uint32(ntime), binary.BigEndian.Uint32(nonce)}
 	if refused := j.check(p.config.Algorithm, s); refused != nil {
 		return refused
@@ -173,7 +181,7 @@ func (c *connection) sendJob(j *job) {
 		c.difficulty = j.difficulty
 		c.send(request{Method: "mining.set_difficulty", Params: []any{j.difficulty}})
 	}
-	c.send(request{Method: "mining.notify", Params: notifyParams(j, c.dialect.notice(j))})
+	c.send(request{Method: "mining.notify", Params: notifyParams(j, c.dialect.notice(c.algorithm, j))})
 }
 
 // send writes the line in one call, so lines from different goroutines do not mix.

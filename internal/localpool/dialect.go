@@ -14,16 +14,19 @@ import (
 type dialect interface {
 	// extranonces returns the extranonce1 of a session, and the size of its extranonce2.
 	extranonces(session []byte) ([]byte, int)
-	notice(j *job) notice
+	notice(a *algo.Algorithm, j *job) notice
 	// header is nil if the share has changed what it must keep.
 	header(a *algo.Algorithm, j *job, s share) []byte
 }
 
 var dialects = map[algo.Dialect]dialect{
-	algo.DialectPlain:  bitcoin{},
-	algo.DialectLBRY:   bitcoin{claims: true},
-	algo.DialectDecred: decred{},
-	algo.DialectSia:    sia{},
+	algo.DialectPlain:    bitcoin{},
+	algo.DialectLBRY:     bitcoin{claims: true},
+	algo.DialectHeavy:    heavy{},
+	algo.DialectMjollnir: bitcoin{},
+	algo.DialectPhi2:     phi2{},
+	algo.DialectDecred:   decred{},
+	algo.DialectSia:      sia{},
 }
 
 // A notice is the part of mining.notify that differs by dialect.
@@ -32,6 +35,7 @@ type notice struct {
 	coinbase1, coinbase2 []byte
 	branches             [][32]byte
 	version              []byte
+	trailer              []byte // a last parameter, if any
 }
 
 func notifyParams(j *job, n notice) []any {
@@ -43,7 +47,11 @@ func notifyParams(j *job, n notice) []any {
 	for _, branch := range n.branches {
 		branches = append(branches, hex.EncodeToString(branch[:]))
 	}
-	return append(params, branches, hex.EncodeToString(n.version), fmt.Sprintf("%08x", bits), fmt.Sprintf("%08x", j.time), true)
+	params = append(params, branches, hex.EncodeToString(n.version), fmt.Sprintf("%08x", bits), fmt.Sprintf("%08x", j.time), true)
+	if n.trailer != nil {
+		params = append(params, hex.EncodeToString(n.trailer))
+	}
+	return params
 }
 
 func littleEndian(words ...uint32) (out []byte) {
@@ -67,7 +75,7 @@ const extranonce2Size = 4
 
 func (bitcoin) extranonces(session []byte) ([]byte, int) { return session, extranonce2Size }
 
-func (d bitcoin) notice(j *job) notice {
+func (d bitcoin) notice(_ *algo.Algorithm, j *job) notice {
 	n := notice{hashes: [][]byte{bigEndianWords(j.previous)}, branches: j.branches, version: binary.BigEndian.AppendUint32(nil, version)}
 	if d.claims {
 		n.hashes = append(n.hashes, bigEndianWords(j.otherRoot))
@@ -86,6 +94,47 @@ func (d bitcoin) header(a *algo.Algorithm, j *job, s share) []byte {
 	return append(header, littleEndian(s.time, bits, s.nonce)...)
 }
 
+// heavy names a reward, which follows the nonce and a vote. It takes no vote but 0.
+type heavy struct{ bitcoin }
+
+const heavyReward = 0x0102
+
+func (d heavy) notice(a *algo.Algorithm, j *job) notice {
+	n := d.bitcoin.notice(a, j)
+	n.trailer = binary.BigEndian.AppendUint16(nil, heavyReward)
+	return n
+}
+
+func (d heavy) header(a *algo.Algorithm, j *job, s share) []byte {
+	return append(d.bitcoin.header(a, j, s), littleEndian(heavyReward<<16)...)
+}
+
+// phi2 has two more roots after the nonce, in the form whose header has room for them.
+type phi2 struct{ bitcoin }
+
+func (phi2) roots(a *algo.Algorithm, j *job) [][32]byte {
+	if a.HeaderSize == a.NonceOffset+4 {
+		return nil
+	}
+	return [][32]byte{j.otherRoot, j.branches[0]}
+}
+
+func (d phi2) notice(a *algo.Algorithm, j *job) notice {
+	n := d.bitcoin.notice(a, j)
+	if roots := d.roots(a, j); roots != nil {
+		n.hashes = append(n.hashes, slices.Concat(bigEndianWords(roots[0]), bigEndianWords(roots[1])))
+	}
+	return n
+}
+
+func (d phi2) header(a *algo.Algorithm, j *job, s share) []byte {
+	header := d.bitcoin.header(a, j, s)
+	for _, root := range d.roots(a, j) {
+		header = append(header, root[:]...)
+	}
+	return header
+}
+
 // decred is as yiimp speaks it: extranonce2 is extranonce1, whose leading zeros the miner may change.
 type decred struct{}
 
@@ -102,7 +151,7 @@ func (decred) body(j *job, time, nonce uint32) []byte {
 	return slices.Concat(j.branches[0][:], j.otherRoot[:], votesAndTickets, littleEndian(bits, 0, 0, j.height, 0, time, nonce))
 }
 
-func (d decred) notice(j *job) notice {
+func (d decred) notice(_ *algo.Algorithm, j *job) notice {
 	return notice{
 		hashes:    [][]byte{bigEndianWords(j.previous)},
 		coinbase1: d.body(j, j.time, 0), coinbase2: littleEndian(decredStakeVersion), version: littleEndian(version),
@@ -123,7 +172,7 @@ type sia struct{}
 
 func (sia) extranonces(session []byte) ([]byte, int) { return session[len(session)-2:], 2 }
 
-func (sia) notice(j *job) notice {
+func (sia) notice(_ *algo.Algorithm, j *job) notice {
 	words := slices.Collect(slices.Chunk(j.previous[:], 4))
 	slices.Reverse(words)
 	return notice{hashes: [][]byte{slices.Concat(words...)}, coinbase1: j.otherRoot[:], version: make([]byte, 4)}

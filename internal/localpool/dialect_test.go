@@ -15,7 +15,11 @@ import (
 
 // The client's layouts are checked against real blocks, and the pool's against the client's.
 func TestTheClientAndThePoolAgreeOnEveryAlgorithm(t *testing.T) {
-	for _, a := range algo.All() {
+	withRoots, err := algo.Lookup("phi2:144")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, a := range append(algo.All(), withRoots) {
 		if a.Dialect == algo.DialectPlain && a.Merkle == algo.MerkleDouble && a.HeaderSize == 80 && a.Name != "zr5" && a.Name != "x16rt" {
 			continue // they differ from these two in the hash alone
 		}

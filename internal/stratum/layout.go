@@ -22,10 +22,13 @@ type layout struct {
 }
 
 var layouts = map[algo.Dialect]func(*algo.Algorithm, notice, extranonce) (layout, error){
-	algo.DialectPlain:  bitcoinLayout,
-	algo.DialectLBRY:   bitcoinLayout,
-	algo.DialectDecred: decredLayout,
-	algo.DialectSia:    siaLayout,
+	algo.DialectPlain:    bitcoinLayout,
+	algo.DialectLBRY:     bitcoinLayout,
+	algo.DialectHeavy:    bitcoinLayout,
+	algo.DialectMjollnir: bitcoinLayout,
+	algo.DialectPhi2:     bitcoinLayout,
+	algo.DialectDecred:   decredLayout,
+	algo.DialectSia:      siaLayout,
 }
 
 func bitcoinLayout(a *algo.Algorithm, n notice, e extranonce) (layout, error) {
@@ -33,10 +36,17 @@ func bitcoinLayout(a *algo.Algorithm, n notice, e extranonce) (layout, error) {
 	if a.Dialect == algo.DialectLBRY {
 		after = slices.Concat(n.claimRoot[:], after)
 	}
+	var tail []byte // after the nonce
+	switch {
+	case a.Dialect == algo.DialectHeavy:
+		tail = []byte{0, 0, n.reward[1], n.reward[0]} // no vote
+	case n.stateRoots != [64]byte{}:
+		tail = source.SwapWords(n.stateRoots[:])
+	}
 	return layout{
 		header: func(extranonce2 []byte) []byte {
 			root := a.MerkleRoot(slices.Concat(n.coinbase1, []byte(e.prefix), extranonce2, n.coinbase2), n.branches)
-			return slices.Concat(source.SwapWords(before), root[:], source.SwapWords(after))
+			return slices.Concat(source.SwapWords(before), root[:], source.SwapWords(after), tail)
 		},
 		room:       e.size,
 		hasVersion: a.Name != "zr5", // there the rollable bits are a check field

@@ -90,3 +90,27 @@ func TestAJobOfAnotherDialectIsExplained(t *testing.T) {
 		})
 	}
 }
+
+func TestHeavyAndPhi2AddToTheHeader(t *testing.T) {
+	const previous, rest = `"j","` + "0000000000000000000000000000000000000000000000000000000000000000" + `",`, `"00","",[],"00000001","1d00ffff","531af038",true`
+	const usual, reversed = `"531af038","7d4febcc"`, `"38f01a53","cceb4f7d"`
+	roots := func(word string) string { return `"` + strings.Repeat(word, 16) + `",` }
+	for _, c := range []struct{ name, params, tail, submit string }{
+		{"heavy", previous + rest + `,"0400"`, "00000004", reversed},
+		{"mjollnir", previous + rest, "", reversed},
+		{"phi2", previous + rest, "", usual},
+		{"phi2", previous + roots("00000000") + rest, "", usual},
+		{"phi2", previous + roots("01020304") + rest, strings.Repeat("04030201", 16), usual},
+	} {
+		withPeerOf(t, c.name, func(p *peer) {
+			p.login()
+			p.send(`{"method":"mining.notify","params":[` + c.params + `]}`)
+			job := p.job()
+			if got, want := hex.EncodeToString(job.Header(0)[68:]), "38f01a53ffff001d00000000"+c.tail; got != want {
+				t.Errorf("%s: the header ends in %s, want %s", c.name, got, want)
+			}
+			p.submit(job, miner.Share{Nonce: 0x7d4febcc})
+			p.expect(`{"id":4,"method":"mining.submit","params":["rig.1","j","00000000",` + c.submit + `]}`)
+		})
+	}
+}

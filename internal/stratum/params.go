@@ -131,6 +131,8 @@ type notice struct {
 	id                   json.RawMessage // opaque, and sent back as it came
 	previous             [32]byte
 	claimRoot            [32]byte // LBRY only
+	stateRoots           [64]byte // phi2 only, and not always
+	reward               [2]byte  // heavy only
 	coinbase1            []byte
 	coinbase2            []byte
 	branches             [][32]byte
@@ -139,7 +141,7 @@ type notice struct {
 
 func parseNotify(params json.RawMessage, dialect algo.Dialect) (n notice, clean bool, err error) {
 	count := 9
-	if dialect == algo.DialectLBRY {
+	if dialect == algo.DialectLBRY || dialect == algo.DialectHeavy {
 		count++
 	}
 	items, err := parseList(params, count)
@@ -147,9 +149,15 @@ func parseNotify(params json.RawMessage, dialect algo.Dialect) (n notice, clean 
 		return n, false, err
 	}
 	var h hexReader
-	if dialect == algo.DialectLBRY {
+	switch {
+	case dialect == algo.DialectLBRY:
 		h.exactly("the claim trie root", items[2], n.claimRoot[:])
 		items = slices.Delete(items, 2, 3)
+	case dialect == algo.DialectPhi2 && len(items) == count+1:
+		h.exactly("the pair of state and UTXO roots", items[2], n.stateRoots[:])
+		items = slices.Delete(items, 2, 3)
+	case dialect == algo.DialectHeavy:
+		h.exactly("the reward", items[9], n.reward[:])
 	}
 	if n.id = items[0]; isNull(n.id) || len(n.id) > maxJobID {
 		return n, false, fmt.Errorf("the job id is null or longer than %d bytes", maxJobID)

@@ -6,6 +6,7 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
+	"math/bits"
 	"time"
 
 	"adit/internal/miner"
@@ -66,7 +67,11 @@ func (s *session) objection(ctx context.Context, j *job, share miner.Share) erro
 
 func (s *session) submitParams(j *job, share miner.Share) []any {
 	word := func(x uint32) string { return fmt.Sprintf("%08x", x) }
-	params := []any{s.User, j.id, hex.EncodeToString(j.extranonce2(share.Roll)), word(j.ntime), word(share.Nonce)}
+	ntime, nonce := j.ntime, share.Nonce
+	if s.Algorithm.Dialect.SubmitsHeaderBytes() {
+		ntime, nonce = bits.ReverseBytes32(ntime), bits.ReverseBytes32(nonce)
+	}
+	params := []any{s.User, j.id, hex.EncodeToString(j.extranonce2(share.Roll)), word(ntime), word(nonce)}
 	if mask := s.versionMask.Load(); mask != 0 && j.hasVersion {
 		rolled, _ := j.rolledBits(share.Roll)
 		params = append(params, word(binary.BigEndian.Uint32(j.version[:])&mask|rolled))

@@ -1,0 +1,42 @@
+package algo
+
+import (
+	stdsha256 "crypto/sha256"
+	"slices"
+
+	"adit/internal/hash"
+	"adit/internal/ir"
+)
+
+var (
+	heftySum     = anyLength(hash.HEFTY1Blockwise)
+	sampledSums  = []func([]byte) []byte{anyLength(hash.Keccak512Blockwise), anyLength(hash.Groestl512Blockwise), anyLength(hash.BLAKE512Blockwise)}
+	interleaving = newProgram(4*(sampleTo-sampleFrom), interleave)
+)
+
+// heavySum is the heavy hash of a message of any length.
+func heavySum(message []byte) [32]byte {
+	message = slices.Concat(message, heftySum(message))
+	first := stdsha256.Sum256(message)
+	samples := [][]byte{first[sampleFrom:sampleTo]}
+	for _, sum := range sampledSums {
+		samples = append(samples, sum(message)[sampleFrom:sampleTo])
+	}
+	return [32]byte(interleaving.run(samples...))
+}
+
+// anyLength interprets a hash block by block.
+func anyLength(h hash.Blockwise) func(message []byte) []byte {
+	start := newProgram(0, func(b *ir.Builder, _ []ir.Byte) []ir.Byte { return h.Start(b) })
+	absorb := newProgram(h.StateSize+h.PieceSize(), func(b *ir.Builder, input []ir.Byte) []ir.Byte {
+		return h.Absorb(b, input[:h.StateSize], input[h.StateSize:])
+	})
+	finish := newProgram(h.StateSize, h.Finish)
+	return func(message []byte) []byte {
+		state := start.run()
+		for _, piece := range h.Pieces(message) {
+			state = absorb.run(state, piece)
+		}
+		return finish.run(state)
+	}
+}
