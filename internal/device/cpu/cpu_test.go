@@ -32,9 +32,16 @@ func load(t testing.TB, d device.Device, a *algo.Algorithm) device.Searcher {
 	return s
 }
 
+func scannedForms() (forms []*algo.Algorithm) {
+	for _, a := range algo.All() {
+		forms = append(forms, a.KnownForms()...)
+	}
+	return slices.DeleteFunc(forms, func(a *algo.Algorithm) bool { return len(a.KnownScans()) == 0 })
+}
+
 func TestKnownScans(t *testing.T) {
 	for _, path := range Paths() {
-		for _, a := range algo.All() {
+		for _, a := range scannedForms() {
 			if !*exhaustive && path != slices.Max(Paths()) && !slices.Contains(samples, a.Name) {
 				continue
 			}
@@ -181,7 +188,7 @@ func TestPathsGoByTheirNames(t *testing.T) {
 }
 
 func BenchmarkSearch(b *testing.B) {
-	for _, a := range algo.All() {
+	for _, a := range scannedForms() {
 		b.Run(a.Name, func(b *testing.B) {
 			s, r := load(b, New(1), a), device.Range{Header: a.KnownScans()[0].Header, Count: 64 * batchLanes}
 			for b.Loop() {
