@@ -120,7 +120,7 @@ func TestFoundationStratum(t *testing.T) {
 
 	for shares, algorithms := range map[int][]string{
 		50: {"sha256d", "skein"},
-		5:  {"quark", "qubit", "nist5", "c11", "x11", "x13", "x15", "x16r", "x16rv2", "keccakc", "dmd-gr"},
+		5:  {"quark", "qubit", "nist5", "c11", "x11", "x13", "x15", "x16r", "x16rv2", "keccakc", "dmd-gr", "scrypt", "allium"},
 	} {
 		for _, algorithm := range algorithms {
 			t.Run("accepts every share of "+algorithm, func(t *testing.T) {
