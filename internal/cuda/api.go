@@ -38,6 +38,8 @@ type api struct {
 	memFree            func(address Address) result
 	memcpyHtoD         func(to Address, from *uint32, bytes uintptr) result
 	memcpyDtoH         func(to *uint32, from Address, bytes uintptr) result
+	memAllocHost       func(words **[FetchWords]uint32, bytes uintptr) result
+	memcpyDtoHAsync    func(to *uint32, from Address, bytes uintptr, s Stream) result
 	memsetD32Async     func(at Address, value uint32, words uintptr, s Stream) result
 	streamCreate       func(s *Stream, flags uint32) result
 	streamSynchronize  func(s Stream) result
@@ -94,6 +96,8 @@ func loadAPI() (*api, error) {
 		dynlib.Bind(library, &a.memFree, "cuMemFree_v2"),
 		dynlib.Bind(library, &a.memcpyHtoD, "cuMemcpyHtoD_v2"),
 		dynlib.Bind(library, &a.memcpyDtoH, "cuMemcpyDtoH_v2"),
+		dynlib.Bind(library, &a.memAllocHost, "cuMemAllocHost_v2"),
+		dynlib.Bind(library, &a.memcpyDtoHAsync, "cuMemcpyDtoHAsync_v2"),
 		dynlib.Bind(library, &a.memsetD32Async, "cuMemsetD32Async"),
 		dynlib.Bind(library, &a.streamCreate, "cuStreamCreate"),
 		dynlib.Bind(library, &a.streamSynchronize, "cuStreamSynchronize"),

@@ -7,7 +7,8 @@ import (
 
 type context struct {
 	*api
-	handle uintptr
+	handle  uintptr
+	inboxes map[Stream]*[FetchWords]uint32 // pinned memory
 }
 
 // call runs a driver call with the context current, which is a property of the operating system's thread.
@@ -80,8 +81,17 @@ func (c *context) Read(words []uint32, from Address) error {
 }
 
 func (c *context) NewStream() (s Stream, err error) {
-	err = c.call("making a stream", func() result { return c.streamCreate(&s, streamNonBlocking) })
+	var inbox *[FetchWords]uint32
+	err = c.call("making a stream", func() result {
+		return cmp.Or(c.streamCreate(&s, streamNonBlocking), c.memAllocHost(&inbox, 4*FetchWords))
+	})
+	c.inboxes[s] = inbox
 	return s, err
+}
+
+func (c *context) Fetch(s Stream, from Address, words int) ([]uint32, error) {
+	inbox := c.inboxes[s][:words]
+	return inbox, c.call("reading memory", func() result { return c.memcpyDtoHAsync(&inbox[0], from, 4*uintptr(words), s) })
 }
 
 func (c *context) Zero(s Stream, at Address, words int) error {

@@ -30,6 +30,9 @@ type Address = uint64
 // A Stream is a queue of work that runs in order, and beside other streams.
 type Stream uintptr
 
+// FetchWords is the most that one Context.Fetch copies.
+const FetchWords = 64
+
 // A Function is a loaded kernel with its launch shape.
 type Function struct {
 	Handle         uintptr
@@ -38,7 +41,7 @@ type Function struct {
 	ResidentBlocks int // how many blocks one multiprocessor runs at once
 }
 
-// A Context is a session with one card. Any goroutine may call it.
+// A Context is a session with one card. Any goroutine may call it, but only one at a time may use its streams.
 type Context interface {
 	// Load compiles a PTX module and finds its kernel.
 	Load(ptx, entry string, threads, sharedBytes int) (Function, error)
@@ -53,6 +56,9 @@ type Context interface {
 	Zero(s Stream, at Address, words int) error
 	// Launch queues a kernel that has one parameter, which is copied before it returns.
 	Launch(s Stream, f Function, blocks int, parameter []byte) error
+	// Fetch queues a copy of at most FetchWords words. They are in the slice from when the stream is empty until its
+	// next fetch.
+	Fetch(s Stream, from Address, words int) ([]uint32, error)
 	// Wait sleeps until the stream is empty.
 	Wait(s Stream) error
 

@@ -125,6 +125,12 @@ func (c *context) Launch(s cuda.Stream, f cuda.Function, blocks int, parameter [
 	return nil
 }
 
+func (c *context) Fetch(s cuda.Stream, from cuda.Address, words int) ([]uint32, error) {
+	inbox := make([]uint32, cuda.FetchWords)[:words]
+	c.streams[s] = append(c.streams[s], func() error { return c.Read(inbox, from) })
+	return inbox, nil
+}
+
 func (c *context) Wait(s cuda.Stream) error {
 	queued := c.streams[s]
 	c.streams[s] = nil

@@ -22,7 +22,8 @@ type slot struct {
 	*searcher
 	stream   cuda.Stream
 	running  device.Range
-	counters buffer // by queue
+	counts   []uint32 // of candidates and of dropped nonces, once the stream is empty
+	counters buffer   // by queue
 	found    buffer
 	digests  buffer // cut into the plan's buffers
 	scratch  buffer // of whichever kernel is running
@@ -54,8 +55,8 @@ func (b *buffer) reserve(ctx cuda.Context, words int) (err error) {
 
 // start queues a range. If after is not nil, it is called after each launch has been queued.
 func (s *slot) start(r device.Range, after func(launch int, source ptx.Queue) error) error {
-	s.running = r
 	p := s.planner.planFor(r)
+	s.running = r
 	queues, batch, err := s.layOutQueues(p)
 	if err != nil {
 		return err
@@ -88,7 +89,8 @@ func (s *slot) start(r device.Range, after func(launch int, source ptx.Queue) er
 			}
 		}
 	}
-	return nil
+	s.counts, err = s.ctx.Fetch(s.stream, s.counters.address, int(firstDigests))
+	return err
 }
 
 // layOutQueues gives each of a plan's queues its memory, and says how many nonces they can take at once.
@@ -119,13 +121,10 @@ func (s *slot) layOutQueues(p *plan) (queues []ptx.Queue, batch int, err error) 
 }
 
 func (s *slot) finish(found []uint32) (device.Result, error) {
-	var counts [firstDigests]uint32
 	if err := s.ctx.Wait(s.stream); err != nil {
 		return device.Result{}, err
 	}
-	if err := s.ctx.Read(counts[:], s.counters.address); err != nil {
-		return device.Result{}, err
-	}
+	counts := s.counts
 	count := int(counts[candidates])
 	if uint64(count)+uint64(counts[dropped]) > uint64(s.running.Count) {
 		return device.Result{}, fmt.Errorf("the card reports %d candidates among %d nonces", count, s.running.Count)
