@@ -35,16 +35,16 @@ type Run struct {
 
 // Graph records a run, with 32-bit little-endian words for all of its inputs and outputs.
 //
-// The inputs are the header, per job; the nonce, which takes the place of the header's own; and the digest. The
+// The inputs are the aligned header, per job; the nonce, which takes the place of the header's own; and the digest. The
 // outputs are the digest and then, before a fork, the arm. The last run has one output: the top word of the hash.
 func (a *Algorithm) Graph(run Run) *ir.Func {
 	b := ir.NewBuilder()
 	if run.Spread {
 		b = ir.NewSpreadBuilder()
 	}
-	words := ir.Inputs[ir.U32](b, a.HeaderSize/4, ir.PerJob)
-	words[a.NonceOffset/4] = ir.Inputs[ir.U32](b, 1, ir.PerNonce)[0]
-	header := ir.Regroup[ir.Byte](words...)
+	words := ir.Inputs[ir.U32](b, a.HeaderWords(), ir.PerJob)
+	words[a.NonceWord()] = ir.Inputs[ir.U32](b, 1, ir.PerNonce)[0]
+	header := ir.Regroup[ir.Byte](words...)[a.lead():][:a.HeaderSize:a.HeaderSize]
 	digest := header
 	if run.DigestSize > 0 {
 		digest = ir.Regroup[ir.Byte](ir.Inputs[ir.U32](b, run.DigestSize/4, ir.PerNonce)...)
@@ -61,3 +61,21 @@ func (a *Algorithm) Graph(run Run) *ir.Func {
 	}
 	return ir.Finish(b, outputs...)
 }
+
+// Aligned is a header as a graph reads it: between zeros that make whole words of it and of its nonce.
+func (a *Algorithm) Aligned(header []byte) []byte {
+	if len(header) == 4*a.HeaderWords() {
+		return header
+	}
+	aligned := make([]byte, 4*a.HeaderWords())
+	copy(aligned[a.lead():], header)
+	return aligned
+}
+
+// HeaderWords is the number of words in an aligned header.
+func (a *Algorithm) HeaderWords() int { return (a.lead() + a.HeaderSize + 3) / 4 }
+
+// NonceWord is the place of the nonce among them.
+func (a *Algorithm) NonceWord() int { return (a.lead() + a.NonceOffset) / 4 }
+
+func (a *Algorithm) lead() int { return -a.NonceOffset & 3 }

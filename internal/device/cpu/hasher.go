@@ -84,10 +84,11 @@ func (h *hashing) hash(hashes [][32]byte, headers [][]byte) error {
 			h.chain = chain
 		}
 		first := h.stops[0]
+		header = h.algorithm.Aligned(header)
 		for word := range len(header) / 4 {
 			first.in[word][first.waiting] = binary.LittleEndian.Uint32(header[4*word:])
 		}
-		own := &first.in[h.algorithm.NonceOffset/4][first.waiting]
+		own := &first.in[h.algorithm.NonceWord()][first.waiting]
 		first.in[len(header)/4][first.waiting], *own = *own, uint32(i)
 		h.arrive(first, 1)
 	}
@@ -97,7 +98,7 @@ func (h *hashing) hash(hashes [][32]byte, headers [][]byte) error {
 }
 
 func (h *hashing) deliver(s *stop, lanes int) {
-	for lane, i := range s.in[h.algorithm.NonceOffset/4][:lanes] {
+	for lane, i := range s.in[h.algorithm.NonceWord()][:lanes] {
 		for word := range topWord + 1 {
 			binary.LittleEndian.PutUint32(h.hashes[i][4*word:], s.out[word][lane])
 		}

@@ -68,7 +68,7 @@ func (l *library) compile(run algo.Run) (*compiledRun, error) {
 	}
 	graph, carried := l.algorithm.Graph(run), 1
 	if l.ownHeaders {
-		carried += l.algorithm.HeaderSize / 4
+		carried += l.algorithm.HeaderWords()
 		graph = withAllInputsPerNonce(graph)
 	}
 	p, err := l.path.compile(graph)

@@ -54,6 +54,7 @@ func (w *worker) setHeader(header []byte) error {
 		return err
 	}
 	w.header, w.words = append(w.header[:0], header...), w.words[:0]
+	header = w.algorithm.Aligned(header)
 	for i := 0; i < len(header); i += 4 {
 		w.words = append(w.words, uint64(binary.LittleEndian.Uint32(header[i:])))
 	}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 
+	"adit/internal/algo"
 	"adit/internal/cuda"
 	"adit/internal/ptx"
 )
@@ -16,11 +17,12 @@ type kernel struct {
 	tables       cuda.Address
 	perBlock     int    // nonces
 	scratchBytes uint64 // for a block
+	algorithm    *algo.Algorithm
 	binder       *ptx.Binder
 	header       []byte // the one that the binder has
 }
 
-func loadKernel(ctx cuda.Context, compiled *ptx.Kernel, multiprocessors int) (*kernel, error) {
+func loadKernel(ctx cuda.Context, a *algo.Algorithm, compiled *ptx.Kernel, multiprocessors int) (*kernel, error) {
 	function, err := ctx.Load(compiled.Text, ptx.Entry, compiled.Threads, compiled.SharedBytes)
 	if err != nil {
 		return nil, err
@@ -28,7 +30,7 @@ func loadKernel(ctx cuda.Context, compiled *ptx.Kernel, multiprocessors int) (*k
 	if function.ResidentBlocks == 0 {
 		return nil, errors.New("a kernel's block does not fit on the card")
 	}
-	k := &kernel{function: function, blocks: function.ResidentBlocks * multiprocessors, binder: compiled.NewBinder()}
+	k := &kernel{function: function, blocks: function.ResidentBlocks * multiprocessors, algorithm: a, binder: compiled.NewBinder()}
 	k.perBlock, k.scratchBytes = compiled.Threads/compiled.Lanes, uint64(compiled.Threads)*compiled.ScratchBytes
 	if len(compiled.Tables) == 0 {
 		return k, nil
@@ -53,7 +55,7 @@ func (k *kernel) fitScratch(room uint64) (uint64, error) {
 // launch queues the kernel for at most args.Count nonces of a header.
 func (k *kernel) launch(ctx cuda.Context, stream cuda.Stream, header []byte, args ptx.Arguments) error {
 	if !bytes.Equal(header, k.header) {
-		k.binder.SetHeader(header)
+		k.binder.SetHeader(k.algorithm.Aligned(header))
 		k.header = append(k.header[:0], header...)
 	}
 	args.Tables = k.tables

@@ -35,7 +35,7 @@ func (s *searcher) prepare(compiled map[*unit]func() (*ptx.Kernel, error), card 
 			if err != nil {
 				return err
 			}
-			k, err := loadKernel(s.ctx, text, card.Multiprocessors)
+			k, err := loadKernel(s.ctx, s.planner.algorithm, text, card.Multiprocessors)
 			mu.Lock()
 			defer mu.Unlock()
 			s.kernels[u] = k
