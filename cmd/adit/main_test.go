@@ -98,9 +98,13 @@ func checkOutput(t *testing.T, want string, args ...string) {
 
 func TestHashPrintsTheKnownAnswers(t *testing.T) {
 	for _, a := range algo.All() {
+		rows := vectors.Pows(a.Name)
+		if a.Slow {
+			rows = rows[:1]
+		}
 		args := []string{"hash", "-a", a.Name}
 		var want strings.Builder
-		for _, row := range vectors.Pows(a.Name) {
+		for _, row := range rows {
 			args = append(args, hex.EncodeToString(row.Header))
 			fmt.Fprintf(&want, "%x\n", row.Hash)
 		}

@@ -11,8 +11,9 @@ type Algorithm struct {
 	HeaderSize       int
 	NonceOffset      int        // of a 32-bit little-endian number
 	DifficultyFactor float64    // scales the target that a pool's difficulty stands for
-	Merkle           MerkleRule // not used by the Decred and Sia dialects
+	Merkle           MerkleRule // not used by the Decred, Sia and login dialects
 	Dialect          Dialect
+	Slow             bool // one hash takes the interpreter a good part of a second, and a batch takes a device as long
 
 	// Steps is the chain. If Order is set, it is instead the set of stages that a chain is drawn from.
 	Steps []Step
@@ -25,6 +26,8 @@ type Algorithm struct {
 	formOf func(header []byte) (*Algorithm, error)
 	// family is the name under which a form may have more known answers.
 	family string
+	// version is the bench header's first byte, which may pick the form.
+	version byte
 }
 
 // Chain is the steps that hash this header.
@@ -41,6 +44,7 @@ func (a *Algorithm) BenchHeader() []byte {
 	for i := range header {
 		header[i] = byte(i)
 	}
+	header[0] = a.version
 	binary.LittleEndian.PutUint64(header[x16DigitsOffset:], 0x0123456789abcdef)
 	time := uint32(1823250048) // x16rt hashes it to 16 different digits
 	if a.formOf != nil {
@@ -62,6 +66,7 @@ const (
 	DialectHeavy                   // as DialectMjollnir, and a vote and the job's reward follow the nonce
 	DialectMjollnir                // a share's time and nonce are sent as the header's bytes
 	DialectPhi2                    // a job may have two more roots, which follow the nonce
+	DialectLogin                   // CryptoNote's: a job is a finished header with its target
 )
 
 // SubmitsHeaderBytes reports whether a share's time and nonce are little-endian on the wire, the reverse of the usual.

@@ -39,6 +39,9 @@ func TestKnownHashes(t *testing.T) {
 		if len(rows) == 0 {
 			t.Fatal("no known answers")
 		}
+		if a.Slow {
+			rows = rows[len(rows)-1:] // the CPU's exhaustive tests take them all through compiled code
+		}
 		for _, block := range vectors.Blocks(a.Name) {
 			rows = append(rows, block.Pow)
 		}
@@ -55,7 +58,7 @@ func TestKnownNoncesMeetTheirTargets(t *testing.T) {
 		for _, form := range a.KnownForms() {
 			scans = append(scans, form.KnownScans()...)
 		}
-		if len(scans) == 0 {
+		if len(scans) == 0 && !a.Slow {
 			t.Fatal("no known scans")
 		}
 		for _, scan := range scans {

@@ -70,3 +70,19 @@ func TestEveryKnownAnswerBelongsToOneForm(t *testing.T) {
 		}
 	})
 }
+
+func TestABlobPicksItsForm(t *testing.T) {
+	for _, c := range []struct {
+		version byte
+		size    int
+		want    string
+	}{
+		{4, 76, "stellite"}, {4, 77, "cryptonight-xtl/77"}, {3, 76, "cryptonight-v1/76"}, {1, 128, "cryptonight/128"},
+		{5, 76, "a stellite blob of version 5 needs a later hash"}, {4, 75, "a stellite blob has 76 to 128 bytes, not 75"}, {4, 129, "a stellite blob has 76"},
+	} {
+		form, err := lookup(t, "stellite").For(append([]byte{c.version}, make([]byte, c.size-1)...))
+		if err == nil && form.Name != c.want || err != nil && !strings.HasPrefix(err.Error(), c.want) {
+			t.Errorf("version %d, %d bytes: got %v, %v; want %s", c.version, c.size, form, err, c.want)
+		}
+	}
+}

@@ -26,7 +26,7 @@ func newScryptForms(family string, prf hash.PRF, core hash.Core) (forms scryptFo
 	expand, shrink := derive("pbkdf2", prf.PBKDF2, 128), derive("pbkdf2", prf.PBKDF2, 32)
 	for factor := range forms {
 		forms[factor] = &Algorithm{
-			Name: fmt.Sprint(family, ":", factor), family: family, DifficultyFactor: 65536,
+			Name: fmt.Sprint(family, ":", factor), family: family, DifficultyFactor: 65536, Slow: factor > 12,
 			Steps: chain(expand, stage("romix", hash.ROMix(2<<factor, core)), shrink),
 		}
 	}

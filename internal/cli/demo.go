@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"adit/internal/algo"
 	"adit/internal/config"
 	"adit/internal/device"
 	"adit/internal/localpool"
@@ -17,7 +18,13 @@ import (
 	"adit/internal/rig"
 )
 
-const demoSharesPerSecond = 4
+// demoPace gives a slow hash's shares the time to be found and checked twice before their job ends.
+func demoPace(a *algo.Algorithm) (jobInterval time.Duration, sharesPerSecond float64) {
+	if a.Slow {
+		return 30 * time.Second, 0.5
+	}
+	return time.Second, 4
+}
 
 func (a *app) demoCommand() *cobra.Command {
 	s := config.Default()
@@ -58,7 +65,8 @@ func (a *app) demo(ctx context.Context, s *config.Settings) error {
 
 	// A share in 2^32 hashes floods no device, and lasts only until the rate is known.
 	difficulty := algorithm.DifficultyFactor
-	p, err := localpool.Listen(localpool.Config{Algorithm: algorithm, Difficulty: difficulty, JobInterval: time.Second})
+	jobInterval, sharesPerSecond := demoPace(algorithm)
+	p, err := localpool.Listen(localpool.Config{Algorithm: algorithm, Difficulty: difficulty, JobInterval: jobInterval})
 	if err != nil {
 		return fmt.Errorf("cannot open the demo's pool: %w", err)
 	}
@@ -75,11 +83,11 @@ func (a *app) demo(ctx context.Context, s *config.Settings) error {
 		return err
 	}
 	r := a.newRig(s, source, out.log)
-	return a.runRig(ctx, s, r, out, func(ctx context.Context) { followRate(ctx, p, r, difficulty) })
+	return a.runRig(ctx, s, r, out, func(ctx context.Context) { followRate(ctx, p, r, difficulty, sharesPerSecond) })
 }
 
-// followRate keeps the pool's difficulty near the one that gives demoSharesPerSecond.
-func followRate(ctx context.Context, p *localpool.Pool, r *rig.Rig, difficulty float64) {
+// followRate keeps the pool's difficulty near the one that gives so many shares a second.
+func followRate(ctx context.Context, p *localpool.Pool, r *rig.Rig, difficulty, sharesPerSecond float64) {
 	const period = 200 * time.Millisecond
 	for tick := time.Tick(period); ; {
 		select {
@@ -88,7 +96,7 @@ func followRate(ctx context.Context, p *localpool.Pool, r *rig.Rig, difficulty f
 			return
 		}
 		stats := r.Stats()
-		ideal := stats.MeanRate() / demoSharesPerSecond / device.NonceSpace * r.Miner.Algorithm.DifficultyFactor
+		ideal := stats.MeanRate() / sharesPerSecond / device.NonceSpace * r.Miner.Algorithm.DifficultyFactor
 		if stats.Hashing >= period/2 && (ideal > 2*difficulty || ideal < difficulty/2) {
 			difficulty = twoDigits(ideal)
 			p.SetDifficulty(difficulty)
@@ -96,7 +104,7 @@ func followRate(ctx context.Context, p *localpool.Pool, r *rig.Rig, difficulty f
 	}
 }
 
-// twoDigits rounds a number below 100 to two significant digits.
+// twoDigits rounds a number to two significant digits.
 func twoDigits(x float64) float64 {
 	scale := math.Pow10(1 - int(math.Floor(math.Log10(x))))
 	return math.Round(x*scale) / scale

@@ -3,22 +3,32 @@ package hash
 import "adit/internal/ir"
 
 // Keccak512 is Keccak-512 as it won the SHA-3 competition: FIPS 202 without the two suffix bits.
-func Keccak512(b *ir.Builder, message []ir.Byte) []ir.Byte { return keccak(b, message, 0x01, 64) }
+func Keccak512(b *ir.Builder, message []ir.Byte) []ir.Byte {
+	return keccak(b, message, 0x01, 72)[:64:64]
+}
 
 // Keccak256 is Keccak512's shorter form.
-func Keccak256(b *ir.Builder, message []ir.Byte) []ir.Byte { return keccak(b, message, 0x01, 32) }
+func Keccak256(b *ir.Builder, message []ir.Byte) []ir.Byte {
+	return keccak(b, message, 0x01, 136)[:32:32]
+}
 
 // SHA3x256 is SHA3-256 of FIPS 202.
-func SHA3x256(b *ir.Builder, message []ir.Byte) []ir.Byte { return keccak(b, message, 0x06, 32) }
+func SHA3x256(b *ir.Builder, message []ir.Byte) []ir.Byte {
+	return keccak(b, message, 0x06, 136)[:32:32]
+}
 
-// Lane (x, y) is word x + 5y of the state.
-func keccak(b *ir.Builder, message []ir.Byte, marker byte, digestSize int) []ir.Byte {
-	rate := 200 - 2*digestSize
+// KeccakPermute is Keccak-f[1600].
+func KeccakPermute(_ *ir.Builder, state []ir.Byte) []ir.Byte {
+	return ir.Regroup[ir.Byte](ir.Repeat(24, ir.Regroup[ir.U64](state...), keccakRound)...)
+}
+
+// keccak returns the whole state. Lane (x, y) is word x + 5y of the state.
+func keccak(b *ir.Builder, message []ir.Byte, marker byte, rate int) []ir.Byte {
 	state := zeros[uint64](b, 25)
 	for _, block := range blocks(followedBy(b, message, keccakPadding(len(message), marker, rate)), rate) {
 		state = keccakAbsorb(state, block)
 	}
-	return ir.Regroup[ir.Byte](state[:digestSize/8]...)
+	return ir.Regroup[ir.Byte](state...)
 }
 
 func keccakPadding(length int, marker byte, rate int) []byte {

@@ -66,6 +66,12 @@ func (p *Pool) serveMiner(ctx context.Context, conn net.Conn) {
 	}()
 
 	for lines := bufio.NewScanner(conn); lines.Scan(); {
+		if c.algorithm.Dialect == algo.DialectLogin {
+			if !p.answerLogin(c, lines.Bytes()) {
+				return
+			}
+			continue
+		}
 		var r request
 		if json.Unmarshal(lines.Bytes(), &r) != nil {
 			return
@@ -129,11 +135,7 @@ func (p *Pool) admit(c *connection) {
 
 // judge takes the parameters of mining.submit: worker, job id, extranonce2, ntime, nonce.
 func (p *Pool) judge(c *connection, params []any) *refusal {
-	p.mu.Lock()
-	_, admitted := p.miners[c]
-	j := p.job
-	p.mu.Unlock()
-
+	j, admitted := p.jobOf(c)
 	if !admitted {
 		return &refusal{codeUnauthorized, "unauthorized worker"}
 	}
@@ -153,7 +155,18 @@ func (p *Pool) judge(c *connection, params []any) *refusal {
 	if refused := j.check(p.config.Algorithm, s); refused != nil {
 		return refused
 	}
+	return p.credit(j, s)
+}
 
+func (p *Pool) jobOf(c *connection) (j *job, admitted bool) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	_, admitted = p.miners[c]
+	return p.job, admitted
+}
+
+// credit refuses a good share only if it has come before.
+func (p *Pool) credit(j *job, s share) *refusal {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if j.seen[s.key()] {
@@ -177,6 +190,10 @@ func hexParam(params []any, i int) []byte {
 }
 
 func (c *connection) sendJob(j *job) {
+	if c.algorithm.Dialect == algo.DialectLogin {
+		c.send(loginMessage{Method: "job", Params: c.blobJob(j)})
+		return
+	}
 	if c.difficulty != j.difficulty {
 		c.difficulty = j.difficulty
 		c.send(request{Method: "mining.set_difficulty", Params: []any{j.difficulty}})

@@ -23,9 +23,16 @@ func TestTheClientAndThePoolAgreeOnEveryAlgorithm(t *testing.T) {
 		if a.Dialect == algo.DialectPlain && a.Merkle == algo.MerkleDouble && a.HeaderSize == 80 && a.Name != "zr5" && a.Name != "x16rt" {
 			continue // they differ from these two in the hash alone
 		}
+		if a.Slow && a.Name != "cryptolight" {
+			continue // the quickest of its dialect
+		}
 		t.Run(a.Name, func(t *testing.T) {
 			// One hash in 16 is a share, so a wrong header would hardly pass four times.
-			p, err := Listen(Config{Algorithm: a, Difficulty: a.DifficultyFactor / (1 << 28), JobInterval: time.Hour})
+			difficulty, rolls := a.DifficultyFactor/(1<<28), []uint64{0, 1, 0x0102, 0xffff}
+			if a.Dialect == algo.DialectLogin { // the pool compares the whole hash, and there is nothing to roll
+				difficulty, rolls = 1, rolls[:1]
+			}
+			p, err := Listen(Config{Algorithm: a, Difficulty: difficulty, JobInterval: time.Hour})
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -40,7 +47,7 @@ func TestTheClientAndThePoolAgreeOnEveryAlgorithm(t *testing.T) {
 			case err := <-ended:
 				t.Fatal(err)
 			case job := <-jobs:
-				for _, roll := range []uint64{0, 1, 0x0102, 0xffff} {
+				for _, roll := range rolls {
 					if verdict := job.Submit(ctx, findShare(t, job, roll)); verdict.Outcome != miner.Accepted {
 						t.Errorf("roll %d: %+v", roll, verdict)
 					}

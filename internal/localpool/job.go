@@ -77,12 +77,18 @@ func (j *job) check(a *algo.Algorithm, s share) *refusal {
 	if header == nil {
 		return &refusal{codeOther, "malformed share"}
 	}
+	_, refused := j.weigh(a, header)
+	return refused
+}
+
+// weigh hashes a header, and refuses it unless it meets the job's difficulty.
+func (j *job) weigh(a *algo.Algorithm, header []byte) ([32]byte, *refusal) {
 	hash, err := a.Hash(header)
 	if err != nil {
-		return &refusal{codeOther, err.Error()}
+		return hash, &refusal{codeOther, err.Error()}
 	}
 	if !algo.TargetForDifficulty(j.difficulty, a.DifficultyFactor).MetBy(hash) {
-		return &refusal{codeLowDifficulty, fmt.Sprintf("low difficulty share of %g", algo.Difficulty(hash, a.DifficultyFactor))}
+		return hash, &refusal{codeLowDifficulty, fmt.Sprintf("low difficulty share of %g", algo.Difficulty(hash, a.DifficultyFactor))}
 	}
-	return nil
+	return hash, nil
 }

@@ -85,12 +85,13 @@ func (a *allocator) take(size device.Size) (grant, <-chan struct{}) {
 	if w == nil || w.header == nil || w.job.Void() {
 		return grant{}, a.changed
 	}
-	rest := device.Span{Header: w.header, Target: w.job.Target(), First: uint32(w.nonces), Count: device.NonceSpace - w.nonces}
+	first, count := w.form.Nonces(w.header)
+	rest := device.Span{Header: w.header, Target: w.job.Target(), First: first + uint32(w.nonces), Count: count - w.nonces}
 	r, _ := rest.Take(size)
 	r.MayDrop = true
 	g := grant{r, w.job, w.form, w.roll}
 
-	if w.nonces += uint64(r.Count); w.nonces == device.NonceSpace {
+	if w.nonces += uint64(r.Count); w.nonces == count {
 		*w.cursor = cursor{roll: w.roll + 1}
 		w.header = w.nextHeader()
 		w.buildAhead()

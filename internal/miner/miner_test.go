@@ -351,3 +351,23 @@ func TestAJobPicksItsFormOrIsRefused(t *testing.T) {
 		}
 	})
 }
+
+func TestABlobKeepsTheTopByteOfItsNonce(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		blob := *blake2s // whose self-test a fake passes at once
+		blob.Dialect = algo.DialectLogin
+		fake := &devicetest.Fake{Rate: 1e9}
+		r := start(t, time.Second, fake)
+		r.Offer(&testJob{algorithm: &blob, headers: 1, header: append(make([]byte, 79), 0x42)})
+		err, next := <-r.err, uint32(0x42000000)
+		for _, tried := range fake.Ranges {
+			if tried.First != next {
+				t.Fatalf("a range starts at %#x, not %#x", tried.First, next)
+			}
+			next += tried.Count
+		}
+		if err != nil || next != 0x43000000 {
+			t.Errorf("the ranges end at %#x, error %v", next, err)
+		}
+	})
+}

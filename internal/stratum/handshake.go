@@ -9,6 +9,9 @@ import (
 
 // greet starts the handshake, whose further steps run as the replies come.
 func (s *session) greet() error {
+	if s.speaksLogin() {
+		return s.login()
+	}
 	// BIP 310 wants this first. Pools of other algorithms seldom know it, so they are asked only in need.
 	if s.Algorithm.Name == "sha256d" || s.cramped {
 		if err := s.askToRollVersions(); err != nil {

@@ -27,6 +27,7 @@ var layouts = map[algo.Dialect]func(*algo.Algorithm, notice, extranonce) (layout
 	algo.DialectHeavy:    bitcoinLayout,
 	algo.DialectMjollnir: bitcoinLayout,
 	algo.DialectPhi2:     bitcoinLayout,
+	algo.DialectLogin:    blobLayout,
 	algo.DialectDecred:   decredLayout,
 	algo.DialectSia:      siaLayout,
 }

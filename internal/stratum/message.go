@@ -69,7 +69,7 @@ func (m message) verdict() miner.Verdict {
 	switch {
 	case refused && r.stale():
 		return miner.Verdict{Outcome: miner.Late, Reason: r.Message}
-	case refused || string(m.Result) != "true":
+	case refused || string(m.Result) != "true" && !saysOK(m.Result):
 		return miner.Verdict{Outcome: miner.Rejected, Reason: cmp.Or(r.Message, "no reason given")}
 	}
 	return miner.Verdict{Outcome: miner.Accepted}
@@ -77,11 +77,11 @@ func (m message) verdict() miner.Verdict {
 
 func (r refusal) stale() bool {
 	const staleJob = 21
-	return r.Code == staleJob || r.says("stale", "job not found", "invalid job")
+	return r.Code == staleJob || r.says("stale", "job not found", "invalid job", "block expired")
 }
 
 // loggedOut goes by the text, since yiimp uses the customary codes for other things.
-func (r refusal) loggedOut() bool { return r.says("unauthorized", "not subscribed") }
+func (r refusal) loggedOut() bool { return r.says("unauthorized", "unauthenticated", "not subscribed") }
 
 func (r refusal) says(phrases ...string) bool {
 	return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(strings.ToLower(r.Message), phrase) })

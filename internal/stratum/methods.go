@@ -2,6 +2,7 @@ package stratum
 
 import (
 	"encoding/json"
+	"fmt"
 	"time"
 
 	"adit/internal/algo"
@@ -9,6 +10,12 @@ import (
 
 // serve acts on a request from the pool.
 func (s *session) serve(m message) error {
+	if s.speaksLogin() && m.Method == "job" {
+		return s.takeBlob(m.Params)
+	}
+	if s.speaksLogin() && m.Method == "mining.notify" {
+		return s.malformed(m.Method, fmt.Errorf("it is no job for %s", s.Algorithm.Name))
+	}
 	var err error
 	switch m.Method {
 	case "mining.notify":
@@ -81,6 +88,11 @@ func (s *session) notify(params json.RawMessage) (err error) {
 	if j.notice, j.clean, err = parseNotify(params, s.Algorithm.Dialect); err != nil {
 		return s.malformed("mining.notify", err)
 	}
+	return s.receive(j)
+}
+
+// receive admits a job, or keeps it until the login has been accepted.
+func (s *session) receive(j *job) error {
 	if !s.loggedIn {
 		s.early = j
 		return nil

@@ -93,6 +93,8 @@ func (s *session) deadline() (time.Time, string) {
 	switch {
 	case !s.subscribed:
 		return login, "reply to mining.subscribe"
+	case !s.loggedIn && s.speaksLogin():
+		return login, "reply to login"
 	case !s.loggedIn:
 		return login, "reply to mining.authorize"
 	case !s.established():

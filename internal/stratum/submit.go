@@ -65,7 +65,10 @@ func (s *session) objection(ctx context.Context, j *job, share miner.Share) erro
 	return nil
 }
 
-func (s *session) submitParams(j *job, share miner.Share) []any {
+func (s *session) submitCall(j *job, share miner.Share) (method string, _ any) {
+	if s.speaksLogin() {
+		return "submit", blobShareOf(j, share)
+	}
 	word := func(x uint32) string { return fmt.Sprintf("%08x", x) }
 	ntime, nonce := j.ntime, share.Nonce
 	if s.Algorithm.Dialect.SubmitsHeaderBytes() {
@@ -76,14 +79,15 @@ func (s *session) submitParams(j *job, share miner.Share) []any {
 		rolled, _ := j.rolledBits(share.Roll)
 		params = append(params, word(binary.BigEndian.Uint32(j.version[:])&mask|rolled))
 	}
-	return params
+	return "mining.submit", params
 }
 
 // submit returns the verdict, or else why the share was not sent.
 func (s *session) submit(ctx context.Context, j *job, share miner.Share) (verdict miner.Verdict, unsent error) {
 	answered := make(chan miner.Verdict, 1)
 	allowed := func() error { return s.objection(ctx, j, share) }
-	id, err := s.callIf(ctx, allowed, "mining.submit", s.submitParams(j, share), func(reply message) error {
+	method, params := s.submitCall(j, share)
+	id, err := s.callIf(ctx, allowed, method, params, func(reply message) error {
 		v := reply.verdict()
 		v.Reason, v.Solved = s.Password.Quote(v.Reason), v.Outcome == miner.Accepted && j.bits.MetBy(share.Hash)
 		answered <- v

@@ -27,9 +27,10 @@ type wire struct {
 type replyHandler func(message) error
 
 type request struct {
-	ID     uint64 `json:"id"`
-	Method string `json:"method"`
-	Params []any  `json:"params"`
+	ID      uint64 `json:"id"`
+	Method  string `json:"method"`
+	Params  any    `json:"params"` // a list, or in the login dialect an object
+	Version string `json:"jsonrpc,omitempty"`
 }
 
 type response struct {
@@ -38,13 +39,13 @@ type response struct {
 	Error  any             `json:"error"`
 }
 
-func (w *wire) call(method string, params []any, handle replyHandler) error {
+func (w *wire) call(method string, params any, handle replyHandler) error {
 	_, err := w.callIf(context.Background(), func() error { return nil }, method, params, handle)
 	return err
 }
 
 // callIf sends a request unless allowed, which is asked at the last moment, returns an error.
-func (w *wire) callIf(ctx context.Context, allowed func() error, method string, params []any, handle replyHandler) (uint64, error) {
+func (w *wire) callIf(ctx context.Context, allowed func() error, method string, params any, handle replyHandler) (uint64, error) {
 	w.writing.Lock()
 	defer w.writing.Unlock()
 	if err := allowed(); err != nil {
@@ -58,18 +59,28 @@ func (w *wire) callIf(ctx context.Context, allowed func() error, method string, 
 
 	// Only closing the connection frees a write to a pool that has stopped reading.
 	defer context.AfterFunc(ctx, func() { w.conn.Close() })()
-	return id, w.write(request{id, method, params}, request{id, method, masked(params)})
+	version := ""
+	if w.speaksLogin() {
+		version = "2.0"
+	}
+	return id, w.write(request{id, method, params, version}, request{id, method, masked(params), version})
 }
 
-func masked(params []any) []any {
-	shown := make([]any, len(params))
-	for i, param := range params {
-		if _, hidden := param.(source.Secret); hidden {
-			param = source.Mask
+func masked(params any) any {
+	switch p := params.(type) {
+	case source.Secret:
+		return source.Mask
+	case loginParams:
+		p.Password = source.Mask
+		return p
+	case []any:
+		shown := make([]any, len(p))
+		for i, param := range p {
+			shown[i] = masked(param)
 		}
-		shown[i] = param
+		return shown
 	}
-	return shown
+	return params
 }
 
 // forget stops waiting for a reply, and returns who was waiting, if anyone.

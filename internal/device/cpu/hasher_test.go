@@ -5,12 +5,13 @@ import (
 	"sync"
 	"testing"
 
+	"adit/internal/algo"
 	"adit/internal/vectors"
 )
 
-func newHasher(t testing.TB, name string, path Path) *Hasher {
+func newHasher(t testing.TB, a *algo.Algorithm, path Path) *Hasher {
 	t.Helper()
-	h, err := NewHasher(named(name), path)
+	h, err := NewHasher(a, path)
 	if slices.Max(Paths()) == Interpreter && err != nil {
 		t.Skip(err)
 	}
@@ -25,7 +26,7 @@ func TestHasherGivesKnownAnswers(t *testing.T) {
 	// A fork, an order that depends on the header, a later stage that reads the header, and a nonce at another place.
 	for name, path := range map[string]Path{"jha": AVX2, "timetravel": Fastest, "zr5": Fastest, "sia": AVX2, "decred": Fastest} {
 		t.Run(name, func(t *testing.T) {
-			h := newHasher(t, name, path)
+			h := newHasher(t, named(name), path)
 			var headers [][]byte
 			var want [][32]byte
 			for len(headers) <= batchLanes {
@@ -52,5 +53,37 @@ func TestHasherGivesKnownAnswers(t *testing.T) {
 func TestHasherRefusesTheInterpreter(t *testing.T) {
 	if _, err := NewHasher(named("sha256d"), Interpreter); err == nil {
 		t.Error("got a hasher")
+	}
+}
+
+// These are too slow for the interpreter's tests to take more than one row. Here each variant takes seconds.
+func TestHasherGivesTheKnownCryptoNight(t *testing.T) {
+	type variant struct {
+		hasher  *Hasher
+		headers [][]byte
+		want    [][32]byte
+	}
+	variants := map[algo.Step]*variant{}
+	for _, a := range algo.All() {
+		if !a.Slow || !*exhaustive && a.Name != "cryptolight-v1" {
+			continue
+		}
+		for _, row := range vectors.Pows(a.Name) {
+			form, err := a.For(row.Header)
+			if err != nil {
+				t.Fatal(err)
+			}
+			mix := form.Steps[1]
+			if variants[mix] == nil {
+				variants[mix] = &variant{hasher: newHasher(t, form, Fastest)}
+			}
+			v := variants[mix]
+			v.headers, v.want = append(v.headers, row.Header), append(v.want, row.Hash)
+		}
+	}
+	for mix, v := range variants {
+		if got, err := v.hasher.Hash(nil, v.headers...); err != nil || !slices.Equal(got, v.want) {
+			t.Errorf("%s gave wrong hashes, or the error %v", mix.Stage.Name, err)
+		}
 	}
 }

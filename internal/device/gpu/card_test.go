@@ -35,18 +35,16 @@ func TestRealCardGivesTheKnownAnswers(t *testing.T) {
 	for _, a := range algo.All() {
 		forms = append(forms, a.KnownForms()...)
 	}
-	for _, name := range []string{"scrypt:0", "scrypt:6", "scrypt:10"} {
+	for _, name := range []string{"scrypt:0", "scrypt:6", "scrypt:10", "scrypt:14", "scrypt-jane:14"} {
 		forms = append(forms, devicetest.Algorithm(t, name))
 	}
 	for _, a := range forms {
 		t.Run(a.Name, func(t *testing.T) {
-			t.Parallel()
+			if !a.Slow { // those take nearly all of the card's memory, so they run alone
+				t.Parallel()
+			}
 			expectKnownAnswers(t, d, a)
 		})
-	}
-	// Each of these takes nearly all of the card's memory, so they run alone.
-	for _, name := range []string{"scrypt:14", "scrypt-jane:14"} {
-		t.Run(name, func(t *testing.T) { expectKnownAnswers(t, d, devicetest.Algorithm(t, name)) })
 	}
 }
 
@@ -55,7 +53,11 @@ func expectKnownAnswers(t *testing.T, d device.Device, a *algo.Algorithm) {
 	if err := device.SelfTest(t.Context(), s, a, time.Hour); err != nil {
 		t.Fatal(err)
 	}
-	for _, row := range a.KnownHashes() {
+	rows := a.KnownHashes()
+	if a.Slow {
+		rows = rows[:min(len(rows), 4)]
+	}
+	for _, row := range rows {
 		if err := device.ExpectTop(s, a, row); err != nil {
 			t.Errorf("%x: %v", row.Header, err)
 		}

@@ -11,6 +11,7 @@ import (
 	"adit/internal/device"
 	"adit/internal/device/devicetest"
 	"adit/internal/device/gpu"
+	"adit/internal/hash"
 )
 
 // models is one card of each generation, with the shared memory that a block can have there.
@@ -56,6 +57,9 @@ func expectAsOnTheCPU(t *testing.T, s device.Searcher, a *algo.Algorithm, header
 // The algorithms take turns on the models, so that each primitive meets each of them many times.
 func TestEveryAlgorithm(t *testing.T) {
 	for i, a := range algo.All() {
+		if a.Slow {
+			continue // see TestCryptoNightInSmall
+		}
 		t.Run(a.Name, func(t *testing.T) {
 			t.Parallel()
 			card := emulated(i)
@@ -63,6 +67,16 @@ func TestEveryAlgorithm(t *testing.T) {
 			t.Run("ptxas", func(t *testing.T) { assemble(t, card) })
 		})
 	}
+}
+
+// The emulator would take hours over the real thing. The blob is of a size that leaves its last word part empty.
+func TestCryptoNightInSmall(t *testing.T) {
+	t.Parallel()
+	a, card := algo.Algorithm{Name: "small", HeaderSize: 77, NonceOffset: 39}, emulated(2)
+	a.Steps = slices.Clone(devicetest.Algorithm(t, "monero").Steps)
+	a.Steps[1].Stage = &algo.Stage{Name: "mix", Build: hash.CryptoNight{Cells: 1024, Iterations: 128, TweakBit: 4}.Mix}
+	expectAsOnTheCPU(t, load(t, gpu.New(0, card), &a), &a, a.BenchHeader(), 24)
+	t.Run("ptxas", func(t *testing.T) { assemble(t, card) })
 }
 
 func TestKnownNoncesOnEveryModel(t *testing.T) {

@@ -1,0 +1,108 @@
+package localpool
+
+import (
+	"encoding/binary"
+	"encoding/hex"
+	"encoding/json"
+	"slices"
+
+	"adit/internal/algo"
+)
+
+// The login dialect is that of CryptoNote's pools: a job is a finished header, and parameters have names.
+
+type blobJob struct {
+	ID     string `json:"job_id"`
+	Blob   string `json:"blob"`
+	Target string `json:"target"`
+}
+
+type loginResult struct {
+	Status string   `json:"status"`
+	ID     string   `json:"id,omitempty"`
+	Job    *blobJob `json:"job,omitempty"`
+}
+
+type loginError struct {
+	Code    int    `json:"code"`
+	Message string `json:"message"`
+}
+
+type loginMessage struct {
+	ID     json.RawMessage `json:"id,omitempty"`
+	Method string          `json:"method,omitempty"`
+	Params *blobJob        `json:"params,omitempty"`
+	Result *loginResult    `json:"result,omitempty"`
+	Error  *loginError     `json:"error,omitempty"`
+}
+
+type blobShare struct {
+	ID, Nonce, Result string
+	Job               string `json:"job_id"`
+}
+
+// blob has the algorithm's newest version, and a root that is the miner's alone.
+func (c *connection) blob(j *job) []byte {
+	const versionsAndTime = 7
+	blob := c.algorithm.BenchHeader()
+	copy(blob[versionsAndTime:], slices.Concat(j.previous[:], make([]byte, 4), c.session, j.otherRoot[sessionSize:]))
+	return blob
+}
+
+func (c *connection) blobJob(j *job) *blobJob {
+	top := algo.TargetForDifficulty(j.difficulty, c.algorithm.DifficultyFactor).Top()
+	return &blobJob{j.id(), hex.EncodeToString(c.blob(j)), hex.EncodeToString(littleEndian(max(top, 1)))}
+}
+
+// answerLogin returns false if the line is no request.
+func (p *Pool) answerLogin(c *connection, line []byte) bool {
+	var r struct {
+		ID     json.RawMessage
+		Method string
+		Params blobShare
+	}
+	if json.Unmarshal(line, &r) != nil {
+		return false
+	}
+	refused := &refusal{codeOther, "not supported"}
+	switch r.Method {
+	case "login":
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		p.miners[c] = struct{}{}
+		c.send(loginMessage{ID: r.ID, Result: &loginResult{"OK", hex.EncodeToString(c.session), c.blobJob(p.job)}})
+		return true
+	case "submit":
+		refused = p.judgeBlob(c, r.Params)
+		p.count(refused)
+	}
+	if refused != nil {
+		c.send(loginMessage{ID: r.ID, Error: &loginError{refused.code, refused.text}})
+	} else {
+		c.send(loginMessage{ID: r.ID, Result: &loginResult{Status: "OK"}})
+	}
+	return true
+}
+
+func (p *Pool) judgeBlob(c *connection, s blobShare) *refusal {
+	j, admitted := p.jobOf(c)
+	nonce, err := hex.DecodeString(s.Nonce)
+	switch {
+	case !admitted || s.ID != hex.EncodeToString(c.session):
+		return &refusal{codeUnauthorized, "unauthenticated"}
+	case err != nil || len(nonce) != 4:
+		return &refusal{codeOther, "malformed share"}
+	case s.Job != j.id():
+		return &refusal{codeStale, "block expired"}
+	}
+	blob := c.blob(j)
+	copy(blob[c.algorithm.NonceOffset:], nonce)
+	hash, refused := j.weigh(c.algorithm, blob)
+	switch {
+	case refused != nil:
+		return refused
+	case s.Result != hex.EncodeToString(hash[:]):
+		return &refusal{codeOther, "wrong hash"}
+	}
+	return p.credit(j, share{extranonce1: c.session, nonce: binary.LittleEndian.Uint32(nonce)})
+}

@@ -1,0 +1,119 @@
+package stratum
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/binary"
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"adit/internal/algo"
+	"adit/internal/miner"
+	"adit/internal/source"
+)
+
+// The login dialect is that of CryptoNote's pools. It is JSON-RPC 2.0 with named parameters, and its whole handshake
+// is one call.
+
+const (
+	maxBlob = 1024
+	// blobParent is where a blob has the previous block's hash, after its versions and its time.
+	blobParent = 7
+)
+
+type loginParams struct {
+	Login    string        `json:"login"`
+	Password source.Secret `json:"pass"`
+	Agent    string        `json:"agent"`
+}
+
+type blobShare struct {
+	Login  json.RawMessage `json:"id"`
+	Job    json.RawMessage `json:"job_id"`
+	Nonce  string          `json:"nonce"`
+	Result string          `json:"result"`
+}
+
+func (c *Client) speaksLogin() bool { return c.Algorithm.Dialect == algo.DialectLogin }
+
+func (s *session) login() error {
+	s.subscribed = true // there is no such step
+	return s.call("login", loginParams{s.User, s.Password, s.Agent}, func(reply message) error {
+		if r, refused := reply.refusal(); refused || isNull(reply.Result) {
+			return fmt.Errorf("%w: %s", errUnauthorized, s.Password.Quote(cmp.Or(r.Message, "no reason given")))
+		}
+		var result struct{ ID, Job json.RawMessage }
+		if json.Unmarshal(reply.Result, &result) != nil || isNull(result.ID) || len(result.ID) > maxJobID {
+			return s.malformed("reply to login", fmt.Errorf("it needs an id of up to %d bytes", maxJobID))
+		}
+		// Like an extranonce, the id binds jobs to the login that got them.
+		s.loggedIn, s.extranonce = true, extranonce{prefix: string(result.ID)}
+		switch {
+		case !isNull(result.Job):
+			return s.takeBlob(result.Job)
+		case s.early != nil:
+			return s.admit(s.early)
+		}
+		return nil
+	})
+}
+
+// takeBlob reads a job. It ends the older ones only if it is on another block.
+func (s *session) takeBlob(params json.RawMessage) error {
+	n, target, err := parseBlobJob(params)
+	if err != nil {
+		return s.malformed("job", err)
+	}
+	if last := s.target.Swap(&target); *last != target {
+		s.difficulty = algo.Difficulty(target, s.Algorithm.DifficultyFactor)
+		s.Log.Infof("Stratum difficulty set to %.0f", s.difficulty)
+	}
+	j := &job{terms: terms{notice: n, target: target, difficulty: s.difficulty}, arrived: time.Now()}
+	j.clean = !s.established() || s.live[len(s.live)-1].previous != n.previous
+	return s.receive(j)
+}
+
+// parseBlobJob keeps the blob as the notice's first coinbase. A target is the top 4 or 8 bytes of the whole.
+func parseBlobJob(params json.RawMessage) (n notice, target algo.Target, err error) {
+	var fields struct {
+		ID           json.RawMessage `json:"job_id"`
+		Blob, Target json.RawMessage
+	}
+	if json.Unmarshal(params, &fields) != nil || isNull(fields.ID) || len(fields.ID) > maxJobID {
+		return n, target, fmt.Errorf("it needs a job_id of up to %d bytes", maxJobID)
+	}
+	var h hexReader
+	n = notice{id: fields.ID, coinbase1: h.upTo("the blob", fields.Blob, maxBlob)}
+	top := h.upTo("the target", fields.Target, 8)
+	copy(target[len(target)-min(len(top), 8):], top)
+	switch {
+	case h.err != nil:
+		return n, target, h.err
+	case len(n.coinbase1) < blobParent+len(n.previous):
+		return n, target, fmt.Errorf("the blob has only %d bytes", len(n.coinbase1))
+	case len(top) != 4 && len(top) != 8 || target == algo.Target{}:
+		return n, target, errors.New("the target must have 4 or 8 bytes, and not be zero")
+	}
+	copy(n.previous[:], n.coinbase1[blobParent:])
+	return n, target, nil
+}
+
+// blobLayout has one header, and nothing to roll.
+func blobLayout(_ *algo.Algorithm, n notice, _ extranonce) (layout, error) {
+	return layout{header: func([]byte) []byte { return slices.Clone(n.coinbase1) }}, nil
+}
+
+func blobShareOf(j *job, share miner.Share) blobShare {
+	nonce := binary.LittleEndian.AppendUint32(nil, share.Nonce)
+	return blobShare{json.RawMessage(j.extranonce.prefix), j.id, hex.EncodeToString(nonce), hex.EncodeToString(share.Hash[:])}
+}
+
+// saysOK reports whether a result is this dialect's "yes".
+func saysOK(result json.RawMessage) bool {
+	var reply struct{ Status json.RawMessage }
+	return json.Unmarshal(result, &reply) == nil && bytes.EqualFold(reply.Status, []byte(`"OK"`))
+}
