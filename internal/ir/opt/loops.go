@@ -11,10 +11,11 @@ type LoopPolicy struct {
 	Unroll int     // a loop that costs no more than this in all is unrolled
 	Body   int     // a body is repeated until it costs at least this
 	Peel   float64 // a first or last trip is peeled if folding or dead code saves this share of it
+	Job    int     // if set, a loop of the job's values with more nodes than this in all is left as it is
 }
 
 // ShapeLoops unrolls and peels loops, and moves their uniform work outside, where it becomes a table with a row for
-// each trip. In the loops that remain, all state is per nonce, and each feed is uniform or invariant.
+// each trip. In the per-nonce loops that remain, all state is per nonce, and each feed is uniform or invariant.
 func ShapeLoops(f *ir.Func, policy LoopPolicy) *ir.Func {
 	wanted := map[ir.Value][]int{}
 	for v, needed := range f.Needed(f.Outputs) {
@@ -31,6 +32,13 @@ func ShapeLoops(f *ir.Func, policy LoopPolicy) *ir.Func {
 				moved.Body = ShapeLoops(moved.Body, policy)
 			}
 			s := &shaper{Emitter: r.Emitter, Loop: moved.Loop()}
+			if s.isLongJob(policy, moved.Args) {
+				node := s.Emit(moved)
+				for i := range s.State {
+					results[old] = append(results[old], s.Emit(s.Result(node, i)))
+				}
+				return 0
+			}
 			s.shape(policy, wanted[old])
 			results[old] = s.State
 			return 0
@@ -46,6 +54,15 @@ func ShapeLoops(f *ir.Func, policy LoopPolicy) *ir.Func {
 type shaper struct {
 	*Emitter
 	ir.Loop
+}
+
+// isLongJob reports whether a loop with these arguments runs once a job, and would only fill memory if unrolled.
+func (s *shaper) isLongJob(policy LoopPolicy, args []ir.Value) bool {
+	class := ir.Constant
+	for _, a := range args {
+		class = max(class, s.F.Nodes[a].Class)
+	}
+	return policy.Job > 0 && class == ir.PerJob && s.Trips*len(s.Body.Nodes) > policy.Job
 }
 
 func (s *shaper) shape(policy LoopPolicy, wanted []int) {

@@ -11,7 +11,7 @@ import (
 )
 
 func TestPassesKeepTheMeaningOfRandomPrograms(t *testing.T) {
-	policies := []opt.LoopPolicy{{Peel: 1}, {Peel: 0.05}, {Body: 150, Peel: 0.3}, {Unroll: 1 << 20}}
+	policies := []opt.LoopPolicy{{Peel: 1}, {Peel: 0.05}, {Body: 150, Peel: 0.3, Job: 1}, {Unroll: 1 << 20}}
 	for seed := range uint64(400) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			source := irtest.Random(seed, 4)
