@@ -20,7 +20,7 @@ func optionNames(fits func(*option) bool) (names []string) {
 func nearest(word string, names []string) (best string) {
 	const shortest, longest, farthest = 3, 40, 2
 	word = strings.ReplaceAll(strings.ToLower(strings.Trim(word, "- ")), "_", "-")
-	if len(word) < shortest || len(word) > longest {
+	if len(word) < shortest || len(word) > longest || word == "note" { // a comment in a config file, not "vote"
 		return ""
 	}
 	least := farthest + 1

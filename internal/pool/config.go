@@ -39,6 +39,7 @@ type Options struct {
 
 	DifficultyScale float64 // multiplies a pool's difficulty: -m, or 1 over -f
 	SubmitStale     bool    // send shares even after a clean job has replaced theirs
+	Vote            int     // for Heavycoin's block reward, in 16 bits; 0 is none
 	NoExtranonce    bool    // do not send mining.extranonce.subscribe
 	AllowRedirect   bool    // follow client.reconnect to other hosts too
 

@@ -43,6 +43,7 @@ type Client struct {
 	DifficultyScale float64       // multiplies the pool's difficulty
 	Timeout         time.Duration // for the first job, for a verdict, and the longest silence
 	SubmitStale     bool          // send shares of jobs that a clean one has replaced
+	Vote            uint16        // for Heavycoin's block reward; 0 is none
 	NoExtranonce    bool          // do not send mining.extranonce.subscribe
 	AllowRedirect   bool          // follow client.reconnect to other hosts
 	Dump            bool          // log every line

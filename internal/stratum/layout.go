@@ -40,7 +40,7 @@ func bitcoinLayout(a *algo.Algorithm, n notice, e extranonce) (layout, error) {
 	var tail []byte // after the nonce
 	switch {
 	case a.Dialect == algo.DialectHeavy:
-		tail = []byte{0, 0, n.reward[1], n.reward[0]} // no vote
+		tail = append(binary.LittleEndian.AppendUint16(nil, n.vote), n.reward[1], n.reward[0])
 	case n.stateRoots != [64]byte{}:
 		tail = source.SwapWords(n.stateRoots[:])
 	}
@@ -50,7 +50,7 @@ func bitcoinLayout(a *algo.Algorithm, n notice, e extranonce) (layout, error) {
 			return slices.Concat(source.SwapWords(before), root[:], source.SwapWords(after), tail)
 		},
 		room:       e.size,
-		hasVersion: a.Name != "zr5", // there the rollable bits are a check field
+		hasVersion: a.Name != "zr5" && n.vote == 0, // zr5 has a check field there, and a vote takes its place in a share
 		ntime:      binary.BigEndian.Uint32(n.time[:]),
 		bits:       source.Bits(binary.BigEndian.Uint32(n.nbits[:])),
 		height:     coinbaseHeight(n.coinbase1),

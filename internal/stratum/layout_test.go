@@ -95,14 +95,20 @@ func TestHeavyAndPhi2AddToTheHeader(t *testing.T) {
 	const previous, rest = `"j","` + "0000000000000000000000000000000000000000000000000000000000000000" + `",`, `"00","",[],"00000001","1d00ffff","531af038",true`
 	const usual, reversed = `"531af038","7d4febcc"`, `"38f01a53","cceb4f7d"`
 	roots := func(word string) string { return `"` + strings.Repeat(word, 16) + `",` }
-	for _, c := range []struct{ name, params, tail, submit string }{
-		{"heavy", previous + rest + `,"0400"`, "00000004", reversed},
-		{"mjollnir", previous + rest, "", reversed},
-		{"phi2", previous + rest, "", usual},
-		{"phi2", previous + roots("00000000") + rest, "", usual},
-		{"phi2", previous + roots("01020304") + rest, strings.Repeat("04030201", 16), usual},
+	for _, c := range []struct {
+		name                 string
+		vote                 uint16
+		params, tail, submit string
+	}{
+		{"heavy", 0x0102, previous + rest + `,"0400"`, "02010004", reversed + `,"0102"`},
+		{"heavy", 0, previous + rest + `,"0400"`, "00000004", reversed},
+		{"mjollnir", 7, previous + rest, "", reversed},
+		{"phi2", 0, previous + rest, "", usual},
+		{"phi2", 0, previous + roots("00000000") + rest, "", usual},
+		{"phi2", 0, previous + roots("01020304") + rest, strings.Repeat("04030201", 16), usual},
 	} {
 		withPeerOf(t, c.name, func(p *peer) {
+			p.client.Vote = c.vote
 			p.login()
 			p.send(`{"method":"mining.notify","params":[` + c.params + `]}`)
 			job := p.job()

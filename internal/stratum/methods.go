@@ -88,6 +88,9 @@ func (s *session) notify(params json.RawMessage) (err error) {
 	if j.notice, j.clean, err = parseNotify(params, s.Algorithm.Dialect); err != nil {
 		return s.malformed("mining.notify", err)
 	}
+	if s.Algorithm.Dialect == algo.DialectHeavy {
+		j.vote = s.Vote
+	}
 	return s.receive(j)
 }
 

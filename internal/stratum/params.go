@@ -133,6 +133,7 @@ type notice struct {
 	claimRoot            [32]byte // LBRY only
 	stateRoots           [64]byte // phi2 only, and not always
 	reward               [2]byte  // heavy only
+	vote                 uint16   // heavy only, and our own
 	coinbase1            []byte
 	coinbase2            []byte
 	branches             [][32]byte

@@ -75,6 +75,9 @@ func (s *session) submitCall(j *job, share miner.Share) (method string, _ any) {
 		ntime, nonce = bits.ReverseBytes32(ntime), bits.ReverseBytes32(nonce)
 	}
 	params := []any{s.User, j.id, hex.EncodeToString(j.extranonce2(share.Roll)), word(ntime), word(nonce)}
+	if j.vote != 0 {
+		params = append(params, fmt.Sprintf("%04x", j.vote))
+	}
 	if mask := s.versionMask.Load(); mask != 0 && j.hasVersion {
 		rolled, _ := j.rolledBits(share.Roll)
 		params = append(params, word(binary.BigEndian.Uint32(j.version[:])&mask|rolled))
