@@ -4,6 +4,7 @@ import (
 	"errors"
 	"flag"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -40,7 +41,7 @@ func TestRealCardGivesTheKnownAnswers(t *testing.T) {
 	}
 	for _, a := range forms {
 		t.Run(a.Name, func(t *testing.T) {
-			if !a.Slow { // those take nearly all of the card's memory, so they run alone
+			if !a.Slow && !strings.HasPrefix(a.Name, "scrypt") { // those can take nearly all of the card's memory, so they run alone
 				t.Parallel()
 			}
 			expectKnownAnswers(t, d, a)
