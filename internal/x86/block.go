@@ -190,7 +190,7 @@ func (b *blockBuilder) move(r ref) {
 	}
 	// The stores that fill the row of offsets may be in this block too.
 	var after []int32
-	for _, earlier := range slices.Concat(n.after, b.g.nodes[n.args[0]].args) {
+	for _, earlier := range slices.Concat(n.access.after, b.g.nodes[n.args[0]].args) {
 		if v, ok := b.local[earlier]; ok && b.values[v].op != asm.None {
 			after = append(after, v)
 		}

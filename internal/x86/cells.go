@@ -47,8 +47,9 @@ func layOutBanks(memories []ir.Memory, vector int) banks {
 // uniform, and else a row with the cell's offset.
 type access struct {
 	region
-	offset int // from that cell
-	bank   int // of those that one register of its size covers
+	offset int   // from that cell
+	bank   int   // of those that one register of its size covers
+	after  []ref // accesses that have to come first
 }
 
 // A track is the accesses that may touch the same bytes, and so have to keep their order.
@@ -115,14 +116,14 @@ func (s *selector) access(k kind, n *ir.Node, bank int, stored ...ref) ref {
 	cell, constant := s.splitCell(n.Args[1], n.Memory, r)
 	added := node{
 		kind: k, size: accessSize(n.Memory), args: append([]ref{s.cellOperand(cell, n.Memory)}, stored...),
-		access: &access{r, r.start + constant*r.cellStride + block*r.blockStride, bank},
+		access: &access{r, r.start + constant*r.cellStride + block*r.blockStride, bank, nil},
 	}
 	t := track{n.Memory, block, bank}
 	h, next := s.histories[t], ref(len(s.nodes))
 	if k == kindLoad {
-		added.after, h.loads = h.store, append(h.loads, next)
+		added.access.after, h.loads = h.store, append(h.loads, next)
 	} else {
-		added.after, h = slices.Concat(h.store, h.loads), history{store: []ref{next}}
+		added.access.after, h = slices.Concat(h.store, h.loads), history{store: []ref{next}}
 	}
 	s.histories[t] = h
 	return s.add(added)

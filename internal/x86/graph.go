@@ -50,15 +50,14 @@ type node struct {
 	kind  kind
 	op    asm.Op
 	imm   uint8
+	whole ref
 	size  int
 	index int
 	args  []ref
 
 	uniform *pattern
-	whole   ref
 	loop    *loop
 	access  *access
-	after   []ref // accesses that have to come first
 }
 
 type loop struct {

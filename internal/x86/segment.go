@@ -69,7 +69,7 @@ func (k *kernel) segments() (segments []segment) {
 
 // ready reports whether all that a node reads has been computed.
 func (k *kernel) ready(n *node, done []bool) bool {
-	if slices.ContainsFunc(n.after, func(r ref) bool { return !done[r] }) {
+	if n.access != nil && slices.ContainsFunc(n.access.after, func(r ref) bool { return !done[r] }) {
 		return false
 	}
 	for _, r := range n.args {

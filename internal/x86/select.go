@@ -47,7 +47,7 @@ func selectKernel(f *ir.Func, features Features, b banks) (g *graph, outputs []r
 	for i, r := range s.selectAll() {
 		outputs = append(outputs, s.add(node{kind: kindOutput, size: 4, index: i, args: []ref{r}}))
 	}
-	return s.graph, outputs
+	return &graph{nodes: s.nodes}, outputs // the rest is only for adding nodes
 }
 
 // selectAll keeps the order of the source, which is often a good one. It returns the function's outputs,

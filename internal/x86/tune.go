@@ -37,6 +37,7 @@ func (k *kernel) tune(s segment, f Features) *routine {
 			break
 		}
 	}
+	best.body = slices.Clone(best.body) // without the spare room, as it is kept until the whole kernel is done
 	return best
 }
 

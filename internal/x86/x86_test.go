@@ -179,11 +179,17 @@ func primitiveGraph(f hash.Func, words int) *ir.Func {
 }
 
 func TestPrimitivesGiveKnownAnswers(t *testing.T) {
+	// The levels between these differ from them only in instructions that the samples use.
+	fullLevels := []string{"avx2", "zen5"}
+	samples := []string{"echo512", "groestl256", "keccak256", "sha256", "shavite512", "simd512", "whirlpool"}
 	for name, f := range hash.Primitives {
 		rows := vectors.Digests(name)
 		known := rows[slices.IndexFunc(rows, func(row vectors.Digest) bool { return len(row.Input) == 64 })]
 		graph := primitiveGraph(f, 16)
 		for level, features := range supported {
+			if !slices.Contains(fullLevels, level) && !slices.Contains(samples, name) {
+				continue
+			}
 			t.Run(level+"/"+name, func(t *testing.T) {
 				// The other lanes hash zeros, so that one which strays is noticed.
 				const lane = 101

@@ -41,6 +41,7 @@ func (p *processor) Info() device.Info {
 }
 
 func (p *processor) Load(a *algo.Algorithm) (device.Searcher, error) {
+	defer limitHeap()()
 	lib, err := newLibrary(a, p.path, false)
 	if err != nil {
 		return nil, err

@@ -15,7 +15,7 @@ var exhaustive = flag.Bool("exhaustive", false, "scan every algorithm in full on
 
 // samples between them have every kind of stage and of chain. The back end's own tests take each primitive through
 // each path.
-var samples = []string{"sha256d", "tribus", "whirlpool", "quark", "lyra2v3", "scrypt"}
+var samples = []string{"sha256d", "tribus", "whirlpool", "quark", "lyra2v3"}
 
 func named(name string) *algo.Algorithm {
 	all := algo.All()
@@ -98,6 +98,28 @@ func TestEveryNonceOfARangeComesOutOnce(t *testing.T) {
 		}
 		if got := slices.Sorted(slices.Values(search(t, s, r, nil))); !slices.Equal(got, want) {
 			t.Errorf("of %d nonces, got %d: %v", count, len(got), got)
+		}
+	}
+}
+
+// With this much memory a thread takes few nonces at a time.
+func TestLargeMemoriesAgreeWithTheDefinition(t *testing.T) {
+	a, err := algo.Lookup("scrypt:12")
+	if err != nil {
+		t.Fatal(err)
+	}
+	r := device.Range{Header: make([]byte, 80), Limit: 1<<32 - 1, Count: 20}
+	last, err := device.Rehash(a, r, r.Count-1)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, path := range []Path{AVX2, Fastest} {
+		s := load(t, NewCapped(1, path), a)
+		for _, limit := range []uint32{algo.HashTop(last), algo.HashTop(last) - 1} {
+			r.Limit = limit
+			if found := search(t, s, r, nil); slices.Contains(found, r.Count-1) != (limit == algo.HashTop(last)) {
+				t.Errorf("%v: the limit %#x gave %v", path, limit, found)
+			}
 		}
 	}
 }

@@ -34,4 +34,4 @@ func Passes(t Target) []opt.Pass {
 	return append(passes, opt.Pass{Name: "balance sums", Run: balanceSums})
 }
 
-var loopPolicy = opt.LoopPolicy{Unroll: 400, Body: 300, Peel: 0.2}
+var loopPolicy = opt.LoopPolicy{Unroll: 400, Body: 300, Peel: 0.2, Job: 5000}

@@ -53,14 +53,18 @@ func survey(body *ir.Func) (operations int, sizes map[int]bool) {
 
 func regroups(op ir.Op) bool { return op == ir.OpExtract || op == ir.OpConcat }
 
-// rewriteLoops is opt.Rewrite with a second rule for loops, which emits the state that a loop ends in.
+// rewriteLoops is opt.Rewrite with a second rule for per-nonce loops, which emits the state that a loop ends in.
 func rewriteLoops(f *ir.Func, rule opt.Rule, loop func(e *opt.Emitter, l ir.Loop) []ir.Value) *ir.Func {
 	results := map[ir.Value][]ir.Value{}
 	return opt.Rewrite(f, func(r *opt.Rewriter, old ir.Value) ir.Value {
 		switch n := &f.Nodes[old]; n.Op {
 		case ir.OpLoop:
 			moved := r.Node(old)
-			results[old] = loop(r.Emitter, moved.Loop())
+			if moved.Class == ir.PerNonce {
+				results[old] = loop(r.Emitter, moved.Loop())
+			} else {
+				results[old] = emitLoop(r.Emitter, moved.Loop())
+			}
 			return 0
 		case ir.OpResult:
 			return results[n.Args[0]][n.Imm]
