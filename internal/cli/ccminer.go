@@ -87,6 +87,9 @@ func (a *app) listGPUs() error {
 
 func (a *app) hashZeros() error {
 	for _, algorithm := range algo.All() {
+		if algorithm.Slow {
+			continue // together they would take longer than all the others
+		}
 		hash, err := algorithm.Hash(make([]byte, algorithm.HeaderSize))
 		if err != nil {
 			return err
