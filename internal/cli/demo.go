@@ -23,7 +23,7 @@ func demoPace(a *algo.Algorithm) (jobInterval time.Duration, sharesPerSecond flo
 	if a.Slow {
 		return 30 * time.Second, 0.5
 	}
-	return time.Second, 4
+	return time.Second, 2
 }
 
 func (a *app) demoCommand() *cobra.Command {
