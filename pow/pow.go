@@ -38,7 +38,7 @@ func Sum(algorithm string, header []byte) (Hash, error) {
 // SumAll hashes many headers on the calling thread, at a small fraction of Sum's cost for each: they share vector
 // registers. Where the header decides the order of the stages, that holds for neighbours with the same order.
 func SumAll(algorithm string, headers [][]byte) ([]Hash, error) {
-	a, err := algo.Lookup(algorithm)
+	a, err := lookup(algorithm)
 	if err != nil {
 		return nil, err
 	}
@@ -67,7 +67,7 @@ func SumAll(algorithm string, headers [][]byte) ([]Hash, error) {
 // Prepare compiles the algorithm now, so that the next call is already fast. It changes no result. Where the
 // header decides the size or the cost, the other forms are still compiled as they come.
 func Prepare(algorithm string) error {
-	a, err := algo.Lookup(algorithm)
+	a, err := lookup(algorithm)
 	if err != nil {
 		return err
 	}
