@@ -13,8 +13,8 @@ import (
 
 var exhaustive = flag.Bool("exhaustive", false, "scan every algorithm in full on every path, which is slow on the interpreter")
 
-// samples between them have every kind of stage and of chain. The back end's own tests take each primitive through
-// each path.
+// samples between them have every kind of stage and of chain. The back end's own tests take the primitives through
+// the paths.
 var samples = []string{"sha256d", "tribus", "whirlpool", "quark", "lyra2v3"}
 
 func named(name string) *algo.Algorithm {
