@@ -9,7 +9,7 @@ const (
 	// queueTime is how much work a device has queued, in all of its ranges together. It is the longest that a new
 	// job waits, and leaves room under 25 ms for building the job's header and for noise in the measured speed.
 	// Each range costs the host a wake-up, so it is no shorter.
-	queueTime = 20 * time.Millisecond
+	queueTime = 19 * time.Millisecond
 
 	// rangeCandidates is the most candidates that a range is expected to yield, however easy the target.
 	rangeCandidates = 256

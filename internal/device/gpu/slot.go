@@ -3,6 +3,7 @@ package gpu
 import (
 	"cmp"
 	"fmt"
+	"runtime"
 	"slices"
 
 	"adit/internal/cuda"
@@ -20,13 +21,15 @@ const (
 // A slot is a stream and the memory of the range that runs in it.
 type slot struct {
 	*searcher
-	stream   cuda.Stream
-	running  device.Range
-	counts   []uint32 // of candidates and of dropped nonces, once the stream is empty
-	counters buffer   // by queue
-	found    buffer
-	digests  buffer // cut into the plan's buffers
-	scratch  buffer // of whichever kernel is running
+	stream  cuda.Stream
+	running device.Range
+	counts  []uint32 // of candidates and of dropped nonces, once the stream is empty
+	// countedNothing is set while both of those are known to be zero, which saves a launch to clear them.
+	countedNothing bool
+	counters       buffer // by queue
+	found          buffer
+	digests        buffer // cut into the plan's buffers
+	scratch        buffer // of whichever kernel is running
 }
 
 // A buffer is device memory that only grows.
@@ -66,7 +69,11 @@ func (s *slot) start(r device.Range, after func(launch int, source ptx.Queue) er
 	for i := range batches {
 		from, to := uint64(r.Count)*i/batches, uint64(r.Count)*(i+1)/batches
 		// The counts of candidates and of dropped nonces run on through the batches.
-		if stale := queues[min(i, 1)*uint64(firstDigests):]; len(stale) > 0 {
+		stale := queues
+		if i > 0 || s.countedNothing {
+			stale, s.countedNothing = queues[firstDigests:], false
+		}
+		if len(stale) > 0 {
 			if err := s.ctx.Zero(s.stream, stale[0].Length, len(stale)); err != nil {
 				return err
 			}
@@ -101,6 +108,7 @@ func (s *slot) layOutQueues(p *plan) (queues []ptx.Queue, batch int, err error) 
 	if buffers > 0 {
 		batch = s.queueBytes / (4 * recordWords * buffers) &^ 31
 	}
+	s.countedNothing = s.countedNothing && len(byQueue) <= s.counters.words
 	if err := cmp.Or(
 		s.counters.reserve(s.ctx, len(byQueue)),
 		s.found.reserve(s.ctx, firstCandidates),
@@ -121,10 +129,13 @@ func (s *slot) layOutQueues(p *plan) (queues []ptx.Queue, batch int, err error) 
 }
 
 func (s *slot) finish(found []uint32) (device.Result, error) {
+	// Go's monitor takes the processor from a goroutine that never yields, and polls hard for a while each time.
+	runtime.Gosched()
 	if err := s.ctx.Wait(s.stream); err != nil {
 		return device.Result{}, err
 	}
 	counts := s.counts
+	s.countedNothing = slices.Max(counts) == 0
 	count := int(counts[candidates])
 	if uint64(count)+uint64(counts[dropped]) > uint64(s.running.Count) {
 		return device.Result{}, fmt.Errorf("the card reports %d candidates among %d nonces", count, s.running.Count)
