@@ -15,7 +15,6 @@ type frame struct {
 	prologue *writer // what runs once before it
 	target   Target
 	kernel   *Kernel
-	loads    []load // of the graph's nodes
 
 	tables    operand // the address of Kernel.Tables
 	shared    operand // the address of their copy in shared memory
@@ -35,7 +34,7 @@ func writeKernel(k *Kernel, body *ir.Func, exit Exit, t Target) (*Kernel, error)
 	r := &registers{}
 	k.Threads, k.SharedBytes = threadsFor(liveWords(body)), 4*len(k.Tables)
 	residentThreads := k.Threads
-	f := &frame{writer: &writer{registers: r}, prologue: &writer{registers: r}, target: t, kernel: k, loads: t.loadsOf(body),
+	f := &frame{writer: &writer{registers: r}, prologue: &writer{registers: r}, target: t, kernel: k,
 		lanes: map[laneKey]operand{}, loaded: map[uint64]operand{}}
 	f.tables = f.prologue.wide("ld.param.u64", parameter(unsafe.Offsetof(Arguments{}.Tables)))
 	if err := f.placeScratch(body.Memories()); err != nil {

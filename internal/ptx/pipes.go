@@ -52,10 +52,10 @@ func (t Target) balancePipes(f *ir.Func, dearest int) []placement {
 
 // dearestMove is the most instructions that it pays to spend on freeing a slot of the ALU.
 func (f *frame) dearestMove() int {
-	switch _, onChip := f.scratch.(*sharedScratch); {
-	case onChip: // its few warps wait for each result
+	switch f.scratch.(type) {
+	case *sharedScratch: // its few warps wait for each result
 		return 0
-	case f.scratch != nil && total(f.loads).size() > smallKernel: // its warps each fetch their own instructions
+	case *globalScratch: // its warps each fetch their own instructions
 		return 2
 	default:
 		return 3
