@@ -108,7 +108,11 @@ func chooseDevices(o config.Devices, listGPUs func() ([]device.Device, error), l
 // or so, and new jobs, shares and GPUs all wait.
 func newCPU(o config.Devices) device.Device {
 	const spare = 2 // one checks candidates, one does everything else
-	threads := cmp.Or(o.CPUThreads, processors)
+	threads := processors
+	if len(o.Names) > 1 { // a GPU works too, and its next launch must not wait for a core
+		threads = max(threads-1, 1)
+	}
+	threads = cmp.Or(o.CPUThreads, threads)
 	runtime.GOMAXPROCS(max(processors, threads+spare))
 	return cpu.NewCapped(threads, o.CPUPath)
 }

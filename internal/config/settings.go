@@ -52,7 +52,7 @@ type Settings struct {
 type Devices struct {
 	Names       []string // empty for the default
 	GPULimit    int
-	CPUThreads  int // 0 is one for each processor
+	CPUThreads  int // 0 follows the number of processors
 	CPUPath     cpu.Path
 	SharedBytes int       // a cap on a GPU's shared memory; 0 is none
 	Intensities []float64 // the last repeats

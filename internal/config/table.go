@@ -104,7 +104,7 @@ var deviceOptions = []*option{
 		set: whole(func(s *Settings) *int { return &s.Devices.GPULimit }, 0, 9999)},
 	{name: "intensity", short: 'i', value: "LIST", help: "2^N nonces a launch, N from 8 to 31, in the order of -d (default automatic)",
 		set: items(func(s *Settings) *[]float64 { return &s.Devices.Intensities }, readIntensity)},
-	{name: "cpu-threads", value: "N", traits: added, help: "threads to hash on, if the CPU is used (default one for each processor)",
+	{name: "cpu-threads", value: "N", traits: added, help: "threads to hash on, if the CPU is used (default one for each processor, less one beside a GPU)",
 		set: whole(func(s *Settings) *int { return &s.Devices.CPUThreads }, 1, 4096)},
 	{name: "cpu-path", value: "PATH", traits: added, help: "the highest instruction set to use: interpreter, avx2, avx2-vaes, avx2-gfni, avx512 or avx512-gfni",
 		set: field(func(s *Settings) *cpu.Path { return &s.Devices.CPUPath }, func(v value) (cpu.Path, error) { return cpu.ParsePath(v.text) })},

@@ -40,6 +40,7 @@ type api struct {
 	memcpyDtoH         func(to *uint32, from Address, bytes uintptr) result
 	memAllocHost       func(words **[FetchWords]uint32, bytes uintptr) result
 	memcpyDtoHAsync    func(to *uint32, from Address, bytes uintptr, s Stream) result
+	streamQuery        func(s Stream) result
 	memsetD32Async     func(at Address, value uint32, words uintptr, s Stream) result
 	streamCreate       func(s *Stream, flags uint32) result
 	streamSynchronize  func(s Stream) result
@@ -55,6 +56,7 @@ const (
 	attributeMinor           = 76
 	attributeSharedOptIn     = 97
 
+	errorNotReady         = 600
 	inputPTX              = 1
 	functionDynamicShared = 8
 	contextBlockingSync   = 4 // sleep while waiting, where the default spins on a core
@@ -98,6 +100,7 @@ func loadAPI() (*api, error) {
 		dynlib.Bind(library, &a.memcpyDtoH, "cuMemcpyDtoH_v2"),
 		dynlib.Bind(library, &a.memAllocHost, "cuMemAllocHost_v2"),
 		dynlib.Bind(library, &a.memcpyDtoHAsync, "cuMemcpyDtoHAsync_v2"),
+		dynlib.Bind(library, &a.streamQuery, "cuStreamQuery"),
 		dynlib.Bind(library, &a.memsetD32Async, "cuMemsetD32Async"),
 		dynlib.Bind(library, &a.streamCreate, "cuStreamCreate"),
 		dynlib.Bind(library, &a.streamSynchronize, "cuStreamSynchronize"),

@@ -112,4 +112,15 @@ func (c *context) Wait(s Stream) error {
 	return c.call("running a kernel", func() result { return c.streamSynchronize(s) })
 }
 
+func (c *context) Poll(s Stream) error {
+	return c.call("running a kernel", func() result {
+		for {
+			if r := c.streamQuery(s); r != errorNotReady {
+				return r
+			}
+			nap(PollPeriod)
+		}
+	})
+}
+
 func (c *context) Close() error { return c.check("closing the card", c.ctxDestroy(c.handle)) }

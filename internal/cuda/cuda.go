@@ -1,7 +1,10 @@
 // Package cuda is the part of NVIDIA's driver interface that mining needs, bound at run time without cgo.
 package cuda
 
-import "errors"
+import (
+	"errors"
+	"time"
+)
 
 // ErrNoDriver means that no NVIDIA driver is installed. Any other error comes from one that is.
 var ErrNoDriver = errors.New("no NVIDIA driver is installed")
@@ -33,6 +36,9 @@ type Stream uintptr
 // FetchWords is the most that one Context.Fetch copies.
 const FetchWords = 64
 
+// PollPeriod is how often Context.Poll asks.
+const PollPeriod = 3 * time.Millisecond
+
 // A Function is a loaded kernel with its launch shape.
 type Function struct {
 	Handle         uintptr
@@ -61,6 +67,8 @@ type Context interface {
 	Fetch(s Stream, from Address, words int) ([]uint32, error)
 	// Wait sleeps until the stream is empty.
 	Wait(s Stream) error
+	// Poll is Wait, up to PollPeriod late. It costs the host less, since no thread of the driver has to wake.
+	Poll(s Stream) error
 
 	Close() error
 }

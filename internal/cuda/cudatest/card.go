@@ -142,6 +142,8 @@ func (c *context) Wait(s cuda.Stream) error {
 	return nil
 }
 
+func (c *context) Poll(s cuda.Stream) error { return c.Wait(s) }
+
 func (c *context) Close() error { return nil }
 
 // locked turns the panic of a bad access into an error, as a card would.

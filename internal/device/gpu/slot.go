@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"runtime"
 	"slices"
+	"time"
 
 	"adit/internal/cuda"
 	"adit/internal/device"
@@ -21,9 +22,12 @@ const (
 // A slot is a stream and the memory of the range that runs in it.
 type slot struct {
 	*searcher
-	stream  cuda.Stream
-	running device.Range
-	counts  []uint32 // of candidates and of dropped nonces, once the stream is empty
+	stream    cuda.Stream
+	began     time.Time
+	lastTook  time.Duration // from the start of the last range to its end
+	oneKernel bool
+	running   device.Range
+	counts    []uint32 // of candidates and of dropped nonces, once the stream is empty
 	// countedNothing is set while both of those are known to be zero, which saves a launch to clear them.
 	countedNothing bool
 	counters       buffer // by queue
@@ -59,7 +63,7 @@ func (b *buffer) reserve(ctx cuda.Context, words int) (err error) {
 // start queues a range. If after is not nil, it is called after each launch has been queued.
 func (s *slot) start(r device.Range, after func(launch int, source ptx.Queue) error) error {
 	p := s.planner.planFor(r)
-	s.running = r
+	s.running, s.began, s.oneKernel = r, time.Now(), len(p.launches) == 1
 	queues, batch, err := s.layOutQueues(p)
 	if err != nil {
 		return err
@@ -128,10 +132,20 @@ func (s *slot) layOutQueues(p *plan) (queues []ptx.Queue, batch int, err error) 
 	return queues, batch, nil
 }
 
-func (s *slot) finish(found []uint32) (device.Result, error) {
+// await may be late if the other slot has enough work to hide that: if ranges are long and run one after the other.
+// Those of several kernels take turns, and may end together.
+func (s *slot) await() error {
 	// Go's monitor takes the processor from a goroutine that never yields, and polls hard for a while each time.
 	runtime.Gosched()
-	if err := s.ctx.Wait(s.stream); err != nil {
+	defer func() { s.lastTook = time.Since(s.began) }()
+	if s.oneKernel && s.lastTook > 2*depth*cuda.PollPeriod {
+		return s.ctx.Poll(s.stream)
+	}
+	return s.ctx.Wait(s.stream)
+}
+
+func (s *slot) finish(found []uint32) (device.Result, error) {
+	if err := s.await(); err != nil {
 		return device.Result{}, err
 	}
 	counts := s.counts

@@ -1,0 +1,7 @@
+//go:build !linux
+
+package cuda
+
+import "time"
+
+var nap = time.Sleep
