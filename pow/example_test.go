@@ -68,6 +68,15 @@ func ExampleVerify() {
 	// false <nil>
 }
 
+func ExampleParseTarget() {
+	target, err := pow.ParseTarget("00000000ffff0000000000000000000000000000000000000000000000000000")
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(pow.Verify("sha256d", genesis, target))
+	// Output: true <nil>
+}
+
 // A pool checks a share against the difficulty that it set, and notes how good it was.
 func ExampleShareTarget() {
 	target, err := pow.ShareTarget("sha256d", 1024)

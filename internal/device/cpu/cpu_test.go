@@ -9,6 +9,7 @@ import (
 
 	"adit/internal/algo"
 	"adit/internal/device"
+	"adit/internal/device/devicetest"
 )
 
 var exhaustive = flag.Bool("exhaustive", false, "scan every algorithm in full on every path, which is slow on the interpreter")
@@ -16,21 +17,6 @@ var exhaustive = flag.Bool("exhaustive", false, "scan every algorithm in full on
 // samples between them have every kind of stage and of chain. The back end's own tests take the primitives through
 // the paths.
 var samples = []string{"sha256d", "tribus", "whirlpool", "quark", "lyra2v3"}
-
-func named(name string) *algo.Algorithm {
-	all := algo.All()
-	return all[slices.IndexFunc(all, func(a *algo.Algorithm) bool { return a.Name == name })]
-}
-
-func load(t testing.TB, d device.Device, a *algo.Algorithm) device.Searcher {
-	t.Helper()
-	s, err := d.Load(a)
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() { s.Close() })
-	return s
-}
 
 func scannedForms() (forms []*algo.Algorithm) {
 	for _, a := range algo.All() {
@@ -46,7 +32,7 @@ func TestKnownScans(t *testing.T) {
 				continue
 			}
 			t.Run(path.String()+"/"+a.Name, func(t *testing.T) {
-				s := load(t, NewCapped(2, path), a)
+				s := devicetest.Searcher(t, NewCapped(2, path), a)
 				for _, known := range a.KnownScans() {
 					if path == Interpreter && !*exhaustive {
 						known = aroundLastHit(known)
@@ -89,7 +75,7 @@ func search(t testing.TB, s device.Searcher, r device.Range, found []uint32) []u
 }
 
 func TestEveryNonceOfARangeComesOutOnce(t *testing.T) {
-	s := load(t, New(1), named("jha"))
+	s := devicetest.Searcher(t, New(1), devicetest.Algorithm(t, "jha"))
 	for _, count := range []uint32{0, 1, batchLanes - 1, batchLanes, 5*batchLanes + 3} {
 		r := device.Range{Header: make([]byte, 80), Limit: 1<<32 - 1, First: -count, Count: count}
 		var want []uint32
@@ -114,7 +100,7 @@ func TestLargeMemoriesAgreeWithTheDefinition(t *testing.T) {
 		t.Fatal(err)
 	}
 	for _, path := range []Path{AVX2, Fastest} {
-		s := load(t, NewCapped(1, path), a)
+		s := devicetest.Searcher(t, NewCapped(1, path), a)
 		for _, limit := range []uint32{algo.HashTop(last), algo.HashTop(last) - 1} {
 			r.Limit = limit
 			if found := search(t, s, r, nil); slices.Contains(found, r.Count-1) != (limit == algo.HashTop(last)) {
@@ -125,7 +111,7 @@ func TestLargeMemoriesAgreeWithTheDefinition(t *testing.T) {
 }
 
 func TestSearchAllocatesNothing(t *testing.T) {
-	s := load(t, New(1), named("jha"))
+	s := devicetest.Searcher(t, New(1), devicetest.Algorithm(t, "jha"))
 	r := device.Range{Header: make([]byte, 80), Count: 3 * batchLanes}
 	allocations := testing.AllocsPerRun(20, func() {
 		r.Header[0]++ // a new job each time
@@ -138,7 +124,7 @@ func TestSearchAllocatesNothing(t *testing.T) {
 
 func TestProfileCountsTheNoncesOfEachPart(t *testing.T) {
 	r := device.Range{Header: make([]byte, 80), Count: 4 * batchLanes}
-	parts, err := load(t, New(1), named("jha")).(device.Profiler).Profile(r)
+	parts, err := devicetest.Searcher(t, New(1), devicetest.Algorithm(t, "jha")).(device.Profiler).Profile(r)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -151,7 +137,7 @@ func TestProfileCountsTheNoncesOfEachPart(t *testing.T) {
 }
 
 func TestNewOrdersNeedNoCompiling(t *testing.T) {
-	a := named("timetravel")
+	a := devicetest.Algorithm(t, "timetravel")
 	lib, err := newLibrary(a, Interpreter, false)
 	if err != nil {
 		t.Fatal(err)
@@ -165,7 +151,7 @@ func TestNewOrdersNeedNoCompiling(t *testing.T) {
 }
 
 func TestMisuseIsRefused(t *testing.T) {
-	s := load(t, New(1), named("blake2s"))
+	s := devicetest.Searcher(t, New(1), devicetest.Algorithm(t, "blake2s"))
 	long := device.Range{Header: make([]byte, 80), Count: 1<<32 - 1}
 	refused := func(err error, want string) {
 		t.Helper()
@@ -212,7 +198,7 @@ func TestPathsGoByTheirNames(t *testing.T) {
 func BenchmarkSearch(b *testing.B) {
 	for _, a := range scannedForms() {
 		b.Run(a.Name, func(b *testing.B) {
-			s, r := load(b, New(1), a), device.Range{Header: a.KnownScans()[0].Header, Count: 64 * batchLanes}
+			s, r := devicetest.Searcher(b, New(1), a), device.Range{Header: a.KnownScans()[0].Header, Count: 64 * batchLanes}
 			for b.Loop() {
 				search(b, s, r, nil)
 			}

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"adit/internal/algo"
+	"adit/internal/device/devicetest"
 	"adit/internal/vectors"
 )
 
@@ -26,7 +27,7 @@ func TestHasherGivesKnownAnswers(t *testing.T) {
 	// A fork, an order that depends on the header, a later stage that reads the header, and a nonce at another place.
 	for name, path := range map[string]Path{"jha": AVX2, "timetravel": Fastest, "zr5": Fastest, "sia": AVX2, "decred": Fastest} {
 		t.Run(name, func(t *testing.T) {
-			h := newHasher(t, named(name), path)
+			h := newHasher(t, devicetest.Algorithm(t, name), path)
 			var headers [][]byte
 			var want [][32]byte
 			for len(headers) <= batchLanes {
@@ -51,7 +52,7 @@ func TestHasherGivesKnownAnswers(t *testing.T) {
 }
 
 func TestHasherRefusesTheInterpreter(t *testing.T) {
-	if _, err := NewHasher(named("sha256d"), Interpreter); err == nil {
+	if _, err := NewHasher(devicetest.Algorithm(t, "sha256d"), Interpreter); err == nil {
 		t.Error("got a hasher")
 	}
 }

@@ -174,3 +174,14 @@ func Algorithm(t testing.TB, name string) *algo.Algorithm {
 	}
 	return a
 }
+
+// Searcher loads the algorithm on any device, for as long as the test runs.
+func Searcher(t testing.TB, d device.Device, a *algo.Algorithm) device.Searcher {
+	t.Helper()
+	s, err := d.Load(a)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = s.Close() })
+	return s
+}

@@ -50,7 +50,7 @@ func TestRealCardGivesTheKnownAnswers(t *testing.T) {
 }
 
 func expectKnownAnswers(t *testing.T, d device.Device, a *algo.Algorithm) {
-	s := load(t, d, a)
+	s := devicetest.Searcher(t, d, a)
 	if err := device.SelfTest(t.Context(), s, a, time.Hour); err != nil {
 		t.Fatal(err)
 	}
@@ -72,7 +72,7 @@ func TestRealCardFindsTheSameInLongRangesAsInShortOnes(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			const pieces, piece = 100, 60_001
 			a := devicetest.Algorithm(t, name)
-			s := load(t, d, a)
+			s := devicetest.Searcher(t, d, a)
 			r := device.Range{Header: a.BenchHeader(), Limit: 1 << 24, Count: pieces * piece}
 			long := search(t, s, r).Candidates
 			var short []uint32

@@ -22,16 +22,6 @@ func emulated(model int) *cudatest.Card {
 	return cudatest.NewCard(m.sm, m.sharedKiB<<10)
 }
 
-func load(t *testing.T, d device.Device, a *algo.Algorithm) device.Searcher {
-	t.Helper()
-	s, err := d.Load(a)
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() { s.Close() })
-	return s
-}
-
 func search(t *testing.T, s device.Searcher, r device.Range) device.Result {
 	t.Helper()
 	if err := s.Start(r); err != nil {
@@ -63,7 +53,7 @@ func TestEveryAlgorithm(t *testing.T) {
 		t.Run(a.Name, func(t *testing.T) {
 			t.Parallel()
 			card := emulated(i)
-			expectAsOnTheCPU(t, load(t, gpu.New(0, card), a), a, a.BenchHeader(), 45)
+			expectAsOnTheCPU(t, devicetest.Searcher(t, gpu.New(0, card), a), a, a.BenchHeader(), 45)
 			t.Run("ptxas", func(t *testing.T) { assemble(t, card) })
 		})
 	}
@@ -75,7 +65,7 @@ func TestCryptoNightInSmall(t *testing.T) {
 	a, card := algo.Algorithm{Name: "small", HeaderSize: 77, NonceOffset: 39}, emulated(2)
 	a.Steps = slices.Clone(devicetest.Algorithm(t, "monero").Steps)
 	a.Steps[1].Stage = &algo.Stage{Name: "mix", Build: hash.CryptoNight{Cells: 1024, Iterations: 128, TweakBit: 4}.Mix}
-	expectAsOnTheCPU(t, load(t, gpu.New(0, card), &a), &a, a.BenchHeader(), 24)
+	expectAsOnTheCPU(t, devicetest.Searcher(t, gpu.New(0, card), &a), &a, a.BenchHeader(), 24)
 	t.Run("ptxas", func(t *testing.T) { assemble(t, card) })
 }
 
@@ -89,7 +79,7 @@ func TestKnownNoncesOnEveryModel(t *testing.T) {
 				hit := known.Nonces[len(known.Nonces)-1]
 				r := device.Range{Header: known.Header, Limit: known.Target.Top(), First: hit - 499, Count: 500}
 				from, _ := slices.BinarySearch(known.Nonces, r.First)
-				if got := search(t, load(t, gpu.New(0, card), a), r).Candidates; !slices.Equal(got, known.Nonces[from:]) {
+				if got := search(t, devicetest.Searcher(t, gpu.New(0, card), a), r).Candidates; !slices.Equal(got, known.Nonces[from:]) {
 					t.Errorf("SM %d: got %d, want %d", card.SM, got, known.Nonces[from:])
 				}
 				// Only a first round, with part of its bytes known, may meet a conflict.
@@ -105,7 +95,7 @@ func TestKnownNoncesOnEveryModel(t *testing.T) {
 func TestANewOrderCompilesNothing(t *testing.T) {
 	t.Parallel()
 	a, card := devicetest.Algorithm(t, "timetravel"), emulated(2)
-	s := load(t, gpu.New(0, card), a)
+	s := devicetest.Searcher(t, gpu.New(0, card), a)
 	modules := len(card.Loaded())
 	for _, known := range a.KnownScans() {
 		expectAsOnTheCPU(t, s, a, known.Header, 20)
@@ -117,21 +107,21 @@ func TestANewOrderCompilesNothing(t *testing.T) {
 
 func TestNoCandidateIsLostInAFlood(t *testing.T) {
 	a := devicetest.Algorithm(t, "blake2s")
-	expectAsOnTheCPU(t, load(t, gpu.New(0, emulated(0)), a), a, a.BenchHeader(), 20_001)
+	expectAsOnTheCPU(t, devicetest.Searcher(t, gpu.New(0, emulated(0)), a), a, a.BenchHeader(), 20_001)
 }
 
 func TestASmallCardTakesARangeInBatches(t *testing.T) {
 	t.Parallel()
 	a, card := devicetest.Algorithm(t, "quark"), emulated(1)
 	card.MemoryBytes = 1 << 20
-	expectAsOnTheCPU(t, load(t, gpu.New(0, card), a), a, a.BenchHeader(), 500)
+	expectAsOnTheCPU(t, devicetest.Searcher(t, gpu.New(0, card), a), a, a.BenchHeader(), 500)
 }
 
 func TestScratchFitsTheCardOrSaysWhatItNeeds(t *testing.T) {
 	t.Parallel()
 	a, card := devicetest.Algorithm(t, "scrypt"), emulated(2)
 	card.MemoryBytes = 32 << 20 // two streams of one block, at 128 KiB a thread
-	if granule := load(t, gpu.New(0, card), a).Shape().Granule; granule != 64 {
+	if granule := devicetest.Searcher(t, gpu.New(0, card), a).Shape().Granule; granule != 64 {
 		t.Errorf("a batch of %d", granule)
 	}
 	card.MemoryBytes = 16 << 20
@@ -143,7 +133,7 @@ func TestScratchFitsTheCardOrSaysWhatItNeeds(t *testing.T) {
 func TestDroppedNoncesAreNotCounted(t *testing.T) {
 	t.Parallel()
 	a := devicetest.Algorithm(t, "quark")
-	s := load(t, gpu.New(0, emulated(4)), a)
+	s := devicetest.Searcher(t, gpu.New(0, emulated(4)), a)
 	r := device.Range{Header: a.BenchHeader(), Limit: 1<<32 - 1, Count: 400, MayDrop: true}
 	finished := search(t, s, r)
 	if n := len(finished.Candidates); n != int(finished.Hashed) || n < 150 || n > 250 {
@@ -159,7 +149,7 @@ func TestDroppedNoncesAreNotCounted(t *testing.T) {
 func TestProfileFollowsTheNonces(t *testing.T) {
 	t.Parallel()
 	a := devicetest.Algorithm(t, "quark")
-	parts, err := load(t, gpu.New(0, emulated(4)), a).(device.Profiler).Profile(device.Range{Header: a.BenchHeader(), Count: 100})
+	parts, err := devicetest.Searcher(t, gpu.New(0, emulated(4)), a).(device.Profiler).Profile(device.Range{Header: a.BenchHeader(), Count: 100})
 	if err != nil {
 		t.Fatal(err)
 	}
