@@ -13,24 +13,24 @@ var ErrNotFound = errors.New("not installed")
 
 // A Library stays loaded until the process ends.
 type Library struct {
-	name   string
-	handle uintptr
+	Name string
+	Find func(symbol string) (address uintptr, err error)
 }
 
 // Open loads a library by the name that it has on this operating system.
 func Open(unixName, windowsName string) (Library, error) {
 	l, err := open(unixName, windowsName)
 	if err != nil {
-		return l, fmt.Errorf("loading %s: %w", l.name, err)
+		return l, fmt.Errorf("loading %s: %w", l.Name, err)
 	}
 	return l, nil
 }
 
 // Bind makes *function, which must be of a func type, call the library's symbol.
 func Bind[F any](l Library, function *F, symbol string) error {
-	address, err := l.find(symbol)
+	address, err := l.Find(symbol)
 	if err != nil {
-		return fmt.Errorf("%s lacks %s: %w", l.name, symbol, err)
+		return fmt.Errorf("%s lacks %s: %w", l.Name, symbol, err)
 	}
 	purego.RegisterFunc(function, address)
 	return nil

@@ -18,10 +18,8 @@ func open(name, _ string) (Library, error) {
 	if err != nil && strings.HasPrefix(err.Error(), name+": cannot open") {
 		err = ErrNotFound
 	}
-	return Library{name, handle}, err
+	return Library{name, func(symbol string) (uintptr, error) { return purego.Dlsym(handle, symbol) }}, err
 }
-
-func (l Library) find(symbol string) (uintptr, error) { return purego.Dlsym(l.handle, symbol) }
 
 // String copies a C string. It is empty for nil.
 func String(text *byte) string { return unix.BytePtrToString(text) }

@@ -12,11 +12,7 @@ func open(_, name string) (Library, error) {
 	if errors.Is(err, windows.ERROR_MOD_NOT_FOUND) {
 		err = ErrNotFound
 	}
-	return Library{name, uintptr(handle)}, err
-}
-
-func (l Library) find(symbol string) (uintptr, error) {
-	return windows.GetProcAddress(windows.Handle(l.handle), symbol)
+	return Library{name, func(symbol string) (uintptr, error) { return windows.GetProcAddress(handle, symbol) }}, err
 }
 
 // String copies a C string. It is empty for nil.

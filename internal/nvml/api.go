@@ -75,13 +75,15 @@ const (
 
 // Open loads the library and starts it, which may take seconds on a large rig. Without a driver the error is
 // dynlib.ErrNotFound.
-func Open() (Library, error) { return open("libnvidia-ml.so.1") }
-
-func open(unixName string) (Library, error) {
-	library, err := dynlib.Open(unixName, "nvml.dll")
+func Open() (Library, error) {
+	library, err := dynlib.Open("libnvidia-ml.so.1", "nvml.dll")
 	if err != nil {
 		return nil, err
 	}
+	return start(library)
+}
+
+func start(library dynlib.Library) (Library, error) {
 	a := &api{}
 	if err := errors.Join(
 		dynlib.Bind(library, &a.init, "nvmlInit_v2"),

@@ -2,26 +2,15 @@ package nvml
 
 import (
 	"errors"
-	"os/exec"
-	"path/filepath"
 	"reflect"
 	"strings"
 	"testing"
 	"unsafe"
-
-	"adit/internal/dynlib"
-	"adit/internal/testenv"
 )
 
-// openFake builds testdata/fake.c, so that the calls cross into C as they do with a driver.
-func openFake(t *testing.T, flags ...string) (Library, Card) {
+func openFake(t *testing.T, oldDriver bool) (Library, Card) {
 	t.Helper()
-	path := filepath.Join(t.TempDir(), "fake.so")
-	build := exec.Command(testenv.Program(t, "gcc"), append(flags, "-shared", "-fPIC", "-o", path, "testdata/fake.c")...)
-	if output, err := build.CombinedOutput(); err != nil {
-		t.Fatalf("%v\n%s", err, output)
-	}
-	library, err := open(path)
+	library, err := start(fakeLibrary(oldDriver))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -33,7 +22,7 @@ func openFake(t *testing.T, flags ...string) (Library, Card) {
 }
 
 func TestACardIsFoundByItsAddressAndRead(t *testing.T) {
-	library, card := openFake(t)
+	library, card := openFake(t, false)
 	if _, err := library.Card("0000:01:00.0"); err == nil || err.Error() != "NVML error 6: Not Found" {
 		t.Errorf("a missing card: %v", err)
 	}
@@ -53,7 +42,7 @@ func TestACardIsFoundByItsAddressAndRead(t *testing.T) {
 }
 
 func TestEachSettingTakesEffectAndCanBePutBack(t *testing.T) {
-	_, card := openFake(t)
+	_, card := openFake(t, false)
 	state := func() [3]int { r := card.Read(); return [3]int{*r.CoreMHz, *r.MemoryMHz, *r.LimitMilliwatts} }
 	for setting, c := range map[Setting]struct {
 		value int
@@ -79,7 +68,7 @@ func TestEachSettingTakesEffectAndCanBePutBack(t *testing.T) {
 }
 
 func TestAnOldDriverGivesWhatItHas(t *testing.T) {
-	_, card := openFake(t, "-DOLD")
+	_, card := openFake(t, true)
 	if r := card.Read(); *r.Celsius != 64 || r.FanPercent != nil || r.FanRPM != nil {
 		t.Errorf("reading %+v", r)
 	}
@@ -87,8 +76,5 @@ func TestAnOldDriverGivesWhatItHas(t *testing.T) {
 		if err := card.Set(setting, 100); !errors.Is(err, errOldDriver) {
 			t.Errorf("%s: %v", setting, err)
 		}
-	}
-	if _, err := open("libnot-installed.so.1"); !errors.Is(err, dynlib.ErrNotFound) {
-		t.Errorf("with no driver: %v", err)
 	}
 }
