@@ -56,7 +56,7 @@ func (f *Func) wellFormed(v Value, args []Type) bool {
 		return takes(2, n.Type) && size > 0
 	case OpLogic3:
 		return takes(3, n.Type) && size > 0 && n.Imm < 256
-	case OpShl, OpShr, OpSar, OpRotL:
+	case OpShl, OpShr, OpRotL:
 		return takes(1, n.Type) && word && n.Imm < n.Type.Bits()
 	case OpFunnel:
 		return takes(2, n.Type) && word && n.Imm < n.Type.Bits()

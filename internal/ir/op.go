@@ -40,7 +40,6 @@ const (
 // The operations that passes introduce, and that a spread Row is made of.
 const (
 	OpLogic3  Op = iota + OpResult + 1 // each bit is bit 4a+2b+c of Imm
-	OpSar                              // a shifted right by Imm bits, keeping its sign
 	OpFunnel                           // the upper half of a:b shifted left by Imm bits
 	OpPermute                          // byte i is byte (nibble i of c, mod 8) of b:a, or from 8 up that byte's sign
 	OpDot                              // c plus the dot product of a's bytes and b's signed bytes
@@ -58,7 +57,7 @@ const (
 
 var opNames = [...]string{
 	"input", "const", "add", "sub", "mul", "and", "or", "xor", "shl", "shr", "rotl", "extract", "concat", "sbox",
-	"linear", "mapbytes", "aesround", "residue", "lift", "scratch", "load", "store", "loop", "result", "logic3", "sar", "funnel", "permute",
+	"linear", "mapbytes", "aesround", "residue", "lift", "scratch", "load", "store", "loop", "result", "logic3", "funnel", "permute",
 	"dot", "lane", "lookup", "shuffle",
 }
 

@@ -14,7 +14,7 @@ func Apply(n *ir.Node, dst []uint64, args [][]uint64) {
 		applyResidue(n.Op, dst, args)
 	case n.Op >= ir.OpAdd && n.Op <= ir.OpXor:
 		applyBinary(n.Op, n.Type.Ones(), dst, args[0][:len(dst)], args[1][:len(dst)])
-	case n.Op >= ir.OpShl && n.Op <= ir.OpRotL || n.Op == ir.OpSar || n.Op == ir.OpFunnel:
+	case n.Op >= ir.OpShl && n.Op <= ir.OpRotL || n.Op == ir.OpFunnel:
 		applyShift(n, dst, args[0][:len(dst)], args[len(args)-1][:len(dst)])
 	case n.Op >= ir.OpLogic3:
 		applyLowered(n, dst, args)
@@ -63,10 +63,6 @@ func applyShift(n *ir.Node, dst, a, b []uint64) {
 	case ir.OpShr:
 		for i := range dst {
 			dst[i] = a[i] >> by
-		}
-	case ir.OpSar:
-		for i := range dst {
-			dst[i] = uint64(int64(a[i]<<(64-width))>>(64-width+by)) & ones
 		}
 	default:
 		for i := range dst {

@@ -15,7 +15,7 @@ func (e *Emitter) simplify(n *ir.Node) (ir.Value, bool) {
 	switch n.Op {
 	case ir.OpAdd, ir.OpSub, ir.OpMul, ir.OpAnd, ir.OpOr, ir.OpXor:
 		return e.simplifyBinary(n)
-	case ir.OpShl, ir.OpShr, ir.OpSar, ir.OpRotL, ir.OpFunnel:
+	case ir.OpShl, ir.OpShr, ir.OpRotL, ir.OpFunnel:
 		return e.simplifyShift(n)
 	case ir.OpExtract, ir.OpConcat:
 		return e.regroup(n), true
