@@ -27,20 +27,26 @@ func Lookup(name string) (*Algorithm, error) {
 	if len(name) > longest {
 		name = strings.ToValidUTF8(name[:longest], "") + "..."
 	}
-	if family, parameter, ok := strings.Cut(strings.ToLower(name), ":"); ok && parameters[family] != nil {
+	lower := strings.ToLower(name)
+	if family, parameter, ok := strings.Cut(lower, ":"); ok && parameters[family] != nil {
 		return parameters[family](parameter)
 	}
-	nearest, least := "", 0
+	for _, a := range algorithms {
+		if a.Name == lower || slices.Contains(a.Aliases, lower) {
+			return a, nil
+		}
+	}
+	return nil, fmt.Errorf("unknown algorithm %q; did you mean %s?", name, nearestName(lower))
+}
+
+func nearestName(name string) (nearest string) {
+	least := 0
 	for _, a := range All() {
 		for _, known := range append([]string{a.Name}, a.Aliases...) {
-			distance := levenshtein.ComputeDistance(strings.ToLower(name), known)
-			if distance == 0 {
-				return a, nil
-			}
-			if nearest == "" || distance < least {
+			if distance := levenshtein.ComputeDistance(name, known); nearest == "" || distance < least {
 				nearest, least = known, distance
 			}
 		}
 	}
-	return nil, fmt.Errorf("unknown algorithm %q; did you mean %s?", name, nearest)
+	return nearest
 }
