@@ -34,10 +34,11 @@ func Open(ctx context.Context, d Device, a *algo.Algorithm) (Searcher, error) {
 // ends in the last hit of each, and then as much of the whole scans as it can within patience. A form that has no
 // known scans is tried on single hashes instead.
 func SelfTest(ctx context.Context, s Searcher, a *algo.Algorithm, patience time.Duration) error {
-	if len(a.KnownScans()) == 0 {
+	scans := a.KnownScans()
+	if len(scans) == 0 {
 		return testSingleHashes(ctx, s, a)
 	}
-	for _, known := range a.KnownScans() {
+	for _, known := range scans {
 		last := known.Nonces[len(known.Nonces)-1]
 		before := min(last-known.First, tailCount-1)
 		if err := expect(ctx, s, a, Span{known.Header, known.Target, last - before, uint64(before) + 1}, known.Nonces); err != nil {
@@ -48,7 +49,7 @@ func SelfTest(ctx context.Context, s Searcher, a *algo.Algorithm, patience time.
 	outOfPatience := errors.New("out of patience")
 	ctx, cancel := context.WithTimeoutCause(ctx, patience, outOfPatience)
 	defer cancel()
-	for _, known := range a.KnownScans() {
+	for _, known := range scans {
 		err := expect(ctx, s, a, Span{known.Header, known.Target, known.First, uint64(known.Count)}, known.Nonces)
 		if err != nil && !errors.Is(err, outOfPatience) {
 			return err
