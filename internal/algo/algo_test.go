@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"adit/internal/algo"
+	"adit/internal/device/devicetest"
 	"adit/internal/vectors"
 )
 
@@ -15,15 +16,6 @@ func forEach(t *testing.T, test func(t *testing.T, a *algo.Algorithm)) {
 	for _, a := range algo.All() {
 		t.Run(a.Name, func(t *testing.T) { test(t, a) })
 	}
-}
-
-func lookup(t testing.TB, name string) *algo.Algorithm {
-	t.Helper()
-	a, err := algo.Lookup(name)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return a
 }
 
 func checkHash(t *testing.T, a *algo.Algorithm, row vectors.Pow) {
@@ -128,7 +120,7 @@ func TestNamesAreDistinct(t *testing.T) {
 }
 
 func TestHashIsSafeForConcurrentUse(t *testing.T) {
-	a := lookup(t, "tribus")
+	a := devicetest.Algorithm(t, "tribus")
 	var group sync.WaitGroup
 	for _, row := range vectors.Pows(a.Name) {
 		group.Go(func() { checkHash(t, a, row) })
@@ -137,7 +129,7 @@ func TestHashIsSafeForConcurrentUse(t *testing.T) {
 }
 
 func TestHashRefusesAWrongLength(t *testing.T) {
-	_, err := lookup(t, "skein").Hash(make([]byte, 79))
+	_, err := devicetest.Algorithm(t, "skein").Hash(make([]byte, 79))
 	if want := "a skein header has 80 bytes, not 79"; err == nil || err.Error() != want {
 		t.Errorf("got %v, want %s", err, want)
 	}
@@ -146,7 +138,7 @@ func TestHashRefusesAWrongLength(t *testing.T) {
 func TestEveryNameFindsItsAlgorithm(t *testing.T) {
 	for _, a := range algo.All() {
 		for _, name := range append([]string{a.Name}, a.Aliases...) {
-			if got := lookup(t, strings.ToUpper(name)); got != a {
+			if got := devicetest.Algorithm(t, strings.ToUpper(name)); got != a {
 				t.Errorf("%s finds %s, not %s", name, got.Name, a.Name)
 			}
 		}
@@ -166,7 +158,7 @@ func TestLookupSuggestsTheNearestName(t *testing.T) {
 }
 
 func BenchmarkGOSTMerkleRoot(b *testing.B) {
-	a := lookup(b, "gostcoin")
+	a := devicetest.Algorithm(b, "gostcoin")
 	for b.Loop() {
 		a.MerkleRoot(make([]byte, 150), make([][32]byte, 3))
 	}

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"adit/internal/algo"
+	"adit/internal/device/devicetest"
 	"adit/internal/vectors"
 )
 
@@ -26,7 +27,7 @@ func TestFormsWithAParameterGiveTheKnownHashes(t *testing.T) {
 				t.Fatal("no known answers")
 			}
 			for _, row := range rows {
-				checkHash(t, lookup(t, name), row)
+				checkHash(t, devicetest.Algorithm(t, name), row)
 			}
 		})
 	}
@@ -54,7 +55,7 @@ func TestBadParametersAreRefused(t *testing.T) {
 func TestAHeaderCannotAskForTooMuchMemory(t *testing.T) {
 	header := make([]byte, 80)
 	binary.LittleEndian.PutUint32(header[68:], 1<<32-1)
-	if _, err := lookup(t, "scrypt-jane").Hash(header); err == nil || !strings.Contains(err.Error(), "past the limit") {
+	if _, err := devicetest.Algorithm(t, "scrypt-jane").Hash(header); err == nil || !strings.Contains(err.Error(), "past the limit") {
 		t.Errorf("got %v", err)
 	}
 }
@@ -80,7 +81,7 @@ func TestABlobPicksItsForm(t *testing.T) {
 		{4, 76, "stellite"}, {4, 77, "cryptonight-xtl/77"}, {3, 76, "cryptonight-v1/76"}, {1, 128, "cryptonight/128"},
 		{5, 76, "a stellite blob of version 5 needs a later hash"}, {4, 75, "a stellite blob has 76 to 128 bytes, not 75"}, {4, 129, "a stellite blob has 76"},
 	} {
-		form, err := lookup(t, "stellite").For(append([]byte{c.version}, make([]byte, c.size-1)...))
+		form, err := devicetest.Algorithm(t, "stellite").For(append([]byte{c.version}, make([]byte, c.size-1)...))
 		if err == nil && form.Name != c.want || err != nil && !strings.HasPrefix(err.Error(), c.want) {
 			t.Errorf("version %d, %d bytes: got %v, %v; want %s", c.version, c.size, form, err, c.want)
 		}
