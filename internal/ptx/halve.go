@@ -112,7 +112,7 @@ func notHalved[E any](columns []E, halvings []halving) (rest []E) {
 	return rest
 }
 
-// halveTables halves up to so many pairs of columns, at most three, of each square matrix of 64 bits.
+// halveTables halves up to so many pairs of columns of each square matrix of 64 bits.
 func halveTables(f *ir.Func, pairs int) *ir.Func {
 	matrices := map[*ir.Matrix]halvedMatrix{}
 	return opt.Lower(f, func(e *opt.Emitter, n ir.Node) ir.Value {
