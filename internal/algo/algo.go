@@ -2,7 +2,11 @@
 // factors.
 package algo
 
-import "encoding/binary"
+import (
+	"encoding/binary"
+
+	"adit/internal/ir"
+)
 
 // An Algorithm is one proof of work.
 type Algorithm struct {
@@ -28,6 +32,8 @@ type Algorithm struct {
 	family string
 	// version is the bench header's first byte, which may pick the form.
 	version byte
+	// dataset is set where the hash reads one.
+	dataset func() *ir.Dataset
 }
 
 // Chain is the steps that hash this header.
@@ -59,14 +65,15 @@ type Dialect int
 
 // The dialects.
 const (
-	DialectPlain    Dialect = iota // Bitcoin's
-	DialectLBRY                    // a job also has the claim trie's root, which follows the Merkle root in the header
-	DialectDecred                  // the coinbase fields hold the header itself, and there is no Merkle step
-	DialectSia                     // the header is the parent's id, a 64-bit nonce, the time and a BLAKE2b Merkle root
-	DialectHeavy                   // as DialectMjollnir, and a vote and the job's reward follow the nonce
-	DialectMjollnir                // a share's time and nonce are sent as the header's bytes
-	DialectPhi2                    // a job may have two more roots, which follow the nonce
-	DialectLogin                   // CryptoNote's: a job is a finished header with its target
+	DialectPlain      Dialect = iota // Bitcoin's
+	DialectLBRY                      // a job also has the claim trie's root, which follows the Merkle root in the header
+	DialectDecred                    // the coinbase fields hold the header itself, and there is no Merkle step
+	DialectSia                       // the header is the parent's id, a 64-bit nonce, the time and a BLAKE2b Merkle root
+	DialectHeavy                     // as DialectMjollnir, and a vote and the job's reward follow the nonce
+	DialectMjollnir                  // a share's time and nonce are sent as the header's bytes
+	DialectPhi2                      // a job may have two more roots, which follow the nonce
+	DialectLogin                     // CryptoNote's: a job is a finished header with its target
+	DialectWildKeccak                // as DialectLogin, with a nonce of 64 bits and with additions to the scratchpad
 )
 
 // SubmitsHeaderBytes reports whether a share's time and nonce are little-endian on the wire, the reverse of the usual.

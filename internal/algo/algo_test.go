@@ -50,7 +50,7 @@ func TestKnownNoncesMeetTheirTargets(t *testing.T) {
 		for _, form := range a.KnownForms() {
 			scans = append(scans, form.KnownScans()...)
 		}
-		if len(scans) == 0 && !a.Slow {
+		if len(scans) == 0 && !a.Slow && a.Dataset() == nil {
 			t.Fatal("no known scans")
 		}
 		for _, scan := range scans {

@@ -16,6 +16,9 @@ const (
 	anyVersion          = 255
 )
 
+// hashesPerDifficulty is the factor of the coins whose difficulty is a number of hashes.
+const hashesPerDifficulty = 0x1p256 / unitTarget
+
 // A cryptoNight is one variant, with a form for each size of blob that has come.
 type cryptoNight struct {
 	name  string
@@ -50,8 +53,7 @@ func (c *cryptoNight) form(size int) *Algorithm {
 	if !ok {
 		a, _ = c.forms.LoadOrStore(size, &Algorithm{
 			Name: fmt.Sprintf("%s/%d", c.name, size), Steps: c.steps, HeaderSize: size, NonceOffset: blobNonceOffset,
-			DifficultyFactor: 0x1p256 / unitTarget, // a difficulty is a number of hashes
-			Dialect:          DialectLogin, Slow: true,
+			DifficultyFactor: hashesPerDifficulty, Dialect: DialectLogin, Slow: true,
 		})
 	}
 	return a.(*Algorithm)

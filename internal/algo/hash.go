@@ -13,14 +13,14 @@ func (a *Algorithm) Hash(header []byte) ([32]byte, error) {
 	if err != nil {
 		return [32]byte{}, err
 	}
-	return [32]byte(walk(form.Chain(header), header, header)), nil
+	return [32]byte(a.walk(form.Chain(header), header, header)), nil
 }
 
-func walk(steps []Step, header, digest []byte) []byte {
+func (a *Algorithm) walk(steps []Step, header, digest []byte) []byte {
 	for _, step := range steps {
-		output := stepProgram(step, len(header), len(digest)).run(header, digest)
+		output := stepProgram(step, len(header), len(digest)).runWith(a.Dataset(), header, digest)
 		if step.Fork != nil {
-			output = walk(step.Fork.Arms[binary.LittleEndian.Uint32(output)], header, digest)
+			output = a.walk(step.Fork.Arms[binary.LittleEndian.Uint32(output)], header, digest)
 		}
 		digest = output
 	}

@@ -28,6 +28,9 @@ func (a *Algorithm) KnownScans() (scans []KnownScan) {
 
 // KnownHashes lists headers of this very form, with what other programs make of them.
 func (a *Algorithm) KnownHashes() []vectors.Pow {
+	if d := a.Dataset(); d != nil && d != knownDataset() {
+		return nil
+	}
 	rows := rowsOf(a, vectors.Pows, func(row vectors.Pow) []byte { return row.Header })
 	for _, block := range rowsOf(a, vectors.Blocks, func(row vectors.Block) []byte { return row.Header }) {
 		rows = append(rows, block.Pow)

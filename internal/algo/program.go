@@ -23,13 +23,17 @@ func newProgram(inputSize int, build func(b *ir.Builder, input []ir.Byte) []ir.B
 }
 
 // run takes its input in any number of parts.
-func (p *program) run(input ...[]byte) []byte {
+func (p *program) run(input ...[]byte) []byte { return p.runWith(nil, input...) }
+
+func (p *program) runWith(dataset *ir.Dataset, input ...[]byte) []byte {
 	m := p.machines.Get().(*interp.Machine)
 	defer p.machines.Put(m)
 	for i, x := range slices.Concat(input...) {
 		m.Input(i)[0] = uint64(x)
 	}
+	m.Dataset = dataset
 	m.Run()
+	m.Dataset = nil // an idle machine must not keep an old one alive
 	output := make([]byte, m.Outputs())
 	for i := range output {
 		output[i] = byte(m.Output(i)[0])

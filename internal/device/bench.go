@@ -45,7 +45,7 @@ func (f *benchFeed) Next(size Size) (Range, bool) {
 		return Range{}, false
 	}
 	if f.rest.Count == 0 {
-		f.rest = Span{Header: f.header, Count: NonceSpace}
+		f.rest = Span{Header: f.header, Dataset: f.algorithm.Dataset(), Count: NonceSpace}
 	}
 	r, ok := f.rest.Take(size)
 	r.MayDrop = true

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"adit/internal/algo"
+	"adit/internal/ir"
 )
 
 // A Device is one GPU, or the CPU with all of its mining threads.
@@ -39,10 +40,11 @@ type Info struct {
 
 // A Range is a run of nonces to try in one header. It never wraps past the last nonce.
 type Range struct {
-	Header []byte // its own nonce is ignored; not to be changed until the range has finished
-	Limit  uint32 // the top 32 bits of the target
-	First  uint32
-	Count  uint32
+	Header  []byte      // its own nonce is ignored; not to be changed until the range has finished
+	Dataset *ir.Dataset // the algorithm's, if it reads one
+	Limit   uint32      // the top 32 bits of the target
+	First   uint32
+	Count   uint32
 	// MayDrop lets the device give up the nonces that take a costly arm of a fork, where fresh nonces are cheaper.
 	MayDrop bool
 }
@@ -58,6 +60,8 @@ type Result struct {
 type Shape struct {
 	Depth   int    // ranges that may be unfinished at once
 	Granule uint32 // any count works, but a multiple of this leaves no lane idle
+	// Latency is about how long even the shortest range takes, where that is seconds.
+	Latency time.Duration
 }
 
 // A Searcher runs one algorithm on one device. Ranges queue up, so that the device never waits for the host.

@@ -6,14 +6,16 @@ import (
 	"slices"
 
 	"adit/internal/algo"
+	"adit/internal/ir"
 )
 
 // A Span is a run of nonces in one header, up to all of them, and the target that they are tried against.
 type Span struct {
-	Header []byte
-	Target algo.Target
-	First  uint32
-	Count  uint64
+	Header  []byte
+	Dataset *ir.Dataset
+	Target  algo.Target
+	First   uint32
+	Count   uint64
 }
 
 // Check says why the span cannot be scanned with the algorithm, if it cannot.
@@ -31,13 +33,14 @@ func Scan(ctx context.Context, s Searcher, a *algo.Algorithm, span Span, hit fun
 	if err := span.Check(a); err != nil {
 		return err
 	}
+	span.Dataset = a.Dataset()
 	return (&scanFeed{algorithm: a, rest: span, hit: hit}).run(ctx, s)
 }
 
 // Take removes the next range from the front of the span. It returns false if the span is empty.
 func (s *Span) Take(size Size) (Range, bool) {
 	limit := s.Target.Top()
-	r := Range{Header: s.Header, Limit: limit, First: s.First, Count: uint32(min(uint64(size.For(limit)), s.Count))}
+	r := Range{Header: s.Header, Dataset: s.Dataset, Limit: limit, First: s.First, Count: uint32(min(uint64(size.For(limit)), s.Count))}
 	s.First += r.Count
 	s.Count -= uint64(r.Count)
 	return r, r.Count > 0

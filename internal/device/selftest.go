@@ -41,7 +41,7 @@ func SelfTest(ctx context.Context, s Searcher, a *algo.Algorithm, patience time.
 	for _, known := range scans {
 		last := known.Nonces[len(known.Nonces)-1]
 		before := min(last-known.First, tailCount-1)
-		if err := expect(ctx, s, a, Span{known.Header, known.Target, last - before, uint64(before) + 1}, known.Nonces); err != nil {
+		if err := expect(ctx, s, a, Span{Header: known.Header, Target: known.Target, First: last - before, Count: uint64(before) + 1}, known.Nonces); err != nil {
 			return err
 		}
 	}
@@ -50,7 +50,7 @@ func SelfTest(ctx context.Context, s Searcher, a *algo.Algorithm, patience time.
 	ctx, cancel := context.WithTimeoutCause(ctx, patience, outOfPatience)
 	defer cancel()
 	for _, known := range scans {
-		err := expect(ctx, s, a, Span{known.Header, known.Target, known.First, uint64(known.Count)}, known.Nonces)
+		err := expect(ctx, s, a, Span{Header: known.Header, Target: known.Target, First: known.First, Count: uint64(known.Count)}, known.Nonces)
 		if err != nil && !errors.Is(err, outOfPatience) {
 			return err
 		}

@@ -39,7 +39,7 @@ func testSingleHashes(ctx context.Context, s Searcher, a *algo.Algorithm) error 
 func ExpectTop(s Searcher, a *algo.Algorithm, row vectors.Pow) error {
 	nonce, top := binary.LittleEndian.Uint32(row.Header[a.NonceOffset:]), algo.HashTop(row.Hash)
 	for _, limit := range []uint32{top, max(top, 1) - 1} {
-		if err := s.Start(Range{Header: row.Header, Limit: limit, First: nonce, Count: 1}); err != nil {
+		if err := s.Start(Range{Header: row.Header, Dataset: a.Dataset(), Limit: limit, First: nonce, Count: 1}); err != nil {
 			return err
 		}
 		switch result, err := s.Finish(nil); {

@@ -16,8 +16,6 @@ type CryptoNight struct {
 // The text is the part of Keccak's state that the scratchpad is made from and folded into.
 const textFrom, textTo, textBlocks = 64, 192, 8
 
-const keccakStateSize = 200
-
 // CryptoNightStart is all of the state from which Keccak256 takes its digest, and then the round keys of the two AES
 // keys that it begins with. They are made here so that the part with the scratchpad needs only one kind of table.
 func CryptoNightStart(b *ir.Builder, message []ir.Byte) []ir.Byte {
@@ -99,15 +97,6 @@ func (c CryptoNight) tweak(x ir.Block) ir.Block {
 	even, middle, high := w.Shr(24).Not(), w.Shr(24+c.TweakBit), w.Shr(25+c.TweakBit)
 	words[2] = w.Xor(even.Or(high).And(w.Const(1)).Shl(28), even.And(middle, w.Const(1)).Shl(29))
 	return ir.Regroup[ir.Block](words...)[0]
-}
-
-// fullProduct is the high and then the low half of x times y.
-func fullProduct(x, y ir.U64) []ir.U64 {
-	low := func(w ir.U64) ir.U64 { return w.And(w.Const(1<<32 - 1)) }
-	bottom := low(x).Mul(low(y))
-	left := x.Shr(32).Mul(low(y)).Add(bottom.Shr(32))
-	right := low(x).Mul(y.Shr(32)).Add(low(left))
-	return []ir.U64{x.Shr(32).Mul(y.Shr(32)).Add(left.Shr(32), right.Shr(32)), right.Shl(32).Or(low(bottom))}
 }
 
 // aes256Keys is the first ten round keys of FIPS 197, section 5.2.

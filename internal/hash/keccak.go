@@ -2,6 +2,8 @@ package hash
 
 import "adit/internal/ir"
 
+const keccakStateSize = 200
+
 // Keccak512 is Keccak-512 as it won the SHA-3 competition: FIPS 202 without the two suffix bits.
 func Keccak512(b *ir.Builder, message []ir.Byte) []ir.Byte {
 	return keccak(b, message, 0x01, 72)[:64:64]
@@ -42,9 +44,15 @@ func keccakAbsorb(state []ir.U64, block []ir.Byte) []ir.U64 {
 	return ir.Repeat(24, state, keccakRound)
 }
 
-// keccakRound is θ, ρ, π, χ and ι (section 3.2), finishing one plane at a time.
-func keccakRound(t ir.Trip, a []ir.U64) (next []ir.U64) {
-	parity := tabulate(5, func(x int) ir.U64 { return a[x].Xor(a[x+5], a[x+10], a[x+15], a[x+20]) })
+// keccakRound is section 3.3.
+func keccakRound(t ir.Trip, a []ir.U64) []ir.U64 {
+	next := keccakMix(a, tabulate(5, func(x int) ir.U64 { return a[x].Xor(a[x+5], a[x+10], a[x+15], a[x+20]) }))
+	next[0] = next[0].Xor(ir.TripConst(t, keccakConstant))
+	return next
+}
+
+// keccakMix is the rest of θ once the columns have their parities, and ρ, π and χ, finishing one plane at a time.
+func keccakMix(a, parity []ir.U64) (next []ir.U64) {
 	turned := tabulate(5, func(x int) ir.U64 { return parity[x].RotL(1) })
 	for y := range 5 {
 		plane := tabulate(5, func(x int) ir.U64 {
@@ -56,7 +64,6 @@ func keccakRound(t ir.Trip, a []ir.U64) (next []ir.U64) {
 			next = append(next, plane[x].Xor(plane[(x+1)%5].Not().And(plane[(x+2)%5])))
 		}
 	}
-	next[0] = next[0].Xor(ir.TripConst(t, keccakConstant))
 	return next
 }
 

@@ -82,6 +82,8 @@ func (f *Func) wellFormed(v Value, args []Type) bool {
 		return slices.Equal(args, []Type{TypeScratch, Type32}) && n.Type == n.Memory.Type && n.Imm < uint64(n.Memory.Width)
 	case OpStore:
 		return slices.Equal(args, []Type{TypeScratch, Type32, n.Memory.Type}) && n.Imm < uint64(n.Memory.Width)
+	case OpFetch:
+		return takes(1, Type32) && n.Memory == DatasetCells && n.Type == n.Memory.Type && n.Imm < uint64(n.Memory.Width)
 	case OpShuffle:
 		return takes(2, Type32) && n.Type == Type32
 	case OpResult:

@@ -80,9 +80,9 @@ type Func struct {
 
 // Append adds a node and works out its class.
 func (f *Func) Append(n Node) Value {
-	switch n.Op {
-	case OpInput:
-	case OpLane, OpScratch:
+	switch {
+	case n.Op == OpInput:
+	case n.Op.AlwaysVaries():
 		n.Class = PerNonce
 	default:
 		n.Class = Constant

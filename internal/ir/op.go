@@ -32,6 +32,7 @@ const (
 	OpScratch // the contents of a fresh Memory
 	OpLoad    // element Imm of cell b (32 bits) in the contents a
 	OpStore   // the contents a, with c as element Imm of cell b; nothing may read a afterwards
+	OpFetch   // element Imm of cell a (32 bits) of the job's Dataset
 
 	OpLoop   // see Loop
 	OpResult // word Imm of the final state of the loop a
@@ -57,11 +58,14 @@ const (
 
 var opNames = [...]string{
 	"input", "const", "add", "sub", "mul", "and", "or", "xor", "shl", "shr", "rotl", "extract", "concat", "sbox",
-	"linear", "mapbytes", "aesround", "residue", "lift", "scratch", "load", "store", "loop", "result", "logic3", "funnel", "permute",
+	"linear", "mapbytes", "aesround", "residue", "lift", "scratch", "load", "store", "fetch", "loop", "result", "logic3", "funnel", "permute",
 	"dot", "lane", "lookup", "shuffle",
 }
 
 func (o Op) String() string { return opNames[o] }
+
+// AlwaysVaries reports whether a node is per nonce whatever its arguments are.
+func (o Op) AlwaysVaries() bool { return o == OpLane || o == OpScratch || o == OpFetch }
 
 // Commutative reports whether the two arguments may change places.
 func (o Op) Commutative() bool { return o == OpAdd || o == OpMul || o.Bitwise() }

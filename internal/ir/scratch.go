@@ -58,3 +58,6 @@ func (s Scratch[V]) Store(cell U32, elements []V) {
 		*s.contents = record[contents](cell.b, Node{Op: OpStore, Memory: s.memory, Imm: uint64(i)}, s.contents.ref, cell.ref, refOf(x))
 	}
 }
+
+// Cell is the argument that numbers the cell of a load, a store or a fetch.
+func (n *Node) Cell() Value { return n.Args[min(1, len(n.Args)-1)] }

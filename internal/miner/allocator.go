@@ -86,7 +86,7 @@ func (a *allocator) take(size device.Size) (grant, <-chan struct{}) {
 		return grant{}, a.changed
 	}
 	first, count := w.form.Nonces(w.header)
-	rest := device.Span{Header: w.header, Target: w.job.Target(), First: first + uint32(w.nonces), Count: count - w.nonces}
+	rest := device.Span{Header: w.header, Dataset: w.job.Algorithm().Dataset(), Target: w.job.Target(), First: first + uint32(w.nonces), Count: count - w.nonces}
 	r, _ := rest.Take(size)
 	r.MayDrop = true
 	g := grant{r, w.job, w.form, w.roll}

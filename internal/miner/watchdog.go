@@ -118,7 +118,7 @@ type launch struct {
 
 // patience allows for the queued work, which a high intensity can make minutes long.
 func (s *watchedSearcher) patience() time.Duration {
-	var seconds float64
+	seconds := slowdown * s.Shape().Latency.Seconds()
 	for _, l := range s.queue {
 		if s.bestRate > 0 {
 			seconds += slowdown * float64(l.count) / s.bestRate

@@ -1,6 +1,10 @@
 package ptx
 
-import "adit/internal/ir"
+import (
+	"unsafe"
+
+	"adit/internal/ir"
+)
 
 var (
 	mnemonics = map[ir.Op]string{
@@ -16,6 +20,8 @@ func (g *graphWriter) instruction(n *ir.Node, onMultiplier bool) []operand {
 	switch n.Op {
 	case ir.OpLookup:
 		return g.lookup(n)
+	case ir.OpFetch:
+		return g.fetchElement(n)
 	case ir.OpLoad, ir.OpStore:
 		return g.scratch.access(g, n)
 	}
@@ -72,4 +78,11 @@ func (g *graphWriter) lookup(n *ir.Node) []operand {
 	}
 	address := at(g.op("dp4a.u32.u32", append(g.wordsOf(n.Args[:2]...), column)...), int(n.Imm))
 	return g.loadWords("shared", wordsIn(n.Type), address)
+}
+
+// fetchElement reads the 16 bytes around an element of the dataset, which ptxas then reads just once for both of theirs.
+func (g *graphWriter) fetchElement(n *ir.Node) []operand {
+	dataset := g.wide("ld.param.u64", parameter(unsafe.Offsetof(Arguments{}.Dataset)))
+	cell := g.wide("mad.wide.u32", g.wordsOf(n.Cell())[0], number(ir.EntryBytes), dataset)
+	return g.loadWords("global", 4, at(cell, int(n.Imm)/2*16))[n.Imm%2*2:][:2]
 }

@@ -41,7 +41,7 @@ type Queue struct {
 
 // Arguments is the start of a kernel's one parameter. The values of the job follow it.
 type Arguments struct {
-	Tables, Scratch uint64
+	Tables, Scratch, Dataset uint64
 	// A kernel that starts a chain hashes Count nonces from First, at most MaxCount. Any other reads Source.
 	First, Count uint32
 	Source       Queue

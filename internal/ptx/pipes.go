@@ -79,7 +79,7 @@ func leftToPtxas(f *ir.Func, n *ir.Node, uses []int) placement {
 	switch n.Op {
 	case ir.OpInput, ir.OpLane, ir.OpExtract, ir.OpConcat, ir.OpLoop, ir.OpResult, ir.OpScratch:
 		return placement{}
-	case ir.OpLoad, ir.OpStore, ir.OpShuffle: // on neither pipe, but they are issued in the multipliers' place
+	case ir.OpLoad, ir.OpStore, ir.OpFetch, ir.OpShuffle: // on neither pipe, but they are issued in the multipliers' place
 		return placement{multiplier: 1}
 	case ir.OpMul, ir.OpDot, ir.OpLookup, ir.OpShl:
 		return placement{multiplier: 1}

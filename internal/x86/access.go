@@ -7,6 +7,10 @@ func (e *encoder) emitAccess(s *step) {
 	p, a := s.place, s.place.access
 	perRegister := blockSize / int(p.size)
 	at := asm.Mem{Base: bankBase, Index: cellOffset, Scale: 1, Offset: int32(a.offset + (int(p.slot)*perRegister+a.bank)*e.bankSize)}
+	if a.inDataset {
+		e.Load(datasetBase, offset(rowsBase, e.rowsSize-cacheLine))
+		at.Base, at.Offset = datasetBase, int32(a.offset)
+	}
 	operand := step{place: p.cellOperand()}
 	if p.uniform != nil {
 		if want := (knownCell{p.uniform, a.cellStride}); want != e.knownCell {

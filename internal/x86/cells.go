@@ -21,6 +21,7 @@ const maxWoven = 8 << 10
 type region struct {
 	start                               int
 	cellStride, blockStride, laneStride int
+	inDataset                           bool // which all nonces share, and which is in no bank
 }
 
 // banks is the scratch memory of a kernel.
@@ -33,13 +34,14 @@ func layOutBanks(memories []ir.Memory, vector int) banks {
 	b, lanes := banks{regions: map[ir.Memory]region{}}, vector/blockSize
 	for _, m := range memories {
 		cell := (int(m.Width)*m.Type.Size() + blockSize - 1) / blockSize * blockSize
-		r := region{b.size, lanes * cell, blockSize, cell}
+		r := region{start: b.size, cellStride: lanes * cell, blockStride: blockSize, laneStride: cell}
 		if m.Bytes() <= maxWoven {
 			r.blockStride, r.laneStride = vector, blockSize
 		}
 		// The padding keeps the banks in different sets of the cache.
 		b.regions[m], b.size = r, b.size+int(m.Cells)*r.cellStride+5*cacheLine
 	}
+	b.regions[ir.DatasetCells] = region{cellStride: ir.EntryBytes, blockStride: blockSize, inDataset: true}
 	return b
 }
 
@@ -64,7 +66,7 @@ type history struct{ store, loads []ref }
 // load returns an element of a cell.
 func (s *selector) load(n *ir.Node) ref {
 	size := n.Type.Size()
-	key := loadKey{n.Args[0], n.Args[1], int(n.Imm) * size / blockSize}
+	key := loadKey{n.Args[0], n.Cell(), int(n.Imm) * size / blockSize}
 	block, ok := s.loaded[key]
 	if !ok {
 		pieces := make([]ref, blockSize/accessSize(n.Memory))
@@ -113,7 +115,7 @@ func accessSize(m ir.Memory) int {
 // access adds a load or a store of one register, from the block that holds n's element.
 func (s *selector) access(k kind, n *ir.Node, bank int, stored ...ref) ref {
 	r, block := s.banks.regions[n.Memory], int(n.Imm)*n.Memory.Type.Size()/blockSize
-	cell, constant := s.splitCell(n.Args[1], n.Memory, r)
+	cell, constant := s.splitCell(n.Cell(), n.Memory, r)
 	added := node{
 		kind: k, size: accessSize(n.Memory), args: append([]ref{s.cellOperand(cell, n.Memory)}, stored...),
 		access: &access{r, r.start + constant*r.cellStride + block*r.blockStride, bank, nil},

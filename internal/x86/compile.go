@@ -34,6 +34,7 @@ type Program struct {
 	pool        pool
 	lanes       int // see groupLanes
 	frameSize   int
+	datasetAt   int // where in the memory the code looks for the dataset's address
 	memorySize  int // of the frame, the rows and the banks
 }
 
@@ -56,12 +57,13 @@ func Compile(f *ir.Func, features Features) (*Program, error) {
 	units := k.compileUnits(features)
 	e := &encoder{Assembler: asm.Assembler{Vector: vector}, features: features, bankSize: b.size}
 	e.rowOffsets, e.rowsSize = layOutRows(units, k.lanes)
+	e.rowsSize += cacheLine
 	for _, u := range units {
 		p.entryPoints = append(p.entryPoints, e.encode(u, k.lanes))
 	}
 	// The frame's biased base has to point into the memory even if the frame is empty.
 	p.memorySize = e.frameSize + max(e.rowsSize+banksSize, frameBias*cacheLine) + 1
-	p.pool, p.frameSize, p.lanes = e.pool, e.frameSize, k.lanes
+	p.pool, p.frameSize, p.lanes, p.datasetAt = e.pool, e.frameSize, k.lanes, e.frameSize+e.rowsSize-cacheLine
 	if err := p.mapCode(e.Code); err != nil {
 		p.Close()
 		return nil, err

@@ -29,6 +29,7 @@ const (
 	nestRecordBase = outputsBase
 	bankBase       = stateBase
 	cellOffset     = nextBase
+	datasetBase    = tripCounter
 )
 
 // frameBias is how many registers into its area a base points, which doubles what a one-byte displacement reaches.
@@ -40,7 +41,7 @@ type encoder struct {
 	features           Features
 	pool               pool
 	rowOffsets         map[int32]int
-	rowsSize, bankSize int // the banks follow the rows
+	rowsSize, bankSize int // the rows end in a cache line with the dataset's address, and the banks follow
 	frameSize          int
 
 	// Of the unit and the routine in hand:

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"adit/internal/ir"
 	"adit/internal/x86/execmem"
 )
 
@@ -27,16 +28,21 @@ func (p *Program) mapCode(code []byte) error {
 		return err
 	}
 	// The units have a job and run in their order, or they could name cells that do not exist.
-	r.SetJob(nil)
+	dataset, err := ir.NewDataset(make([]byte, ir.EntryBytes))
+	if err != nil {
+		return err
+	}
+	r.SetJob(nil, dataset)
 	const tries = 4
 	args := r.args(make([]Row, p.inputs), make([]Row, p.outputs), 0, RowLanes)
 	times := make([][2][tries]time.Duration, len(p.entryPoints))
 	for try := range tries {
 		for m, mapping := range p.mappings {
-			for i := range p.entryPoints {
+			for i, trial := range p.entryPoints {
 				p.entryPoints[i].mapping = mapping
+				trial.mapping, trial.trips = mapping, min(trial.trips, trial.tripsPerCall) // a whole nest may take seconds
 				start := time.Now()
-				r.call(&p.entryPoints[i], &args)
+				r.call(&trial, &args)
 				times[i][m][try] = time.Since(start)
 			}
 		}

@@ -1,9 +1,11 @@
 package x86
 
 import (
+	"encoding/binary"
 	"runtime"
 	"unsafe"
 
+	"adit/internal/ir"
 	"adit/internal/ir/interp"
 	"adit/internal/x86/execmem"
 )
@@ -21,6 +23,7 @@ type Runner struct {
 	job     *interp.Machine
 	pool    []byte
 	scratch *Scratch
+	dataset *ir.Dataset
 }
 
 // NewRunner makes a runner, which needs a job before it can run.
@@ -28,7 +31,7 @@ func (p *Program) NewRunner(scratch *Scratch) (*Runner, error) {
 	if err := scratch.reserve(p.memorySize); err != nil {
 		return nil, err
 	}
-	r := &Runner{p, p.job.NewMachine(), aligned(len(p.pool.data) + 1), scratch}
+	r := &Runner{p, p.job.NewMachine(), aligned(len(p.pool.data) + 1), scratch, nil}
 	copy(r.pool, p.pool.data)
 	return r, nil
 }
@@ -38,8 +41,10 @@ func aligned(size int) []byte {
 	return memory[-uintptr(unsafe.Pointer(&memory[0]))%cacheLine:][:size]
 }
 
-// SetJob takes the graph's uniform inputs, and does the work that depends on nothing else.
-func (r *Runner) SetJob(inputs []uint64) {
+// SetJob takes the graph's uniform inputs and its dataset, if it reads one, and does the work that depends on
+// nothing else.
+func (r *Runner) SetJob(inputs []uint64, dataset *ir.Dataset) {
+	r.dataset = dataset
 	for i, x := range inputs {
 		r.job.Input(i)[0] = x
 	}
@@ -67,6 +72,10 @@ func (r *Runner) Run(in, out []Row, lanes int) {
 // args is for the group of nonces that starts at the first.
 func (r *Runner) args(in, out []Row, first, lanes int) execmem.Args {
 	p, memory := r.program, r.scratch.data.Bytes
+	if r.dataset != nil {
+		// The collector moves nothing on the heap, and the runner keeps the dataset alive.
+		binary.LittleEndian.PutUint64(memory[p.datasetAt:], uint64(uintptr(unsafe.Pointer(&r.dataset.Words[0]))))
+	}
 	// Each segment rounds the count up to its own registers. Only whole registers of words have the same nonces in all.
 	words := p.features.vector() / 4
 	if lanes = (lanes + words - 1) / words * words; p.lanes < RowLanes {
@@ -95,5 +104,5 @@ func (r *Runner) call(entry *entryPoint, args *execmem.Args) {
 		part.R15 = min(part.CX+entry.lanes, args.R15)
 		entry.mapping.Call(entry.code, &part)
 	}
-	runtime.KeepAlive(r.scratch)
+	runtime.KeepAlive(r)
 }

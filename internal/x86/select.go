@@ -114,7 +114,7 @@ func (s *selector) selectNode(v ir.Value) ref {
 		return s.assemble(s.sources(v, 0, e.size))
 	case n.Op == ir.OpResult && s.states[n.Args[0]] != nil:
 		return s.states[n.Args[0]][n.Imm]
-	case n.Op == ir.OpLoad:
+	case n.Op == ir.OpLoad || n.Op == ir.OpFetch:
 		return s.load(n)
 	case n.Type == ir.TypeResidue:
 		return s.residue(v)

@@ -53,7 +53,7 @@ const groupBytes = 512 << 10
 // groupLanes is how many nonces go through the whole kernel before the next ones start. With scratch memory or loops
 // in loops that is a few registers' worth, so that the memory stays in the cache and a trip is brief.
 func (k *kernel) groupLanes(f *ir.Func, bankSize, vector int) int {
-	if bankSize == 0 && !slices.ContainsFunc(f.Nodes, func(n ir.Node) bool { return n.Op == ir.OpLoop && lower.IsNest(n.Body) }) {
+	if bankSize == 0 && !slices.ContainsFunc(f.Nodes, func(n ir.Node) bool { return n.Op == ir.OpFetch || n.Op == ir.OpLoop && lower.IsNest(n.Body) }) {
 		return RowLanes
 	}
 	narrowest := 4

@@ -72,7 +72,7 @@ func checkAgainstInterpreter(t *testing.T, f *ir.Func, features Features, lanes 
 	}
 	m.Run()
 	r, out := newRunner(t, f, features), make([]Row, len(f.Outputs))
-	r.SetJob(job)
+	r.SetJob(job, nil)
 	r.Run(in, out, lanes)
 	for i := range out {
 		for lane, want := range m.Output(i) {
@@ -198,7 +198,7 @@ func TestPrimitivesGiveKnownAnswers(t *testing.T) {
 					in[i][lane] = binary.LittleEndian.Uint32(known.Input[4*i:])
 				}
 				r := newRunner(t, graph, features)
-				r.SetJob(nil)
+				r.SetJob(nil, nil)
 				r.Run(in, out, RowLanes)
 				var got []byte
 				for i := range out {
@@ -218,7 +218,7 @@ func BenchmarkPrimitives(b *testing.B) {
 			b.Run(level+"/"+name, func(b *testing.B) {
 				graph := primitiveGraph(hash.Primitives[name], 16)
 				r, in, out := newRunner(b, graph, features), make([]Row, 16), make([]Row, len(graph.Outputs))
-				r.SetJob(nil)
+				r.SetJob(nil, nil)
 				for b.Loop() {
 					r.Run(in, out, RowLanes)
 				}

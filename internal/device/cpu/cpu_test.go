@@ -110,6 +110,21 @@ func TestLargeMemoriesAgreeWithTheDefinition(t *testing.T) {
 	}
 }
 
+// The sizes are the edges of the reduction of a lane to an entry's number.
+func TestEachRangeReadsItsOwnDataset(t *testing.T) {
+	declared := devicetest.Algorithm(t, "wildkeccak")
+	for _, path := range Paths() {
+		s := devicetest.Searcher(t, NewCapped(1, path), declared)
+		for _, entries := range []int{1, 2, 3, 4096, 100_003} {
+			a := declared.With(algo.MadeUpDataset(entries))
+			r := device.Range{Header: a.BenchHeader(), Dataset: a.Dataset(), Limit: 1 << 31, Count: 37}
+			if got, want := search(t, s, r, nil), devicetest.Hash(a, r); !slices.Equal(got, want) {
+				t.Errorf("%v, %d entries: got %v, want %v", path, entries, got, want)
+			}
+		}
+	}
+}
+
 func TestSearchAllocatesNothing(t *testing.T) {
 	s := devicetest.Searcher(t, New(1), devicetest.Algorithm(t, "jha"))
 	r := device.Range{Header: make([]byte, 80), Count: 3 * batchLanes}

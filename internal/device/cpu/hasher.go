@@ -79,7 +79,7 @@ func (h *hashing) hash(hashes [][32]byte, headers [][]byte) error {
 				return err
 			}
 			for _, s := range h.stops {
-				s.runner.SetJob(nil)
+				s.runner.SetJob(nil, h.algorithm.Dataset())
 			}
 			h.chain = chain
 		}

@@ -38,7 +38,8 @@ type interpretedRunner struct {
 	allInputs, lanes int
 }
 
-func (r *interpretedRunner) SetJob(header []uint64) {
+func (r *interpretedRunner) SetJob(header []uint64, dataset *ir.Dataset) {
+	r.kernel.Dataset = dataset
 	for i, word := range header {
 		r.job.Input(i)[0] = word
 	}

@@ -14,7 +14,7 @@ func (s *searcher) Profile(r device.Range) ([]device.Part, error) {
 	}
 	w := newWorker(s.library)
 	defer w.scratch.Close()
-	if err := w.setHeader(r.Header); err != nil {
+	if err := w.setJob(r); err != nil {
 		return nil, err
 	}
 	parts := make([]device.Part, len(w.stops))

@@ -20,7 +20,7 @@ type program interface {
 // A runner is one worker's copy of a program.
 type runner interface {
 	// SetJob does the work that does not depend on the nonce.
-	SetJob(header []uint64)
+	SetJob(header []uint64, dataset *ir.Dataset)
 	// Run takes the nonce and the digest, and gives the graph's outputs, for at least the first lanes of each row.
 	Run(in, out []row, lanes int)
 }

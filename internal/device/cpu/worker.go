@@ -6,6 +6,7 @@ import (
 	"sync/atomic"
 
 	"adit/internal/device"
+	"adit/internal/ir"
 )
 
 // topWord is the word of a digest that is compared with the target first.
@@ -14,8 +15,9 @@ const topWord = 7
 // A worker searches one range at a time, on one thread.
 type worker struct {
 	*pipeline
-	header []byte
-	words  []uint64
+	header  []byte
+	dataset *ir.Dataset
+	words   []uint64
 
 	limit uint32
 	found []uint32
@@ -29,7 +31,7 @@ func newWorker(l *library) *worker {
 
 // search appends the range's candidates to found, unless it is abandoned first.
 func (w *worker) search(r device.Range, found []uint32, abandoned *atomic.Bool) ([]uint32, error) {
-	if err := w.setHeader(r.Header); err != nil {
+	if err := w.setJob(r); err != nil {
 		return found, err
 	}
 	w.limit, w.found = r.Limit, found
@@ -46,20 +48,21 @@ func (w *worker) search(r device.Range, found []uint32, abandoned *atomic.Bool) 
 	return w.found, nil
 }
 
-func (w *worker) setHeader(header []byte) error {
-	if bytes.Equal(header, w.header) {
+func (w *worker) setJob(r device.Range) error {
+	header := r.Header
+	if bytes.Equal(header, w.header) && r.Dataset == w.dataset {
 		return nil
 	}
 	if err := w.follow(header); err != nil {
 		return err
 	}
-	w.header, w.words = append(w.header[:0], header...), w.words[:0]
+	w.header, w.dataset, w.words = append(w.header[:0], header...), r.Dataset, w.words[:0]
 	header = w.algorithm.Aligned(header)
 	for i := 0; i < len(header); i += 4 {
 		w.words = append(w.words, uint64(binary.LittleEndian.Uint32(header[i:])))
 	}
 	for _, s := range w.stops {
-		s.runner.SetJob(w.words)
+		s.runner.SetJob(w.words, r.Dataset)
 	}
 	return nil
 }

@@ -38,7 +38,7 @@ func search(t *testing.T, s device.Searcher, r device.Range) device.Result {
 // expectAsOnTheCPU searches the last nonces of a header with a limit that half of them meet.
 func expectAsOnTheCPU(t *testing.T, s device.Searcher, a *algo.Algorithm, header []byte, count uint32) {
 	t.Helper()
-	r := device.Range{Header: header, Limit: 1 << 31, First: -count, Count: count}
+	r := device.Range{Header: header, Dataset: a.Dataset(), Limit: 1 << 31, First: -count, Count: count}
 	if got, want := search(t, s, r), devicetest.Hash(a, r); !slices.Equal(got.Candidates, want) || got.Hashed != count {
 		t.Errorf("got %v, want %v of %d", got, want, count)
 	}
@@ -102,6 +102,26 @@ func TestANewOrderCompilesNothing(t *testing.T) {
 	}
 	if now := len(card.Loaded()); now != modules {
 		t.Errorf("%d modules became %d", modules, now)
+	}
+}
+
+func TestRangesUnderWayKeepTheirDatasets(t *testing.T) {
+	t.Parallel()
+	a := devicetest.Algorithm(t, "wildkeccak")
+	s := devicetest.Searcher(t, gpu.New(0, emulated(0)), a)
+	var want [][]uint32
+	for _, entries := range []int{7, 5} {
+		bound := a.With(algo.MadeUpDataset(entries))
+		r := device.Range{Header: a.BenchHeader(), Dataset: bound.Dataset(), Limit: 1 << 31, Count: 20}
+		if err := s.Start(r); err != nil {
+			t.Fatal(err)
+		}
+		want = append(want, devicetest.Hash(bound, r))
+	}
+	for _, nonces := range want {
+		if got, err := s.Finish(nil); err != nil || !slices.Equal(got.Candidates, nonces) {
+			t.Errorf("got %v, %v; want %v", got, err, nonces)
+		}
 	}
 }
 

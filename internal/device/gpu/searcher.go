@@ -21,6 +21,7 @@ type searcher struct {
 	kernels    map[*unit]*kernel
 	granule    int
 	queueBytes int
+	dataset    dataset
 	idle       []*slot
 	busy       []*slot // oldest first
 }

@@ -68,6 +68,9 @@ func (s *slot) start(r device.Range, after func(launch int, source ptx.Queue) er
 	if err != nil {
 		return err
 	}
+	if err := s.hold(r.Dataset); err != nil {
+		return err
+	}
 	// Even batches leave no short one at the end, which could not fill the card.
 	batches := (uint64(r.Count) + uint64(batch) - 1) / uint64(batch)
 	for i := range batches {
@@ -83,7 +86,7 @@ func (s *slot) start(r device.Range, after func(launch int, source ptx.Queue) er
 			}
 		}
 		for n, l := range p.launches {
-			args := ptx.Arguments{Scratch: s.scratch.address, First: r.First + uint32(from), Count: uint32(to - from), Limit: r.Limit}
+			args := ptx.Arguments{Scratch: s.scratch.address, Dataset: s.dataset.address, First: r.First + uint32(from), Count: uint32(to - from), Limit: r.Limit}
 			if l.source != nonceRange {
 				args.Source = queues[l.source]
 			}

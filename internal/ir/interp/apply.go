@@ -6,7 +6,7 @@ import (
 	"adit/internal/ir"
 )
 
-// Apply computes one node that is not an input, a constant, or a part of a loop or of a scratch.
+// Apply computes one node that is not an input, a constant, a part of a loop, or an access to memory.
 // dst overlaps no argument.
 func Apply(n *ir.Node, dst []uint64, args [][]uint64) {
 	switch {

@@ -8,6 +8,8 @@ import "adit/internal/ir"
 //
 // A value is a slice with one element a lane. A block has two: the low halves of all lanes, then the high halves.
 type Machine struct {
+	Dataset *ir.Dataset // for a graph that reads one
+
 	program  *Program
 	storage  []uint64
 	args     [][]uint64 // of the step in hand
@@ -64,9 +66,12 @@ func (m *Machine) run(r *routine) {
 		for i, a := range own {
 			args[i] = m.value(a)
 		}
-		if s.node.Op == ir.OpLoad || s.node.Op == ir.OpStore {
+		switch s.node.Op {
+		case ir.OpLoad, ir.OpStore:
 			m.memories.access(s.node, m.value(s.dst), args)
-		} else {
+		case ir.OpFetch:
+			fetch(m.Dataset, int(s.node.Imm), m.value(s.dst), args[0])
+		default:
 			Apply(s.node, m.value(s.dst), args)
 		}
 	}

@@ -30,3 +30,10 @@ func (all memories) access(n *ir.Node, dst []uint64, args [][]uint64) {
 		}
 	}
 }
+
+func fetch(d *ir.Dataset, element int, dst, cells []uint64) {
+	for lane, cell := range cells {
+		halves := d.Words[int(cell)*ir.EntryBytes/4+2*element:]
+		dst[lane] = uint64(halves[0]) | uint64(halves[1])<<32
+	}
+}

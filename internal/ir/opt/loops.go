@@ -163,7 +163,7 @@ func (s *shaper) steadyClasses() []ir.Class {
 			reached[s.Body.Inputs[i]] = c
 		}
 		for v := range s.Body.Nodes {
-			if s.Body.Nodes[v].Op == ir.OpLane {
+			if s.Body.Nodes[v].Op.AlwaysVaries() {
 				reached[v] = ir.PerNonce
 			}
 			for _, a := range s.Body.Nodes[v].Args {

@@ -30,7 +30,7 @@ func (e *Emitter) simplify(n *ir.Node) (ir.Value, bool) {
 
 func (e *Emitter) foldConstant(n *ir.Node) (ir.Value, bool) {
 	variable := func(a ir.Value) bool { return e.F.Nodes[a].Op != ir.OpConst }
-	if len(n.Args) == 0 || n.Type == ir.TypeBlock || n.Op == ir.OpLoop || slices.ContainsFunc(n.Args, variable) {
+	if len(n.Args) == 0 || n.Type == ir.TypeBlock || n.Op == ir.OpLoop || n.Op.AlwaysVaries() || slices.ContainsFunc(n.Args, variable) {
 		return 0, false
 	}
 	args := make([][]uint64, len(n.Args))

@@ -57,6 +57,7 @@ func TestScalarInstructionsMatchGoAssembler(t *testing.T) {
 		for range 20 {
 			m := randomMem(random)
 			add(fmt.Sprintf("LEAQ %s, %s", spellMem(m), name), func(a *Assembler) { a.Lea(r, m) })
+			add(fmt.Sprintf("MOVQ %s, %s", spellMem(m), name), func(a *Assembler) { a.Load(r, m) })
 			add(fmt.Sprintf("MOVLQSX %s, %s", spellMem(m), name), func(a *Assembler) { a.LoadSigned(r, m) })
 		}
 		add("IMUL3Q $1000, "+name+", "+name, func(a *Assembler) { a.Multiply(r, 1000) })

@@ -73,6 +73,9 @@ func (a *Assembler) rex(reg GPR, x, b uint8) { a.put(0x48 | uint8(reg>>3)<<2 | x
 // Lea sets dst to an address.
 func (a *Assembler) Lea(dst GPR, m Mem) { a.fromMemory(0x8d, dst, m) }
 
+// Load sets dst to a 64-bit number in memory.
+func (a *Assembler) Load(dst GPR, m Mem) { a.fromMemory(0x8b, dst, m) }
+
 // LoadSigned sets dst to a signed 32-bit number in memory.
 func (a *Assembler) LoadSigned(dst GPR, m Mem) { a.fromMemory(0x63, dst, m) }
 

@@ -7,13 +7,13 @@ import (
 	"adit/internal/ir/opt"
 )
 
-// IsNest reports whether a loop's body has loops or scratch memory. Such a body is compiled like a kernel of its own,
+// IsNest reports whether a loop's body has loops, or accesses memory. Such a body is compiled like a kernel of its own,
 // and may work on values of any size.
 func IsNest(body *ir.Func) bool {
 	return slices.ContainsFunc(body.Nodes, func(n ir.Node) bool { return n.Op == ir.OpLoop || accesses(n) })
 }
 
-func accesses(n ir.Node) bool { return n.Op == ir.OpLoad || n.Op == ir.OpStore }
+func accesses(n ir.Node) bool { return n.Op == ir.OpLoad || n.Op == ir.OpStore || n.Op == ir.OpFetch }
 
 // flatten leaves only plain loops of one size inside other loops, and only nests carrying a scratch.
 func flatten(f *ir.Func) *ir.Func { return flattenLoops(f, false) }

@@ -1,0 +1,54 @@
+package ir
+
+import (
+	"encoding/binary"
+	"fmt"
+	"math"
+)
+
+// EntryBytes is the size of an entry of a Dataset.
+const EntryBytes = 32
+
+// MaxEntries keeps the offset of every entry within 31 bits.
+const MaxEntries = 1<<31/EntryBytes - 1
+
+// A Dataset is a table that all nonces read, and that comes with the job. It never changes, so its address names it.
+//
+// Cell 0 holds the number of entries and the reciprocal of that, and the entries follow. So a kernel needs nothing but
+// the dataset's address, and one kernel serves every size.
+type Dataset struct{ Words []uint32 }
+
+// DatasetCells is the shape of a dataset, at its largest.
+var DatasetCells = Memory{Cells: MaxEntries + 1, Width: EntryBytes / 8, Type: Type64}
+
+// NewDataset copies a run of entries.
+func NewDataset(entries []byte) (*Dataset, error) {
+	count := uint64(len(entries) / EntryBytes)
+	if count == 0 || count > MaxEntries || len(entries)%EntryBytes != 0 {
+		return nil, fmt.Errorf("%d bytes are not 1 to %d entries of %d bytes", len(entries), MaxEntries, EntryBytes)
+	}
+	words, reciprocal := make([]uint32, (EntryBytes+len(entries))/4), math.MaxUint64/count
+	words[0], words[2], words[3] = uint32(count), uint32(reciprocal), uint32(reciprocal>>32)
+	_, err := binary.Decode(entries, binary.LittleEndian, words[EntryBytes/4:])
+	return &Dataset{words}, err
+}
+
+// Entries is how many entries the dataset has.
+func (d *Dataset) Entries() int { return int(d.Words[0]) }
+
+// DatasetSize is the number of entries in the job's dataset, and 2^64 - 1 divided by that.
+func DatasetSize(b *Builder) (entries U32, reciprocal U64) {
+	cell := fetch(Const[uint32](b, 0))
+	return Regroup[U32](cell[0])[0], cell[1]
+}
+
+// DatasetEntry reads an entry, which must exist.
+func DatasetEntry(index U32) []U64 { return fetch(index.Add(index.Const(1))) }
+
+func fetch(cell U32) []U64 {
+	elements := make([]U64, DatasetCells.Width)
+	for i := range elements {
+		elements[i] = record[U64](cell.b, Node{Op: OpFetch, Memory: DatasetCells, Imm: uint64(i)}, cell.ref)
+	}
+	return elements
+}
