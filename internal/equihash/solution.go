@@ -1,0 +1,102 @@
+package equihash
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/binary"
+	"fmt"
+	"slices"
+)
+
+// A Tree is the indices of 2^k leaves whose strings collide as a solution's do. A solver finds them with subtrees
+// in any order, and perhaps with a leaf repeated.
+type Tree struct {
+	Nonce   uint32
+	Indices []uint32
+}
+
+// Solutions turns trees into what Solver.Finish returns. It reorders their indices.
+func (p Params) Solutions(trees []Tree) []Solution {
+	var solutions []Solution
+	for _, t := range trees {
+		if _, found := repeated(t.Indices); !found {
+			order(t.Indices)
+			solutions = append(solutions, Solution{t.Nonce, p.encode(t.Indices)})
+		}
+	}
+	compare := func(a, b Solution) int { return cmp.Or(cmp.Compare(a.Nonce, b.Nonce), bytes.Compare(a.Bytes, b.Bytes)) }
+	slices.SortFunc(solutions, compare)
+	return slices.CompactFunc(solutions, func(a, b Solution) bool { return compare(a, b) == 0 })
+}
+
+func repeated(indices []uint32) (index uint32, found bool) {
+	sorted := slices.Clone(indices)
+	slices.Sort(sorted)
+	for i, index := range sorted[1:] {
+		if index == sorted[i] {
+			return index, true
+		}
+	}
+	return 0, false
+}
+
+// order puts the subtree with the lower first index on the left of each node.
+func order(indices []uint32) {
+	if len(indices) == 1 {
+		return
+	}
+	left, right := indices[:len(indices)/2], indices[len(indices)/2:]
+	order(left)
+	order(right)
+	if left[0] > right[0] {
+		for i := range left {
+			left[i], right[i] = right[i], left[i]
+		}
+	}
+}
+
+func (p Params) packedSize() int { return p.indexBits() << p.K / 8 }
+
+// prefix is the packed indices' length, as Bitcoin's CompactSize.
+func (p Params) prefix() []byte {
+	const twoBytesFollow = 0xfd
+	if p.packedSize() < twoBytesFollow {
+		return []byte{byte(p.packedSize())}
+	}
+	return binary.LittleEndian.AppendUint16([]byte{twoBytesFollow}, uint16(p.packedSize()))
+}
+
+// encode packs indices after the prefix, each with its highest bit first.
+func (p Params) encode(indices []uint32) []byte {
+	solution := slices.Grow(p.prefix(), p.packedSize())
+	pending, bits := uint64(0), 0
+	for _, index := range indices {
+		pending = pending<<p.indexBits() | uint64(index)
+		for bits += p.indexBits(); bits >= 8; bits -= 8 {
+			solution = append(solution, byte(pending>>(bits-8)))
+		}
+	}
+	return solution
+}
+
+// decode reads the indices of the solution that follows a block's header.
+func (p Params) decode(block []byte) ([]uint32, error) {
+	prefix := p.prefix()
+	if size := HeaderSize + len(prefix) + p.packedSize(); len(block) != size {
+		return nil, fmt.Errorf("wrong length: a header and its Equihash solution have %d bytes, not %d", size, len(block))
+	}
+	packed, ok := bytes.CutPrefix(block[HeaderSize:], prefix)
+	if !ok {
+		return nil, fmt.Errorf("wrong prefix: an Equihash solution starts with %x, not %x", prefix, packed[:len(prefix)])
+	}
+	indices := make([]uint32, 0, 1<<p.K)
+	pending, bits := uint64(0), 0
+	for _, b := range packed {
+		pending = pending<<8 | uint64(b)
+		if bits += 8; bits >= p.indexBits() {
+			bits -= p.indexBits()
+			indices = append(indices, uint32(pending>>bits)%uint32(p.Leaves()))
+		}
+	}
+	return indices, nil
+}
