@@ -49,7 +49,7 @@ func (h *vectorHasher) setHeader(header []byte) {
 	for i := range job {
 		job[i] = uint64(binary.LittleEndian.Uint32(header[4*i:]))
 	}
-	h.runner.SetJob(job[:])
+	h.runner.SetJob(job[:], nil)
 	for lane := range x86.RowLanes {
 		h.in[0][lane] = binary.LittleEndian.Uint32(header[NonceOffset:])
 	}
