@@ -27,9 +27,12 @@ type hasher struct {
 var hashers sync.Map
 
 func hasherOf(a *algo.Algorithm, header []byte) (*hasher, error) {
-	form, err := a.For(header)
-	if err != nil {
-		return nil, err
+	form := a
+	if !a.Solves { // there is one form then, and its Hash checks the size
+		var err error
+		if form, err = a.For(header); err != nil {
+			return nil, err
+		}
 	}
 	h, ok := hashers.Load(form)
 	if !ok {
@@ -41,6 +44,9 @@ func hasherOf(a *algo.Algorithm, header []byte) (*hasher, error) {
 // compile returns when the code is ready, or has turned out not to be possible here.
 func (h *hasher) compile() {
 	h.once.Do(func() {
+		if h.algorithm.Solves {
+			return // it has no stages
+		}
 		if compiled, err := cpu.NewHasher(h.algorithm, cpu.Fastest); err == nil {
 			h.compiled.Store(compiled)
 		}

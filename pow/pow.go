@@ -2,7 +2,7 @@
 // needs to. It runs the same definitions that adit mines with. Everything in it is safe for concurrent use.
 //
 // A header is its bytes as they are in the block. Names are ccminer's, in any case, and aliases work too,
-// as do forms with a parameter, such as scrypt:10.
+// as do forms with a parameter, such as scrypt:10. An equihash header has 1,487 bytes, since it ends in its solution.
 //
 // An algorithm's first few headers are interpreted, which starts at once. Then it is compiled to vector code in the
 // background, which takes up to a few seconds. Without AVX2 or executable memory it stays interpreted.
@@ -25,8 +25,8 @@ type Hash [32]byte
 // String is the hash as a block explorer prints it: big-endian hex, so that a good one starts with zeros.
 func (h Hash) String() string { return Target(h).String() }
 
-// Sum hashes a header. It fails if the algorithm is unknown, or the header has the wrong length or asks for too
-// much memory.
+// Sum hashes a header. It fails if the algorithm is unknown, or the header has the wrong length, asks for too
+// much memory or holds an invalid Equihash solution.
 func Sum(algorithm string, header []byte) (Hash, error) {
 	hashes, err := SumAll(algorithm, [][]byte{header})
 	if err != nil {

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"net/http/httptest"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -18,7 +19,7 @@ import (
 	"adit/internal/testenv"
 )
 
-// verdicts is foundation-stratum's own count of the shares that it got.
+// verdicts is a pool's own count of the shares that it got.
 type verdicts struct{ Valid, Stale, Invalid int }
 
 // easyDifficulty gives one CPU thread about 40 shares a second, whether it runs AVX-512 or the interpreter.
@@ -80,6 +81,11 @@ func startFoundation(t *testing.T, settings foundationSettings) (options []strin
 	if settings.TLS {
 		options = []string{"-o", "stratum+ssl://127.0.0.1:" + settings.Port, "--cert", writeCertificate(t, cmd.Dir)}
 	}
+	return append(options, "-u", "rig.1", "-p", "x", "-b", "0", "-r", "0"), startJudge(t, cmd)
+}
+
+// startJudge starts one of the pools in testdata, and returns a function that stops it.
+func startJudge(t *testing.T, cmd *exec.Cmd) (stop func() verdicts) {
 	stdin, err := cmd.StdinPipe()
 	if err != nil {
 		t.Fatal(err)
@@ -88,7 +94,7 @@ func startFoundation(t *testing.T, settings foundationSettings) (options []strin
 	if !lines.Scan() || lines.Text() != "started" {
 		t.Fatalf("the pool did not start: %q", lines.Text())
 	}
-	return append(options, "-u", "rig.1", "-p", "x", "-b", "0", "-r", "0"), func() (v verdicts) {
+	return func() (v verdicts) {
 		stdin.Close()
 		if !lines.Scan() || json.Unmarshal(lines.Bytes(), &v) != nil {
 			t.Fatalf("the pool gave no count: %q", lines.Text())

@@ -96,9 +96,21 @@ func checkOutput(t *testing.T, want string, args ...string) {
 	}
 }
 
+func checkFailure(t *testing.T, want string, args ...string) {
+	t.Helper()
+	cmd := command(t, "adit", args...)
+	cmd.Stderr = nil
+	if got, _ := cmd.CombinedOutput(); cmd.ProcessState.ExitCode() != 1 || !strings.Contains(string(got), want) {
+		t.Errorf("adit %s: %v, output\n%swant %s", args[:3], cmd.ProcessState, got, want)
+	}
+}
+
 func TestHashPrintsTheKnownAnswers(t *testing.T) {
 	for _, a := range algo.All() {
 		rows := vectors.Pows(a.Name)
+		for _, block := range vectors.Blocks(a.Name) {
+			rows = append(rows, block.Pow)
+		}
 		if a.Slow {
 			rows = rows[:1]
 		}

@@ -15,9 +15,12 @@ type Algorithm struct {
 	HeaderSize       int
 	NonceOffset      int        // of a 32-bit little-endian number
 	DifficultyFactor float64    // scales the target that a pool's difficulty stands for
-	Merkle           MerkleRule // not used by the Decred, Sia and login dialects
+	Merkle           MerkleRule // not used by the Decred, Sia, Zcash and login dialects
 	Dialect          Dialect
-	Slow             bool // one hash takes the interpreter a good part of a second, and a batch takes a device as long
+	Slow             bool // one hash takes the interpreter a good part of a second, or a batch takes a device as long
+	// Solves is set where a device finds Equihash solutions, a few or none for each nonce, and there are no Steps. What
+	// is hashed is the header with a solution after it.
+	Solves bool
 
 	// Steps is the chain. If Order is set, it is instead the set of stages that a chain is drawn from.
 	Steps []Step
@@ -34,6 +37,8 @@ type Algorithm struct {
 	version byte
 	// dataset is set where the hash reads one.
 	dataset func() *ir.Dataset
+	// oneNonce is set by WithOneNonce.
+	oneNonce bool
 }
 
 // Chain is the steps that hash this header.
@@ -74,7 +79,11 @@ const (
 	DialectPhi2                      // a job may have two more roots, which follow the nonce
 	DialectLogin                     // CryptoNote's: a job is a finished header with its target
 	DialectWildKeccak                // as DialectLogin, with a nonce of 64 bits and with additions to the scratchpad
+	DialectZcash                     // ZIP 301: a job is the header's fields, and a share has a solution
 )
+
+// LogsIn reports whether the dialect is CryptoNote's JSON-RPC, and not Stratum V1.
+func (d Dialect) LogsIn() bool { return d == DialectLogin || d == DialectWildKeccak }
 
 // SubmitsHeaderBytes reports whether a share's time and nonce are little-endian on the wire, the reverse of the usual.
 func (d Dialect) SubmitsHeaderBytes() bool { return d == DialectHeavy || d == DialectMjollnir }

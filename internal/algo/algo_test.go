@@ -28,14 +28,14 @@ func checkHash(t *testing.T, a *algo.Algorithm, row vectors.Pow) {
 func TestKnownHashes(t *testing.T) {
 	forEach(t, func(t *testing.T, a *algo.Algorithm) {
 		rows := vectors.Pows(a.Name)
-		if len(rows) == 0 {
-			t.Fatal("no known answers")
-		}
 		if a.Slow {
-			rows = rows[len(rows)-1:] // the CPU's exhaustive tests take them all through compiled code
+			rows = rows[max(len(rows)-1, 0):] // the CPU's exhaustive tests take them all through compiled code
 		}
 		for _, block := range vectors.Blocks(a.Name) {
 			rows = append(rows, block.Pow)
+		}
+		if len(rows) == 0 {
+			t.Fatal("no known answers")
 		}
 		for _, row := range rows {
 			checkHash(t, a, row)

@@ -38,6 +38,7 @@ var algorithms = declare([]*Algorithm{
 	{Name: "decred", Steps: chain(blake256), HeaderSize: 180, NonceOffset: 140, Dialect: DialectDecred},
 	{Name: "deep", Steps: chain(luffa, cube, echo)},
 	{Name: "dmd-gr", Aliases: []string{"diamond"}, Steps: chain(groestl, groestl), DifficultyFactor: 256},
+	zcashEquihash(),
 	{Name: "exosis", Steps: x11[:8], Order: bySecond(x11[:8], 1538556426), DifficultyFactor: 256},
 	{Name: "fresh", Steps: chain(shavite, simd, shavite, simd, echo), DifficultyFactor: 256},
 	{Name: "fugue256", Steps: chain(fugue256), DifficultyFactor: 256, Merkle: MerkleSingle},

@@ -1,7 +1,6 @@
 package algo
 
 import (
-	"encoding/binary"
 	"fmt"
 	"sync"
 
@@ -86,14 +85,4 @@ func cryptoNote(name string, aliases []string, eras ...era) *Algorithm {
 		return nil, fmt.Errorf("a %s blob of version %d needs a later hash, which adit lacks; it knows those up to version %d", name, blob[0], newest.lastVersion)
 	}
 	return a
-}
-
-// Nonces is the run of a header's nonces that are the miner's to try: all of them, unless a pool such as NiceHash has
-// set the top byte of a blob's.
-func (a *Algorithm) Nonces(header []byte) (first uint32, count uint64) {
-	const own = 1 << 24
-	if first = binary.LittleEndian.Uint32(header[a.NonceOffset:]) &^ (own - 1); a.Dialect == DialectLogin && first != 0 {
-		return first, own
-	}
-	return 0, 1 << 32
 }

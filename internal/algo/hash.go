@@ -7,8 +7,12 @@ import (
 	"adit/internal/ir"
 )
 
-// Hash is the proof-of-work hash of a header, from the unoptimized graphs. It is safe for concurrent use.
+// Hash is the proof-of-work hash of a header, from the unoptimized graphs. If the algorithm Solves, the header must
+// end in a valid solution. It is safe for concurrent use.
 func (a *Algorithm) Hash(header []byte) ([32]byte, error) {
+	if a.Solves {
+		return hashSolved(header)
+	}
 	form, err := a.For(header)
 	if err != nil {
 		return [32]byte{}, err

@@ -116,7 +116,7 @@ func (r benchRow) rates() (cells []string) {
 		if m == nil {
 			cells = append(cells, "failed")
 		} else {
-			cells = append(cells, report.Rate(m.HashesPerSecond))
+			cells = append(cells, report.Rate(m.HashesPerSecond, r.algorithm.Unit()))
 		}
 	}
 	return cells

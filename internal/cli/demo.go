@@ -20,7 +20,10 @@ import (
 
 // demoPace gives a slow hash's shares the time to be found and checked twice before their job ends.
 func demoPace(a *algo.Algorithm) (jobInterval time.Duration, sharesPerSecond float64) {
-	if a.Slow {
+	switch {
+	case a.Solves:
+		return 30 * time.Second, 2
+	case a.Slow:
 		return 30 * time.Second, 0.5
 	}
 	return time.Second, 2
@@ -64,7 +67,10 @@ func (a *app) demo(ctx context.Context, s *config.Settings) error {
 	defer out.close()
 
 	// A share in 2^32 hashes floods no device, and lasts only until the rate is known.
-	difficulty := algorithm.DifficultyFactor
+	difficulty := difficultyOf(algorithm, device.NonceSpace)
+	if algorithm.Solves { // no device finds enough solutions for a flood, and a slow one has none to spare
+		difficulty = difficultyOf(algorithm, 1)
+	}
 	jobInterval, sharesPerSecond := demoPace(algorithm)
 	p, err := localpool.Listen(localpool.Config{Algorithm: algorithm, Difficulty: difficulty, JobInterval: jobInterval})
 	if err != nil {
@@ -96,12 +102,17 @@ func followRate(ctx context.Context, p *localpool.Pool, r *rig.Rig, difficulty, 
 			return
 		}
 		stats := r.Stats()
-		ideal := stats.MeanRate() / sharesPerSecond / device.NonceSpace * r.Miner.Algorithm.DifficultyFactor
+		ideal := difficultyOf(r.Miner.Algorithm, max(stats.MeanRate()/sharesPerSecond, 1))
 		if stats.Hashing >= period/2 && (ideal > 2*difficulty || ideal < difficulty/2) {
 			difficulty = twoDigits(ideal)
 			p.SetDifficulty(difficulty)
 		}
 	}
+}
+
+// difficultyOf is the difficulty at which a share takes about so many hashes.
+func difficultyOf(a *algo.Algorithm, hashes float64) float64 {
+	return hashes / device.NonceSpace * a.DifficultyFactor
 }
 
 // twoDigits rounds a number to two significant digits.

@@ -44,7 +44,7 @@ func (a *app) mine(ctx context.Context, s *config.Settings, args []string) error
 	if err == nil && ctx.Err() == nil {
 		// The time limit's last words, which scripts take as the result.
 		rate := r.Stats().MeanRate()
-		out.log.Infof("Benchmark: %s", report.Rate(rate))
+		out.log.Infof("Benchmark: %s", report.Rate(rate, currentAlgorithm(r.Source).Unit()))
 		fmt.Fprintf(a.stderr, "%.0f\n", rate)
 	}
 	return err
@@ -76,7 +76,7 @@ func (a *app) newRig(s *config.Settings, source rig.Source, log report.Log) *rig
 		Source:      source,
 		FindDevices: func() ([]rig.Device, error) { return a.assignDevices(s.Devices, log) },
 		Miner: miner.Config{
-			Algorithm: firstAlgorithm(source), TimeLimit: s.TimeLimit, StopOnLoss: s.StopOnLoss,
+			Algorithm: currentAlgorithm(source), TimeLimit: s.TimeLimit, StopOnLoss: s.StopOnLoss,
 			Log: log, RateInterval: s.Log.RateInterval, RateWindow: s.Log.RateWindow, HideDifficulty: s.Log.HideDifficulty,
 		},
 		Hardware: hardware.Config{Limits: s.Cards, Open: a.nvml, StartGuard: startGuard, Log: log},
@@ -84,7 +84,7 @@ func (a *app) newRig(s *config.Settings, source rig.Source, log report.Log) *rig
 	})
 }
 
-func firstAlgorithm(source rig.Source) *algo.Algorithm {
+func currentAlgorithm(source rig.Source) *algo.Algorithm {
 	status := source.Status()
 	return status.Pools[status.Current].Algorithm
 }
@@ -125,7 +125,7 @@ func (a *app) runRig(ctx context.Context, s *config.Settings, r *rig.Rig, out *o
 	stop(nil)
 	stopTasks()
 	running.Wait()
-	a.summarize(out.log, r.Stats())
+	a.summarize(out.log, r.Stats(), currentAlgorithm(r.Source).Unit())
 	return err
 }
 
@@ -138,16 +138,16 @@ func logTotals(ctx context.Context, r *rig.Rig, log report.Log) {
 			return
 		}
 		if rate := r.Snapshot().Rate; rate > 0 {
-			log.With(slog.Float64("hashes_per_second", rate)).Infof("Total: %s", report.Rate(rate))
+			log.With(slog.Float64("hashes_per_second", rate)).Infof("Total: %s", report.Rate(rate, currentAlgorithm(r.Source).Unit()))
 		}
 	}
 }
 
-func (a *app) summarize(log report.Log, s miner.Stats) {
+func (a *app) summarize(log report.Log, s miner.Stats, unit string) {
 	if s.Began.IsZero() {
 		return
 	}
-	log.Infof("Mean rate: %s (%.0f H/s) over %.2f s", report.Rate(s.MeanRate()), s.MeanRate(), s.Hashing.Seconds())
+	log.Infof("Mean rate: %s (%.0f %s/s) over %.2f s", report.Rate(s.MeanRate(), unit), s.MeanRate(), unit, s.Hashing.Seconds())
 	log.Infof("Shares: %d accepted, %d rejected, %d invalid, %d stale, %d unanswered",
 		s.Shares[miner.Accepted], s.Shares[miner.Rejected], s.Invalid, s.Shares.Stale(), s.Shares[miner.Unanswered])
 	if s.Takeovers > 0 {

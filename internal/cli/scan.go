@@ -10,6 +10,7 @@ import (
 	"adit/internal/algo"
 	"adit/internal/config"
 	"adit/internal/device"
+	"adit/internal/equihash"
 )
 
 type scanOptions struct {
@@ -56,6 +57,9 @@ func (a *app) scan(ctx context.Context, o *scanOptions) error {
 	if o.span.Target, err = algo.ParseTarget(o.target); err != nil {
 		return fmt.Errorf("--target: %w", err)
 	}
+	if algorithm.Solves && len(o.span.Header) == equihash.HeaderSize+equihash.SolutionSize {
+		o.span.Header = o.span.Header[:equihash.HeaderSize] // its own solution is ignored, like its own nonce
+	}
 	if err := o.span.Check(algorithm); err != nil {
 		return err
 	}
@@ -75,8 +79,12 @@ func (a *app) scan(ctx context.Context, o *scanOptions) error {
 		return err
 	}
 	defer searcher.Close()
-	return device.Scan(ctx, searcher, algorithm, o.span, func(nonce uint32) error {
-		_, err := fmt.Fprintln(a.stdout, nonce)
+	return device.ScanSolutions(ctx, searcher, algorithm, o.span, func(nonce uint32, solution []byte) error {
+		line := fmt.Sprint(nonce)
+		if algorithm.Solves {
+			line += fmt.Sprintf(" %x", solution)
+		}
+		_, err := fmt.Fprintln(a.stdout, line)
 		return err
 	})
 }

@@ -26,29 +26,31 @@ type column struct {
 	cell  func(status.Device) string
 }
 
-var columns = []column{
-	{"Device", 9, lipgloss.Left, func(d status.Device) string { return strong.Render(d.Label) }},
-	{"Name", 4, lipgloss.Left, func(d status.Device) string { return shortName(d.Name) }},
-	{"Rate", 8, lipgloss.Right, rateOrState},
-	{"Temp", 7, lipgloss.Right, func(d status.Device) string { return sensor(d.Sensors.Celsius, 1, "°C") }},
-	{"Fan", 3, lipgloss.Right, func(d status.Device) string { return sensor(d.Sensors.FanPercent, 1, "%") }},
-	{"Power", 6, lipgloss.Right, func(d status.Device) string { return sensor(d.Sensors.Milliwatts, 1000, " W") }},
-	{"Core", 1, lipgloss.Right, func(d status.Device) string { return sensor(d.Sensors.CoreMHz, 1, " MHz") }},
-	{"Memory", 0, lipgloss.Right, func(d status.Device) string { return sensor(d.Sensors.MemoryMHz, 1, " MHz") }},
-	{"Efficiency", 2, lipgloss.Right, efficiency},
-	{"Acc/Rej/Inv", 5, lipgloss.Right, func(d status.Device) string {
-		return fmt.Sprintf("%d/%d/%d", d.Shares.Accepted, d.Shares.Rejected, d.Shares.Invalid)
-	}},
+func (f frame) columns() []column {
+	return []column{
+		{"Device", 9, lipgloss.Left, func(d status.Device) string { return strong.Render(d.Label) }},
+		{"Name", 4, lipgloss.Left, func(d status.Device) string { return shortName(d.Name) }},
+		{"Rate", 8, lipgloss.Right, f.rateOrState},
+		{"Temp", 7, lipgloss.Right, func(d status.Device) string { return sensor(d.Sensors.Celsius, 1, "°C") }},
+		{"Fan", 3, lipgloss.Right, func(d status.Device) string { return sensor(d.Sensors.FanPercent, 1, "%") }},
+		{"Power", 6, lipgloss.Right, func(d status.Device) string { return sensor(d.Sensors.Milliwatts, 1000, " W") }},
+		{"Core", 1, lipgloss.Right, func(d status.Device) string { return sensor(d.Sensors.CoreMHz, 1, " MHz") }},
+		{"Memory", 0, lipgloss.Right, func(d status.Device) string { return sensor(d.Sensors.MemoryMHz, 1, " MHz") }},
+		{"Efficiency", 2, lipgloss.Right, f.efficiency},
+		{"Acc/Rej/Inv", 5, lipgloss.Right, func(d status.Device) string {
+			return fmt.Sprintf("%d/%d/%d", d.Shares.Accepted, d.Shares.Rejected, d.Shares.Invalid)
+		}},
+	}
 }
 
 func shortName(name string) string {
 	return ansi.Truncate(strings.TrimPrefix(strings.TrimPrefix(name, "NVIDIA "), "GeForce "), 24, "…")
 }
 
-func rateOrState(d status.Device) string {
+func (f frame) rateOrState(d status.Device) string {
 	switch d.State {
 	case miner.Hashing:
-		return report.Rate(d.Rate)
+		return f.rate(d.Rate)
 	case miner.Restarting, miner.Dropped:
 		return bad.Render(string(d.State))
 	}
@@ -62,11 +64,11 @@ func sensor(value *int, per int, unit string) string {
 	return fmt.Sprint(*value/per, unit)
 }
 
-func efficiency(d status.Device) string {
+func (f frame) efficiency(d status.Device) string {
 	if d.HashesPerJoule == 0 {
 		return missing
 	}
-	return report.Efficiency(d.HashesPerJoule)
+	return report.Efficiency(d.HashesPerJoule, f.unit())
 }
 
 // A filledColumn has its title and then a cell for each device.
@@ -79,7 +81,7 @@ type filledColumn struct {
 // fitColumns leaves out those that no device has a value for, and then as many as the graph needs the room of.
 func (f frame) fitColumns() (filled []filledColumn, graphWidth int) {
 	graphWidth = f.width
-	for _, c := range columns {
+	for _, c := range f.columns() {
 		fc := filledColumn{c, []string{faint.Render(c.title)}, len(c.title)}
 		for _, d := range f.Devices {
 			cell := c.cell(d)

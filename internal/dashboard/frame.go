@@ -11,6 +11,7 @@ import (
 	"charm.land/lipgloss/v2"
 	"github.com/charmbracelet/x/ansi"
 
+	"adit/internal/algo"
 	"adit/internal/pool"
 	"adit/internal/report"
 	"adit/internal/status"
@@ -102,13 +103,23 @@ func (f frame) poolRow() string {
 	return f.row("Pool", items...)
 }
 
+// unit is what the rates count.
+func (f frame) unit() string {
+	if a, err := algo.Lookup(f.Algorithm); err == nil {
+		return a.Unit()
+	}
+	return "H"
+}
+
+func (f frame) rate(perSecond float64) string { return report.Rate(perSecond, f.unit()) }
+
 func (f frame) rateRow() string {
 	implied := "no share yet"
 	if n := f.Shares.Accepted; n > 0 {
 		// Shares are a Poisson count, so this is one standard deviation of luck.
-		implied = fmt.Sprintf("shares imply %s ±%.0f%%", report.Rate(f.ImpliedRate), math.Ceil(100/math.Sqrt(float64(n))))
+		implied = fmt.Sprintf("shares imply %s ±%.0f%%", f.rate(f.ImpliedRate), math.Ceil(100/math.Sqrt(float64(n))))
 	}
-	return f.row("Rate", strong.Render(report.Rate(f.Rate)), "mean "+report.Rate(f.MeanRate), implied)
+	return f.row("Rate", strong.Render(f.rate(f.Rate)), "mean "+f.rate(f.MeanRate), implied)
 }
 
 func (f frame) shareRow() string {

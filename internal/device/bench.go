@@ -61,8 +61,8 @@ func (f *benchFeed) Done(r Range, result Result) error {
 		f.elapsed = now.Sub(f.began)
 		f.hashes += uint64(result.Hashed)
 	}
-	for _, nonce := range result.Candidates {
-		if _, err := Rehash(f.algorithm, r, nonce); err != nil {
+	for nonce, solution := range result.All() {
+		if _, err := Rehash(f.algorithm, r, nonce, solution...); err != nil {
 			return err
 		}
 	}

@@ -2,9 +2,11 @@
 package device
 
 import (
+	"iter"
 	"time"
 
 	"adit/internal/algo"
+	"adit/internal/equihash"
 	"adit/internal/ir"
 )
 
@@ -51,9 +53,29 @@ type Range struct {
 
 // A Result is what came of a range.
 type Result struct {
-	Hashed uint32 // nonces that were hashed to the end: all of them, unless the range allowed dropping
+	// Hashed counts the nonces that were hashed to the end: all of them, unless the range allowed dropping. A solver
+	// counts its solutions.
+	Hashed uint32
 	// Candidates has each of those whose hash has its top 32 bits at or under the limit, once, however many there are.
 	Candidates []uint32
+	// Solutions are a solver's candidates, by ascending nonce. One nonce may have several.
+	Solutions []equihash.Solution
+}
+
+// All yields each candidate's nonce, and its solution if it has one.
+func (r Result) All() iter.Seq2[uint32, []byte] {
+	return func(yield func(uint32, []byte) bool) {
+		for _, nonce := range r.Candidates {
+			if !yield(nonce, nil) {
+				return
+			}
+		}
+		for _, s := range r.Solutions {
+			if !yield(s.Nonce, s.Bytes) {
+				return
+			}
+		}
+	}
 }
 
 // Shape says how to keep a Searcher busy.
@@ -62,6 +84,7 @@ type Shape struct {
 	Granule uint32 // any count works, but a multiple of this leaves no lane idle
 	// Latency is about how long even the shortest range takes, where that is seconds.
 	Latency time.Duration
+	Solves  bool // the searcher comes from Solving
 }
 
 // A Searcher runs one algorithm on one device. Ranges queue up, so that the device never waits for the host.

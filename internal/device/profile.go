@@ -28,7 +28,7 @@ func Profile(s Searcher, a *algo.Algorithm, rate float64) ([]Cost, error) {
 	}
 	granule := s.Shape().Granule
 	count := uint32(min(rate*profileTime.Seconds(), maxCount))
-	r := Range{Header: a.BenchHeader(), Count: max(count/granule, 1) * granule, MayDrop: true}
+	r := Range{Header: a.BenchHeader(), Dataset: a.Dataset(), Count: max(count/granule, 1) * granule, MayDrop: true}
 
 	// The parts do not tell how many nonces reach the end, so the range runs once in the usual way.
 	if err := s.Start(r); err != nil {

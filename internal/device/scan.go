@@ -30,6 +30,11 @@ func (s Span) Check(a *algo.Algorithm) error {
 // Scan calls hit with every nonce of the span whose hash meets the target, in ascending order. If ctx ends it early,
 // the error is the context's cause.
 func Scan(ctx context.Context, s Searcher, a *algo.Algorithm, span Span, hit func(nonce uint32) error) error {
+	return ScanSolutions(ctx, s, a, span, func(nonce uint32, _ []byte) error { return hit(nonce) })
+}
+
+// ScanSolutions is Scan, and also gives the solution of each hit if the algorithm Solves. A nonce may then come twice.
+func ScanSolutions(ctx context.Context, s Searcher, a *algo.Algorithm, span Span, hit func(nonce uint32, solution []byte) error) error {
 	if err := span.Check(a); err != nil {
 		return err
 	}
@@ -49,7 +54,7 @@ func (s *Span) Take(size Size) (Range, bool) {
 type scanFeed struct {
 	algorithm *algo.Algorithm
 	rest      Span
-	hit       func(nonce uint32) error
+	hit       func(nonce uint32, solution []byte) error
 	known     []uint32 // hits that need no rehashing
 }
 
@@ -64,15 +69,15 @@ func (f *scanFeed) Next(size Size) (Range, bool) { return f.rest.Take(size) }
 func (f *scanFeed) Wait(context.Context) bool    { return false }
 
 func (f *scanFeed) Done(r Range, result Result) error {
-	for _, nonce := range result.Candidates {
+	for nonce, solution := range result.All() {
 		if !slices.Contains(f.known, nonce) {
-			if hash, err := Rehash(f.algorithm, r, nonce); err != nil {
+			if hash, err := Rehash(f.algorithm, r, nonce, solution...); err != nil {
 				return err
 			} else if !f.rest.Target.MetBy(hash) {
 				continue
 			}
 		}
-		if err := f.hit(nonce); err != nil {
+		if err := f.hit(nonce, solution); err != nil {
 			return err
 		}
 	}

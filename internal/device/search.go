@@ -25,6 +25,9 @@ type Feed interface {
 // error the searcher is good only for closing.
 func Search(ctx context.Context, searcher Searcher, feed Feed, fixedCount uint32) error {
 	shape := searcher.Shape()
+	if shape.Solves {
+		fixedCount = 0 // an intensity that suits a hash would be hours of solving
+	}
 	s := search{searcher: searcher, feed: feed, pace: pace{shape: shape, fixedCount: fixedCount}}
 	s.queue = make([]queued, 0, shape.Depth)
 	for {
@@ -89,19 +92,15 @@ func (s *search) finish() (Range, error) {
 	}
 	s.pace.observe(oldest.unfinished, time.Since(oldest.started))
 
-	if s.result.Hashed > oldest.Count {
+	if s.result.Hashed > oldest.Count && !s.pace.shape.Solves {
 		return Range{}, fmt.Errorf("%d hashes were reported for %d nonces", s.result.Hashed, oldest.Count)
 	}
 
-	// Either fault would make a duplicate share, and rehashing could not tell.
 	candidates := s.result.Candidates
 	slices.Sort(candidates)
 	for i, nonce := range candidates {
-		if nonce-oldest.First >= oldest.Count {
-			return Range{}, fmt.Errorf("nonce %08x was reported outside its range", nonce)
-		}
-		if i > 0 && nonce == candidates[i-1] {
-			return Range{}, fmt.Errorf("nonce %08x was reported twice", nonce)
+		if err := oldest.checkNonce(nonce, i > 0 && nonce == candidates[i-1]); err != nil {
+			return Range{}, err
 		}
 	}
 	return oldest.Range, nil

@@ -32,8 +32,11 @@ func Open(ctx context.Context, d Device, a *algo.Algorithm) (Searcher, error) {
 
 // SelfTest checks that the searcher finds exactly the nonces of the algorithm's known scans: always the stretch that
 // ends in the last hit of each, and then as much of the whole scans as it can within patience. A form that has no
-// known scans is tried on single hashes instead.
+// known scans is tried on single hashes instead, and a solver on a real block.
 func SelfTest(ctx context.Context, s Searcher, a *algo.Algorithm, patience time.Duration) error {
+	if a.Solves {
+		return selfTestError(testSolver(ctx, s, a))
+	}
 	scans := a.KnownScans()
 	if len(scans) == 0 {
 		return testSingleHashes(ctx, s, a)
@@ -64,7 +67,7 @@ func expect(ctx context.Context, s Searcher, a *algo.Algorithm, span Span, known
 	known = known[skipped:]
 	missed := func() error { return fmt.Errorf("missed nonce %d", known[0]) }
 	feed := &scanFeed{algorithm: a, rest: span, known: known}
-	feed.hit = func(nonce uint32) error {
+	feed.hit = func(nonce uint32, _ []byte) error {
 		switch {
 		case len(known) == 0 || nonce < known[0]:
 			return fmt.Errorf("nonce %d is not a known hit", nonce)
@@ -78,6 +81,10 @@ func expect(ctx context.Context, s Searcher, a *algo.Algorithm, span Span, known
 	if err == nil && len(known) > 0 {
 		err = missed()
 	}
+	return selfTestError(err)
+}
+
+func selfTestError(err error) error {
 	if err != nil {
 		return fmt.Errorf("self-test failed: %w", err)
 	}

@@ -106,6 +106,10 @@ func (c *connection) subscribe(r request) {
 	if earlier := hexParam(r.Params, 1); len(earlier) == sessionSize {
 		c.session = earlier
 	}
+	if c.algorithm.Dialect == algo.DialectZcash {
+		c.send(reply{ID: r.ID, Result: []string{hex.EncodeToString(c.session), hex.EncodeToString(c.session)}})
+		return
+	}
 	extranonce1, size := c.dialect.extranonces(c.session)
 	subscriptions := [][]string{{"mining.notify", hex.EncodeToString(c.session)}}
 	c.send(reply{ID: r.ID, Result: []any{subscriptions, hex.EncodeToString(extranonce1), size}})
@@ -139,6 +143,9 @@ func (p *Pool) judge(c *connection, params []any) *refusal {
 	if !admitted {
 		return &refusal{codeUnauthorized, "unauthorized worker"}
 	}
+	if c.algorithm.Dialect == algo.DialectZcash {
+		return p.judgeZcash(c, j, params)
+	}
 	extranonce1, size := c.dialect.extranonces(c.session)
 	extranonce2, ntime, nonce := hexParam(params, 2), hexParam(params, 3), hexParam(params, 4)
 	if len(extranonce2) != size || len(ntime) != 4 || len(nonce) != 4 {
@@ -155,7 +162,7 @@ func (p *Pool) judge(c *connection, params []any) *refusal {
 	if refused := j.check(p.config.Algorithm, s); refused != nil {
 		return refused
 	}
-	return p.credit(j, s)
+	return p.credit(j, s.key())
 }
 
 func (p *Pool) jobOf(c *connection) (j *job, admitted bool) {
@@ -166,13 +173,13 @@ func (p *Pool) jobOf(c *connection) (j *job, admitted bool) {
 }
 
 // credit refuses a good share only if it has come before.
-func (p *Pool) credit(j *job, s share) *refusal {
+func (p *Pool) credit(j *job, key string) *refusal {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if j.seen[s.key()] {
+	if j.seen[key] {
 		return &refusal{codeDuplicate, "duplicate share"}
 	}
-	j.seen[s.key()] = true
+	j.seen[key] = true
 	return nil
 }
 
@@ -192,6 +199,10 @@ func hexParam(params []any, i int) []byte {
 func (c *connection) sendJob(j *job) {
 	if c.algorithm.Dialect == algo.DialectLogin {
 		c.send(loginMessage{Method: "job", Params: c.blobJob(j)})
+		return
+	}
+	if c.algorithm.Dialect == algo.DialectZcash {
+		c.sendZcashJob(j)
 		return
 	}
 	if c.difficulty != j.difficulty {

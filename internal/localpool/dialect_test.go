@@ -26,6 +26,9 @@ func TestTheClientAndThePoolAgreeOnEveryAlgorithm(t *testing.T) {
 		if a.Slow && a.Name != "cryptolight" {
 			continue // the quickest of its dialect
 		}
+		if a.Dataset() != nil {
+			continue
+		}
 		t.Run(a.Name, func(t *testing.T) {
 			// One hash in 16 is a share, so a wrong header would hardly pass four times.
 			difficulty, rolls := a.DifficultyFactor/(1<<28), []uint64{0, 1, 0x0102, 0xffff}

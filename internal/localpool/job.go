@@ -24,7 +24,7 @@ type job struct {
 	otherRoot  [32]byte // of whatever tree a dialect has besides the transactions
 	branches   [][32]byte
 	time       uint32
-	seen       map[string]bool // the coinbase, time and nonce of each accepted share
+	seen       map[string]bool // what tells the accepted shares apart
 }
 
 func newJob(height uint32, difficulty float64) *job {

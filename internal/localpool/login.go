@@ -1,7 +1,6 @@
 package localpool
 
 import (
-	"encoding/binary"
 	"encoding/hex"
 	"encoding/json"
 	"slices"
@@ -104,5 +103,5 @@ func (p *Pool) judgeBlob(c *connection, s blobShare) *refusal {
 	case s.Result != hex.EncodeToString(hash[:]):
 		return &refusal{codeOther, "wrong hash"}
 	}
-	return p.credit(j, share{extranonce1: c.session, nonce: binary.LittleEndian.Uint32(nonce)})
+	return p.credit(j, string(hash[:]))
 }

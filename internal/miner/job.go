@@ -27,9 +27,10 @@ type Job interface {
 
 // A Share is a nonce whose hash meets its job's target.
 type Share struct {
-	Roll  uint64
-	Nonce uint32
-	Hash  [32]byte
+	Roll     uint64
+	Nonce    uint32
+	Hash     [32]byte
+	Solution []byte // if the algorithm Solves; one nonce may then give several shares
 }
 
 // A Verdict says what became of a share.

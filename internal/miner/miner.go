@@ -169,9 +169,10 @@ func (m *Miner) watch(ctx context.Context) {
 	for tick := time.Tick(cmp.Or(m.RateInterval, defaultRateInterval)); ; {
 		select {
 		case <-tick:
+			algorithm, _ := m.wanted.get()
 			for _, w := range m.workers {
 				rate := w.meter.rate()
-				w.log.With(slog.Float64("hashes_per_second", rate)).Routinef("%s: %s, %s", w.info.Label(), w.info.Name, report.Rate(rate))
+				w.log.With(slog.Float64("hashes_per_second", rate)).Routinef("%s: %s, %s", w.info.Label(), w.info.Name, report.Rate(rate, algorithm.Unit()))
 			}
 		case <-limit:
 			m.Log.Infof("Time limit of %g s reached", m.TimeLimit.Seconds())

@@ -113,8 +113,8 @@ func (s *session) Done(_ device.Range, result device.Result) error {
 	}
 	s.lastJob, s.lastFinished = oldest.job, now
 
-	for _, nonce := range result.Candidates {
-		s.miner.backlog <- candidate{oldest.grant, nonce, s}
+	for nonce, solution := range result.All() {
+		s.miner.backlog <- candidate{oldest.grant, nonce, solution, s}
 	}
 	if wrong := s.wrongInRow.Load(); wrong >= maxWrongInRow {
 		return fmt.Errorf("%d results in a row were wrong", wrong)

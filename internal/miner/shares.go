@@ -24,8 +24,9 @@ const (
 
 type candidate struct {
 	grant
-	nonce  uint32
-	finder *session
+	nonce    uint32
+	solution []byte
+	finder   *session
 }
 
 // checkBacklog rehashes candidates and submits the shares among them. It returns when the backlog is closed and every
@@ -38,7 +39,7 @@ func (m *Miner) checkBacklog(ctx context.Context) {
 			m.count(c, Verdict{Outcome: Withheld}, nil)
 			continue
 		}
-		hash, err := device.Rehash(c.job.Algorithm(), c.Range, c.nonce)
+		hash, err := device.Rehash(c.job.Algorithm(), c.Range, c.nonce, c.solution...)
 		if err != nil {
 			m.tally.update(func(s *Stats) { s.Invalid++ })
 			c.finder.update(func(s *DeviceStats) { s.Invalid++ })
@@ -49,7 +50,7 @@ func (m *Miner) checkBacklog(ctx context.Context) {
 		c.finder.wrongInRow.Store(0)
 		if c.job.Target().MetBy(hash) {
 			inFlight.Go(func() error {
-				verdict := c.job.Submit(ctx, Share{c.roll, c.nonce, hash})
+				verdict := c.job.Submit(ctx, Share{c.roll, c.nonce, hash, c.solution})
 				m.count(c, verdict, func(s Stats) { m.announce(c, hash, verdict, s) })
 				return nil
 			})
@@ -91,7 +92,7 @@ func (m *Miner) announce(c candidate, hash [32]byte, verdict Verdict, s Stats) {
 		if m.HideDifficulty {
 			detail = fmt.Sprintf("%.2f%%", 100*float64(s.Shares[Accepted])/float64(s.Shares.Judged()))
 		}
-		log.Infof("accepted: %d/%d (%s), %s %s", s.Shares[Accepted], s.Shares.Judged(), detail, report.Rate(m.Rate()), ending)
+		log.Infof("accepted: %d/%d (%s), %s %s", s.Shares[Accepted], s.Shares.Judged(), detail, report.Rate(m.Rate(), c.form.Unit()), ending)
 	}
 	switch verdict.Outcome {
 	case Accepted:

@@ -76,7 +76,7 @@ func (m *Manager) followNetwork(p *member) {
 		reason = "difficulty, " + report.Difficulty(r.NetworkDifficulty)
 		mayMove = o.ResumeDifficulty == 0 && next.MaxDifficulty != p.MaxDifficulty
 	case above(r.NetworkRate, p.MaxRate, o.ResumeRate):
-		reason = "rate, " + report.Rate(r.NetworkRate)
+		reason = "rate, " + report.Rate(r.NetworkRate, p.Algorithm.Unit())
 		mayMove = o.ResumeRate == 0 && next.MaxRate != p.MaxRate
 	default:
 		if p.paused.Swap(false) {

@@ -5,14 +5,14 @@ import (
 	"strings"
 )
 
-// Rate formats hashes a second as ccminer does: the unit changes only at ten thousand.
-func Rate(hashesPerSecond float64) string {
+// Rate formats so many of a unit, such as "H", a second as ccminer does: the prefix changes only at ten thousand.
+func Rate(perSecond float64, unit string) string {
 	prefixes := []string{"", "k", "M", "G", "T"}
-	for hashesPerSecond >= 1e4 && len(prefixes) > 1 {
-		hashesPerSecond /= 1000
+	for perSecond >= 1e4 && len(prefixes) > 1 {
+		perSecond /= 1000
 		prefixes = prefixes[1:]
 	}
-	return fmt.Sprintf("%.2f %sH/s", hashesPerSecond, prefixes[0])
+	return fmt.Sprintf("%.2f %s%s/s", perSecond, prefixes[0], unit)
 }
 
 // Difficulty formats a difficulty with ccminer's three decimals, or with more where those would show only zeros.
@@ -32,7 +32,7 @@ func Count(n int, thing string) string {
 	return fmt.Sprintf("%d %s", n, thing)
 }
 
-// Efficiency formats hashes a joule, in the units of Rate.
-func Efficiency(hashesPerJoule float64) string {
-	return strings.TrimSuffix(Rate(hashesPerJoule), "s") + "J"
+// Efficiency is Rate for a joule.
+func Efficiency(perJoule float64, unit string) string {
+	return strings.TrimSuffix(Rate(perJoule, unit), "s") + "J"
 }

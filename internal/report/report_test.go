@@ -12,7 +12,7 @@ func TestRateChangesUnitAtTenThousand(t *testing.T) {
 		0: "0.00 H/s", 9999: "9999.00 H/s", 1e4: "10.00 kH/s", 1840310: "1840.31 kH/s", 62.6e6: "62.60 MH/s",
 		7411e6: "7411.00 MH/s", 26.1e9: "26.10 GH/s", 2e17: "200000.00 TH/s",
 	} {
-		if got := Rate(rate); got != want {
+		if got := Rate(rate, "H"); got != want {
 			t.Errorf("Rate(%g) = %q, want %q", rate, got, want)
 		}
 	}

@@ -312,6 +312,7 @@ func FuzzPoolLines(f *testing.F) {
 		f.Add(uint8(dialect), strings.Join([]string{realSubscription, realDifficulty, job, accepted}, "\n"))
 	}
 	f.Add(uint8(0), strings.Join([]string{`{"id":1,"result":[null,"",0]}`, accepted, realJob, versionGrant(4, "1fffe000")}, "\n"))
+	f.Add(uint8(4), strings.Join([]string{`{"id":1,"result":["s","0102"]}`, accepted, zcashNotify(`,"200_9",null`)}, "\n"))
 	for line := range badLines {
 		if len(line) < maxLine {
 			f.Add(uint8(0), realSubscription+"\n"+line)
@@ -321,7 +322,7 @@ func FuzzPoolLines(f *testing.F) {
 		if strings.Contains(lines, "s3cret") || strings.Count(lines, "\n") > 50 {
 			t.Skip("would trip the peer's own check of the log, or fill its buffers")
 		}
-		withPeerOf(t, []string{"skein", "lbry", "decred", "sia"}[dialect%4], func(p *peer) {
+		withPeerOf(t, []string{"skein", "lbry", "decred", "sia", "equihash"}[dialect%5], func(p *peer) {
 			p.send(lines)
 			for len(p.jobs) > 0 {
 				job := <-p.jobs

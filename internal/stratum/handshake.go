@@ -2,6 +2,7 @@ package stratum
 
 import (
 	"cmp"
+	"encoding/json"
 	"fmt"
 
 	"adit/internal/miner"
@@ -11,6 +12,9 @@ import (
 func (s *session) greet() error {
 	if s.speaksLogin() {
 		return s.login()
+	}
+	if s.speaksZcash() {
+		return s.subscribeToZcash()
 	}
 	// BIP 310 wants this first. Pools of other algorithms seldom know it, so they are asked only in need.
 	if s.Algorithm.Name == "sha256d" || s.cramped {
@@ -34,12 +38,22 @@ func (s *session) subscribe(params ...any) error {
 			}
 			return fmt.Errorf("%w: the pool refused mining.subscribe: %s", errFailed, s.Password.Quote(cmp.Or(r.Message, "no reason given")))
 		}
-		if s.extranonce, err = parseExtranonce(reply.Result, 1); err != nil {
+		if err = s.setExtranonce(reply.Result, 1); err != nil {
 			return s.malformed("reply to mining.subscribe", err)
 		}
-		s.subscribed, s.subscription = true, parseSubscription(reply.Result)
+		s.subscribed, s.subscription = true, parseSubscription(reply.Result, s.Algorithm.Dialect)
 		return s.authorize()
 	})
+}
+
+// setExtranonce reads a list whose extranonce1 follows skip other items.
+func (s *session) setExtranonce(list json.RawMessage, skip int) (err error) {
+	if s.speaksZcash() {
+		s.extranonce, err = parseZcashExtranonce(list, skip)
+	} else {
+		s.extranonce, err = parseExtranonce(list, skip)
+	}
+	return err
 }
 
 func (s *session) authorize() error {

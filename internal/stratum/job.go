@@ -1,6 +1,7 @@
 package stratum
 
 import (
+	"cmp"
 	"encoding/binary"
 	"sync/atomic"
 	"time"
@@ -35,17 +36,21 @@ const (
 	disowned // its extranonce is no longer ours
 )
 
-func (j *job) Algorithm() *algo.Algorithm { return j.session.Load().Algorithm }
+func (j *job) Algorithm() *algo.Algorithm { return cmp.Or(j.bound, j.session.Load().Algorithm) }
 func (j *job) Target() algo.Target        { return j.target }
 func (j *job) Arrived() time.Time         { return j.arrived }
 func (j *job) Void() bool                 { return j.standing.Load() != current || j.session.Load().hasEnded() }
 
 func (j *job) Facts(roll uint64) source.Facts {
+	network := j.bits.Difficulty()
+	if a := j.Algorithm(); a.Dialect == algo.DialectZcash {
+		network *= a.DifficultyFactor // ccminer has it on the scale of shares
+	}
 	return source.Facts{
 		ID:                j.session.Load().Password.Quote(unquoted(j.id)),
 		Height:            j.height,
 		Difficulty:        j.difficulty,
-		NetworkDifficulty: j.bits.Difficulty(),
+		NetworkDifficulty: network,
 		Extranonce2:       j.extranonce2(roll),
 	}
 }

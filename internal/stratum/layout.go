@@ -19,6 +19,7 @@ type layout struct {
 	ntime      uint32
 	bits       source.Bits
 	height     uint32
+	bound      *algo.Algorithm // the client's algorithm as this job needs it, if that differs
 }
 
 var layouts = map[algo.Dialect]func(*algo.Algorithm, notice, extranonce) (layout, error){
@@ -30,6 +31,7 @@ var layouts = map[algo.Dialect]func(*algo.Algorithm, notice, extranonce) (layout
 	algo.DialectLogin:    blobLayout,
 	algo.DialectDecred:   decredLayout,
 	algo.DialectSia:      siaLayout,
+	algo.DialectZcash:    zcashLayout,
 }
 
 func bitcoinLayout(a *algo.Algorithm, n notice, e extranonce) (layout, error) {

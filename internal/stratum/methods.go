@@ -25,7 +25,7 @@ func (s *session) serve(m message) error {
 	case "mining.set_target":
 		err = s.changeTarget(m.Params)
 	case "mining.set_extranonce":
-		s.extranonce, err = parseExtranonce(m.Params, 0)
+		err = s.setExtranonce(m.Params, 0)
 	case "mining.set_version_mask":
 		err = s.narrowVersionMask(m.Params)
 	case "client.reconnect":

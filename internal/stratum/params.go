@@ -110,11 +110,16 @@ func parseVersionMask(value json.RawMessage) (uint32, error) {
 	return uint32(mask), nil
 }
 
-// parseSubscription finds the id of the mining.notify subscription, among several pairs or in one. It may be absent.
-func parseSubscription(result json.RawMessage) string {
+// parseSubscription finds the id of the mining.notify subscription, among several pairs or in one, or in Zcash's
+// dialect alone. It may be absent.
+func parseSubscription(result json.RawMessage, dialect algo.Dialect) string {
 	items, err := parseList(result, 1)
 	if err != nil {
 		return ""
+	}
+	var id string
+	if dialect == algo.DialectZcash && json.Unmarshal(items[0], &id) == nil && len(id) <= maxJobID {
+		return id
 	}
 	pairs, _ := parseList(items[0], 0)
 	for _, each := range append(pairs, items[0]) {
@@ -141,6 +146,9 @@ type notice struct {
 }
 
 func parseNotify(params json.RawMessage, dialect algo.Dialect) (n notice, clean bool, err error) {
+	if dialect == algo.DialectZcash {
+		return parseZcashNotify(params)
+	}
 	count := 9
 	if dialect == algo.DialectLBRY || dialect == algo.DialectHeavy {
 		count++
@@ -160,15 +168,12 @@ func parseNotify(params json.RawMessage, dialect algo.Dialect) (n notice, clean 
 	case dialect == algo.DialectHeavy:
 		h.exactly("the reward", items[9], n.reward[:])
 	}
-	if n.id = items[0]; isNull(n.id) || len(n.id) > maxJobID {
-		return n, false, fmt.Errorf("the job id is null or longer than %d bytes", maxJobID)
+	if n.id, clean, err = parseIDAndClean(items[0], items[8]); err != nil {
+		return n, false, err
 	}
 	branches, err := parseList(items[4], 0)
 	if err != nil || len(branches) > maxBranches {
 		return n, false, fmt.Errorf("the Merkle branches are not a list of up to %d", maxBranches)
-	}
-	if json.Unmarshal(items[8], &clean) != nil {
-		return n, false, errors.New("the clean flag is neither true nor false")
 	}
 
 	h.exactly("prevhash", items[1], n.previous[:])
@@ -182,4 +187,14 @@ func parseNotify(params json.RawMessage, dialect algo.Dialect) (n notice, clean 
 	h.exactly("nbits", items[6], n.nbits[:])
 	h.exactly("ntime", items[7], n.time[:])
 	return n, clean, h.err
+}
+
+func parseIDAndClean(id, flag json.RawMessage) (_ json.RawMessage, clean bool, err error) {
+	if isNull(id) || len(id) > maxJobID {
+		return nil, false, fmt.Errorf("the job id is null or longer than %d bytes", maxJobID)
+	}
+	if json.Unmarshal(flag, &clean) != nil {
+		return nil, false, errors.New("the clean flag is neither true nor false")
+	}
+	return id, clean, nil
 }

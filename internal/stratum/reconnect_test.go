@@ -7,6 +7,7 @@ import (
 	"testing/synctest"
 	"time"
 
+	"adit/internal/algo"
 	"adit/internal/miner"
 )
 
@@ -112,7 +113,7 @@ func TestSubscriptionIDsInEveryForm(t *testing.T) {
 		`[null,"00",4]`:                                                      "",
 		`[[["mining.notify",7]],"00",4]`:                                     "",
 	} {
-		if got := parseSubscription([]byte(result)); got != want {
+		if got := parseSubscription([]byte(result), algo.DialectPlain); got != want {
 			t.Errorf("%s: got %q", result, got)
 		}
 	}

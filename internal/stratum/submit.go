@@ -69,6 +69,9 @@ func (s *session) submitCall(j *job, share miner.Share) (method string, _ any) {
 	if s.speaksLogin() {
 		return "submit", blobShareOf(j, share)
 	}
+	if s.speaksZcash() {
+		return "mining.submit", s.zcashShareOf(j, share)
+	}
 	word := func(x uint32) string { return fmt.Sprintf("%08x", x) }
 	ntime, nonce := j.ntime, share.Nonce
 	if s.Algorithm.Dialect.SubmitsHeaderBytes() {

@@ -9,6 +9,7 @@ import (
 
 	"adit/internal/algo"
 	"adit/internal/device"
+	"adit/internal/equihash"
 	"adit/internal/x86"
 	"adit/internal/x86/execmem"
 )
@@ -41,6 +42,13 @@ func (p *processor) Info() device.Info {
 }
 
 func (p *processor) Load(a *algo.Algorithm) (device.Searcher, error) {
+	if a.Solves {
+		solver, err := equihash.NewCPUSolver(p.threads)
+		if err != nil {
+			return nil, err
+		}
+		return device.Solving(solver), nil
+	}
 	defer limitHeap()()
 	lib, err := newLibrary(a, p.path, false)
 	if err != nil {
