@@ -34,7 +34,7 @@ func TestBenchmarkEndsWithTheLinesThatScriptsRead(t *testing.T) {
 	output := check(t, these(&devicetest.Fake{Rate: 6e7}), "--algo=blake2s --benchmark --time-limit 3 -b 0 -q", 0)
 	match := checkMatch(t, output, `(?s)\] Total: \d+\.\d\d MH/s\n.*\] Benchmark: (\d+\.\d\d MH/s)\n(\d+)\n$`)
 	// A busy machine can only slow the fake.
-	if rate, _ := strconv.ParseFloat(match[2], 64); report.Rate(rate) != match[1] || rate > 6e7 || rate < 2e7 {
+	if rate, _ := strconv.ParseFloat(match[2], 64); report.Rate(rate, "H") != match[1] || rate > 6e7 || rate < 2e7 {
 		t.Errorf("%s and %s, from a device of 60 MH/s", match[1], match[2])
 	}
 }
