@@ -17,13 +17,15 @@ import (
 	"time"
 
 	"golang.org/x/sys/unix"
+
+	"adit/internal/testenv"
 )
 
 // A child is adit in a process of its own, on fake cards.
 type child struct {
 	*exec.Cmd
-	transcript
-	api string
+	transcript testenv.Buffer
+	api        string
 }
 
 func newChild(t *testing.T, line string) *child {

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"bytes"
 	"context"
 	"fmt"
 	"io"
@@ -21,25 +20,8 @@ import (
 	"adit/internal/localpool"
 	"adit/internal/nvml"
 	"adit/internal/nvml/nvmltest"
+	"adit/internal/testenv"
 )
-
-// transcript is output that is read while it is written.
-type transcript struct {
-	mu   sync.Mutex
-	text bytes.Buffer
-}
-
-func (t *transcript) Write(p []byte) (int, error) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	return t.text.Write(p)
-}
-
-func (t *transcript) String() string {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	return t.text.String()
-}
 
 // await returns once get gives a text that matches the pattern.
 func await(t *testing.T, get func() string, pattern string) string {
@@ -118,7 +100,7 @@ func silentPool(t *testing.T) string {
 
 // A running is adit in this process, with its API on a free port.
 type running struct {
-	transcript
+	testenv.Buffer
 	api  string
 	exit func() int // waits
 }

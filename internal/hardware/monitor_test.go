@@ -1,7 +1,6 @@
 package hardware
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"io"
@@ -19,27 +18,8 @@ import (
 	"adit/internal/nvml"
 	"adit/internal/nvml/nvmltest"
 	"adit/internal/report"
+	"adit/internal/testenv"
 )
-
-// tape keeps what is written to it.
-type tape struct {
-	mu   sync.Mutex
-	text bytes.Buffer
-}
-
-func (t *tape) Close() error { return nil }
-
-func (t *tape) Write(p []byte) (int, error) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	return t.text.Write(p)
-}
-
-func (t *tape) String() string {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	return t.text.String()
-}
 
 // bench is a running monitor on two cards, which CUDA and NVML number in opposite orders.
 type bench struct {
@@ -51,7 +31,7 @@ type bench struct {
 
 	*Monitor
 	paused       [2]atomic.Bool
-	log, journal tape
+	log, journal testenv.Buffer
 	stop         func()
 }
 

@@ -1,4 +1,4 @@
-// Package testenv finds the outside programs that some tests need.
+// Package testenv has what the tests of several packages need: outside programs, and a buffer for their output.
 package testenv
 
 import (
