@@ -6,6 +6,7 @@ import (
 
 	"adit/internal/algo"
 	"adit/internal/device/cpu"
+	"adit/internal/ir"
 )
 
 const (
@@ -53,21 +54,22 @@ func (h *hasher) compile() {
 	})
 }
 
-func (h *hasher) hash(headers [][]byte) ([][32]byte, error) {
+func (h *hasher) hash(dataset *ir.Dataset, headers [][]byte) ([][32]byte, error) {
 	if len(headers) >= longBatch {
 		h.compile()
 	}
 	if compiled := h.compiled.Load(); compiled != nil {
-		return compiled.Hash(nil, headers...)
+		return compiled.HashWith(dataset, nil, headers...)
 	}
 	count := int64(len(headers))
 	if total := h.headers.Add(count); total > fewHeaders && total-count <= fewHeaders {
 		go h.compile()
 	}
+	bound := h.algorithm.With(dataset)
 	hashes := make([][32]byte, len(headers))
 	for i, header := range headers {
 		var err error
-		if hashes[i], err = h.algorithm.Hash(header); err != nil {
+		if hashes[i], err = bound.Hash(header); err != nil {
 			return nil, err
 		}
 	}

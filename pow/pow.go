@@ -3,12 +3,16 @@
 //
 // A header is its bytes as they are in the block. Names are ccminer's, in any case, and aliases work too,
 // as do forms with a parameter, such as scrypt:10. An equihash header has 1,487 bytes, since it ends in its solution.
+// wildkeccak is hashed through a [Scratchpad].
 //
 // An algorithm's first few headers are interpreted, which starts at once. Then it is compiled to vector code in the
 // background, which takes up to a few seconds. Without AVX2 or executable memory it stays interpreted.
 package pow
 
-import "adit/internal/algo"
+import (
+	"adit/internal/algo"
+	"adit/internal/ir"
+)
 
 // Algorithms lists the names of the algorithms, sorted and without aliases.
 func Algorithms() []string {
@@ -28,7 +32,10 @@ func (h Hash) String() string { return Target(h).String() }
 // Sum hashes a header. It fails if the algorithm is unknown, or the header has the wrong length, asks for too
 // much memory or holds an invalid Equihash solution.
 func Sum(algorithm string, header []byte) (Hash, error) {
-	hashes, err := SumAll(algorithm, [][]byte{header})
+	return only(SumAll(algorithm, [][]byte{header}))
+}
+
+func only(hashes []Hash, err error) (Hash, error) {
 	if err != nil {
 		return Hash{}, err
 	}
@@ -38,9 +45,16 @@ func Sum(algorithm string, header []byte) (Hash, error) {
 // SumAll hashes many headers on the calling thread, at a small fraction of Sum's cost for each: they share vector
 // registers. Where the header decides the order of the stages, that holds for neighbours with the same order.
 func SumAll(algorithm string, headers [][]byte) ([]Hash, error) {
+	return sumAll(algorithm, nil, headers)
+}
+
+func sumAll(algorithm string, dataset *ir.Dataset, headers [][]byte) ([]Hash, error) {
 	a, err := lookup(algorithm)
 	if err != nil {
 		return nil, err
+	}
+	if dataset == nil && a.Dataset() != nil {
+		return nil, ErrNoScratchpad
 	}
 	byHeader := make([]*hasher, len(headers))
 	for i, header := range headers {
@@ -53,7 +67,7 @@ func SumAll(algorithm string, headers [][]byte) ([]Hash, error) {
 		for end < len(headers) && byHeader[end] == byHeader[first] {
 			end++
 		}
-		sums, err := byHeader[first].hash(headers[first:end])
+		sums, err := byHeader[first].hash(dataset, headers[first:end])
 		if err != nil {
 			return nil, err
 		}

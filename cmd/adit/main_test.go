@@ -107,6 +107,9 @@ func checkFailure(t *testing.T, want string, args ...string) {
 
 func TestHashPrintsTheKnownAnswers(t *testing.T) {
 	for _, a := range algo.All() {
+		if a.Dataset() != nil {
+			continue // see TestHashReadsAScratchpadFromAnywhere
+		}
 		rows := vectors.Pows(a.Name)
 		for _, block := range vectors.Blocks(a.Name) {
 			rows = append(rows, block.Pow)

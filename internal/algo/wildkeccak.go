@@ -4,6 +4,8 @@ import (
 	stdsha256 "crypto/sha256"
 	"encoding/binary"
 	"fmt"
+	"math"
+	"slices"
 	"sync"
 
 	"adit/internal/hash"
@@ -12,6 +14,8 @@ import (
 
 // A Boolberry blob holds numbers of varying length. Its nonce has 64 bits, of which a device varies the lower half.
 const leastWildBlob, mostWildBlob = 81, 128
+
+const entryWords = ir.EntryBytes / 4
 
 var (
 	wildSteps = repeat(2, stage("wildkeccak", hash.WildKeccak))
@@ -45,16 +49,23 @@ func wildForm(size int) *Algorithm {
 
 // MadeUpDataset stands in for a chain's. Its entry i is the SHA-256 of i as four little-endian bytes.
 func MadeUpDataset(entries int) *ir.Dataset {
-	all := make([]byte, 0, entries*ir.EntryBytes)
+	words := make([]uint32, entryWords, entryWords*(1+entries))
 	for i := range uint32(entries) {
 		entry := stdsha256.Sum256(binary.LittleEndian.AppendUint32(make([]byte, 0, 4), i))
-		all = append(all, entry[:]...)
+		for word := range slices.Chunk(entry[:], 4) {
+			words = append(words, binary.LittleEndian.Uint32(word))
+		}
 	}
-	dataset, err := ir.NewDataset(all)
-	if err != nil {
-		panic(err) // the caller chose the size
-	}
-	return dataset
+	return DatasetIn(words)
+}
+
+// DatasetIn is ir.NewDataset without the copy, which matters at hundreds of megabytes. The words are a blank cell,
+// which it fills in, and then 1 to ir.MaxEntries entries.
+func DatasetIn(words []uint32) *ir.Dataset {
+	entries := uint64(len(words)/entryWords - 1)
+	reciprocal := math.MaxUint64 / entries
+	words[0], words[2], words[3] = uint32(entries), uint32(reciprocal), uint32(reciprocal>>32)
+	return &ir.Dataset{Words: words}
 }
 
 // Dataset is the table that the algorithm's hash reads, or nil if it reads none. As declared, and in each form, that

@@ -47,6 +47,7 @@ func (a *app) benchCommand() *cobra.Command {
 	addAlgorithmList(flags, &s.Algorithm)
 	s.AddFlags(flags, deviceFlags...)
 	s.AddFlags(flags, "threads", "intensity")
+	s.AddFlags(flags, scratchpadFlags...)
 	flags.Var(seconds(&o.duration, 0.01, config.MaxSeconds), "time-limit", "how long to measure each algorithm, after its warm-up")
 	flags.BoolVar(&o.json, "json", false, "print a JSON object for each algorithm and device")
 	flags.BoolVar(&o.stages, "stages", false, "also show where the time of each hash goes")
@@ -61,7 +62,11 @@ func (a *app) bench(ctx context.Context, s *config.Settings, o benchOptions) err
 	}
 	table := benchTable{devices: t.infos()}
 	for n, algorithm := range t.algorithms {
-		row := benchRow{algorithm, try(ctx, t, algorithm, func(on rig.Device) (measurement, error) { return o.measure(ctx, algorithm, on) })}
+		var bound *algo.Algorithm
+		if bound, err = withAnyScratchpad(ctx, algorithm, s, benchEntries, t.log); err != nil {
+			break
+		}
+		row := benchRow{algorithm, try(ctx, t, algorithm, func(on rig.Device) (measurement, error) { return o.measure(ctx, algorithm, bound, on) })}
 		if ctx.Err() != nil {
 			break
 		}
@@ -77,8 +82,9 @@ func (a *app) bench(ctx context.Context, s *config.Settings, o benchOptions) err
 			}
 		}
 	}
-	if !o.json {
-		_, err = fmt.Fprint(a.stdout, table)
+	if !o.json && (err == nil || len(table.rows) > 0) {
+		_, printErr := fmt.Fprint(a.stdout, table)
+		err = errors.Join(err, printErr)
 	}
 	if o.stages {
 		for _, info := range table.unprofiled() {
@@ -88,17 +94,18 @@ func (a *app) bench(ctx context.Context, s *config.Settings, o benchOptions) err
 	return errors.Join(err, t.verdict())
 }
 
-func (o benchOptions) measure(ctx context.Context, algorithm *algo.Algorithm, on rig.Device) (measurement, error) {
+// measure tests the algorithm as declared, which has known answers, and times it as it is bound.
+func (o benchOptions) measure(ctx context.Context, algorithm, bound *algo.Algorithm, on rig.Device) (measurement, error) {
 	searcher, err := device.Open(ctx, on.Device, algorithm)
 	if err != nil {
 		return measurement{}, err
 	}
 	defer searcher.Close()
-	rate, err := device.Bench(ctx, searcher, algorithm, o.duration, on.FixedCount)
+	rate, err := device.Bench(ctx, searcher, bound, o.duration, on.FixedCount)
 	info := on.Device.Info()
 	m := measurement{algorithm.Name, info.ID(), info.Name, info.Detail, math.Round(rate), algorithm.Order != nil, nil}
 	if err == nil && o.stages {
-		if m.Parts, err = device.Profile(searcher, algorithm, rate); errors.Is(err, device.ErrNoProfile) {
+		if m.Parts, err = device.Profile(searcher, bound, rate); errors.Is(err, device.ErrNoProfile) {
 			err = nil
 		}
 	}

@@ -16,12 +16,13 @@ import (
 	"adit/internal/localpool"
 	"adit/internal/pool"
 	"adit/internal/rig"
+	"adit/internal/scratchpad"
 )
 
 // demoPace gives a slow hash's shares the time to be found and checked twice before their job ends.
 func demoPace(a *algo.Algorithm) (jobInterval time.Duration, sharesPerSecond float64) {
 	switch {
-	case a.Solves:
+	case a.Solves, a.Dataset() != nil && a.Dataset().Entries() > demoEntries: // each block copies the scratchpad
 		return 30 * time.Second, 2
 	case a.Slow:
 		return 30 * time.Second, 0.5
@@ -44,6 +45,7 @@ func (a *app) demoCommand() *cobra.Command {
 	flags.Var(seconds(&s.TimeLimit, 0, config.MaxSeconds), "time-limit", "stop this long after hashing starts; 0 is never")
 	s.AddFlags(flags, config.Listed("Devices", "Output", "Monitoring")...)
 	s.AddFlags(flags, "max-temp", "resume-temp")
+	s.AddFlags(flags, scratchpadFlags...)
 	return cmd
 }
 
@@ -65,14 +67,19 @@ func (a *app) demo(ctx context.Context, s *config.Settings) error {
 		return err
 	}
 	defer out.close()
+	bound, err := withAnyScratchpad(ctx, algorithm, s, demoEntries, out.log)
+	if err != nil {
+		return out.record(err)
+	}
+	s.Connection.Proxy = "" // it was for the scratchpad, and cannot reach this loopback
 
 	// A share in 2^32 hashes floods no device, and lasts only until the rate is known.
 	difficulty := difficultyOf(algorithm, device.NonceSpace)
 	if algorithm.Solves { // no device finds enough solutions for a flood, and a slow one has none to spare
 		difficulty = difficultyOf(algorithm, 1)
 	}
-	jobInterval, sharesPerSecond := demoPace(algorithm)
-	p, err := localpool.Listen(localpool.Config{Algorithm: algorithm, Difficulty: difficulty, JobInterval: jobInterval})
+	jobInterval, sharesPerSecond := demoPace(bound)
+	p, err := localpool.Listen(localpool.Config{Algorithm: bound, Difficulty: difficulty, JobInterval: jobInterval})
 	if err != nil {
 		return fmt.Errorf("cannot open the demo's pool: %w", err)
 	}
@@ -84,9 +91,12 @@ func (a *app) demo(ctx context.Context, s *config.Settings) error {
 	out.log.Infof("This is a demo: the pool runs inside adit, its blocks are made up, and nothing is earned")
 
 	s.Pools = []pool.Config{{URL: "stratum+tcp://" + p.Address(), User: "demo", Name: "built-in demo pool"}}
-	source, err := newSource(s, out.log)
+	source, err := newSource(ctx, s, out.log)
 	if err != nil {
 		return err
+	}
+	if data := bound.Dataset(); data != nil {
+		s.Connection.Scratchpad.Store(&scratchpad.Pad{Tip: scratchpad.Block{Height: localpool.FirstHeight}, Data: data})
 	}
 	r := a.newRig(s, source, out.log)
 	return a.runRig(ctx, s, r, out, func(ctx context.Context) { followRate(ctx, p, r, difficulty, sharesPerSecond) })

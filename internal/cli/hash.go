@@ -1,33 +1,41 @@
 package cli
 
 import (
+	"context"
 	"encoding/hex"
 	"errors"
 	"fmt"
 	"strings"
 
 	"github.com/spf13/cobra"
+
+	"adit/internal/config"
+	"adit/internal/report"
 )
 
 func (a *app) hashCommand() *cobra.Command {
-	var name string
+	s := config.Default()
 	cmd := &cobra.Command{
 		Use:   "hash -a ALGO HEX...",
 		Short: "Print the proof-of-work hash of each header",
-		RunE:  func(_ *cobra.Command, headers []string) error { return a.hash(name, headers) },
+		RunE:  func(cmd *cobra.Command, headers []string) error { return a.hash(cmd.Context(), s, headers) },
 	}
-	addAlgorithm(cmd.Flags(), &name)
+	addAlgorithm(cmd.Flags(), &s.Algorithm)
+	s.AddFlags(cmd.Flags(), scratchpadFlags...)
 	return cmd
 }
 
 // hash prints nothing unless every header is good, so that the output's lines always match the arguments.
-func (a *app) hash(name string, headers []string) error {
-	algorithm, err := lookUpAlgorithm(name)
+func (a *app) hash(ctx context.Context, s *config.Settings, headers []string) error {
+	algorithm, err := lookUpAlgorithm(s.Algorithm)
 	if err != nil {
 		return err
 	}
 	if len(headers) == 0 {
 		return errors.New("give at least one header, in hex")
+	}
+	if algorithm, err = withScratchpad(ctx, algorithm, s, report.LogTo()); err != nil {
+		return err
 	}
 	var lines strings.Builder
 	for i, text := range headers {

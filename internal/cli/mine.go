@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"log/slog"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"adit/internal/algo"
@@ -18,6 +19,7 @@ import (
 	"adit/internal/pool"
 	"adit/internal/report"
 	"adit/internal/rig"
+	"adit/internal/scratchpad"
 	"adit/internal/web"
 )
 
@@ -28,12 +30,18 @@ func (a *app) mine(ctx context.Context, s *config.Settings, args []string) error
 		return err
 	}
 	defer out.close()
-	source, err := newSource(s, out.log)
+	source, err := newSource(ctx, s, out.log)
 	if err != nil {
 		return out.record(err)
 	}
+	if poolsNeedScratchpad(s) && s.Scratchpad == "" {
+		return out.record(errNoScratchpad) // now, while there is a terminal to say it in
+	}
 	if s.Process.Background && !inBackground() {
 		return goToBackground(args)
+	}
+	if err := loadPoolsScratchpad(ctx, s, out.log); err != nil {
+		return out.record(err)
 	}
 	r := a.newRig(s, source, out.log)
 	if !s.Benchmark {
@@ -50,12 +58,15 @@ func (a *app) mine(ctx context.Context, s *config.Settings, args []string) error
 	return err
 }
 
-func newSource(s *config.Settings, log report.Log) (rig.Source, error) {
+func newSource(ctx context.Context, s *config.Settings, log report.Log) (rig.Source, error) {
 	common, err := lookUpAlgorithm(s.Algorithm)
 	if err != nil && s.Algorithm != "" {
 		return nil, fmt.Errorf("Unknown algo parameter: %w", err) //nolint:staticcheck // NiceHash Miner looks for these words
 	}
 	if s.Benchmark {
+		if err == nil {
+			common, err = withAnyScratchpad(ctx, common, s, benchEntries, log)
+		}
 		if err != nil {
 			return nil, err
 		}
@@ -66,6 +77,7 @@ func newSource(s *config.Settings, log report.Log) (rig.Source, error) {
 			return nil, err
 		}
 	}
+	s.Connection.Scratchpad = new(atomic.Pointer[scratchpad.Pad])
 	options := s.Connection
 	options.UserAgent, options.Log = cmp.Or(options.UserAgent, "adit/"+version), log
 	return pool.New(s.Pools, options)

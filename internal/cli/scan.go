@@ -35,6 +35,7 @@ func (a *app) scanCommand() *cobra.Command {
 	flags := cmd.Flags()
 	addAlgorithm(flags, &o.Algorithm)
 	o.AddFlags(flags, deviceFlags...)
+	o.AddFlags(flags, scratchpadFlags...)
 	flags.Lookup("devices").Usage = "one device: a GPU's number, a part of its name, or 'cpu' (default the first GPU, or with no NVIDIA driver the CPU)"
 	flags.StringVar(&o.header, "header", "", "the header in `HEX`; its own nonce is ignored")
 	flags.StringVar(&o.target, "target", "", "the target, 64 `HEX` digits, big-endian")
@@ -64,6 +65,9 @@ func (a *app) scan(ctx context.Context, o *scanOptions) error {
 		return err
 	}
 	if algorithm, err = algorithm.For(o.span.Header); err != nil {
+		return err
+	}
+	if algorithm, err = withScratchpad(ctx, algorithm, o.Settings, a.sideLog()); err != nil {
 		return err
 	}
 	devices, err := a.assignDevices(o.Devices, a.sideLog())

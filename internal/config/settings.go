@@ -28,6 +28,7 @@ const (
 type Settings struct {
 	Action     Action
 	Algorithm  string // as given; it may be "all"
+	Scratchpad string // a file or a URL
 	Benchmark  bool
 	TimeLimit  time.Duration // of the whole run
 	Pools      []pool.Config // an Algorithm that is nil stands for the one above

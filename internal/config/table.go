@@ -40,6 +40,8 @@ var poolOptions = []*option{
 	{name: "pool-shares-limit", value: "N", help: "its own --shares-limit", setPool: setSharesLimit},
 	{name: "pool-max-diff", value: "X", help: "its own --max-diff", setPool: setMaxDifficulty},
 	{name: "pool-max-rate", value: "RATE", help: "its own --max-rate", setPool: setMaxRate},
+	{name: "scratchpad", short: 'k', value: "FILE", traits: secret, help: "a file or URL with the chain's scratchpad, for wildkeccak only",
+		set: text(func(s *Settings) *string { return &s.Scratchpad })},
 	{name: "benchmark", help: "mine offline, with no pool; with -a all, measure every algorithm",
 		set: on(func(s *Settings) *bool { return &s.Benchmark })},
 }
@@ -183,7 +185,6 @@ var ignoredOptions = []*option{
 	{name: "no-autotune", ignored: tunedByAdit},
 	{name: "cuda-schedule", value: "X", ignored: "adit always sleeps while it waits for a GPU"},
 	{name: "texture-cache", value: "X", ignored: obsolete},
-	{name: "scratchpad", short: 'k', value: "X", ignored: obsolete},
 	{name: "trust-pool", ignored: obsolete},
 	{name: "pstate", value: "X", ignored: obsolete},
 	{name: "tlimit", value: "X", ignored: "use --max-temp to keep a card cool"},

@@ -49,6 +49,7 @@ type connection struct {
 	dialect    dialect
 	session    []byte  // its id, which the extranonce1 is made of
 	difficulty float64 // the last one sent; guarded by the pool's lock
+	height     uint32  // of the miner's scratchpad; guarded likewise
 }
 
 func (p *Pool) serveMiner(ctx context.Context, conn net.Conn) {
@@ -66,7 +67,7 @@ func (p *Pool) serveMiner(ctx context.Context, conn net.Conn) {
 	}()
 
 	for lines := bufio.NewScanner(conn); lines.Scan(); {
-		if c.algorithm.Dialect == algo.DialectLogin {
+		if c.algorithm.Dialect.LogsIn() {
 			if !p.answerLogin(c, lines.Bytes()) {
 				return
 			}
@@ -159,7 +160,7 @@ func (p *Pool) judge(c *connection, params []any) *refusal {
 		slices.Reverse(nonce)
 	}
 	s := share{extranonce1, extranonce2, binary.BigEndian.Uint32(ntime), binary.BigEndian.Uint32(nonce)}
-	if refused := j.check(p.config.Algorithm, s); refused != nil {
+	if refused := j.check(s); refused != nil {
 		return refused
 	}
 	return p.credit(j, s.key())
@@ -197,7 +198,7 @@ func hexParam(params []any, i int) []byte {
 }
 
 func (c *connection) sendJob(j *job) {
-	if c.algorithm.Dialect == algo.DialectLogin {
+	if c.algorithm.Dialect.LogsIn() {
 		c.send(loginMessage{Method: "job", Params: c.blobJob(j)})
 		return
 	}

@@ -27,7 +27,7 @@ func TestTheClientAndThePoolAgreeOnEveryAlgorithm(t *testing.T) {
 			continue // the quickest of its dialect
 		}
 		if a.Dataset() != nil {
-			continue
+			continue // see TestTheClientFollowsThePoolsScratchpad
 		}
 		t.Run(a.Name, func(t *testing.T) {
 			// One hash in 16 is a share, so a wrong header would hardly pass four times.

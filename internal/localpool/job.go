@@ -18,6 +18,8 @@ const (
 
 // A job is a made-up block, with its fields in the header's byte order.
 type job struct {
+	algorithm  *algo.Algorithm // with the scratchpad of this block, if it reads one
+	addenda    []addendum      // to that, by all blocks so far
 	height     uint32
 	difficulty float64
 	previous   [32]byte
@@ -27,9 +29,11 @@ type job struct {
 	seen       map[string]bool // what tells the accepted shares apart
 }
 
-func newJob(height uint32, difficulty float64) *job {
-	j := &job{height: height, difficulty: difficulty, time: uint32(time.Now().Unix()), seen: map[string]bool{}}
-	rand.Read(j.previous[:])
+func newJob(a *algo.Algorithm, height uint32, difficulty float64) *job {
+	j := &job{algorithm: a, height: height, difficulty: difficulty, time: uint32(time.Now().Unix()), seen: map[string]bool{}}
+	if height > FirstHeight || !isWild(a) {
+		rand.Read(j.previous[:])
+	}
 	rand.Read(j.otherRoot[:])
 	j.branches = make([][32]byte, 1+height%3)
 	for i := range j.branches {
@@ -68,21 +72,22 @@ func (s share) key() string {
 }
 
 // check rebuilds the share's header and hashes it.
-func (j *job) check(a *algo.Algorithm, s share) *refusal {
+func (j *job) check(s share) *refusal {
 	const timeAhead = 7200 // seconds
 	if s.time < j.time || s.time > j.time+timeAhead {
 		return &refusal{codeOther, "ntime out of range"}
 	}
-	header := dialects[a.Dialect].header(a, j, s)
+	header := dialects[j.algorithm.Dialect].header(j.algorithm, j, s)
 	if header == nil {
 		return &refusal{codeOther, "malformed share"}
 	}
-	_, refused := j.weigh(a, header)
+	_, refused := j.weigh(header)
 	return refused
 }
 
 // weigh hashes a header, and refuses it unless it meets the job's difficulty.
-func (j *job) weigh(a *algo.Algorithm, header []byte) ([32]byte, *refusal) {
+func (j *job) weigh(header []byte) ([32]byte, *refusal) {
+	a := j.algorithm
 	hash, err := a.Hash(header)
 	if err != nil {
 		return hash, &refusal{codeOther, err.Error()}

@@ -46,7 +46,7 @@ func Listen(config Config) (*Pool, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Pool{config: config, listener: listener, job: newJob(1, config.Difficulty), miners: map[*connection]struct{}{}}, nil
+	return &Pool{config: config, listener: listener, job: newJob(config.Algorithm, FirstHeight, config.Difficulty), miners: map[*connection]struct{}{}}, nil
 }
 
 // Address is the pool's host and port.
@@ -86,7 +86,10 @@ func (p *Pool) SetDifficulty(difficulty float64) {
 }
 
 func (p *Pool) replaceJob(difficulty float64) {
-	p.job = newJob(p.job.height+1, difficulty)
+	last := p.job
+	if p.job = newJob(last.algorithm, last.height+1, difficulty); isWild(last.algorithm) {
+		p.job.extend(last)
+	}
 	for c := range p.miners {
 		c.sendJob(p.job)
 	}

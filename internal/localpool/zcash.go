@@ -40,7 +40,7 @@ func (p *Pool) judgeZcash(c *connection, j *job, params []any) *refusal {
 	case !bytes.Equal(ntime, littleEndian(j.time)):
 		return &refusal{codeOther, "ntime out of range"}
 	}
-	hash, refused := j.weigh(c.algorithm, slices.Concat(append(zcashFields(j), nonce, solution)...))
+	hash, refused := j.weigh(slices.Concat(append(zcashFields(j), nonce, solution)...))
 	if refused != nil {
 		return refused
 	}

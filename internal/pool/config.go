@@ -1,10 +1,12 @@
 package pool
 
 import (
+	"sync/atomic"
 	"time"
 
 	"adit/internal/algo"
 	"adit/internal/report"
+	"adit/internal/scratchpad"
 )
 
 // Config is one pool or node. A zero limit is no limit.
@@ -42,6 +44,9 @@ type Options struct {
 	Vote            int     // for Heavycoin's block reward, in 16 bits; 0 is none
 	NoExtranonce    bool    // do not send mining.extranonce.subscribe
 	AllowRedirect   bool    // follow client.reconnect to other hosts too
+
+	// Scratchpad is for wildkeccak, and must be filled before Run. The pools share it and keep it up to date.
+	Scratchpad *atomic.Pointer[scratchpad.Pad]
 
 	CoinbaseAddress string // what solo blocks pay; without it a node is asked for getwork, which pays its wallet
 	NoLongPoll      bool

@@ -78,6 +78,7 @@ func (m *Manager) poolClient(p *member) *stratum.Client {
 		Address: p.address, Dial: dial, User: p.User, Password: source.Secret(p.Password),
 		Algorithm: p.Algorithm, Agent: o.UserAgent, DifficultyScale: o.DifficultyScale, Timeout: o.Timeout, Vote: uint16(o.Vote),
 		SubmitStale: o.SubmitStale, NoExtranonce: o.NoExtranonce, AllowRedirect: o.AllowRedirect, Dump: o.ProtocolDump, Log: o.Log,
+		Scratchpad: o.Scratchpad,
 	}
 }
 

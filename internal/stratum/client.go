@@ -5,11 +5,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync/atomic"
 	"time"
 
 	"adit/internal/algo"
 	"adit/internal/dial"
 	"adit/internal/report"
+	"adit/internal/scratchpad"
 	"adit/internal/source"
 )
 
@@ -49,15 +51,19 @@ type Client struct {
 	Dump            bool          // log every line
 	Log             report.Log
 
+	// Scratchpad is for wildkeccak. Each connection starts from the one here, and leaves each newer one here.
+	Scratchpad *atomic.Pointer[scratchpad.Pad]
+
 	// What one connection leaves to the next.
-	subscription string   // the pool's name for the session
-	cramped      bool     // extranonce2 had little room
-	predecessor  *session // whose shares wait for the next connection
+	subscription string    // the pool's name for the session
+	cramped      bool      // extranonce2 had little room
+	predecessor  *session  // whose shares wait for the next connection
+	lastFetch    time.Time // of a whole scratchpad
 }
 
 // Mine implements source.Source. It follows redirects, but each call starts at the configured address.
 func (c *Client) Mine(ctx context.Context, offer func(source.Job)) error {
-	address, plain, redirects := c.Address, false, 0
+	address, plain, rewound, redirects := c.Address, false, false, 0
 	for {
 		s, err := c.connect(ctx, address, plain, offer)
 		if err == nil {
@@ -84,6 +90,10 @@ func (c *Client) Mine(ctx context.Context, offer func(source.Job)) error {
 		case s != nil && s.hungUpOnExtension(err):
 			c.Log.Warnf("%v; trying again without Stratum extensions", err)
 			plain = true
+			continue
+		case errors.Is(err, errRewound) && !rewound:
+			c.Log.Warnf("%v", err)
+			rewound = true
 			continue
 		}
 		if ctx.Err() != nil || c.predecessor != s {

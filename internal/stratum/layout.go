@@ -23,15 +23,16 @@ type layout struct {
 }
 
 var layouts = map[algo.Dialect]func(*algo.Algorithm, notice, extranonce) (layout, error){
-	algo.DialectPlain:    bitcoinLayout,
-	algo.DialectLBRY:     bitcoinLayout,
-	algo.DialectHeavy:    bitcoinLayout,
-	algo.DialectMjollnir: bitcoinLayout,
-	algo.DialectPhi2:     bitcoinLayout,
-	algo.DialectLogin:    blobLayout,
-	algo.DialectDecred:   decredLayout,
-	algo.DialectSia:      siaLayout,
-	algo.DialectZcash:    zcashLayout,
+	algo.DialectPlain:      bitcoinLayout,
+	algo.DialectLBRY:       bitcoinLayout,
+	algo.DialectHeavy:      bitcoinLayout,
+	algo.DialectMjollnir:   bitcoinLayout,
+	algo.DialectPhi2:       bitcoinLayout,
+	algo.DialectLogin:      blobLayout,
+	algo.DialectWildKeccak: wildLayout,
+	algo.DialectDecred:     decredLayout,
+	algo.DialectSia:        siaLayout,
+	algo.DialectZcash:      zcashLayout,
 }
 
 func bitcoinLayout(a *algo.Algorithm, n notice, e extranonce) (layout, error) {

@@ -19,6 +19,9 @@ func (s *session) admit(j *job) (err error) {
 	if j.layout, err = layouts[s.Algorithm.Dialect](s.Algorithm, j.notice, j.extranonce); err != nil {
 		return s.malformed("mining.notify", err)
 	}
+	if s.pad != nil {
+		j.bound, j.height = s.Algorithm.With(s.pad.Data), uint32(s.pad.Tip.Height+1)
+	}
 	s.publish(j)
 	if s.cramped = j.room < ampleRoom && j.hasVersion; s.cramped {
 		return s.askToRollVersions()

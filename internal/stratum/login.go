@@ -29,6 +29,7 @@ type loginParams struct {
 	Login    string        `json:"login"`
 	Password source.Secret `json:"pass"`
 	Agent    string        `json:"agent"`
+	Block    *heightInfo   `json:"hi,omitempty"`
 }
 
 type blobShare struct {
@@ -38,13 +39,23 @@ type blobShare struct {
 	Result string          `json:"result"`
 }
 
-func (c *Client) speaksLogin() bool { return c.Algorithm.Dialect == algo.DialectLogin }
+func (c *Client) speaksLogin() bool { return c.Algorithm.Dialect.LogsIn() }
 
 func (s *session) login() error {
 	s.subscribed = true // there is no such step
-	return s.call("login", loginParams{s.User, s.Password, s.Agent}, func(reply message) error {
+	if s.Algorithm.Dataset() != nil {
+		if s.Scratchpad == nil || s.Scratchpad.Load() == nil {
+			return fmt.Errorf("%w: %s needs a scratchpad", errFailed, s.Algorithm.Name)
+		}
+		s.pad = s.Scratchpad.Load()
+	}
+	return s.call("login", loginParams{s.User, s.Password, s.Agent, s.heightInfo()}, func(reply message) error {
 		if r, refused := reply.refusal(); refused || isNull(reply.Result) {
-			return fmt.Errorf("%w: %s", errUnauthorized, s.Password.Quote(cmp.Or(r.Message, "no reason given")))
+			reason := s.Password.Quote(cmp.Or(r.Message, "no reason given"))
+			if r.says("scratchpad") {
+				reason += "; " + adviceOnScratchpad
+			}
+			return fmt.Errorf("%w: %s", errUnauthorized, reason)
 		}
 		var result struct{ ID, Job json.RawMessage }
 		if json.Unmarshal(reply.Result, &result) != nil || isNull(result.ID) || len(result.ID) > maxJobID {
@@ -53,7 +64,7 @@ func (s *session) login() error {
 		// Like an extranonce, the id binds jobs to the login that got them.
 		s.loggedIn, s.extranonce = true, extranonce{prefix: string(result.ID)}
 		switch {
-		case !isNull(result.Job):
+		case !isNull(result.Job) || s.pad != nil:
 			return s.takeBlob(result.Job)
 		case s.early != nil:
 			return s.admit(s.early)
@@ -62,23 +73,37 @@ func (s *session) login() error {
 	})
 }
 
-// takeBlob reads a job. It ends the older ones only if it is on another block.
 func (s *session) takeBlob(params json.RawMessage) error {
-	n, target, err := parseBlobJob(params)
+	if s.pad != nil {
+		return s.takeWildJob(params, s.askForJob)
+	}
+	j, err := s.readBlobJob(params, blobParent)
 	if err != nil {
 		return s.malformed("job", err)
+	}
+	return s.receiveBlobJob(j)
+}
+
+func (s *session) readBlobJob(params json.RawMessage, parentAt int) (*job, error) {
+	n, target, err := parseBlobJob(params, parentAt)
+	if err != nil {
+		return nil, err
 	}
 	if last := s.target.Swap(&target); *last != target {
 		s.difficulty = algo.Difficulty(target, s.Algorithm.DifficultyFactor)
 		s.Log.Infof("Stratum difficulty set to %.0f", s.difficulty)
 	}
-	j := &job{terms: terms{notice: n, target: target, difficulty: s.difficulty}, arrived: time.Now()}
-	j.clean = !s.established() || s.live[len(s.live)-1].previous != n.previous
+	return &job{terms: terms{notice: n, target: target, difficulty: s.difficulty}, arrived: time.Now()}, nil
+}
+
+// receiveBlobJob ends the older jobs only if this one is on another block.
+func (s *session) receiveBlobJob(j *job) error {
+	j.clean = !s.established() || s.live[len(s.live)-1].previous != j.previous
 	return s.receive(j)
 }
 
 // parseBlobJob keeps the blob as the notice's first coinbase. A target is the top 4 or 8 bytes of the whole.
-func parseBlobJob(params json.RawMessage) (n notice, target algo.Target, err error) {
+func parseBlobJob(params json.RawMessage, parentAt int) (n notice, target algo.Target, err error) {
 	var fields struct {
 		ID           json.RawMessage `json:"job_id"`
 		Blob, Target json.RawMessage
@@ -93,12 +118,12 @@ func parseBlobJob(params json.RawMessage) (n notice, target algo.Target, err err
 	switch {
 	case h.err != nil:
 		return n, target, h.err
-	case len(n.coinbase1) < blobParent+len(n.previous):
+	case len(n.coinbase1) < parentAt+len(n.previous):
 		return n, target, fmt.Errorf("the blob has only %d bytes", len(n.coinbase1))
 	case len(top) != 4 && len(top) != 8 || target == algo.Target{}:
 		return n, target, errors.New("the target must have 4 or 8 bytes, and not be zero")
 	}
-	copy(n.previous[:], n.coinbase1[blobParent:])
+	copy(n.previous[:], n.coinbase1[parentAt:])
 	return n, target, nil
 }
 
@@ -108,7 +133,7 @@ func blobLayout(_ *algo.Algorithm, n notice, _ extranonce) (layout, error) {
 }
 
 func blobShareOf(j *job, share miner.Share) blobShare {
-	nonce := binary.LittleEndian.AppendUint32(nil, share.Nonce)
+	nonce := append(binary.LittleEndian.AppendUint32(nil, share.Nonce), j.extranonce2(share.Roll)...)
 	return blobShare{json.RawMessage(j.extranonce.prefix), j.id, hex.EncodeToString(nonce), hex.EncodeToString(share.Hash[:])}
 }
 

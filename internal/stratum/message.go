@@ -77,7 +77,7 @@ func (m message) verdict() miner.Verdict {
 
 func (r refusal) stale() bool {
 	const staleJob = 21
-	return r.Code == staleJob || r.says("stale", "job not found", "invalid job", "block expired")
+	return r.Code == staleJob || r.says("stale", "job not found", "invalid job", "block expired", "job expired")
 }
 
 // loggedOut goes by the text, since yiimp uses the customary codes for other things.

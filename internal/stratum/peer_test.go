@@ -45,7 +45,7 @@ func withPeerOf(t *testing.T, algorithm string, test func(p *peer)) {
 		p.client = &Client{
 			Address: "pool.example:3333", Dial: p.accept, User: "rig.1", Password: testPassword,
 			Algorithm: devicetest.Algorithm(t, algorithm), Agent: "adit/test", DifficultyScale: 1, Timeout: 300 * time.Second,
-			Dump: true, Log: report.NewLog(&p.log, slog.LevelDebug),
+			Dump: true, Log: report.NewLog(&p.log, slog.LevelDebug), Scratchpad: startingPad(),
 		}
 		p.connect()
 		test(p)

@@ -29,6 +29,7 @@ type session struct {
 	subscribed bool
 	loggedIn   bool
 	extensions
+	following
 	extranonce extranonce
 	difficulty float64
 	early      *job   // came before the login was accepted
@@ -71,14 +72,9 @@ func (s *session) run(ctx context.Context) error {
 	}
 	lines := bufio.NewReaderSize(s.conn, maxLine)
 	for {
-		deadline, awaited := s.deadline()
-		var line []byte
-		err := s.conn.SetReadDeadline(deadline)
-		if err == nil {
-			line, err = lines.ReadSlice('\n')
-		}
+		line, err := s.readLine(lines)
 		if err != nil {
-			return s.explain(err, awaited)
+			return err
 		}
 		if err := s.handle(bytes.TrimSpace(line)); err != nil {
 			return err
@@ -105,8 +101,6 @@ func (s *session) deadline() (time.Time, string) {
 
 func (s *session) explain(readErr error, awaited string) error {
 	switch {
-	case errors.Is(readErr, bufio.ErrBufferFull):
-		return fmt.Errorf("%w: the pool sent a line longer than %d bytes", errFailed, maxLine)
 	case errors.Is(readErr, os.ErrDeadlineExceeded):
 		return fmt.Errorf("%w: %w with no %s", errInterrupted, errTimedOut, awaited)
 	case s.subscribed && !s.loggedIn:

@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"adit/internal/algo"
+	"adit/internal/ir"
 	"adit/internal/x86/execmem"
 )
 
@@ -33,6 +34,11 @@ func NewHasher(a *algo.Algorithm, limit Path) (*Hasher, error) {
 
 // Hash appends the proof-of-work hash of each header to hashes. Many headers at once cost far less each than one.
 func (h *Hasher) Hash(hashes [][32]byte, headers ...[]byte) ([][32]byte, error) {
+	return h.HashWith(h.library.algorithm.Dataset(), hashes, headers...)
+}
+
+// HashWith is Hash on this dataset in place of the algorithm's.
+func (h *Hasher) HashWith(dataset *ir.Dataset, hashes [][32]byte, headers ...[]byte) ([][32]byte, error) {
 	a := h.library.algorithm
 	for _, header := range headers {
 		if err := checkHeader(a, header); err != nil {
@@ -45,7 +51,7 @@ func (h *Hasher) Hash(hashes [][32]byte, headers ...[]byte) ([][32]byte, error) 
 		job.pipeline = newPipeline(h.library, job.deliver)
 	}
 	all := slices.Grow(hashes, len(headers))[:len(hashes)+len(headers)]
-	if err := job.hash(all[len(hashes):], headers); err != nil {
+	if err := job.hash(dataset, all[len(hashes):], headers); err != nil {
 		return hashes, err
 	}
 	h.idle.Put(job)
@@ -66,22 +72,23 @@ func checkHeader(a *algo.Algorithm, header []byte) error {
 // header's own nonce, so that word says instead which header the lane has.
 type hashing struct {
 	*pipeline
-	chain  []algo.Step // that the stops are for
-	hashes [][32]byte
+	chain   []algo.Step // that the stops are for
+	dataset *ir.Dataset // likewise
+	hashes  [][32]byte
 }
 
-func (h *hashing) hash(hashes [][32]byte, headers [][]byte) error {
+func (h *hashing) hash(dataset *ir.Dataset, hashes [][32]byte, headers [][]byte) error {
 	h.hashes = hashes
 	for i, header := range headers {
-		if chain := h.algorithm.Chain(header); !slices.Equal(chain, h.chain) {
+		if chain := h.algorithm.Chain(header); !slices.Equal(chain, h.chain) || dataset != h.dataset {
 			h.drain()
 			if err := h.follow(header); err != nil {
 				return err
 			}
 			for _, s := range h.stops {
-				s.runner.SetJob(nil, h.algorithm.Dataset())
+				s.runner.SetJob(nil, dataset)
 			}
-			h.chain = chain
+			h.chain, h.dataset = chain, dataset
 		}
 		first := h.stops[0]
 		header = h.algorithm.Aligned(header)
