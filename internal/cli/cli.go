@@ -25,8 +25,6 @@ import (
 	"adit/internal/report"
 )
 
-const version = "0.1.0"
-
 // The exit codes are ccminer's.
 const (
 	exitOK       = 0
@@ -109,7 +107,9 @@ func (a *app) dispatch(ctx context.Context, args []string) error {
 	case len(args) == 0 || !isCommand(root, args[0]):
 		return a.ccminer(ctx, root, args)
 	}
-	config.Default().AddFlags(root.Flags(), config.Listed()...) // for shell completion
+	if isCompletionRequest(args[0]) {
+		teachCompletion(root)
+	}
 	root.SetArgs(args)
 	root.SetOut(a.stdout)
 	root.SetErr(a.stderr)
@@ -118,9 +118,10 @@ func (a *app) dispatch(ctx context.Context, args []string) error {
 }
 
 func isCommand(root *cobra.Command, word string) bool {
-	return strings.HasPrefix(word, cobra.ShellCompRequestCmd) ||
-		slices.ContainsFunc(root.Commands(), func(c *cobra.Command) bool { return c.Name() == word })
+	return isCompletionRequest(word) || slices.ContainsFunc(root.Commands(), func(c *cobra.Command) bool { return c.Name() == word })
 }
+
+func isCompletionRequest(word string) bool { return strings.HasPrefix(word, cobra.ShellCompRequestCmd) }
 
 func explainFlagError(cmd *cobra.Command, err error) error {
 	// pflag would quote the whole word, and a mistyped option may have a password attached.
