@@ -10,6 +10,9 @@ import (
 
 // execute runs an instruction in the active lanes. It returns false, and does nothing, for one that alters control.
 func (w *warp) execute(in *instruction, active uint32) bool {
+	if in.guard >= 0 && in.name != "bra" {
+		active &= w.holds(in.guard)
+	}
 	if in.compute != nil {
 		operand := func(i int) *[lanes]uint64 { return &w.values[in.operands[min(i, len(in.operands)-1)]] }
 		dst, a, b, c, d := operand(0), operand(1), operand(2), operand(3), operand(4)
@@ -34,6 +37,16 @@ func (w *warp) execute(in *instruction, active uint32) bool {
 		w.move(in, bits.TrailingZeros32(active))
 	}
 	return true
+}
+
+// holds is the lanes in which a predicate is true.
+func (w *warp) holds(predicate int) (mask uint32) {
+	for lane, value := range w.values[predicate] {
+		if value != 0 {
+			mask |= 1 << lane
+		}
+	}
+	return mask
 }
 
 type operation func(a, b, c, d uint64, carry *uint64) uint64
@@ -82,6 +95,7 @@ var arithmetic = map[string]operation{
 	"setp.lt.u32": compare(func(a, b uint32) bool { return a < b }),
 	"setp.gt.u32": compare(func(a, b uint32) bool { return a > b }),
 	"setp.ge.u32": compare(func(a, b uint32) bool { return a >= b }),
+	"setp.eq.u32": compare(func(a, b uint32) bool { return a == b }),
 	"setp.ne.u32": compare(func(a, b uint32) bool { return a != b }),
 
 	"mov.u64":      func(a, _, _, _ uint64, _ *uint64) uint64 { return a },
@@ -154,10 +168,20 @@ func (w *warp) move(in *instruction, lane int) {
 		address := *operand(1) + in.offsets[0]
 		*operand(0) = uint64(w.global.load(address))
 		w.global.store(address, uint32(*operand(0)+*operand(2)))
+	case in.name == "red.shared.add.u32":
+		*w.sharedWord(*operand(0) + in.offsets[0]) += uint32(*operand(1))
+	case in.name == "atom.shared.add.u32":
+		word := w.sharedWord(*operand(1) + in.offsets[0])
+		*operand(0), *word = uint64(*word), *word+uint32(*operand(2))
+	case in.name == "atom.shared.exch.b32":
+		word := w.sharedWord(*operand(1) + in.offsets[0])
+		*operand(0), *word = uint64(*word), uint32(*operand(2))
+	case in.name == "prefetch.global.L2":
+		w.global.find(*operand(0) + in.offsets[0])
 	case in.name == "cp.async.cg.shared.global":
 		to, from := aligned(*operand(0)+in.offsets[0], 4), aligned(*operand(1)+in.offsets[1], 4)
 		for i := range uint64(4) {
-			w.shared[(to-sharedBase)/4+i] = w.global.load(from + 4*i)
+			*w.sharedWord(to + 4*i) = w.global.load(from + 4*i)
 		}
 	case in.name == "ld.param.u64":
 		*operand(0) = binary.LittleEndian.Uint64(w.parameter[aligned(*operand(1)+in.offsets[0], 2):])
@@ -170,7 +194,7 @@ func (w *warp) move(in *instruction, lane int) {
 		address := aligned(*operand(0)+in.offsets[0], last)
 		for i := range uint64(last) {
 			if value := uint32(*operand(1 + int(i))); strings.HasPrefix(in.name, "st.shared") {
-				w.shared[(address-sharedBase)/4+i] = value
+				*w.sharedWord(address + 4*i) = value
 			} else {
 				w.global.store(address+4*i, value)
 			}
@@ -187,11 +211,15 @@ func aligned(address uint64, words int) uint64 {
 	return address
 }
 
+func (w *warp) sharedWord(address uint64) *uint32 {
+	return &w.shared[(aligned(address, 1)-sharedBase)/4]
+}
+
 // load reads from the state space that has this initial.
 func (w *warp) load(space byte, address uint64) uint32 {
 	switch space {
 	case 's':
-		return w.shared[(address-sharedBase)/4]
+		return *w.sharedWord(address)
 	case 'c':
 		return w.constants[address/4]
 	case 'p':
