@@ -3,7 +3,6 @@ package equihash
 import (
 	"bytes"
 	"encoding/binary"
-	"errors"
 	"runtime"
 )
 
@@ -61,7 +60,7 @@ func (s *cpuSolver) Shape() (depth int, granule uint32) { return cpuDepth, 1 }
 
 func (s *cpuSolver) Start(header []byte, first, count uint32) error {
 	if s.search.stopped.Load() {
-		return errors.New("the solver is closed")
+		return ErrClosed
 	}
 	if err := CheckBatch(s, s.unfinished, header, first, count); err != nil {
 		return err

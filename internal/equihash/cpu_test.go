@@ -19,13 +19,13 @@ func open(t testing.TB, newSolver func(threads int) (equihash.Solver, error), th
 
 func TestCPUFindsRealBlocks(t *testing.T) {
 	s := open(t, equihash.NewCPUSolver, 3)
-	for coin, block := range equihashtest.Blocks(t) {
+	for coin, block := range equihashtest.Blocks() {
 		t.Run(coin, func(t *testing.T) { equihashtest.ExpectBlock(t, s, block) })
 	}
 }
 
 func TestInterpreterFindsARealBlock(t *testing.T) {
-	equihashtest.ExpectBlock(t, open(t, equihash.NewInterpretedSolver, 2), equihashtest.Blocks(t)["zcash"])
+	equihashtest.ExpectBlock(t, open(t, equihash.NewInterpretedSolver, 2), equihashtest.Blocks()["zcash"])
 }
 
 func TestCPURefusesMisuse(t *testing.T) {
@@ -54,7 +54,7 @@ func BenchmarkCPU(b *testing.B) {
 }
 
 func BenchmarkVerify(b *testing.B) {
-	block := equihashtest.Blocks(b)["zcash"]
+	block := equihashtest.Blocks()["zcash"]
 	for b.Loop() {
 		if err := equihash.Verify(block); err != nil {
 			b.Fatal(err)

@@ -64,5 +64,8 @@ func CheckBatch(s Solver, unfinished int, header []byte, first, count uint32) er
 	return nil
 }
 
-// ErrIdle is the error of a Solver's Finish that has no batch to wait for.
-var ErrIdle = errors.New("no batch is unfinished")
+// The errors of a Finish that has no batch to wait for, and of a Start after Close.
+var (
+	ErrIdle   = errors.New("no batch is unfinished")
+	ErrClosed = errors.New("the solver is closed")
+)

@@ -29,13 +29,16 @@ func (p Params) Solutions(trees []Tree) []Solution {
 	return slices.CompactFunc(solutions, func(a, b Solution) bool { return compare(a, b) == 0 })
 }
 
+// repeated searches only for the few indices whose low bits it has seen before.
 func repeated(indices []uint32) (index uint32, found bool) {
-	sorted := slices.Clone(indices)
-	slices.Sort(sorted)
-	for i, index := range sorted[1:] {
-		if index == sorted[i] {
+	// A fast card finds thousands of trees in a second, and sorting each would be most of the host's work.
+	var seen [1 << 8]uint64
+	for i, index := range indices {
+		word, bit := &seen[index>>6%uint32(len(seen))], uint64(1)<<(index%64)
+		if *word&bit != 0 && slices.Contains(indices[:i], index) {
 			return index, true
 		}
+		*word |= bit
 	}
 	return 0, false
 }

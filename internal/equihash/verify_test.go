@@ -24,7 +24,7 @@ func withIndices(block []byte, indices ...[]uint32) []byte {
 }
 
 func TestRealBlocksVerifyUntilAnIndexChanges(t *testing.T) {
-	for coin, block := range equihashtest.Blocks(t) {
+	for coin, block := range equihashtest.Blocks() {
 		if err := equihash.Verify(block); err != nil || len(block) != equihash.HeaderSize+equihash.SolutionSize {
 			t.Errorf("%s, of %d bytes: %v", coin, len(block), err)
 		}
@@ -39,7 +39,7 @@ func TestRealBlocksVerifyUntilAnIndexChanges(t *testing.T) {
 }
 
 func TestVerifyNamesTheFault(t *testing.T) {
-	block := equihashtest.Blocks(t)["zcash"]
+	block := equihashtest.Blocks()["zcash"]
 	flipped := func(at int) []byte {
 		changed := bytes.Clone(block)
 		changed[at] ^= 1
@@ -67,8 +67,18 @@ func TestVerifyNamesTheFault(t *testing.T) {
 	}
 }
 
+// Nobody has published such a tree of Zcash's size.
+func TestVerifyRefusesATreeWhoseLastDigitIsLeft(t *testing.T) {
+	small, header := equihashtest.Small, make([]byte, equihash.HeaderSize)
+	_, nearMisses := equihashtest.Wagner(small, header, 0)
+	err := small.NewVerifier().Verify(equihashtest.Block(header, small.Solutions(nearMisses[:1])[0]))
+	if err == nil || !strings.HasPrefix(err.Error(), "non-zero sum") {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestSolutionsAreOrderedAndDistinct(t *testing.T) {
-	block := equihashtest.Blocks(t)["zcash"]
+	block := equihashtest.Blocks()["zcash"]
 	x := indicesOf(t, block)
 	mirrored := slices.Clone(x)
 	slices.Reverse(mirrored)
@@ -87,7 +97,7 @@ func TestSolutionsAreOrderedAndDistinct(t *testing.T) {
 // No change that a fuzzer can make to a real block leaves it valid.
 func FuzzVerify(f *testing.F) {
 	genuine := map[string]bool{}
-	for _, block := range equihashtest.Blocks(f) {
+	for _, block := range equihashtest.Blocks() {
 		genuine[string(block)] = true
 		f.Add(block)
 		f.Add(block[:equihash.HeaderSize+1])

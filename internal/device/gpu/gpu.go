@@ -8,6 +8,7 @@ import (
 	"adit/internal/algo"
 	"adit/internal/cuda"
 	"adit/internal/device"
+	"adit/internal/equihash/gpusolver"
 	"adit/internal/ptx"
 )
 
@@ -53,6 +54,13 @@ func (d *Device) Info() device.Info {
 
 // Load implements device.Device.
 func (d *Device) Load(a *algo.Algorithm) (device.Searcher, error) {
+	if a.Solves {
+		solver, err := gpusolver.New(d.card, d.Target)
+		if err != nil {
+			return nil, err
+		}
+		return device.Solving(solver), nil
+	}
 	p := newPlanner(a, d.Target)
 	// Making a context takes about as long as compiling, so the two overlap.
 	compiled := p.compileAll()

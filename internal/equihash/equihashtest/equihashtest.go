@@ -3,30 +3,19 @@ package equihashtest
 
 import (
 	"bytes"
-	_ "embed"
 	"encoding/binary"
-	"encoding/hex"
 	"errors"
-	"slices"
-	"strings"
 	"testing"
 
 	"adit/internal/equihash"
+	"adit/internal/vectors"
 )
 
-//go:embed blocks.tsv
-var blocksFile string
-
 // Blocks lists headers from main nets, each with its solution, by coin.
-func Blocks(t testing.TB) map[string][]byte {
+func Blocks() map[string][]byte {
 	blocks := map[string][]byte{}
-	for _, line := range slices.Collect(strings.Lines(blocksFile))[1:] {
-		fields := strings.Split(line, "\t")
-		block, err := hex.DecodeString(fields[2])
-		if err != nil {
-			t.Fatal(err)
-		}
-		blocks[fields[0]] = block
+	for _, block := range vectors.Blocks("equihash") {
+		blocks[block.Coin] = block.Header
 	}
 	return blocks
 }

@@ -1,0 +1,196 @@
+// Package gpusolver solves Equihash on an NVIDIA card, with Wagner's algorithm. docs/equihash.md describes the method.
+package gpusolver
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"runtime"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"adit/internal/cuda"
+	"adit/internal/equihash"
+	"adit/internal/ptx"
+)
+
+const (
+	// depth lets one batch fill the gaps between the other's kernels, and keeps the card busy while the host reads.
+	depth = 2
+	// multiprocessorsPerNonce makes a pass last a few milliseconds on any card.
+	multiprocessorsPerNonce = 16
+)
+
+// A solver works in passes: one launch of each kernel, for as many nonces as a workspace has room for.
+type solver struct {
+	ctx        cuda.Context // nil once it is closed
+	layout     *layout
+	kernels    []kernel
+	job        []byte // the header that the first kernel's binder has, less its nonce
+	passNonces int
+	idle, busy []*workspace // the oldest batch first
+}
+
+type kernel struct {
+	function cuda.Function
+	binder   *ptx.Binder
+}
+
+// New makes a solver of Zcash's size in a context of its own.
+func New(card cuda.Card, target ptx.Target) (equihash.Solver, error) {
+	if target.SM < ptx.OldestSM {
+		return nil, fmt.Errorf("compute capability %d.%d is too old: 6.1 is the first that works", target.SM/10, target.SM%10)
+	}
+	l, err := chooseLayout(target)
+	if err != nil {
+		return nil, err
+	}
+	return newSolver(card, target, l)
+}
+
+func newSolver(card cuda.Card, target ptx.Target, l *layout) (equihash.Solver, error) {
+	ctx, err := card.Open()
+	if err != nil {
+		return nil, err
+	}
+	s := &solver{ctx: ctx, layout: l}
+	if err = s.load(l.kernels(target)); err == nil {
+		err = s.allocate(max(card.Describe().Multiprocessors/multiprocessorsPerNonce, 1))
+	}
+	if err != nil {
+		return nil, errors.Join(err, ctx.Close())
+	}
+	return s, nil
+}
+
+// load has the driver compile the kernels side by side.
+func (s *solver) load(compiled []*ptx.Kernel) error {
+	s.kernels = make([]kernel, len(compiled))
+	var loading errgroup.Group
+	for i, k := range compiled {
+		loading.Go(func() error {
+			function, err := s.ctx.Load(k.Text, ptx.Entry, k.Threads, k.SharedBytes)
+			if err == nil && function.ResidentBlocks == 0 {
+				return errors.New("a kernel's block does not fit on the card")
+			}
+			s.kernels[i] = kernel{function, k.NewBinder()}
+			return err
+		})
+	}
+	return loading.Wait()
+}
+
+// allocate makes the workspaces, for fewer nonces than are wanted if they would take over nine tenths of what is free.
+func (s *solver) allocate(nonces int) error {
+	free, err := s.ctx.FreeBytes()
+	if err != nil {
+		return err
+	}
+	room := free / 10 * 9
+	for ; depth*workspaceBytes(s.layout, nonces) > room; nonces-- {
+		if nonces == 1 {
+			return fmt.Errorf("the smallest batch needs %d MiB of the card's memory, and %d MiB can be had", depth*workspaceBytes(s.layout, 1)>>20, room>>20)
+		}
+	}
+	s.passNonces = nonces
+	for range depth {
+		w, err := newWorkspace(s.ctx, s.layout, nonces)
+		if err != nil {
+			return err
+		}
+		s.idle = append(s.idle, w)
+	}
+	return nil
+}
+
+func (s *solver) Shape() (int, uint32) { return depth, uint32(s.passNonces) }
+
+func (s *solver) Start(header []byte, first, count uint32) error {
+	if s.ctx == nil {
+		return equihash.ErrClosed
+	}
+	if err := equihash.CheckBatch(s, len(s.busy), header, first, count); err != nil {
+		return err
+	}
+	w := s.idle[0]
+	w.header, w.next, w.left = bytes.Clone(header), first, count
+	if err := s.queue(w); err != nil {
+		return err
+	}
+	s.idle, s.busy = s.idle[1:], append(s.busy, w)
+	return nil
+}
+
+// queue launches the next of a batch's nonces: all of them, unless the batch is far longer than mining asks for.
+func (s *solver) queue(w *workspace) error {
+	if err := s.ctx.Zero(w.stream, w.trees.Length, 1); err != nil {
+		return err
+	}
+	if job := w.header[:equihash.NonceOffset]; !bytes.Equal(job, s.job) {
+		s.kernels[0].binder.SetHeader(w.header)
+		s.job = job
+	}
+	for passes := 0; passes < w.mostPasses && w.left > 0; passes++ {
+		if err := s.ctx.Zero(w.stream, w.roots.Length, 1); err != nil {
+			return err
+		}
+		nonces := min(w.left, uint32(s.passNonces))
+		args := ptx.Arguments{Scratch: w.layers, First: w.next, Source: w.roots, Sinks: [ptx.MaxArms]ptx.Queue{w.trees}}
+		for _, k := range s.kernels {
+			if err := s.ctx.Launch(w.stream, k.function, int(nonces)*s.layout.buckets(), k.binder.Parameter(&args)); err != nil {
+				return err
+			}
+		}
+		w.next, w.left = w.next+nonces, w.left-nonces
+	}
+	var err error
+	w.treeCount, err = s.ctx.Fetch(w.stream, w.trees.Length, 1)
+	return err
+}
+
+func (s *solver) Finish() ([]equihash.Solution, error) {
+	if len(s.busy) == 0 {
+		return nil, equihash.ErrIdle
+	}
+	w := s.busy[0]
+	s.idle, s.busy = append(s.idle, w), s.busy[1:]
+	var solutions []equihash.Solution
+	for {
+		trees, err := s.collect(w)
+		if err != nil {
+			return nil, err
+		}
+		if solutions = append(solutions, s.layout.Solutions(trees)...); w.left == 0 {
+			return solutions, nil
+		}
+		if err := s.queue(w); err != nil {
+			return nil, err
+		}
+	}
+}
+
+// collect waits for what is queued.
+func (s *solver) collect(w *workspace) (trees []equihash.Tree, err error) {
+	runtime.Gosched() // or Go's monitor takes the processor away, and polls hard for a while
+	if err := s.ctx.Wait(w.stream); err != nil || w.treeCount[0] == 0 {
+		return nil, err
+	}
+	words := make([]uint32, int(min(w.treeCount[0], w.trees.Capacity))*s.layout.treeWords())
+	if err := s.ctx.Read(words, w.trees.Records); err != nil {
+		return nil, err
+	}
+	for record := range slices.Chunk(words, s.layout.treeWords()) {
+		trees = append(trees, equihash.Tree{Nonce: record[0], Indices: record[1:]})
+	}
+	return trees, nil
+}
+
+func (s *solver) Close() error {
+	if s.ctx == nil {
+		return nil
+	}
+	ctx := s.ctx
+	s.ctx, s.idle, s.busy = nil, nil, nil
+	return ctx.Close()
+}
