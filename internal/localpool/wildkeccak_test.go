@@ -36,14 +36,15 @@ func TestTheClientFollowsThePoolsScratchpad(t *testing.T) {
 			jobs, ended := make(chan source.Job, 1), make(chan error, 1)
 			go func() { ended <- client.Mine(ctx, func(j source.Job) { jobs <- j }) }()
 
-			for roll, entries := uint64(0), data.Entries(); roll < 3; roll++ {
+			entries := data.Entries()
+			for range 3 {
 				select {
 				case err := <-ended:
 					t.Fatal(err)
 				case job := <-jobs:
 					grown := job.Algorithm().Dataset().Entries()
-					if verdict := job.Submit(ctx, findShare(t, job, roll)); verdict.Outcome != miner.Accepted || grown <= entries {
-						t.Errorf("roll %d, %d entries after %d: %+v", roll, grown, entries, verdict)
+					if verdict := job.Submit(ctx, findShare(t, job, 0)); verdict.Outcome != miner.Accepted || grown <= entries {
+						t.Errorf("%d entries after %d: %+v", grown, entries, verdict)
 					}
 					entries = grown
 					p.SetDifficulty(1)

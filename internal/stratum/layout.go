@@ -29,7 +29,7 @@ var layouts = map[algo.Dialect]func(*algo.Algorithm, notice, extranonce) (layout
 	algo.DialectMjollnir:   bitcoinLayout,
 	algo.DialectPhi2:       bitcoinLayout,
 	algo.DialectLogin:      blobLayout,
-	algo.DialectWildKeccak: wildLayout,
+	algo.DialectWildKeccak: blobLayout,
 	algo.DialectDecred:     decredLayout,
 	algo.DialectSia:        siaLayout,
 	algo.DialectZcash:      zcashLayout,

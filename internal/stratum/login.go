@@ -133,7 +133,10 @@ func blobLayout(_ *algo.Algorithm, n notice, _ extranonce) (layout, error) {
 }
 
 func blobShareOf(j *job, share miner.Share) blobShare {
-	nonce := append(binary.LittleEndian.AppendUint32(nil, share.Nonce), j.extranonce2(share.Roll)...)
+	nonce := binary.LittleEndian.AppendUint32(nil, share.Nonce)
+	if a := j.Algorithm(); a.Dialect == algo.DialectWildKeccak {
+		nonce = append(nonce, j.coinbase1[a.NonceOffset:][len(nonce):wildNonceSize]...)
+	}
 	return blobShare{json.RawMessage(j.extranonce.prefix), j.id, hex.EncodeToString(nonce), hex.EncodeToString(share.Hash[:])}
 }
 

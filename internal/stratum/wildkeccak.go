@@ -6,10 +6,8 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"slices"
 	"time"
 
-	"adit/internal/algo"
 	"adit/internal/ir"
 	"adit/internal/scratchpad"
 )
@@ -19,7 +17,8 @@ import (
 // until the scratchpad is at the block that its blob names.
 
 const (
-	// A blob begins with its version, a nonce of 64 bits and the previous block's hash.
+	// A blob begins with its version, a nonce of 64 bits and the previous block's hash. The nonce's upper half
+	// is never varied, since some pools drop it from a share.
 	wildNonceSize, wildParent = 8, 9
 
 	// refetchPause keeps a pool whose scratchpad does not fit its own jobs from being asked for it at every retry.
@@ -191,12 +190,4 @@ func parseAddenda(job json.RawMessage) (addenda []scratchpad.Addendum, hasBlob b
 		addenda = append(addenda, a)
 	}
 	return addenda, !isNull(fields.Blob) && unquoted(fields.Blob) != "", h.err
-}
-
-// wildLayout rolls the upper half of the nonce.
-func wildLayout(a *algo.Algorithm, n notice, _ extranonce) (layout, error) {
-	const half = wildNonceSize / 2
-	return layout{room: half, header: func(extranonce2 []byte) []byte {
-		return slices.Concat(n.coinbase1[:a.NonceOffset+half], extranonce2, n.coinbase1[wildParent:])
-	}}, nil
 }

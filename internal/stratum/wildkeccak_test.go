@@ -38,7 +38,7 @@ func addm(height, id, parent, entries int) string {
 func wildJob(parent int, addenda ...string) string {
 	fields := `"blob":"","job_id":"","target":""`
 	if parent != 0 {
-		fields = fmt.Sprintf(`"blob":"01%016x%s%080x","job_id":"j%x","target":"b88d0600"`, 0, blockID(parent), 0, parent)
+		fields = fmt.Sprintf(`"blob":"01%016x%s%080x","job_id":"j%x","target":"b88d0600"`, 0x0102, blockID(parent), 0, parent)
 	}
 	return fmt.Sprintf(`{%s,"status":"OK","addms":[%s]}`, fields, strings.Join(addenda, ","))
 }
@@ -73,10 +73,10 @@ func TestWildKeccakJobsBringTheirScratchpad(t *testing.T) {
 		p.expectLoginAt(7, 7)
 		p.send(loginReply(wildJob(9, addm(7, 7, 6, 1), addm(8, 8, 7, 2), addm(9, 9, 8, 10_000)))) // a line of 640 KB
 		first := p.jobOn(10, 10_102)
-		if got := fmt.Sprintf("%x", first.Header(0x0102)[:10]); got != "01000000000000010209" || first.Header(1<<32) != nil {
+		if got := fmt.Sprintf("%x", first.Header(0)[:10]); got != "01000000000000010209" || first.Header(1) != nil {
 			t.Errorf("the header begins %s", got)
 		}
-		verdict := p.submit(first, miner.Share{Roll: 0x0102, Nonce: 0x0a0b0c0d, Hash: [32]byte{0xab}})
+		verdict := p.submit(first, miner.Share{Nonce: 0x0a0b0c0d, Hash: [32]byte{0xab}})
 		p.expect(fmt.Sprintf(`{"id":2,"method":"submit","params":{"id":"me","job_id":"j9","nonce":"0d0c0b0a00000102","result":"ab%062d"},"jsonrpc":"2.0"}`, 0))
 		p.send(`{"id":2,"error":{"code":-1,"message":"Job expired"}}`)
 		if got := <-verdict; got.Outcome != miner.Late {
@@ -217,8 +217,8 @@ func FuzzWildKeccakLines(f *testing.F) {
 			p.send(lines)
 			for len(p.jobs) > 0 {
 				job := <-p.jobs
-				if job.Algorithm().Dataset() == p.client.Algorithm.Dataset() || bytes.Equal(job.Header(0), job.Header(1)) {
-					t.Errorf("the job has the made-up scratchpad, or repeats its header %x", job.Header(0))
+				if job.Algorithm().Dataset() == p.client.Algorithm.Dataset() || job.Header(1) != nil {
+					t.Errorf("the job has the made-up scratchpad, or a second header")
 				}
 			}
 		})
