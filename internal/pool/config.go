@@ -63,7 +63,7 @@ type Options struct {
 
 // DefaultOptions are ccminer's, which give up on a pool sooner if there are others.
 func DefaultOptions(pools int) Options {
-	o := Options{Retries: -1, RetryPause: 30 * time.Second, Timeout: 300 * time.Second, UserAgent: "adit", DifficultyScale: 1}
+	o := Options{Retries: -1, RetryPause: 30 * time.Second, Timeout: 300 * time.Second, DifficultyScale: 1}
 	if pools > 1 {
 		o.Retries, o.RetryPause, o.Timeout = 1, 5*time.Second, 60*time.Second
 	}
