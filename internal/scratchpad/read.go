@@ -85,12 +85,14 @@ func wrongSize(stated, got int64) error {
 	return fmt.Errorf("it goes on after its %d bytes of entries", stated)
 }
 
-// ReadEntries takes bare entries to the end of the stream. If it knows the size it needs no memory but the dataset's.
+// ReadEntries takes bare entries to the end of the stream. It needs the dataset's memory, or twice that if the size is
+// unknown.
 func ReadEntries(r io.Reader, size int64) (*ir.Dataset, error) {
 	if size > maxBytes {
 		return nil, errTooLarge
 	}
 	words := make([]uint32, entryWords, entryWords+max(size, 0)/4)
+	var full [][]uint32 // before words, if the size is unknown; growing one slice would take more, and far longer
 	chunk, got := make([]byte, 64<<10), int64(0)
 	for ended := false; !ended; {
 		n, err := fill(r, chunk)
@@ -105,7 +107,13 @@ func ReadEntries(r io.Reader, size int64) (*ir.Dataset, error) {
 		case got == 0 || got%ir.EntryBytes != 0:
 			return nil, fmt.Errorf("it is no scratchpad: %d bytes are not one or more entries of %d", got, ir.EntryBytes)
 		}
+		if len(words)+n/4 > cap(words) {
+			full, words = append(full, words), make([]uint32, 0, n/4)
+		}
 		words = appendWords(words, chunk[:n])
+	}
+	if full != nil {
+		words = slices.Concat(append(full, words)...)
 	}
 	return algo.DatasetIn(words), nil
 }
