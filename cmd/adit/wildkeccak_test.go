@@ -34,7 +34,7 @@ func knownScratchpad() (bare, file []byte) {
 	return bare, slices.Concat(header, bare)
 }
 
-func writeFile(t *testing.T, content []byte) string {
+func readOnlyFile(t *testing.T, content []byte) string {
 	path := filepath.Join(t.TempDir(), "file")
 	if err := os.WriteFile(path, content, 0o400); err != nil {
 		t.Fatal(err)
@@ -52,7 +52,7 @@ func TestHashReadsAScratchpadFromAnywhere(t *testing.T) {
 	bare, file := knownScratchpad()
 	send := func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write(file) }
 	plain, secure := serve(t, httptest.NewServer, send), serve(t, httptest.NewTLSServer, send)
-	certificate := writeFile(t, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: secure.Certificate().Raw}))
+	certificate := readOnlyFile(t, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: secure.Certificate().Raw}))
 	empty := serve(t, httptest.NewServer, http.NotFound)
 
 	args := []string{"hash", "-a", "wildkeccak"}
@@ -62,7 +62,7 @@ func TestHashReadsAScratchpadFromAnywhere(t *testing.T) {
 		fmt.Fprintf(&want, "%x\n", row.Hash)
 	}
 	for _, options := range [][]string{
-		{"--scratchpad", writeFile(t, bare)}, {"-k", writeFile(t, file)}, {"-k", plain.URL},
+		{"--scratchpad", readOnlyFile(t, bare)}, {"-k", readOnlyFile(t, file)}, {"-k", plain.URL},
 		{"-k", secure.URL, "--cert", certificate}, {"-k", empty.URL, "-x", plain.URL},
 	} {
 		checkOutput(t, want.String(), slices.Concat(args, options)...)
@@ -71,7 +71,7 @@ func TestHashReadsAScratchpadFromAnywhere(t *testing.T) {
 		"needs its chain's scratchpad":  nil,
 		"name its PEM file with --cert": {"-k", secure.URL},
 		"answers 404":                   {"-k", empty.URL},
-		"it is cut short":               {"-k", writeFile(t, file[:4096])},
+		"it is cut short":               {"-k", readOnlyFile(t, file[:4096])},
 		"is a directory":                {"-k", t.TempDir()},
 	} {
 		checkFailure(t, want, slices.Concat(args, options)...)
@@ -85,8 +85,8 @@ func TestScanReadsTheGivenScratchpad(t *testing.T) {
 	args := []string{"scan", "-a", "wildkeccak", "-d", "cpu", "--header", hex.EncodeToString(row.Header), "--first", nonce, "--count", "1", "--target"}
 	below := row.Hash
 	below[0]--
-	checkOutput(t, nonce+"\n", slices.Concat(args, []string{algo.Target(row.Hash).String(), "-k", writeFile(t, bare)})...)
-	checkOutput(t, "", slices.Concat(args, []string{algo.Target(below).String(), "-k", writeFile(t, bare)})...)
+	checkOutput(t, nonce+"\n", slices.Concat(args, []string{algo.Target(row.Hash).String(), "-k", readOnlyFile(t, bare)})...)
+	checkOutput(t, "", slices.Concat(args, []string{algo.Target(below).String(), "-k", readOnlyFile(t, bare)})...)
 	checkFailure(t, "needs its chain's scratchpad", append(args, algo.Target(row.Hash).String())...)
 }
 
@@ -110,8 +110,8 @@ func TestMiningFollowsAGrowingScratchpad(t *testing.T) {
 	}
 	go pool.Serve(t.Context())
 	_, file := knownScratchpad()
-	config := fmt.Appendf(nil, `{"algo": "wildkeccak", "url": "stratum+tcp://%s", "scratchpad": %q}`, pool.Address(), writeFile(t, file))
-	log := mineUntil(t, 5, "wildkeccak block", "-c", writeFile(t, config), "-b", "0", "-r", "0")
+	config := fmt.Appendf(nil, `{"algo": "wildkeccak", "url": "stratum+tcp://%s", "scratchpad": %q}`, pool.Address(), readOnlyFile(t, file))
+	log := mineUntil(t, 5, "wildkeccak block", "-c", readOnlyFile(t, config), "-b", "0", "-r", "0")
 	if got := pool.Verdicts(); got.Accepted == 0 || got.Invalid+got.Duplicate > 0 || !strings.Contains(log, " 0 rejected, 0 invalid") || strings.Contains(log, "fetching") {
 		t.Errorf("the pool counts %+v:\n%s", got, log)
 	}
