@@ -4,10 +4,11 @@ import (
 	"bytes"
 	"encoding/binary"
 	"runtime"
+	"unsafe"
 )
 
-// CPUSolverBytes is roughly the memory of a CPU solver. Each of its threads adds half a MiB.
-const CPUSolverBytes = 2*8*heapWords + 4*layers*buckets*mostSlots
+// CPUSolverBytes is the memory of a CPU solver: 250 MiB. Each of its threads adds about 1 MiB.
+const CPUSolverBytes = int(unsafe.Sizeof(layerMemory{}))
 
 const cpuDepth = 2
 

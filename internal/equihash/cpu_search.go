@@ -2,11 +2,14 @@ package equihash
 
 import (
 	"encoding/binary"
+	"fmt"
 	"math"
 	"sync"
 	"sync/atomic"
+	"unsafe"
 
 	"adit/internal/x86"
+	"adit/internal/x86/execmem"
 )
 
 // The CPU runs Wagner's algorithm in layers. Layer h holds the sums of trees of height h, in buckets by the first
@@ -53,9 +56,16 @@ func splitOrigin(origin uint32) (bucket, high, low int) {
 	return int(origin >> pairBits), high, pair - high*(high-1)/2
 }
 
+// layerMemory lies outside Go's heap, where it can have huge pages, be refused, and be given back at once.
+type layerMemory struct {
+	heaps   [2][heapWords]uint64
+	origins [layers][buckets * mostSlots]uint32
+}
+
 // A search is the memory and the threads that solve one header at a time.
 type search struct {
 	leaves  leafProgram
+	memory  *execmem.Data // a layerMemory
 	layers  [layers]layer
 	workers []*worker
 	stopped atomic.Bool
@@ -72,13 +82,18 @@ func newSearch(threads int, leaves leafProgram) (*search, error) {
 			return nil, err
 		}
 	}
+	var err error
+	if s.memory, err = execmem.NewData(CPUSolverBytes); err != nil {
+		s.close()
+		return nil, fmt.Errorf("the solver needs %d MiB of memory: %w", CPUSolverBytes>>20, err)
+	}
+	memory := (*layerMemory)(unsafe.Pointer(&s.memory.Bytes[0]))
 	// The size of a layer strays twice as far from the mean as that of the one below, but its records are shorter.
-	heaps := [2][]uint64{make([]uint64, heapWords), make([]uint64, heapWords)}
 	for h := range s.layers {
 		l := &s.layers[h]
 		l.words = (Zcash.N - h*digitBits - bucketBits + 32 + 63) / 64
 		l.slots = min(heapWords/buckets/l.words, mostSlots)
-		l.records, l.origins = heaps[h%2], make([]uint32, buckets*l.slots)
+		l.records, l.origins = memory.heaps[h%2][:], memory.origins[h][:]
 	}
 	return s, nil
 }
@@ -86,6 +101,9 @@ func newSearch(threads int, leaves leafProgram) (*search, error) {
 func (s *search) close() {
 	for _, w := range s.workers {
 		w.scratch.Close()
+	}
+	if s.memory != nil {
+		s.memory.Close()
 	}
 	s.leaves.Close()
 }

@@ -31,7 +31,10 @@ func (w *worker) addLeaves(row int) {
 		words := (*[leafWords]x86.Row)(w.leaves[part*leafWords:])
 		for lane := range x86.RowLanes {
 			long := func(i int) uint64 { return uint64(words[i][lane])<<32 | uint64(words[i+1][lane]) }
-			w.outbox.add(long(0), long(2), long(4), uint64(words[6][lane])<<32, 0, uint32((first+lane)*leavesPerHash+part))
+			// A leaf goes after a key of zeros, as a sum does.
+			x0, x1, x2, x3 := long(0), long(2), long(4), uint64(words[6][lane])<<32
+			const by = 64 - keyBits
+			w.outbox.add(x0>>keyBits, window(x0, x1, by), window(x1, x2, by), window(x2, x3, by), uint32((first+lane)*leavesPerHash+part))
 		}
 	}
 }
@@ -45,7 +48,7 @@ func (w *worker) addSums(l *layer, bucket int) {
 	for _, p := range pairs {
 		a, b := (*[mostWords]uint64)(records[int(p.high)*l.words:]), (*[mostWords]uint64)(records[int(p.low)*l.words:])
 		if first := a[0] ^ b[0]; first>>(64-telling) != 0 {
-			w.outbox.add(first, a[1]^b[1], a[2]^b[2], a[3]^b[3], keyBits, pairOrigin(bucket, int(p.high), int(p.low)))
+			w.outbox.add(first, a[1]^b[1], a[2]^b[2], a[3]^b[3], pairOrigin(bucket, int(p.high), int(p.low)))
 		}
 	}
 }
@@ -93,8 +96,11 @@ func (w *worker) collide(l *layer, bucket int) (records []uint64, pairs []pair) 
 // isSlot is 0 for noSlot, and otherwise 1.
 func isSlot(slot uint16) uint { return 1 - (uint(slot)+1)/slotLimit }
 
+// window is the word that starts n bits into first and runs on into second.
+func window(first, second uint64, n int) uint64 { return first<<n | second>>(64-n) }
+
 // trayWords holds whole records of every size.
-const trayWords = 48
+const trayWords = 96
 
 // An outbox gathers records for each bucket of a layer, so that one atomic addition finds room for many.
 type outbox struct {
@@ -103,15 +109,15 @@ type outbox struct {
 	trays [buckets][trayWords + mostWords]uint64
 }
 
-// add takes a string whose next digit follows so many spent bits. It writes the longest record whatever the layer,
+// add takes a sum that starts with a key of zeros. It writes the longest record whatever the layer,
 // which is quicker than choosing.
-func (o *outbox) add(x0, x1, x2, x3 uint64, spent uint, origin uint32) {
-	bucket, by := x0<<(spent%64)>>(64-bucketBits), (spent+bucketBits)%64
+func (o *outbox) add(x0, x1, x2, x3 uint64, origin uint32) {
+	bucket := x0 >> (64 - digitBits) % buckets
 	used, words := int(o.used[bucket]), o.to.words
-	record := (*[mostWords]uint64)(o.trays[bucket][used:])
-	record[0], record[1], record[2], record[3] = x0<<by|x1>>(-by%64), x1<<by|x2>>(-by%64), x2<<by|x3>>(-by%64), x3<<by
-	last := &record[uint(words-1)%mostWords]
-	*last = *last>>32<<32 | uint64(origin)
+	rest := [mostWords]uint64{window(x0, x1, digitBits), window(x1, x2, digitBits), window(x2, x3, digitBits), x3 << digitBits}
+	record, last := (*[mostWords]uint64)(o.trays[bucket][used:]), uint(words-1)%mostWords
+	record[0], record[1], record[2] = rest[0], rest[1], rest[2]
+	record[last] = rest[last]>>32<<32 | uint64(origin)
 	if o.used[bucket] = uint8(used + words); used+words == trayWords {
 		o.flush(int(bucket))
 	}
