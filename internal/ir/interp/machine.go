@@ -30,6 +30,14 @@ func (p *Program) NewMachine() *Machine {
 
 func (m *Machine) value(s span) []uint64 { return m.storage[s.start:s.end:s.end] }
 
+func (m *Machine) move(to, from span) {
+	if to.end-to.start == 1 { // a call of copy takes several times as long
+		m.storage[to.start] = m.storage[from.start]
+	} else {
+		copy(m.value(to), m.value(from))
+	}
+}
+
 // Fill gives every lane the same number.
 func Fill(value []uint64, x uint64) {
 	for i := range value {
@@ -50,8 +58,13 @@ func (m *Machine) Outputs() int { return len(m.program.outputs) }
 func (m *Machine) Run() { m.run(&m.program.routine) }
 
 func (m *Machine) run(r *routine) {
-	spans, loops := r.args, r.loops
+	spans, loops, scalars := r.args, r.loops, r.scalars
 	for _, s := range r.steps {
+		if s.node == nil {
+			runScalars(scalars[:s.args], m.storage)
+			scalars = scalars[s.args:]
+			continue
+		}
 		own := spans[:s.args]
 		spans = spans[s.args:]
 		if s.node.Op == ir.OpLoop {
@@ -82,14 +95,14 @@ func (m *Machine) repeat(l *loop, trips int, args []span) {
 	for trip := range trips {
 		for i, input := range l.body.inputs {
 			if i < len(state) {
-				copy(m.value(input), m.value(state[i]))
+				m.move(input, state[i])
 			} else {
-				copy(m.value(input), m.value(feeds[(i-len(state))*trips+trip]))
+				m.move(input, feeds[(i-len(state))*trips+trip])
 			}
 		}
 		m.run(&l.body)
 		for i, o := range l.body.outputs {
-			copy(m.value(l.state[i]), m.value(o))
+			m.move(l.state[i], o)
 		}
 		state = l.state
 	}

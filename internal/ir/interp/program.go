@@ -1,6 +1,10 @@
 package interp
 
-import "adit/internal/ir"
+import (
+	"slices"
+
+	"adit/internal/ir"
+)
 
 // A Program is a graph laid out for a fixed number of lanes. It is a small fraction of the graph's size and does not
 // keep the graph alive. Any number of machines can share it.
@@ -17,15 +21,16 @@ type span struct{ start, end uint32 }
 // A routine is a graph or the body of a loop.
 type routine struct {
 	steps           []step
-	args            []span // of each step in turn
-	loops           []loop // likewise
+	args            []span       // of each step in turn
+	loops           []loop       // likewise
+	scalars         []scalarStep // likewise
 	inputs, outputs []span
 }
 
 type step struct {
-	node *ir.Node // without its arguments, so that equal operations share one
+	node *ir.Node // without its arguments, so that equal operations share one; nil for a run of scalar steps
 	dst  span
-	args int
+	args int // or the length of that run
 }
 
 type loop struct {
@@ -74,7 +79,7 @@ func (l layout) reserve(t ir.Type) span {
 
 func (l layout) routine(f *ir.Func) routine {
 	values, uses := make([]span, len(f.Nodes)), f.Uses()
-	r := emptyRoutine(f)
+	var r routine
 	states := map[ir.Value][]span{}
 	var free [3][]span // by elements
 	for v := range f.Nodes {
@@ -98,9 +103,8 @@ func (l layout) routine(f *ir.Func) routine {
 		if !runs(n) {
 			continue
 		}
-		r.steps = append(r.steps, step{l.operation(n), values[v], len(n.Args)})
+		l.addStep(&r, n, values[v], values)
 		for _, a := range n.Args {
-			r.args = append(r.args, values[a])
 			if uses[a]--; uses[a] == 0 && runs(&f.Nodes[a]) {
 				spare := &free[elements(f.Nodes[a].Type)]
 				*spare = append(*spare, values[a])
@@ -113,18 +117,25 @@ func (l layout) routine(f *ir.Func) routine {
 	for _, v := range f.Outputs {
 		r.outputs = append(r.outputs, values[v])
 	}
+	// Growing by appending left up to a quarter spare.
+	r.steps, r.args, r.scalars = slices.Clone(r.steps), slices.Clone(r.args), slices.Clone(r.scalars)
 	return r
 }
 
-// emptyRoutine has just the room that f's steps need.
-func emptyRoutine(f *ir.Func) routine {
-	steps, args := 0, 0
-	for v := range f.Nodes {
-		if n := &f.Nodes[v]; runs(n) {
-			steps, args = steps+1, args+len(n.Args)
+func (l layout) addStep(r *routine, n *ir.Node, dst span, values []span) {
+	if l.lanes > 1 || !isScalar(n) {
+		r.steps = append(r.steps, step{l.operation(n), dst, len(n.Args)})
+		for _, a := range n.Args {
+			r.args = append(r.args, values[a])
 		}
+		return
 	}
-	return routine{steps: make([]step, 0, steps), args: make([]span, 0, args)}
+	if len(r.steps) == 0 || r.steps[len(r.steps)-1].node != nil {
+		r.steps = append(r.steps, step{})
+	}
+	r.steps[len(r.steps)-1].args++
+	a, b := values[n.Args[0]], values[n.Args[len(n.Args)-1]]
+	r.scalars = append(r.scalars, scalarStep{n.Op, uint8(n.Imm), uint8(n.Type.Bits()), dst.start, a.start, b.start})
 }
 
 func (l layout) loop(body *ir.Func) loop {

@@ -6,9 +6,26 @@ import (
 	"testing"
 
 	"adit/internal/ir"
+	"adit/internal/ir/interp"
 	"adit/internal/ir/irtest"
 	"adit/internal/ir/opt"
 )
+
+func TestOneLaneIsInterpretedAsManyAre(t *testing.T) {
+	for seed := range uint64(400) {
+		f := irtest.Random(seed, 4)
+		inputs, m := irtest.Inputs(f, seed), interp.New(f, 1)
+		for i, input := range inputs {
+			copy(m.Input(i), input)
+		}
+		m.Run()
+		for i, want := range irtest.Run(f, inputs) {
+			if got := m.Output(i); got[0] != want[0] {
+				t.Fatalf("seed %d, output %d: got %#x, want %#x", seed, i, got[0], want[0])
+			}
+		}
+	}
+}
 
 func TestPassesKeepTheMeaningOfRandomPrograms(t *testing.T) {
 	policies := []opt.LoopPolicy{{Peel: 1}, {Peel: 0.05}, {Body: 150, Peel: 0.3, Job: 1}, {Unroll: 1 << 20}}
