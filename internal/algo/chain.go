@@ -31,6 +31,7 @@ type Run struct {
 	Fork       *Fork // the fork that follows, if any
 	Last       bool  // the chain ends here
 	Spread     bool  // rows lie across lanes: see ir.Row
+	LookupGap  int   // see ir.NewThinScratch
 }
 
 // Graph records a run, with 32-bit little-endian words for all of its inputs and outputs.
@@ -42,6 +43,7 @@ func (a *Algorithm) Graph(run Run) *ir.Func {
 	if run.Spread {
 		b = ir.NewSpreadBuilder()
 	}
+	b.LookupGap = run.LookupGap
 	words := ir.Inputs[ir.U32](b, a.HeaderWords(), ir.PerJob)
 	words[a.NonceWord()] = ir.Inputs[ir.U32](b, 1, ir.PerNonce)[0]
 	header := ir.Regroup[ir.Byte](words...)[a.lead():][:a.HeaderSize:a.HeaderSize]

@@ -35,11 +35,11 @@ func TestFormsWithAParameterGiveTheKnownHashes(t *testing.T) {
 
 func TestBadParametersAreRefused(t *testing.T) {
 	for name, want := range map[string]string{
-		"scrypt:":             "a factor from 0 to 15",
-		"scrypt:-1":           "a factor from 0 to 15",
-		"scrypt:1024":         "past the limit of 15, at which each hash takes 8 MiB",
-		"scrypt-jane:16":      "past the limit",
-		"scrypt-jane:1,16,30": "past the limit",
+		"scrypt:":             "a factor from 0 to 22",
+		"scrypt:-1":           "a factor from 0 to 22",
+		"scrypt:1024":         "past the limit of 22, at which each hash takes 1024 MiB",
+		"scrypt-jane:23":      "past the limit",
+		"scrypt-jane:1,23,30": "past the limit",
 		"scrypt-jane:1,5,4":   "MIN no more than MAX",
 		"scrypt-jane:1,2":     "START,MIN,MAX",
 		"scrypt-jane:btc":     "one of yac, ",

@@ -10,9 +10,9 @@ import (
 	"adit/internal/hash"
 )
 
-// maxFactor bounds the memory and the time of a hash, whatever a user or a job asks for. A factor F stands for
-// N = 2^(F+1) cells of 128 bytes, and every device keeps many hashes under way.
-const maxFactor = 15
+// maxFactor bounds the memory and the time of checking a share, whatever a user or a job asks for. A factor F stands
+// for N = 2^(F+1) cells of 128 bytes.
+const maxFactor = 22
 
 // scryptForms has a form of scrypt with r = p = 1 for each factor.
 type scryptForms [maxFactor + 1]*Algorithm

@@ -1,6 +1,7 @@
 package hash
 
 import (
+	"math/bits"
 	"slices"
 
 	"adit/internal/ir"
@@ -42,24 +43,46 @@ func salsaDoubleRound(x []ir.U32) {
 	}
 }
 
-// ROMix is scryptROMix of RFC 7914, section 5, with n cells of the message's size.
+// ROMix is scryptROMix of RFC 7914, section 5, with n cells of the message's size. With a lookup gap it keeps only the
+// first cell of each gap, and mixes its way from there to the one that it needs.
 func ROMix(n int, core Core) Func {
 	return func(b *ir.Builder, message []ir.Byte) []ir.Byte {
 		x := ir.Regroup[ir.U32](message...)
 		size := len(x)
-		v := ir.NewScratch[ir.Block](b, n, size/4)
-		x = ir.Repeat(n, append(x, ir.Const[uint32](b, 0)), func(_ ir.Trip, state []ir.U32) []ir.U32 {
+		v, gap := ir.NewThinScratch[ir.Block](b, n, size/4)
+		x = ir.Repeat(n/gap, append(x, ir.Const[uint32](b, 0)), func(_ ir.Trip, state []ir.U32) []ir.U32 {
 			x, i := state[:size], state[size]
 			v.Store(i, ir.Regroup[ir.Block](x...))
-			return append(blockMix(x, core), i.Add(i.Const(1)))
+			return append(iterate(gap, x, func(x []ir.U32) []ir.U32 { return blockMix(x, core) }), i.Add(i.Const(1)))
 		})
 		x = ir.Repeat(n, x[:size], func(_ ir.Trip, x []ir.U32) []ir.U32 {
 			j := x[size-16].And(x[0].Const(uint32(n - 1)))
-			return blockMix(xorEach(x, ir.Regroup[ir.U32](v.Load(j)...)), core)
+			kept := ir.Regroup[ir.U32](v.Load(j.Shr(bits.TrailingZeros(uint(gap))))...)
+			return blockMix(xorEach(x, blockMixUpTo(gap-1, j.And(j.Const(uint32(gap-1))), kept, core)), core)
 		})
 		v.Release()
 		return ir.Regroup[ir.Byte](x...)
 	}
+}
+
+// blockMixUpTo mixes x so many times. All lanes take the most steps, and keep the results of only their own.
+func blockMixUpTo(most int, times ir.U32, x []ir.U32, core Core) []ir.U32 {
+	return iterate(most, append(x, times), func(state []ir.U32) []ir.U32 {
+		x, left := state[:len(x)], state[len(x)].Sub(times.Const(1))
+		mixed, done := blockMix(x, core), bitMask(left, 31)
+		return append(tabulate(len(x), func(i int) ir.U32 { return choose(done, x[i], mixed[i]) }), left)
+	})[:len(x)]
+}
+
+// iterate applies a step n times, in a loop if that is more than once.
+func iterate(n int, x []ir.U32, step func([]ir.U32) []ir.U32) []ir.U32 {
+	switch n {
+	case 0:
+		return x
+	case 1:
+		return step(x)
+	}
+	return ir.Repeat(n, x, func(_ ir.Trip, x []ir.U32) []ir.U32 { return step(x) })
 }
 
 // blockMix is scryptBlockMix, section 4.

@@ -3,6 +3,8 @@ package ir
 // A Builder records a graph just as it is written: it folds, shares and drops nothing. Misuse is a bug in a hash's
 // definition, so it panics.
 type Builder struct {
+	LookupGap int // a power of two, if set: see NewThinScratch
+
 	f       *Func // where nodes go now: the graph, or the body of the open loop
 	loop    *openLoop
 	scratch *contents // of the scratch in use, if any

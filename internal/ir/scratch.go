@@ -5,6 +5,8 @@ type Memory struct {
 	Cells uint32
 	Width uint16 // elements in a cell
 	Type  Type   // of an element
+	// Gap is set if the graph can make cells again. It then keeps one in so many, which is what Cells counts.
+	Gap uint8
 }
 
 // Bytes is the size of the memory.
@@ -34,7 +36,17 @@ func (contents) irType() Type { return TypeScratch }
 
 // NewScratch records memory whose cells hold rubbish until they are stored to. A graph has one scratch at a time.
 func NewScratch[V Var](b *Builder, cells, width int) Scratch[V] {
-	memory := Memory{uint32(cells), uint16(width), typeOf[V]()}
+	return newScratch[V](b, Memory{Cells: uint32(cells), Width: uint16(width), Type: typeOf[V]()})
+}
+
+// NewThinScratch is NewScratch for a definition that can make a cell again from an earlier one. It has room for one
+// cell in each gap, which the device chooses.
+func NewThinScratch[V Var](b *Builder, cells, width int) (s Scratch[V], gap int) {
+	gap = max(b.LookupGap, 1)
+	return newScratch[V](b, Memory{uint32(cells / gap), uint16(width), typeOf[V](), uint8(gap)}), gap
+}
+
+func newScratch[V Var](b *Builder, memory Memory) Scratch[V] {
 	first := record[contents](b, Node{Op: OpScratch, Memory: memory})
 	b.scratch = &first
 	return Scratch[V]{memory, &first}

@@ -51,7 +51,7 @@ func launch(k *ptx.Kernel, header []byte, first uint32, tile []uint32) error {
 	ctx, openErr := cudatest.NewCard(75, k.SharedBytes).Open()
 	function, loadErr := ctx.Load(k.Text, ptx.Entry, k.Threads, k.SharedBytes)
 	memory, allocateErr := ctx.Allocate(len(k.Tables) + 1 + len(tile))
-	scratch, scratchErr := ctx.Allocate(1 + k.Threads*int(k.ScratchBytes/4))
+	scratch, scratchErr := ctx.Allocate(1 + k.Threads*int(k.Scratch.Bytes()/4))
 	stream, streamErr := ctx.NewStream()
 	if err := cmp.Or(openErr, loadErr, allocateErr, scratchErr, streamErr); err != nil {
 		return err

@@ -41,7 +41,7 @@ func writeKernel(k *Kernel, body *ir.Func, exit Exit, t Target) (*Kernel, error)
 		return nil, err
 	}
 	residentBlocks := 1
-	if k.ScratchBytes > 0 {
+	if k.Scratch.Bytes() > 0 {
 		residentBlocks = residentThreads / k.Threads
 	}
 	f.copyTables()

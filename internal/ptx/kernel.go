@@ -16,12 +16,12 @@ const MaxArms = 4
 
 // A Kernel is a PTX module and what the host needs to launch it. Any grid size works.
 type Kernel struct {
-	Text         string
-	Threads      int      // in a block
-	SharedBytes  int      // dynamic shared memory for a block
-	Tables       []uint32 // to be kept in device memory, at Arguments.Tables
-	ScratchBytes uint64   // of global memory for each thread of the grid, at Arguments.Scratch
-	Lanes        int      // threads that work on one nonce
+	Text        string
+	Threads     int       // in a block
+	SharedBytes int       // dynamic shared memory for a block
+	Tables      []uint32  // to be kept in device memory, at Arguments.Tables
+	Scratch     ir.Memory // the global memory of each thread of the grid, if any, at Arguments.Scratch
+	Lanes       int       // threads that work on one nonce
 
 	job      *ir.Func
 	jobWords []jobWord

@@ -7,8 +7,8 @@ import (
 	"adit/internal/ir"
 )
 
-// globalThreads is a small block, so that the grid can shrink finely to fit the card's memory.
-const globalThreads = 2 * ir.WarpLanes
+// ScratchThreads is a small block, so that the grid can shrink finely to fit the card's memory.
+const ScratchThreads = 2 * ir.WarpLanes
 
 // A globalScratch keeps each warp's memory in one piece, ordered by cell, then lane, then element.
 //
@@ -36,7 +36,7 @@ func (f *frame) newGlobalScratch(m ir.Memory) (*globalScratch, error) {
 		return nil, errors.New("a scratch in global memory needs cells whose width divides a warp")
 	}
 	k, p, s := f.kernel, f.prologue, &globalScratch{memory: m}
-	k.Threads, k.ScratchBytes = globalThreads, m.Bytes()
+	k.Threads, k.Scratch = ScratchThreads, m
 	thread, lane, size := p.op("mov.u32", "%tid.x"), p.op("mov.u32", "%laneid"), number(m.Type.Size())
 	firstOfWarp := p.op("sub.u32", thread, lane)
 

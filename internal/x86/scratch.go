@@ -6,8 +6,11 @@ import (
 	"adit/internal/x86/execmem"
 )
 
-// maxBanks is the most scratch memory that a thread can have: all that a displacement reaches.
-const maxBanks = 1<<31 + 1<<20
+// MaxScratch is the most memory that the nonces of a thread can have: all that a displacement reaches.
+const MaxScratch = 1 << 31
+
+// maxBanks allows for the padding of their banks.
+const maxBanks = MaxScratch + 1<<20
 
 // A Scratch is memory that holds nothing between runs. The runners of one thread share one, so that it stays in
 // the cache. Its zero value is ready for use.

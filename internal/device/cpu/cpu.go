@@ -50,9 +50,9 @@ func (p *processor) Load(a *algo.Algorithm) (device.Searcher, error) {
 		return device.Solving(solver), nil
 	}
 	defer limitHeap()()
-	lib, err := newLibrary(a, p.path, false)
+	lib, err := newLibrary(a, p.path, p.threads, false)
 	if err != nil {
 		return nil, err
 	}
-	return newSearcher(lib, p.threads), nil
+	return newSearcher(lib), nil
 }

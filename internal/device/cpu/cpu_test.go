@@ -153,7 +153,7 @@ func TestProfileCountsTheNoncesOfEachPart(t *testing.T) {
 
 func TestNewOrdersNeedNoCompiling(t *testing.T) {
 	a := devicetest.Algorithm(t, "timetravel")
-	lib, err := newLibrary(a, Interpreter, false)
+	lib, err := newLibrary(a, Interpreter, 1, false)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -3,6 +3,7 @@ package cpu
 import (
 	"encoding/binary"
 	"fmt"
+	"runtime"
 	"slices"
 	"sync"
 
@@ -25,7 +26,7 @@ func NewHasher(a *algo.Algorithm, limit Path) (*Hasher, error) {
 	if path == Interpreter {
 		return nil, fmt.Errorf("%s cannot be compiled for the %s", a.Name, description)
 	}
-	lib, err := newLibrary(a, path, true)
+	lib, err := newLibrary(a, path, runtime.GOMAXPROCS(0), true)
 	if err != nil {
 		return nil, err
 	}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"sync"
+	"time"
 
 	"adit/internal/algo"
 	"adit/internal/ir"
@@ -17,9 +18,13 @@ type library struct {
 	// ownHeaders makes each lane bring a header of its own and leave a whole digest, to check shares, not find them.
 	ownHeaders bool
 
-	mu     sync.Mutex
-	runs   map[string]*compiledRun
-	memory uint64 // the most scratch that a run needs for a nonce
+	spare uint64 // bytes of memory for all threads
+
+	mu      sync.Mutex
+	threads int // that it has memory for
+	latency time.Duration
+	runs    map[string]*compiledRun
+	memory  uint64 // the most scratch that a run needs for a nonce
 }
 
 type compiledRun struct {
@@ -30,8 +35,12 @@ type compiledRun struct {
 	digestWords     int // outputs that come before the arm
 }
 
-func newLibrary(a *algo.Algorithm, path Path, ownHeaders bool) (*library, error) {
-	l := &library{algorithm: a, path: path, ownHeaders: ownHeaders, runs: map[string]*compiledRun{}}
+func newLibrary(a *algo.Algorithm, path Path, threads int, ownHeaders bool) (*library, error) {
+	spare, err := spareMemory()
+	if err != nil {
+		return nil, err
+	}
+	l := &library{algorithm: a, path: path, ownHeaders: ownHeaders, spare: spare, threads: threads, runs: map[string]*compiledRun{}}
 	if err := l.prepare(); err != nil {
 		l.close()
 		return nil, fmt.Errorf("compiling %s for the CPU: %w", a.Name, err)
@@ -67,6 +76,12 @@ func (l *library) compile(run algo.Run) (*compiledRun, error) {
 		return compiled, nil
 	}
 	graph, carried := l.algorithm.Graph(run), 1
+	if run.LookupGap = l.lookupGap(graph); run.LookupGap > 1 {
+		graph = l.algorithm.Graph(run)
+	}
+	if err := l.fitThreads(graph); err != nil {
+		return nil, err
+	}
 	if l.ownHeaders {
 		carried += l.algorithm.HeaderWords()
 		graph = withAllInputsPerNonce(graph)
@@ -94,11 +109,11 @@ func withAllInputsPerNonce(f *ir.Func) *ir.Func {
 // granule is how many nonces a thread takes at a time. Where memory makes a hash slow, a whole batch would keep a new
 // job waiting.
 func (l *library) granule() uint32 {
-	const slowMemory, few = 256 << 10, 16
+	const slowMemory = 256 << 10
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.memory >= slowMemory {
-		return few
+		return fewLanes
 	}
 	return batchLanes
 }

@@ -36,11 +36,3 @@ func (p Path) compile(graph *ir.Func) (program, error) {
 type generated struct{ *x86.Program }
 
 func (g generated) newRunner(scratch *x86.Scratch) (runner, error) { return g.NewRunner(scratch) }
-
-// memoryOf is the bytes of scratch memory that a graph needs for each nonce.
-func memoryOf(graph *ir.Func) (bytes uint64) {
-	for _, m := range graph.Memories() {
-		bytes += m.Bytes()
-	}
-	return bytes
-}

@@ -27,7 +27,8 @@ type task struct {
 	done  chan error
 }
 
-func newSearcher(l *library, threads int) *searcher {
+func newSearcher(l *library) *searcher {
+	threads := l.threads
 	// With one range more than there are workers, the first to finish finds the next waiting.
 	s := &searcher{library: l, threads: threads, tasks: make([]task, threads+1), queue: make(chan *task, threads+1)}
 	for i := range s.tasks {
@@ -50,7 +51,7 @@ func (s *searcher) work() {
 }
 
 func (s *searcher) Shape() device.Shape {
-	return device.Shape{Depth: len(s.tasks), Granule: s.library.granule()}
+	return device.Shape{Depth: len(s.tasks), Granule: s.library.granule(), Latency: s.library.latency}
 }
 
 // check refuses a range that the searcher cannot take at any time.

@@ -140,13 +140,24 @@ func TestASmallCardTakesARangeInBatches(t *testing.T) {
 func TestScratchFitsTheCardOrSaysWhatItNeeds(t *testing.T) {
 	t.Parallel()
 	a, card := devicetest.Algorithm(t, "scrypt"), emulated(2)
-	card.MemoryBytes = 32 << 20 // two streams of one block, at 128 KiB a thread
+	card.MemoryBytes = 2 << 20 // two streams of one block, at a gap that leaves 8 of a thread's 128 KiB
 	if granule := devicetest.Searcher(t, gpu.New(0, card), a).Shape().Granule; granule != 64 {
 		t.Errorf("a batch of %d", granule)
 	}
-	card.MemoryBytes = 16 << 20
-	if _, err := gpu.New(0, card).Load(a); err == nil || !strings.Contains(err.Error(), "needs 16 MiB") {
+	card.MemoryBytes = 1 << 30
+	if _, err := gpu.New(0, card).Load(devicetest.Algorithm(t, "scrypt:21")); err == nil || !strings.Contains(err.Error(), "needs 4096 MiB") {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestEveryLookupGapGivesTheSameHashes(t *testing.T) {
+	t.Parallel()
+	a := devicetest.Algorithm(t, "scrypt-jane:6")
+	for i, kibibytes := range []uint64{1600, 800, 400, 200} {
+		card := cudatest.NewCard(models[i].sm, 20<<10) // too little shared memory for a warp's cells
+		card.MemoryBytes = kibibytes << 10
+		expectAsOnTheCPU(t, devicetest.Searcher(t, gpu.New(0, card), a), a, a.BenchHeader(), 20)
+		t.Run("ptxas", func(t *testing.T) { assemble(t, card) })
 	}
 }
 

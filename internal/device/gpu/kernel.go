@@ -7,6 +7,7 @@ import (
 
 	"adit/internal/algo"
 	"adit/internal/cuda"
+	"adit/internal/ir"
 	"adit/internal/ptx"
 )
 
@@ -15,6 +16,7 @@ type kernel struct {
 	function     cuda.Function
 	blocks       int // enough to fill the card once; each block then loops
 	tables       cuda.Address
+	scratch      ir.Memory
 	perBlock     int    // nonces
 	scratchBytes uint64 // for a block
 	algorithm    *algo.Algorithm
@@ -30,8 +32,8 @@ func loadKernel(ctx cuda.Context, a *algo.Algorithm, compiled *ptx.Kernel, multi
 	if function.ResidentBlocks == 0 {
 		return nil, errors.New("a kernel's block does not fit on the card")
 	}
-	k := &kernel{function: function, blocks: function.ResidentBlocks * multiprocessors, algorithm: a, binder: compiled.NewBinder()}
-	k.perBlock, k.scratchBytes = compiled.Threads/compiled.Lanes, uint64(compiled.Threads)*compiled.ScratchBytes
+	k := &kernel{function: function, blocks: function.ResidentBlocks * multiprocessors, algorithm: a, binder: compiled.NewBinder(), scratch: compiled.Scratch}
+	k.perBlock, k.scratchBytes = compiled.Threads/compiled.Lanes, uint64(compiled.Threads)*compiled.Scratch.Bytes()
 	if len(compiled.Tables) == 0 {
 		return k, nil
 	}

@@ -102,17 +102,20 @@ func (p *planner) unitFor(run algo.Run) *unit {
 func (p *planner) compileAll() map[*unit]func() (*ptx.Kernel, error) {
 	compiled := map[*unit]func() (*ptx.Kernel, error){}
 	for _, u := range p.units {
-		compiled[u] = sync.OnceValues(func() (*ptx.Kernel, error) {
-			run := u.Run
-			graph := p.algorithm.Graph(run)
-			if run.Spread = p.target.PrefersSpread(graph); run.Spread {
-				graph = p.algorithm.Graph(run)
-			}
-			return ptx.Compile(graph, u.exit(), p.target)
-		})
+		compiled[u] = sync.OnceValues(func() (*ptx.Kernel, error) { return p.compile(u, 1) })
 		go compiled[u]() //nolint:errcheck // the error comes again with the kernel
 	}
 	return compiled
+}
+
+func (p *planner) compile(u *unit, lookupGap int) (*ptx.Kernel, error) {
+	run := u.Run
+	run.LookupGap = lookupGap
+	graph := p.algorithm.Graph(run)
+	if run.Spread = p.target.PrefersSpread(graph); run.Spread {
+		graph = p.algorithm.Graph(run)
+	}
+	return ptx.Compile(graph, u.exit(), p.target)
 }
 
 // An outlet is where a stretch of stages ends: in a fork's queues, or among the candidates.

@@ -19,7 +19,7 @@ type searcher struct {
 	ctx        cuda.Context
 	planner    *planner
 	kernels    map[*unit]*kernel
-	granule    int
+	shape      device.Shape
 	queueBytes int
 	dataset    dataset
 	idle       []*slot
@@ -28,6 +28,10 @@ type searcher struct {
 
 func (s *searcher) prepare(compiled map[*unit]func() (*ptx.Kernel, error), card cuda.Properties) error {
 	s.queueBytes = int(min(card.MemoryBytes/16, maxQueueBytes))
+	room, err := s.scratchRoom(card)
+	if err != nil {
+		return err
+	}
 	var loading errgroup.Group
 	var mu sync.Mutex
 	for u, wait := range compiled {
@@ -35,6 +39,11 @@ func (s *searcher) prepare(compiled map[*unit]func() (*ptx.Kernel, error), card 
 			text, err := wait()
 			if err != nil {
 				return err
+			}
+			if gap := room.LookupGap(text.Scratch); gap > 1 {
+				if text, err = s.planner.compile(u, gap); err != nil {
+					return err
+				}
 			}
 			k, err := loadKernel(s.ctx, s.planner.algorithm, text, card.Multiprocessors)
 			mu.Lock()
@@ -46,17 +55,20 @@ func (s *searcher) prepare(compiled map[*unit]func() (*ptx.Kernel, error), card 
 	if err := loading.Wait(); err != nil {
 		return err
 	}
-	return s.makeSlots()
+	return s.makeSlots(room.Bytes)
 }
 
-// makeSlots shares out the card's free memory, less a tenth for the desktop and for other programs.
-func (s *searcher) makeSlots() error {
+// scratchRoom is one slot's share of the card's free memory, less a tenth for the desktop and for other programs.
+func (s *searcher) scratchRoom(card cuda.Properties) (device.Room, error) {
+	const busyThreads = 256 // keep a multiprocessor's ALU at work
 	free, err := s.ctx.FreeBytes()
-	if err != nil {
-		return err
-	}
-	room, scratchBytes := free/10*9/depth, uint64(0)
-	room -= min(room, uint64(s.queueBytes))
+	bytes := free / 10 * 9 / depth
+	bytes -= min(bytes, uint64(s.queueBytes))
+	return device.Room{Bytes: bytes, Least: ptx.ScratchThreads, Most: uint64(card.Multiprocessors) * busyThreads / depth}, err
+}
+
+func (s *searcher) makeSlots(room uint64) (err error) {
+	var scratchBytes uint64
 	pacesetter := s.kernels[s.planner.units[0]]
 	for _, k := range s.kernels {
 		needed, err := k.fitScratch(room)
@@ -67,7 +79,7 @@ func (s *searcher) makeSlots() error {
 			pacesetter, scratchBytes = k, needed
 		}
 	}
-	s.granule = pacesetter.blocks * pacesetter.perBlock
+	s.shape = device.Shape{Depth: depth, Granule: uint32(pacesetter.blocks * pacesetter.perBlock), Latency: device.Latency(pacesetter.scratch)}
 	for range depth {
 		next := &slot{searcher: s}
 		if next.stream, err = s.ctx.NewStream(); err != nil {
@@ -81,9 +93,7 @@ func (s *searcher) makeSlots() error {
 	return nil
 }
 
-func (s *searcher) Shape() device.Shape {
-	return device.Shape{Depth: depth, Granule: uint32(s.granule)}
-}
+func (s *searcher) Shape() device.Shape { return s.shape }
 
 func (s *searcher) Start(r device.Range) error {
 	next := s.idle[0]

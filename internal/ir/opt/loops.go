@@ -238,7 +238,7 @@ func (s *shaper) roll(trips, copies int, classes []ir.Class) {
 
 	state, table := slices.Clone(s.State), make([][]ir.Value, len(borrowed))
 	hoisted := withOutputs(whole.Body, slices.Concat(borrowed, pick(whole.Body.Outputs, uniform)))
-	for trip := range trips {
+	for trip := 0; trip < trips && len(hoisted.Outputs) > 0; trip++ { // a loop with none may have millions of trips
 		row := s.Inline(hoisted, inputsOfTrip(whole, state, trip))
 		for i := range table {
 			table[i] = append(table[i], row[i])

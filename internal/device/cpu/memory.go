@@ -1,0 +1,61 @@
+package cpu
+
+import (
+	"fmt"
+
+	"github.com/KimMachineGun/automemlimit/memlimit"
+	"github.com/shirou/gopsutil/v4/mem"
+
+	"adit/internal/device"
+	"adit/internal/ir"
+	"adit/internal/x86"
+)
+
+// fewLanes is how many nonces a thread takes at a time where each needs much memory.
+const fewLanes = 16
+
+// spareMemory is what scratch may take of the machine's memory, or of a container's. The system would promise more,
+// and then kill the process. The rest is for other programs and for checking shares.
+var spareMemory = func() (uint64, error) {
+	machine, err := mem.VirtualMemory()
+	if err != nil {
+		return 0, fmt.Errorf("asking for free memory: %w", err)
+	}
+	free := machine.Available
+	if limit, err := memlimit.FromCgroup(); err == nil {
+		free = min(free, limit)
+	}
+	return free / 3 * 2, nil
+}
+
+// lookupGap suits a graph's scratch to the memory that the threads can have.
+func (l *library) lookupGap(graph *ir.Func) int {
+	gap := 1
+	for _, m := range graph.Memories() {
+		threads := uint64(l.threads)
+		all := device.Room{Bytes: min(l.spare, threads*x86.MaxScratch), Least: fewLanes, Most: threads * fewLanes}
+		one := device.Room{Bytes: x86.MaxScratch, Least: fewLanes, Most: fewLanes}
+		gap = max(gap, all.LookupGap(m), one.LookupGap(m))
+	}
+	return gap
+}
+
+// fitThreads leaves out the threads that there is no memory for.
+func (l *library) fitThreads(graph *ir.Func) error {
+	for _, m := range graph.Memories() {
+		needed := fewLanes * m.Bytes()
+		if needed > l.spare {
+			return fmt.Errorf("a thread needs %d MiB of memory, and %d MiB can be had", needed>>20, l.spare>>20)
+		}
+		l.threads, l.latency = int(min(uint64(l.threads), l.spare/needed)), max(l.latency, device.Latency(m))
+	}
+	return nil
+}
+
+// memoryOf is the bytes of scratch memory that a graph needs for each nonce.
+func memoryOf(graph *ir.Func) (bytes uint64) {
+	for _, m := range graph.Memories() {
+		bytes += m.Bytes()
+	}
+	return bytes
+}

@@ -1,0 +1,46 @@
+package cpu
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"adit/internal/device"
+	"adit/internal/device/devicetest"
+)
+
+func withSpareMemory(t *testing.T, bytes uint64) {
+	before := spareMemory
+	t.Cleanup(func() { spareMemory = before })
+	spareMemory = func() (uint64, error) { return bytes, nil }
+}
+
+// A thread of scrypt takes 2 MiB with no gap.
+func TestLittleMemoryMeansAGapAndThenFewerThreads(t *testing.T) {
+	a := devicetest.Algorithm(t, "scrypt")
+	r := device.Range{Header: a.BenchHeader(), Limit: 1 << 31, Count: 20}
+	want := devicetest.Hash(a, r)
+	for i, c := range []struct {
+		spareKiB, cellsKiB uint64
+		threads            int
+	}{{4096, 128, 2}, {2048, 64, 2}, {512, 16, 2}, {128, 8, 1}} {
+		withSpareMemory(t, c.spareKiB<<10)
+		path := Paths()[(len(Paths())-1+i)%len(Paths())]
+		s := devicetest.Searcher(t, NewCapped(2, path), a)
+		if l := s.(*searcher).library; l.memory != c.cellsKiB<<10 || l.threads != c.threads {
+			t.Errorf("in %d KiB: %d threads, and %d bytes a nonce", c.spareKiB, l.threads, l.memory)
+		}
+		if got := search(t, s, r, nil); !slices.Equal(got, want) {
+			t.Errorf("in %d KiB, on %v: got %v, want %v", c.spareKiB, path, got, want)
+		}
+	}
+}
+
+func TestTooLittleMemoryIsRefusedWithTheAmount(t *testing.T) {
+	withSpareMemory(t, 20<<20)
+	for name, want := range map[string]string{"scrypt:21": "needs 512 MiB", "cryptonight": "needs 32 MiB"} {
+		if _, err := New(1).Load(devicetest.Algorithm(t, name)); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v, want %s", name, err, want)
+		}
+	}
+}
