@@ -57,12 +57,12 @@ func luffaPermute(a []ir.U32, j int) []ir.U32 {
 	})
 }
 
-// luffaSubCrumb is the S-box, by the specification's circuit.
+// luffaSubCrumb is the S-box, in the six three-input gates that an exhaustive search found to be the fewest.
 func luffaSubCrumb(a0, a1, a2, a3 *ir.U32) {
-	p, q, r := a0.Or(*a1).Xor(*a3), a2.Xor(*a3), a3.And(*a0)
-	s, t := a1.Not().Xor(r), r.Xor(q)
-	u, v := q.And(p).Xor(s), s.Or(t)
-	*a0, *a1, *a2, *a3 = a0.Xor(v), v.Xor(p.Not()), u.And(v), t.Xor(u)
+	p, q := a0.Or(*a3).Xor(*a2), a0.Or(*a1).Xor(*a3)
+	y3 := q.Not().And(p).Xor(a1.Not())
+	y0 := y3.Or(p).Xor(y3.And(*a0))
+	*a0, *a1, *a2, *a3 = y0, a0.Xor(q, y0).Not(), a0.Xor(p, y3), y3
 }
 
 // luffaConstant is output n of lane j's generator: a shift register whose halves swap after each step.
