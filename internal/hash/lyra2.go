@@ -69,38 +69,38 @@ type lyra2Sponge struct {
 	b      *ir.Builder
 	state  []lyra2Row
 	matrix ir.Scratch[ir.U64]
+	// previous has the cells of the row that was written last, which the next is made from.
+	previous [][]lyra2Row
 }
 
 func (s *lyra2Sponge) setUp() {
 	last := s.size - 1
 	first, second := ir.Const[uint32](s.b, 0), ir.Const[uint32](s.b, 1)
+	s.previous = make([][]lyra2Row, s.size)
 	for c := range s.size {
-		s.store(first, last-c, s.state[:3])
+		s.previous[last-c] = s.store(first, last-c, slices.Clone(s.state[:3]))
 		s.round()
 	}
-	for c := range s.size {
-		cell := s.load(first, c)
+	for c, cell := range slices.Clone(s.previous) {
 		s.absorb(cell)
 		s.round()
-		s.store(second, last-c, xorEach(cell, s.state))
+		s.previous[last-c] = s.store(second, last-c, xorEach(cell, s.state))
 	}
 	s.repeat(s.size-2, nil, func(t ir.Trip, _ []ir.U64) {
-		previous := ir.TripConst(t, func(i int) uint32 { return uint32(i + 1) })
 		row := ir.TripConst(t, func(i int) uint32 { return uint32(i + 2) })
 		revisited := ir.TripConst(t, func(i int) uint32 { return [...]uint32{0, 1, 0, 3, 2, 1}[i] })
-		s.duplexRows(previous, revisited, func(c int, cell, old []lyra2Row) {
-			s.store(row, last-c, xorEach(cell, s.state))
-			s.store(revisited, c, xorEach(old, s.turned()))
+		s.duplexRow(revisited, func(c int, cell []lyra2Row) {
+			s.previous[last-c] = s.store(row, last-c, xorEach(cell, s.state))
 		})
 	})
 }
 
 // wander returns the row that it chose last.
 func (s *lyra2Sponge) wander() ir.U32 {
-	visits := []uint32{uint32(s.size - 1), 0}
+	visits := []uint32{0}
 	for i := range s.passes * s.size {
 		step := []int{s.size/2 - 1, -1}[i/s.size%2]
-		visits = append(visits, uint32(mod(int(visits[i+1])+step, s.size)))
+		visits = append(visits, uint32(mod(int(visits[i])+step, s.size)))
 	}
 	low := func(x ir.U64) ir.U32 { return ir.Regroup[ir.U32](x)[0] }
 	rowOf := func(x ir.U64) ir.U32 { return low(x).And(ir.Const(s.b, uint32(s.size-1))) }
@@ -110,11 +110,9 @@ func (s *lyra2Sponge) wander() ir.U32 {
 			*index = s.wordAt(low(*index))
 			*chosen = s.wordAt(low(*index))
 		}
-		previous := ir.TripConst(t, func(i int) uint32 { return visits[i] })
-		row := ir.TripConst(t, func(i int) uint32 { return visits[i+1] })
-		s.duplexRows(previous, rowOf(*chosen), func(c int, _, _ []lyra2Row) {
-			s.store(row, c, xorEach(s.load(row, c), s.state))
-			s.store(rowOf(*chosen), c, xorEach(s.load(rowOf(*chosen), c), s.turned())) // it may be that same row
+		row := ir.TripConst(t, func(i int) uint32 { return visits[i] })
+		s.duplexRow(rowOf(*chosen), func(c int, _ []lyra2Row) {
+			s.previous[c] = s.store(row, c, xorEach(s.load(row, c), s.state)) // it may be the chosen row
 		})
 	})
 	return rowOf(carried[0])
@@ -130,16 +128,20 @@ func (s *lyra2Sponge) wordAt(index ir.U32) ir.U64 {
 	return words[0]
 }
 
-// repeat loops over the state and over some more words, which the body changes in place.
+// repeat loops over the state, the previous row and some more words, which the body changes in place.
 func (s *lyra2Sponge) repeat(n int, more []ir.U64, body func(t ir.Trip, more []ir.U64)) []ir.U64 {
 	open := func(words []ir.U64) []ir.U64 {
-		s.state = s.rows(words[len(more):])
+		rows := s.rows(words[len(more):])
+		s.state, s.previous = rows[:4:4], slices.Collect(slices.Chunk(rows[4:], 3))
 		return words[:len(more):len(more)]
 	}
-	return open(ir.Repeat(n, slices.Concat(more, slices.Concat(s.state...)), func(t ir.Trip, words []ir.U64) []ir.U64 {
+	gather := func(more []ir.U64) []ir.U64 {
+		return slices.Concat(more, slices.Concat(slices.Concat(s.state, slices.Concat(s.previous...))...))
+	}
+	return open(ir.Repeat(n, gather(more), func(t ir.Trip, words []ir.U64) []ir.U64 {
 		more := open(words)
 		body(t, more)
-		return slices.Concat(more, slices.Concat(s.state...))
+		return gather(more)
 	}))
 }
 
@@ -155,24 +157,26 @@ func (s *lyra2Sponge) load(row ir.U32, column int) []lyra2Row {
 	return s.rows(s.matrix.Load(s.cell(row, column)))
 }
 
-func (s *lyra2Sponge) store(row ir.U32, column int, cell []lyra2Row) {
+func (s *lyra2Sponge) store(row ir.U32, column int, cell []lyra2Row) []lyra2Row {
 	s.matrix.Store(s.cell(row, column), slices.Concat(cell...))
+	return cell
 }
 
 func (s *lyra2Sponge) absorb(block []lyra2Row) { copy(s.state, xorEach(block, s.state)) }
 
-// duplexRows takes in the sum of two rows, column by column, with a round after each. It reads a column before the
-// last one is written, which never changes it, so that the sponge need not wait.
-func (s *lyra2Sponge) duplexRows(a, b ir.U32, write func(column int, x, y []lyra2Row)) {
-	nextX, nextY := s.load(a, 0), s.load(b, 0)
-	for c := range s.size {
-		x, y := nextX, nextY
+// duplexRow takes in the sum of the previous row and another, column by column, with a round after each, and changes
+// the other. It reads a column before the last one is written, which never changes it, so that the sponge need not wait.
+func (s *lyra2Sponge) duplexRow(other ir.U32, write func(column int, previous []lyra2Row)) {
+	next := s.load(other, 0)
+	for c, x := range slices.Clone(s.previous) {
+		y := next
 		if c+1 < s.size {
-			nextX, nextY = s.load(a, c+1), s.load(b, c+1)
+			next = s.load(other, c+1)
 		}
 		s.absorb(tabulate(3, func(i int) lyra2Row { return x[i].Add(y[i]) }))
 		s.round()
-		write(c, x, y)
+		s.store(other, c, xorEach(y, s.turned()))
+		write(c, x)
 	}
 }
 
