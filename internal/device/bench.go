@@ -13,7 +13,7 @@ const warmUp = 300 * time.Millisecond
 // Bench returns the searcher's hashes a second, measured over the given time after a warm-up. If ctx ends it early,
 // the error is the context's cause.
 func Bench(ctx context.Context, s Searcher, a *algo.Algorithm, duration time.Duration, fixedCount uint32) (float64, error) {
-	feed := &benchFeed{algorithm: a, header: a.BenchHeader(), warm: time.Now().Add(warmUp), duration: duration}
+	feed := &benchFeed{algorithm: a, header: a.BenchHeader(), warm: time.Now().Add(warmUp), duration: duration, depth: s.Shape().Depth}
 	if err := Search(ctx, s, feed, fixedCount); err != nil {
 		return 0, err
 	}
@@ -24,20 +24,25 @@ func Bench(ctx context.Context, s Searcher, a *algo.Algorithm, duration time.Dur
 }
 
 // benchFeed goes round the nonces of one header with a target of zero. It measures from the end of one range to the
-// end of another, so the queue is full at both moments.
+// end of another, so the queue is full at both moments. Ranges that run side by side may end together, so it takes in
+// whole queues of them.
 type benchFeed struct {
 	algorithm *algo.Algorithm
 	header    []byte
 	rest      Span
 	warm      time.Time
 	duration  time.Duration
+	depth     int
 
 	began   time.Time
 	elapsed time.Duration
 	hashes  uint64
+	ranges  int
 }
 
-func (f *benchFeed) measured() bool            { return f.elapsed > 0 && f.elapsed >= f.duration }
+func (f *benchFeed) measured() bool {
+	return f.elapsed > 0 && f.elapsed >= f.duration && f.ranges%f.depth == 0
+}
 func (f *benchFeed) Wait(context.Context) bool { return false }
 
 func (f *benchFeed) Next(size Size) (Range, bool) {
@@ -60,6 +65,7 @@ func (f *benchFeed) Done(r Range, result Result) error {
 	default:
 		f.elapsed = now.Sub(f.began)
 		f.hashes += uint64(result.Hashed)
+		f.ranges++
 	}
 	for nonce, solution := range result.All() {
 		if _, err := Rehash(f.algorithm, r, nonce, solution...); err != nil {

@@ -45,7 +45,10 @@ func (p *pace) size() Size {
 // observe takes the time that a range spent in the queue, and the nonces that were there when it joined. Their ratio
 // is the device's speed whether it runs its ranges in turn or side by side.
 func (p *pace) observe(nonces uint64, elapsed time.Duration) {
-	rate := float64(nonces) / max(elapsed, time.Microsecond).Seconds()
+	if elapsed <= 0 { // Windows' clock moves in steps of up to 16 ms, so this says only that the range was short
+		elapsed = queueTime / 2
+	}
+	rate := float64(nonces) / elapsed.Seconds()
 	if rate > 4*p.rate {
 		// The first ranges are so small that they measure mostly overhead, so each is far faster than the last.
 		p.rate = rate
