@@ -44,6 +44,10 @@ type api struct {
 	memsetD32Async     func(at Address, value uint32, words uintptr, s Stream) result
 	streamCreate       func(s *Stream, flags uint32) result
 	streamSynchronize  func(s Stream) result
+	eventCreate        func(event *uintptr, flags uint32) result
+	eventDestroy       func(event uintptr) result
+	eventRecord        func(event uintptr, s Stream) result
+	eventElapsedTime   func(milliseconds *float32, start, end uintptr) result
 	launchKernel       func(function uintptr, gridX, gridY, gridZ, blockX, blockY, blockZ, sharedBytes uint32, s Stream, parameters **byte, extra unsafe.Pointer) result
 }
 
@@ -56,11 +60,12 @@ const (
 	attributeMinor           = 76
 	attributeSharedOptIn     = 97
 
-	errorNotReady         = 600
-	inputPTX              = 1
-	functionDynamicShared = 8
-	contextBlockingSync   = 4 // sleep while waiting, where the default spins on a core
-	streamNonBlocking     = 1
+	errorNotReady          = 600
+	inputPTX               = 1
+	functionDynamicShared  = 8
+	functionSharedCarveout = 9
+	contextBlockingSync    = 4 // sleep while waiting, where the default spins on a core
+	streamNonBlocking      = 1
 )
 
 func loadAPI() (*api, error) {
@@ -104,6 +109,10 @@ func loadAPI() (*api, error) {
 		dynlib.Bind(library, &a.memsetD32Async, "cuMemsetD32Async"),
 		dynlib.Bind(library, &a.streamCreate, "cuStreamCreate"),
 		dynlib.Bind(library, &a.streamSynchronize, "cuStreamSynchronize"),
+		dynlib.Bind(library, &a.eventCreate, "cuEventCreate"),
+		dynlib.Bind(library, &a.eventDestroy, "cuEventDestroy_v2"),
+		dynlib.Bind(library, &a.eventRecord, "cuEventRecord"),
+		dynlib.Bind(library, &a.eventElapsedTime, "cuEventElapsedTime"),
 		dynlib.Bind(library, &a.launchKernel, "cuLaunchKernel"),
 	)
 }

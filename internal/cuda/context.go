@@ -3,6 +3,7 @@ package cuda
 import (
 	"cmp"
 	"runtime"
+	"time"
 )
 
 type context struct {
@@ -37,6 +38,11 @@ func (c *context) Load(ptx, entry string, threads, sharedBytes int) (Function, e
 	})
 	f.ResidentBlocks = int(resident)
 	return f, err
+}
+
+func (c *context) SpareShared(f Function) error {
+	const allPercent = 100
+	return c.call("setting up a kernel", func() result { return c.funcSetAttribute(f.Handle, functionSharedCarveout, allPercent) })
 }
 
 // compile goes through the linker, which works on several modules at once where the loader takes them in turn.
@@ -121,6 +127,22 @@ func (c *context) Poll(s Stream) error {
 			nap(PollPeriod)
 		}
 	})
+}
+
+func (c *context) Time(s Stream, queue func() error) (time.Duration, error) {
+	const doing = "timing a kernel"
+	var start, end uintptr
+	var milliseconds float32
+	if err := c.call(doing, func() result {
+		return cmp.Or(c.eventCreate(&start, 0), c.eventCreate(&end, 0), c.eventRecord(start, s))
+	}); err != nil {
+		return 0, err
+	}
+	err := cmp.Or(queue(), c.call(doing, func() result {
+		return cmp.Or(c.eventRecord(end, s), c.streamSynchronize(s), c.eventElapsedTime(&milliseconds, start, end),
+			c.eventDestroy(start), c.eventDestroy(end))
+	}))
+	return time.Duration(milliseconds * float32(time.Millisecond)), err
 }
 
 func (c *context) Close() error { return c.check("closing the card", c.ctxDestroy(c.handle)) }

@@ -51,6 +51,9 @@ type Function struct {
 type Context interface {
 	// Load compiles a PTX module and finds its kernel.
 	Load(ptx, entry string, threads, sharedBytes int) (Function, error)
+	// SpareShared keeps the shared memory that a kernel does not use from becoming its cache, so that a kernel of
+	// another stream can start on the same multiprocessor.
+	SpareShared(f Function) error
 	FreeBytes() (uint64, error)
 	Allocate(words int) (Address, error)
 	Free(Address) error
@@ -69,6 +72,8 @@ type Context interface {
 	Wait(s Stream) error
 	// Poll is Wait, up to PollPeriod late. It costs the host less, since no thread of the driver has to wake.
 	Poll(s Stream) error
+	// Time waits for the work that queue adds to the stream, and says how long it took by the card's own clock.
+	Time(s Stream, queue func() error) (time.Duration, error)
 
 	Close() error
 }

@@ -1,9 +1,6 @@
 package ptx
 
 import (
-	"fmt"
-	"strings"
-
 	"adit/internal/ir"
 	"adit/internal/ir/opt"
 )
@@ -23,9 +20,7 @@ type Assembly struct{ f *frame }
 
 // NewAssembly starts a kernel whose blocks have so many threads and so much shared memory.
 func NewAssembly(t Target, threads, sharedBytes int) *Assembly {
-	r, k := &registers{}, &Kernel{Threads: threads, SharedBytes: sharedBytes, Lanes: 1, job: &ir.Func{}}
-	return &Assembly{&frame{writer: &writer{registers: r}, prologue: &writer{registers: r}, target: t, kernel: k,
-		loaded: map[uint64]operand{}}}
+	return &Assembly{newFrame(&Kernel{Threads: threads, SharedBytes: sharedBytes, Lanes: 1, job: &ir.Func{}}, t)}
 }
 
 // Do writes an instruction.
@@ -80,16 +75,6 @@ func (a *Assembly) Compute(f *ir.Func, inputs ...Operand) []Operand {
 
 // Kernel ends the assembly. It gets few enough registers for so many blocks to share a multiprocessor.
 func (a *Assembly) Kernel(residentBlocks int) *Kernel {
-	f, k := a.f, a.f.kernel
-	k.Text = fmt.Sprintf(`.version 7.0
-.target sm_%d
-.address_size 64
-.extern .shared .align 16 .b8 tables[];
-.const .align 16 .b32 constants[] = {%s};
-.visible .entry %s(.param .align 8 .b8 arguments[%d]) .maxntid %d .minnctapersm %d {
-%s%s%sret;
-}
-`, min(f.target.SM, 80), strings.Join(append(f.constants, "0"), ", "), Entry, k.parameterBytes(), k.Threads, residentBlocks,
-		f.declarations(), f.prologue.text.String(), f.text.String())
-	return k
+	a.f.finish(residentBlocks)
+	return a.f.kernel
 }

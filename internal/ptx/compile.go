@@ -12,6 +12,8 @@ import (
 type Target struct {
 	SM          int // compute capability: 86 for 8.6
 	SharedBytes int // what one block may use
+	// Guest is set if a kernel of just four warps is to run beside this one: see Profile.NeedsCompany.
+	Guest bool
 }
 
 // OldestSM is the first compute capability with dp4a, which makes every table address.
@@ -19,7 +21,8 @@ const OldestSM = 61
 
 // An Exit says what a kernel does with its graph's outputs.
 type Exit struct {
-	// Arms is how many queues the digest may go to. With more than one, the last output chooses.
+	// Arms is how many queues the digest may go to. With more than one, the last output chooses. With one, each record
+	// keeps its number, so the queue may lie in the memory of the source.
 	// With none, the one output is the top word of the hash, and the nonce is queued if that meets the limit.
 	Arms int
 }

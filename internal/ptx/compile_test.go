@@ -13,7 +13,7 @@ import (
 
 func checkLowering(t *testing.T, f *ir.Func, sharedBytes, halved int) {
 	t.Helper()
-	l := &lowering{Target: Target{90, sharedBytes}, halved: halved}
+	l := &lowering{Target: Target{SM: 90, SharedBytes: sharedBytes}, halved: halved}
 	irtest.CheckPasses(t, f, append(l.earlyPasses(), l.latePasses()...))
 	if l.err != nil {
 		t.Fatal(l.err)
@@ -53,16 +53,16 @@ func TestLoweringKeepsTheMeaningOfEveryPrimitive(t *testing.T) {
 }
 
 func TestRefusals(t *testing.T) {
-	if _, err := Compile(chainOf("groestl512", "echo512"), Exit{1}, Target{90, 48 << 10}); !errors.Is(err, ErrSharedMemory) {
+	if _, err := Compile(chainOf("groestl512", "echo512"), Exit{1}, Target{SM: 90, SharedBytes: 48 << 10}); !errors.Is(err, ErrSharedMemory) {
 		t.Errorf("two kinds of table in one page: got %v", err)
 	}
-	if _, err := Compile(chainOf("sha256"), Exit{1}, Target{52, 48 << 10}); err == nil {
+	if _, err := Compile(chainOf("sha256"), Exit{1}, Target{SM: 52, SharedBytes: 48 << 10}); err == nil {
 		t.Error("compute capability 5.2 was accepted")
 	}
 }
 
 func TestEstimateFusesTablesWithArithmeticOnly(t *testing.T) {
-	target := Target{90, 99 << 10}
+	target := Target{SM: 90, SharedBytes: 99 << 10}
 	gain := func(names ...string) float64 {
 		var parts []Profile
 		var apart float64

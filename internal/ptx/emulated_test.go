@@ -11,8 +11,9 @@ import (
 	"adit/internal/ptx"
 )
 
+const outputs = 4
+
 func TestRandomProgramsRunInTheEmulator(t *testing.T) {
-	const outputs = 4
 	for seed := range uint64(100) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			t.Parallel()
@@ -58,7 +59,7 @@ func launch(k *ptx.Kernel, header []byte, first uint32, tile []uint32) error {
 	}
 	length := memory + 4*uint64(len(k.Tables))
 	args := ptx.Arguments{Tables: memory, Scratch: scratch, First: first, Count: irtest.Lanes}
-	args.Sinks[0] = ptx.Queue{Length: length, Records: length + 4, Capacity: irtest.Lanes}
+	args.Sinks[0] = ptx.Queue{Length: length, Records: length + 4, Capacity: irtest.Lanes, TileBytes: ptx.TileBytes(1 + outputs)}
 	binder := k.NewBinder()
 	binder.SetHeader(header)
 	return cmp.Or(

@@ -30,12 +30,19 @@ type laneKey struct {
 	column bool
 }
 
-func writeKernel(k *Kernel, body *ir.Func, exit Exit, t Target) (*Kernel, error) {
+func newFrame(k *Kernel, t Target) *frame {
 	r := &registers{}
+	return &frame{writer: &writer{registers: r}, prologue: &writer{registers: r}, target: t, kernel: k,
+		lanes: map[laneKey]operand{}, loaded: map[uint64]operand{}}
+}
+
+func writeKernel(k *Kernel, body *ir.Func, exit Exit, t Target) (*Kernel, error) {
 	k.Threads, k.SharedBytes = threadsFor(liveWords(body)), 4*len(k.Tables)
 	residentThreads := k.Threads
-	f := &frame{writer: &writer{registers: r}, prologue: &writer{registers: r}, target: t, kernel: k,
-		lanes: map[laneKey]operand{}, loaded: map[uint64]operand{}}
+	if t.Guest {
+		k.Threads = min(k.Threads, threadsFor(0)-fullWidth)
+	}
+	f := newFrame(k, t)
 	f.tables = f.prologue.wide("ld.param.u64", parameter(unsafe.Offsetof(Arguments{}.Tables)))
 	if err := f.placeScratch(body.Memories()); err != nil {
 		return nil, err
@@ -47,12 +54,17 @@ func writeKernel(k *Kernel, body *ir.Func, exit Exit, t Target) (*Kernel, error)
 	f.copyTables()
 	f.hashAll(body, len(body.Inputs)-len(k.job.Outputs), exit)
 
-	size := k.parameterBytes()
-	if size > maxParameterBytes {
+	if size := k.parameterBytes(); size > maxParameterBytes {
 		return nil, fmt.Errorf("a job's values need %d bytes of kernel parameters, and %d is the limit", size, maxParameterBytes)
 	}
+	f.finish(residentBlocks)
+	return k, nil
+}
+
+// finish gives the kernel its text. It gets few enough registers for so many blocks to share a multiprocessor.
+func (f *frame) finish(residentBlocks int) {
 	// No instruction here is newer than this, and a driver compiles it for any later card.
-	k.Text = fmt.Sprintf(`.version 7.0
+	f.kernel.Text = fmt.Sprintf(`.version 7.0
 .target sm_%d
 .address_size 64
 .extern .shared .align 16 .b8 tables[];
@@ -60,9 +72,8 @@ func writeKernel(k *Kernel, body *ir.Func, exit Exit, t Target) (*Kernel, error)
 .visible .entry %s(.param .align 8 .b8 arguments[%d]) .maxntid %d .minnctapersm %d {
 %s%s%sret;
 }
-`, min(t.SM, 80), strings.Join(append(f.constants, "0"), ", "), Entry, size, k.Threads, residentBlocks,
-		r.declarations(), f.prologue.text.String(), f.text.String())
-	return k, nil
+`, min(f.target.SM, 80), strings.Join(append(f.constants, "0"), ", "), Entry, f.kernel.parameterBytes(), f.kernel.Threads, residentBlocks,
+		f.declarations(), f.prologue.text.String(), f.text.String())
 }
 
 func parameter(offset uintptr) operand { return at("arguments", int(offset)) }

@@ -31,7 +31,7 @@ func (f *frame) writeGraph(graph *ir.Func, record func(word int) operand, barrie
 }
 
 func (g *graphWriter) write() []operand {
-	placed := g.target.balancePipes(g.f, g.dearestMove())
+	placed := g.target.balancePipes(g.f, g.dearestMove(), g.record == nil)
 	for v := range g.f.Nodes {
 		if slices.Contains(g.barriers, ir.Value(v)) {
 			g.barrier()

@@ -31,13 +31,16 @@ type Kernel struct {
 type jobWord struct{ output, word int }
 
 // A Queue is a list of records in device memory, each a nonce and then the words of a digest. Records lie in tiles
-// of 32, word by word, so that a warp's accesses coalesce: word w of record i is word (i/32*words+w)*32 + i%32.
+// of 32, word by word, so that a warp's accesses coalesce: word w of record i is word 32w + i%32 of tile i/32.
 type Queue struct {
-	Length   uint64 // address of the 32-bit count, which goes on counting past the capacity
-	Records  uint64 // address
-	Capacity uint32 // in records; the memory must hold whole tiles unless a record is one word
-	_        uint32
+	Length    uint64 // address of the 32-bit count, which goes on counting past the capacity
+	Records   uint64 // address
+	Capacity  uint32 // in records; the memory must hold whole tiles unless a record is one word
+	TileBytes int32  // from one tile to the next, which may lie before it
 }
+
+// TileBytes is the size of a tile whose records have so many words.
+func TileBytes(words int) int32 { return int32(words * wordPitch) }
 
 // Arguments is the start of a kernel's one parameter. The values of the job follow it.
 type Arguments struct {

@@ -22,7 +22,7 @@ type placement struct {
 // balancePipes places each node. Warps run in step, so the pipes must be even over a short stretch of code: the
 // balance forgets what is further back than its window. The dearer a move, the further ahead the ALU must be,
 // and none takes more instructions than dearest.
-func (t Target) balancePipes(f *ir.Func, dearest int) []placement {
+func (t Target) balancePipes(f *ir.Func, dearest int, rolled bool) []placement {
 	const window = 96
 	uses := f.Uses()
 	placed, paired := make([]placement, len(f.Nodes)), pairedAdditions(f, uses)
@@ -45,7 +45,7 @@ func (t Target) balancePipes(f *ir.Func, dearest int) []placement {
 		if n.Op == ir.OpAdd && n.Type == ir.Type64 && !paired[v] && f.Uniform(n.Args[1]) {
 			p.multiplied = true
 		}
-		lead = min(max(lead+slack(f, n, *p), -window), window)
+		lead = min(max(lead+slack(f, n, *p, rolled), -window), window)
 	}
 	return placed
 }
@@ -63,12 +63,16 @@ func (f *frame) dearestMove() int {
 }
 
 // slack is how many more instructions a node leaves room for on the multipliers. They share the reads of the
-// register file with the ALU, and logic on three registers takes most of those.
-func slack(f *ir.Func, n *ir.Node, p placement) float64 {
+// register file with the ALU, and logic on three registers takes most of those: in a rolled loop, as
+// measured, all.
+func slack(f *ir.Func, n *ir.Node, p placement, rolled bool) float64 {
 	switch {
 	case n.Op == ir.OpLookup:
 		return -2
 	case n.Op == ir.OpLogic3 && !slices.ContainsFunc(n.Args, f.Uniform):
+		if rolled {
+			return 0
+		}
 		return 0.5
 	default:
 		return float64(p.alu - p.multiplier)

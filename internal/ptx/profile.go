@@ -13,13 +13,16 @@ type Profile struct {
 	liveWords int
 	layers    []layer
 	scratch   bool
+	// NeedsCompany is set if its scratch leaves room for one warp on each quarter of a multiprocessor. That cannot keep
+	// the pipes full, but the kernels before and after it can, from the other stream.
+	NeedsCompany bool
 }
 
 // ProfileOf lowers a graph and counts.
 func ProfileOf(f *ir.Func, t Target) Profile {
 	l := &lowering{Target: t, partial: true}
 	f = l.lower(f) // if the tables do not fit, Estimate says so
-	return Profile{total(t.loadsOf(f)), liveWords(f), l.layers, len(f.Memories()) > 0}
+	return Profile{total(t.loadsOf(f)), liveWords(f), l.layers, len(f.Memories()) > 0, t.threadsOnChip(f)/fullWidth == 1}
 }
 
 // threadsFor is the size of a block. A multiprocessor has 128 registers for each of 512 threads.

@@ -17,12 +17,16 @@ type scratch interface {
 // PrefersSpread reports whether a graph would run faster with its rows across lanes, if it has rows: whether its
 // scratch leaves too few threads for a multiprocessor, and a quarter of it leaves some.
 func (t Target) PrefersSpread(f *ir.Func) bool {
-	memories := f.Memories()
-	if len(memories) == 0 {
-		return false
-	}
-	threads := uint64(t.SharedBytes) / memories[0].Bytes()
+	threads := t.threadsOnChip(f)
 	return threads < fullWidth && threads*ir.RowLength >= ir.WarpLanes
+}
+
+// threadsOnChip is how many threads have room in shared memory for a graph's scratch, or 0 if it has none.
+func (t Target) threadsOnChip(f *ir.Func) int {
+	for _, m := range f.Memories() {
+		return int(uint64(t.SharedBytes) / m.Bytes())
+	}
+	return 0
 }
 
 // placeScratch puts a kernel's memory on the chip if a warp's worth fits there, and sizes the block to suit.

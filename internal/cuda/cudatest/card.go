@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 	"sync"
+	"time"
 
 	"adit/internal/cuda"
 )
@@ -73,6 +74,8 @@ func (c *context) Load(ptx, entry string, threads, sharedBytes int) (cuda.Functi
 	c.modules, c.loaded = append(c.modules, m), append(c.loaded, ptx)
 	return cuda.Function{Handle: uintptr(len(c.modules) - 1), Threads: threads, SharedBytes: sharedBytes, ResidentBlocks: 1}, nil
 }
+
+func (c *context) SpareShared(cuda.Function) error { return nil }
 
 func (c *context) FreeBytes() (uint64, error) { return c.MemoryBytes - c.memory.used, nil }
 
@@ -143,6 +146,12 @@ func (c *context) Wait(s cuda.Stream) error {
 }
 
 func (c *context) Poll(s cuda.Stream) error { return c.Wait(s) }
+
+func (c *context) Time(s cuda.Stream, queue func() error) (time.Duration, error) {
+	began := time.Now()
+	err := errors.Join(queue(), c.Wait(s))
+	return time.Since(began), err
+}
 
 func (c *context) Close() error { return nil }
 

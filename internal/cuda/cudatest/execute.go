@@ -25,7 +25,7 @@ func (w *warp) execute(in *instruction, active uint32) bool {
 	switch {
 	case in.name == "label" || in.name == "bra" || in.name == "ret" || in.name == "bar.sync":
 		return false
-	case in.name == "bar.warp.sync" || in.name == "cp.async.wait_all":
+	case in.name == "bar.warp.sync" || in.name == "cp.async.wait_all" || in.name == "prefetch.global.L2":
 		return true // lanes run together here, and copies finish at once
 	case in.name == "shfl.sync.idx.b32":
 		w.shuffle(in, active)
@@ -105,6 +105,7 @@ var arithmetic = map[string]operation{
 	"sub.u64":      func(a, b, _, _ uint64, _ *uint64) uint64 { return a - b },
 	"mul.lo.u64":   func(a, b, _, _ uint64, _ *uint64) uint64 { return a * b },
 	"mad.wide.u32": func(a, b, c, _ uint64, _ *uint64) uint64 { return a*b + c },
+	"mad.wide.s32": func(a, b, c, _ uint64, _ *uint64) uint64 { return uint64(int64(int32(a))*int64(int32(b))) + c },
 	"add.cc.u32":   func(a, b, _, _ uint64, carry *uint64) uint64 { return setCarry(a+b, carry) },
 	"madc.lo.u32":  func(a, b, c, _ uint64, carry *uint64) uint64 { return uint64(uint32(a*b + c + *carry)) },
 	"lop3.b32":     func(a, b, c, truth uint64, _ *uint64) uint64 { return uint64(uint32(logic(a, b, c, truth))) },

@@ -36,7 +36,7 @@ func TestRealCardGivesTheKnownAnswers(t *testing.T) {
 	for _, a := range algo.All() {
 		forms = append(forms, a.KnownForms()...)
 	}
-	for _, name := range []string{"scrypt:0", "scrypt:6", "scrypt:10", "scrypt:14", "scrypt-jane:14", "scrypt:17"} {
+	for _, name := range []string{"scrypt:0", "scrypt:6", "scrypt:10", "scrypt:14", "scrypt-jane:14", "scrypt-jane:17"} {
 		forms = append(forms, devicetest.Algorithm(t, name))
 	}
 	for _, a := range forms {

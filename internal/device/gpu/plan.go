@@ -48,12 +48,18 @@ type plan struct {
 	digestSizes []int // by queue
 }
 
+// forks reports whether any queue of digests is counted up from zero.
+func (p *plan) forks() bool {
+	return slices.ContainsFunc(p.launches, func(l launch) bool { return l.unit.Fork != nil })
+}
+
 // A planner cuts the chains of one algorithm into units, and makes each distinct unit once.
 type planner struct {
 	algorithm *algo.Algorithm
 	target    ptx.Target
 	facts     map[stageInput]stageFacts
 	units     []*unit
+	hasGuest  bool // see ptx.Target.Guest
 	// The plans that keep and that drop costly arms; nil if the chain depends on the job.
 	thorough, hasty *plan
 }
@@ -64,6 +70,9 @@ func newPlanner(a *algo.Algorithm, target ptx.Target) *planner {
 		p.survey(a.Steps, 0)
 		p.thorough = p.planChain(a.Steps)
 		p.hasty = p.thorough.withDrops()
+		for _, facts := range p.facts {
+			p.hasGuest = p.hasGuest || facts.profile().NeedsCompany
+		}
 	}
 	for _, first := range a.First {
 		p.planChain(slices.Concat([]algo.Step{first}, a.Steps))
@@ -115,7 +124,9 @@ func (p *planner) compile(u *unit, lookupGap int) (*ptx.Kernel, error) {
 	if run.Spread = p.target.PrefersSpread(graph); run.Spread {
 		graph = p.algorithm.Graph(run)
 	}
-	return ptx.Compile(graph, u.exit(), p.target)
+	target := p.target
+	target.Guest = p.hasGuest
+	return ptx.Compile(graph, u.exit(), target)
 }
 
 // An outlet is where a stretch of stages ends: in a fork's queues, or among the candidates.
@@ -181,25 +192,4 @@ func (r *router) routeStages(steps []algo.Step, source queueID, end outlet) {
 			}
 		}
 	}
-}
-
-// buffers gives each queue of digests a buffer that no other queue uses at the same time.
-func (p *plan) buffers() (byQueue []int, count int) {
-	byQueue = slices.Repeat([]int{-1}, len(p.digestSizes))
-	var free []int
-	for _, l := range p.launches {
-		for _, sink := range l.sinks {
-			switch {
-			case sink < firstDigests || byQueue[sink] >= 0:
-			case len(free) > 0:
-				byQueue[sink], free = free[0], free[1:]
-			default:
-				byQueue[sink], count = count, count+1
-			}
-		}
-		if l.source != nonceRange {
-			free = append(free, byQueue[l.source])
-		}
-	}
-	return byQueue, count
 }

@@ -1,8 +1,6 @@
 package gpu
 
 import (
-	"time"
-
 	"adit/internal/device"
 	"adit/internal/ptx"
 )
@@ -21,16 +19,15 @@ func (s *searcher) Profile(r device.Range) ([]device.Part, error) {
 		}
 	}
 	parts[0].Nonces = r.Count
-	slot, began := s.idle[0], time.Now()
-	return parts, slot.start(r, func(i int, source ptx.Queue) error {
-		err := s.ctx.Wait(slot.stream)
-		parts[i].Time += time.Since(began)
+	slot := s.idle[0]
+	return parts, slot.start(r, func(i int, source ptx.Queue, queue func() error) error {
+		took, err := s.ctx.Time(slot.stream, queue)
+		parts[i].Time += took
 		if err == nil && i > 0 {
 			var length [1]uint32
 			err = s.ctx.Read(length[:], source.Length)
 			parts[i].Nonces += length[0]
 		}
-		began = time.Now()
 		return err
 	})
 }

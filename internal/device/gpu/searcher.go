@@ -46,6 +46,9 @@ func (s *searcher) prepare(compiled map[*unit]func() (*ptx.Kernel, error), card 
 				}
 			}
 			k, err := loadKernel(s.ctx, s.planner.algorithm, text, card.Multiprocessors)
+			if err == nil && s.planner.hasGuest {
+				err = s.ctx.SpareShared(k.function)
+			}
 			mu.Lock()
 			defer mu.Unlock()
 			s.kernels[u] = k

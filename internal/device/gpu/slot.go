@@ -9,6 +9,7 @@ import (
 
 	"adit/internal/cuda"
 	"adit/internal/device"
+	"adit/internal/ir"
 	"adit/internal/ptx"
 )
 
@@ -60,8 +61,8 @@ func (b *buffer) reserve(ctx cuda.Context, words int) (err error) {
 	return nil
 }
 
-// start queues a range. If after is not nil, it is called after each launch has been queued.
-func (s *slot) start(r device.Range, after func(launch int, source ptx.Queue) error) error {
+// start queues a range. If observe is not nil, it is given each launch to queue.
+func (s *slot) start(r device.Range, observe func(n int, source ptx.Queue, queue func() error) error) error {
 	p := s.planner.planFor(r)
 	s.running, s.began, s.oneKernel = r, time.Now(), len(p.launches) == 1
 	queues, batch, err := s.layOutQueues(p)
@@ -71,14 +72,19 @@ func (s *slot) start(r device.Range, after func(launch int, source ptx.Queue) er
 	if err := s.hold(r.Dataset); err != nil {
 		return err
 	}
-	// Even batches leave no short one at the end, which could not fill the card.
-	batches := (uint64(r.Count) + uint64(batch) - 1) / uint64(batch)
+	// Even batches of whole granules leave no block idle.
+	granule := uint64(min(int(s.shape.Granule), batch))
+	granules, perBatch := (uint64(r.Count)+granule-1)/granule, uint64(batch)/granule
+	batches := (granules + perBatch - 1) / perBatch
 	for i := range batches {
-		from, to := uint64(r.Count)*i/batches, uint64(r.Count)*(i+1)/batches
+		from, to := granules*i/batches*granule, min(granules*(i+1)/batches*granule, uint64(r.Count))
 		// The counts of candidates and of dropped nonces run on through the batches.
 		stale := queues
+		if !p.forks() {
+			stale = queues[:firstDigests]
+		}
 		if i > 0 || s.countedNothing {
-			stale, s.countedNothing = queues[firstDigests:], false
+			stale, s.countedNothing = stale[firstDigests:], false
 		}
 		if len(stale) > 0 {
 			if err := s.ctx.Zero(s.stream, stale[0].Length, len(stale)); err != nil {
@@ -93,13 +99,14 @@ func (s *slot) start(r device.Range, after func(launch int, source ptx.Queue) er
 			for arm, sink := range l.sinks {
 				args.Sinks[arm] = queues[sink]
 			}
-			if err := s.kernels[l.unit].launch(s.ctx, s.stream, r.Header, args); err != nil {
-				return err
+			queue := func() error { return s.kernels[l.unit].launch(s.ctx, s.stream, r.Header, args) }
+			if observe == nil {
+				err = queue()
+			} else {
+				err = observe(n, args.Source, queue)
 			}
-			if after != nil {
-				if err := after(n, args.Source); err != nil {
-					return err
-				}
+			if err != nil {
+				return err
 			}
 		}
 	}
@@ -109,27 +116,30 @@ func (s *slot) start(r device.Range, after func(launch int, source ptx.Queue) er
 
 // layOutQueues gives each of a plan's queues its memory, and says how many nonces they can take at once.
 func (s *slot) layOutQueues(p *plan) (queues []ptx.Queue, batch int, err error) {
-	byQueue, buffers := p.buffers()
-	recordWords := 1 + slices.Max(p.digestSizes)/4
-	batch = ptx.MaxCount
-	if buffers > 0 {
-		batch = s.queueBytes / (4 * recordWords * buffers) &^ 31
-	}
-	s.countedNothing = s.countedNothing && len(byQueue) <= s.counters.words
+	places, buffers := p.places()
+	queues = make([]ptx.Queue, len(p.digestSizes))
+	s.countedNothing = s.countedNothing && len(queues) <= s.counters.words
 	if err := cmp.Or(
-		s.counters.reserve(s.ctx, len(byQueue)),
+		s.counters.reserve(s.ctx, len(queues)),
 		s.found.reserve(s.ctx, firstCandidates),
 		s.digests.reserve(s.ctx, min(buffers, 1)*s.queueBytes/4),
 	); err != nil {
 		return nil, 0, err
 	}
-	queues = make([]ptx.Queue, len(byQueue))
-	for id, index := range byQueue {
-		if index >= 0 {
-			queues[id] = ptx.Queue{Records: s.digests.address + uint64(4*recordWords*batch*index), Capacity: uint32(batch)}
-		} else if queueID(id) == candidates {
-			queues[id] = ptx.Queue{Records: s.found.address, Capacity: uint32(s.found.words)}
+	queues[candidates] = ptx.Queue{Records: s.found.address, Capacity: uint32(s.found.words), TileBytes: ptx.TileBytes(1)}
+	batch = ptx.MaxCount
+	for id, at := range places {
+		tileBytes := ptx.TileBytes(1 + slices.Max(p.digestSizes)/4)
+		tiles := s.queueBytes / int(tileBytes) / buffers
+		batch = (tiles - 1) * ir.WarpLanes // where two queues meet, each may have a tile half full
+		first := at.buffer * tiles
+		queues[id] = ptx.Queue{Capacity: uint32(batch), TileBytes: tileBytes}
+		if at.backward {
+			first, queues[id].TileBytes = first+tiles-1, -tileBytes
 		}
+		queues[id].Records = s.digests.address + uint64(first)*uint64(tileBytes)
+	}
+	for id := range queues {
 		queues[id].Length = s.counters.address + 4*uint64(id)
 	}
 	return queues, batch, nil
