@@ -85,10 +85,12 @@ func (a *app) listGPUs() error {
 	return err
 }
 
+// hashZeros leaves out the algorithms that need more than a header, and the slow ones, which together would take
+// longer than all the others.
 func (a *app) hashZeros() error {
 	for _, algorithm := range algo.All() {
-		if algorithm.Slow {
-			continue // together they would take longer than all the others
+		if algorithm.Solves || algorithm.Dataset() != nil || algorithm.Slow {
+			continue
 		}
 		hash, err := algorithm.Hash(make([]byte, algorithm.HeaderSize))
 		if err != nil {

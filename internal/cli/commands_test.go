@@ -52,7 +52,10 @@ func TestExitCodes(t *testing.T) {
 
 func TestCPUTestPrintsHashesOfZeros(t *testing.T) {
 	// From: head -c 80 /dev/zero | openssl sha256 -binary | openssl sha256
-	check(t, noDriver, "--cputest", 0, "sha256d      4be7570e8f70eb093640c8468274ba759745a7aa2b7d25ab1e0421b259845014\n")
+	output := check(t, noDriver, "--cputest", 0, "sha256d      4be7570e8f70eb093640c8468274ba759745a7aa2b7d25ab1e0421b259845014\n")
+	if strings.Contains(output, "wildkeccak") || strings.Contains(output, "equihash") {
+		t.Errorf("a header alone has no such hash:\n%s", output)
+	}
 }
 
 func TestJSONLogsGoToTheFileAsWell(t *testing.T) {
