@@ -52,7 +52,7 @@ func (a *app) mine(ctx context.Context, s *config.Settings, args []string) error
 	if err == nil && ctx.Err() == nil {
 		// The time limit's last words, which scripts take as the result.
 		rate := r.Stats().MeanRate()
-		out.log.Infof("Benchmark: %s", report.Rate(rate, currentAlgorithm(r.Source).Unit()))
+		out.log.Infof("Benchmark: %s", report.Rate(rate, r.Snapshot().Unit))
 		fmt.Fprintf(a.stderr, "%.0f\n", rate)
 	}
 	return err
@@ -137,7 +137,7 @@ func (a *app) runRig(ctx context.Context, s *config.Settings, r *rig.Rig, out *o
 	stop(nil)
 	stopTasks()
 	running.Wait()
-	a.summarize(out.log, r.Stats(), currentAlgorithm(r.Source).Unit())
+	a.summarize(out.log, r.Stats(), r.Snapshot().Unit)
 	return err
 }
 
@@ -149,8 +149,8 @@ func logTotals(ctx context.Context, r *rig.Rig, log report.Log) {
 		case <-ctx.Done():
 			return
 		}
-		if rate := r.Snapshot().Rate; rate > 0 {
-			log.With(slog.Float64("hashes_per_second", rate)).Infof("Total: %s", report.Rate(rate, currentAlgorithm(r.Source).Unit()))
+		if s := r.Snapshot(); s.Rate > 0 {
+			log.With(slog.Float64("hashes_per_second", s.Rate)).Infof("Total: %s", report.Rate(s.Rate, s.Unit))
 		}
 	}
 }

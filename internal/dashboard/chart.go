@@ -45,7 +45,7 @@ func bars(values []float64, top float64, height int) []string {
 }
 
 func (f frame) rateChart(height int) []string {
-	labelWidth := len("9999.99 k/s" + f.unit())
+	labelWidth := len("9999.99 k/s" + f.Unit)
 	width := max(f.width-labelWidth-2, 0)
 	rates := f.recent(width, func(s status.Sample) float64 { return s.Rate })
 	scale := top(rates)

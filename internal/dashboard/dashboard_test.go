@@ -82,3 +82,9 @@ func TestTheLogIsLeftInTheTerminal(t *testing.T) {
 		}
 	}
 }
+
+func TestRatesAreInTheSnapshotsUnit(t *testing.T) {
+	rig := statustest.New()
+	rig.Now.Unit = "Sol"
+	checkShows(t, draw(rig, 140, 40), "mean 62.00 MSol/s", "50.00 MSol/s", "250.00 kSol/J")
+}

@@ -68,7 +68,7 @@ func (f frame) efficiency(d status.Device) string {
 	if d.HashesPerJoule == 0 {
 		return missing
 	}
-	return report.Efficiency(d.HashesPerJoule, f.unit())
+	return report.Efficiency(d.HashesPerJoule, f.Unit)
 }
 
 // A filledColumn has its title and then a cell for each device.

@@ -11,7 +11,6 @@ import (
 	"charm.land/lipgloss/v2"
 	"github.com/charmbracelet/x/ansi"
 
-	"adit/internal/algo"
 	"adit/internal/pool"
 	"adit/internal/report"
 	"adit/internal/status"
@@ -103,15 +102,7 @@ func (f frame) poolRow() string {
 	return f.row("Pool", items...)
 }
 
-// unit is what the rates count.
-func (f frame) unit() string {
-	if a, err := algo.Lookup(f.Algorithm); err == nil {
-		return a.Unit()
-	}
-	return "H"
-}
-
-func (f frame) rate(perSecond float64) string { return report.Rate(perSecond, f.unit()) }
+func (f frame) rate(perSecond float64) string { return report.Rate(perSecond, f.Unit) }
 
 func (f frame) rateRow() string {
 	implied := "no share yet"

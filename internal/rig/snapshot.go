@@ -26,7 +26,8 @@ func (r *Rig) Snapshot() status.Snapshot {
 	for _, record := range pools.Pools {
 		s.Pools = append(s.Pools, describePool(record))
 	}
-	s.Algorithm = s.Pool().Algorithm
+	algorithm := pools.Pools[pools.Current].Algorithm
+	s.Algorithm, s.Unit = algorithm.Name, algorithm.Unit()
 	if p := r.parts.Load(); p != nil {
 		s.Driver = p.monitor.Driver()
 		for _, d := range p.miner.DeviceStats() {

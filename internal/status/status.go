@@ -16,12 +16,13 @@ type Source interface {
 	History() []Sample
 }
 
-// A Snapshot is the rig at one time. Rates are in hashes a second.
+// A Snapshot is the rig at one time. Rates are in its Unit a second, and counts of hashes in that unit.
 type Snapshot struct {
 	Version       string    `json:"version"`
 	Time          time.Time `json:"time"`
 	UptimeSeconds float64   `json:"uptime_seconds"`
 	Algorithm     string    `json:"algorithm"`
+	Unit          string    `json:"unit"` // "H", or "Sol" for solutions
 	Driver        string    `json:"driver,omitempty"`
 
 	Rate        float64 `json:"rate"`         // recent

@@ -28,7 +28,8 @@ func (collector) Describe(chan<- *prometheus.Desc) {}
 
 func (c collector) Collect(out chan<- prometheus.Metric) {
 	s, w := c.rig.Snapshot(), writer{out: out}
-	w.with("version", s.Version).with("algorithm", s.Algorithm).with("driver", s.Driver).gauge("info", "Always 1.", 1)
+	w.with("version", s.Version).with("algorithm", s.Algorithm).with("unit", s.Unit).with("driver", s.Driver).
+		gauge("info", "Always 1. Where the unit is Sol, all that is named for hashes counts solutions.", 1)
 	w.gauge("healthy", "1 if /healthz says ok.", flag(len(s.Problems()) == 0))
 	w.gauge("hashes_per_second", "The recent rate of all devices.", s.Rate)
 	w.gauge("implied_hashes_per_second", "The rate that all accepted shares imply.", s.ImpliedRate)
@@ -51,7 +52,7 @@ func (w writer) device(d status.Device) {
 		w.with("state", string(state)).gauge("device_state", "1 for the device's state.", flag(d.State == state))
 	}
 	w.gauge("device_hashes_per_second", "The device's recent rate.", d.Rate)
-	w.counter("device_hashes_total", "Finished hashes.", float64(d.Hashes))
+	w.counter("device_hashes_total", "Finished hashes, or solutions.", float64(d.Hashes))
 	w.counter("device_faults_total", "Failures and hangs.", float64(d.Faults))
 	w.counter("device_invalid_results_total", "Results that did not validate on the CPU.", float64(d.Shares.Invalid))
 	w.shares("device_shares_total", d.Shares)

@@ -111,6 +111,7 @@ func TestThePortOnlyReadsAndOnlyForThoseAllowed(t *testing.T) {
 func TestThePageDrawsTheRigInABrowser(t *testing.T) {
 	chromium := testenv.Program(t, "chromium")
 	rig := statustest.New()
+	rig.Now.Unit = "Sol"
 	rig.Now.Pools[1].Name = `<img src=x onerror=alert(1)>`
 	server := httptest.NewServer((&Server{Address: loopback, Rig: rig, Token: "a+b=c"}).Handler())
 	defer server.Close()
@@ -127,9 +128,9 @@ func TestThePageDrawsTheRigInABrowser(t *testing.T) {
 		t.Fatal(err)
 	}
 	page := string(output)
-	checkHas(t, page, "<title>62.60 MH/s · adit</title>", "<strong>60.00 MH/s</strong>", ">64 °C<", ">200 W<", ">250.00 kH/J<", ">42.5 ms<",
+	checkHas(t, page, "<title>62.60 MSol/s · adit</title>", "<strong>60.00 MSol/s</strong>", ">64 °C<", ">200 W<", ">250.00 kSol/J<", ">42.5 ms<",
 		"<small>&lt;img src=x onerror=alert(1)&gt;</small>", `<span class="down">down</span>`, `<p id="alert" role="alert" hidden`)
-	if charts, lines := strings.Count(page, "<svg"), strings.Count(page, `<path d="M`); charts != 4 || lines != 8 || strings.Contains(page, "NaN") {
+	if charts, lines := strings.Count(page, "<svg"), strings.Count(page, `<path d="M`); charts != 4 || lines != 8 || strings.Contains(page, "NaN") || strings.Contains(page, "H/s") {
 		t.Errorf("%d charts with %d lines:\n%s", charts, lines, page)
 	}
 }

@@ -35,7 +35,7 @@ func (r *Rig) History() []status.Sample {
 func New() *Rig {
 	now := time.Unix(1_800_000_000, 0)
 	return &Rig{status.Snapshot{
-		Version: "0.1.0", Time: now, UptimeSeconds: 120.7, Algorithm: "x11", Driver: "580.95.05",
+		Version: "0.1.0", Time: now, UptimeSeconds: 120.7, Algorithm: "x11", Unit: "H", Driver: "580.95.05",
 		Rate: 62_600_000, MeanRate: 62_000_000, ImpliedRate: 60_000_000,
 		Shares: status.Shares{Accepted: 9, Rejected: 1, Late: 2, Withheld: 3, Invalid: 4}, Solved: 1,
 		Devices: []status.Device{{

@@ -5,7 +5,7 @@ const pollMilliseconds = 2000;
 const keptMilliseconds = 15 * 60_000;
 const byId = (id) => document.getElementById(id);
 
-// The unit changes at ten thousand, as in the log.
+// The prefix changes at ten thousand, as in the log.
 function scaled(value, unit, decimals = 2) {
   const prefixes = ["", "k", "M", "G", "T"];
   while (value >= 1e4 && prefixes.length > 1) {
@@ -15,7 +15,7 @@ function scaled(value, unit, decimals = 2) {
   return `${value.toFixed(decimals)} ${prefixes[0]}${unit}`;
 }
 
-const rate = (value) => scaled(value, "H/s");
+const rate = (status, value, decimals) => scaled(value, `${status.unit}/s`, decimals);
 const known = (value, format) => (value === undefined ? "–" : format(value));
 const watts = (milliwatts) => `${Math.round(milliwatts / 1000)} W`;
 const degrees = (celsius) => `${celsius} °C`;
@@ -35,9 +35,9 @@ function showTiles(status) {
   const tile = (title, figure, detail) => html("article", {}, html("h2", {}, title), html("strong", {}, figure), html("small", {}, detail));
   const luck = Math.ceil(100 / Math.sqrt(shares.accepted));
   byId("tiles").replaceChildren(
-    tile("Hash rate", rate(status.rate), `mean ${rate(status.mean_rate)}`),
+    tile("Rate", rate(status, status.rate), `mean ${rate(status, status.mean_rate)}`),
     shares.accepted
-      ? tile("Implied by shares", rate(status.implied_rate), `±${luck}% by luck`)
+      ? tile("Implied by shares", rate(status, status.implied_rate), `±${luck}% by luck`)
       : tile("Implied by shares", "–", "no share yet"),
     tile("Shares", `${shares.accepted} accepted`, `${shares.rejected} rejected, ${shares.late + shares.withheld} stale, ${shares.invalid} invalid`),
     tile("Pool", state(pool), pool.name),
@@ -57,11 +57,11 @@ function showTables(status) {
     Device: (d) => d.label,
     Name: (d) => d.name,
     State: state,
-    Rate: (d) => rate(d.rate),
+    Rate: (d) => rate(status, d.rate),
     Temperature: (d) => known(d.sensors.celsius, degrees),
     Fan: (d) => known(d.sensors.fan_percent, (percent) => `${percent}%`),
     Power: (d) => known(d.sensors.milliwatts, watts),
-    Efficiency: (d) => known(d.hashes_per_joule, (value) => scaled(value, "H/J")),
+    Efficiency: (d) => known(d.hashes_per_joule, (value) => scaled(value, `${status.unit}/J`)),
     Accepted: (d) => d.shares.accepted,
     Refused: (d) => refused(d.shares),
     Invalid: (d) => d.shares.invalid,
@@ -83,7 +83,7 @@ function showTables(status) {
 
 function showCharts(status, samples) {
   const byDevice = (key) => status.devices.map((d, n) => ({ name: d.label, value: (sample) => sample.devices[n]?.[key] }));
-  const axisRate = (value) => scaled(value, "H/s", 0);
+  const axisRate = (value) => rate(status, value, 0);
   const charts = [
     ["Measured and implied rate", [
       { name: "Now", value: (sample) => sample.rate },
@@ -121,7 +121,7 @@ async function poll() {
     samples.push({ ...status, devices: status.devices.map((d) => ({ rate: d.rate, ...d.sensors })) });
     samples = samples.filter((sample) => Date.parse(status.time) - Date.parse(sample.time) <= keptMilliseconds);
 
-    document.title = `${rate(status.rate)} · adit`;
+    document.title = `${rate(status, status.rate)} · adit`;
     byId("about").textContent = `${status.version} · ${status.algorithm} · up ${duration(status.uptime_seconds)}`;
     byId("alert").hidden = true;
     showTiles(status);
