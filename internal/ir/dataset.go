@@ -4,10 +4,14 @@ import (
 	"encoding/binary"
 	"fmt"
 	"math"
+	"slices"
 )
 
-// EntryBytes is the size of an entry of a Dataset.
-const EntryBytes = 32
+// The size of an entry of a Dataset.
+const (
+	EntryBytes = 32
+	EntryWords = EntryBytes / 4
+)
 
 // MaxEntries keeps the offset of every entry within 31 bits.
 const MaxEntries = 1<<31/EntryBytes - 1
@@ -23,14 +27,31 @@ var DatasetCells = Memory{Cells: MaxEntries + 1, Width: EntryBytes / 8, Type: Ty
 
 // NewDataset copies a run of entries.
 func NewDataset(entries []byte) (*Dataset, error) {
-	count := uint64(len(entries) / EntryBytes)
+	count := len(entries) / EntryBytes
 	if count == 0 || count > MaxEntries || len(entries)%EntryBytes != 0 {
 		return nil, fmt.Errorf("%d bytes are not 1 to %d entries of %d bytes", len(entries), MaxEntries, EntryBytes)
 	}
-	words, reciprocal := make([]uint32, (EntryBytes+len(entries))/4), math.MaxUint64/count
-	words[0], words[2], words[3] = uint32(count), uint32(reciprocal), uint32(reciprocal>>32)
-	_, err := binary.Decode(entries, binary.LittleEndian, words[EntryBytes/4:])
-	return &Dataset{words}, err
+	return DatasetIn(AppendEntries(NewDatasetWords(count), entries)), nil
+}
+
+// NewDatasetWords begins the words for DatasetIn, with room to append so many entries.
+func NewDatasetWords(entries int) []uint32 { return make([]uint32, EntryWords, EntryWords*(1+entries)) }
+
+// AppendEntries appends whole entries as a dataset's words.
+func AppendEntries(words []uint32, entries []byte) []uint32 {
+	for word := range slices.Chunk(entries, 4) {
+		words = append(words, binary.LittleEndian.Uint32(word))
+	}
+	return words
+}
+
+// DatasetIn takes over the words of cell 0, which it fills in, and of 1 to MaxEntries entries. It makes no copy, since
+// they may be hundreds of megabytes.
+func DatasetIn(words []uint32) *Dataset {
+	entries := uint64(len(words)/EntryWords - 1)
+	reciprocal := math.MaxUint64 / entries
+	words[0], words[2], words[3] = uint32(entries), uint32(reciprocal), uint32(reciprocal>>32)
+	return &Dataset{words}
 }
 
 // Entries is how many entries the dataset has.

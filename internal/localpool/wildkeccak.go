@@ -30,7 +30,7 @@ type addendum struct {
 func (j *job) block() heightInfo { return heightInfo{j.height, hex.EncodeToString(j.previous[:])} }
 
 func entriesOf(d *ir.Dataset) []byte {
-	entries, _ := binary.Append(nil, binary.LittleEndian, d.Words[ir.EntryBytes/4:]) // words always encode
+	entries, _ := binary.Append(nil, binary.LittleEndian, d.Words[ir.EntryWords:]) // words always encode
 	return entries
 }
 

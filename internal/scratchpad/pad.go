@@ -4,22 +4,19 @@
 package scratchpad
 
 import (
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"runtime"
 	"slices"
 
-	"adit/internal/algo"
 	"adit/internal/ir"
 )
 
 const (
-	entryWords = ir.EntryBytes / 4
-
 	// maxHistory blocks can be undone, which is as many as a file has room for.
 	maxHistory = 10
 
+	// largeEntries is the size from which a dead copy is worth a collection of garbage.
 	largeEntries = 16 << 20 / ir.EntryBytes
 )
 
@@ -131,7 +128,7 @@ func (p *Pad) rebuild(undone int, addenda []Addendum) (*Pad, error) {
 	if p.Data.Entries()+added > ir.MaxEntries {
 		return nil, errTooLarge
 	}
-	words := append(make([]uint32, 0, len(p.Data.Words)+added*entryWords), p.Data.Words...)
+	words := append(make([]uint32, 0, len(p.Data.Words)+added*ir.EntryWords), p.Data.Words...)
 
 	kept := len(p.history) - undone
 	for _, s := range slices.Backward(p.history[kept:]) {
@@ -141,29 +138,22 @@ func (p *Pad) rebuild(undone int, addenda []Addendum) (*Pad, error) {
 	next := &Pad{Tip: p.ancestor(undone), history: slices.Clone(p.history[:kept])}
 	for _, a := range addenda {
 		before := len(words)
-		words = appendWords(words, a.Entries)
+		words = ir.AppendEntries(words, a.Entries)
 		patch(words, before)
 		next.history = append(next.history[max(len(next.history)+1-maxHistory, 0):], step{next.Tip, uint64(len(a.Entries) / 8)})
 		next.Tip = a.Block
 	}
-	next.Data = algo.DatasetIn(words)
+	next.Data = ir.DatasetIn(words)
 	return next, nil
 }
 
 // patch xors the entries from a place in a dataset's words on into those before it.
 func patch(words []uint32, from int) {
-	older := words[entryWords:from]
-	for entry := range slices.Chunk(words[from:], entryWords) {
-		picked := (uint64(entry[1])<<32 | uint64(entry[0])) % uint64(len(older)/entryWords)
+	older := words[ir.EntryWords:from]
+	for entry := range slices.Chunk(words[from:], ir.EntryWords) {
+		picked := (uint64(entry[1])<<32 | uint64(entry[0])) % uint64(len(older)/ir.EntryWords)
 		for i, word := range entry {
-			older[int(picked)*entryWords+i] ^= word
+			older[int(picked)*ir.EntryWords+i] ^= word
 		}
 	}
-}
-
-func appendWords(words []uint32, entries []byte) []uint32 {
-	for word := range slices.Chunk(entries, 4) {
-		words = append(words, binary.LittleEndian.Uint32(word))
-	}
-	return words
 }

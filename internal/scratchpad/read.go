@@ -8,7 +8,6 @@ import (
 	"io"
 	"slices"
 
-	"adit/internal/algo"
 	"adit/internal/ir"
 )
 
@@ -91,7 +90,7 @@ func ReadEntries(r io.Reader, size int64) (*ir.Dataset, error) {
 	if size > maxBytes {
 		return nil, errTooLarge
 	}
-	words := make([]uint32, entryWords, entryWords+max(size, 0)/4)
+	words := ir.NewDatasetWords(int(max(size, 0) / ir.EntryBytes))
 	var full [][]uint32 // before words, if the size is unknown; growing one slice would take more, and far longer
 	chunk, got := make([]byte, 64<<10), int64(0)
 	for ended := false; !ended; {
@@ -110,12 +109,12 @@ func ReadEntries(r io.Reader, size int64) (*ir.Dataset, error) {
 		if len(words)+n/4 > cap(words) {
 			full, words = append(full, words), make([]uint32, 0, n/4)
 		}
-		words = appendWords(words, chunk[:n])
+		words = ir.AppendEntries(words, chunk[:n])
 	}
 	if full != nil {
 		words = slices.Concat(append(full, words)...)
 	}
-	return algo.DatasetIn(words), nil
+	return ir.DatasetIn(words), nil
 }
 
 // fill is io.ReadFull, but keeps the stream's end apart from its io.ErrUnexpectedEOF, which is a broken download.
