@@ -7,12 +7,10 @@ import (
 	"crypto/tls"
 	"crypto/x509"
 	"io"
-	"net"
 	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -23,18 +21,9 @@ import (
 // A cluster is Kubernetes' API server on loopback, with no nodes.
 type cluster struct{ url, token, dir string }
 
-func freePort(t *testing.T) string {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer listener.Close()
-	return strconv.Itoa(listener.Addr().(*net.TCPAddr).Port)
-}
-
 func startCluster(t *testing.T) cluster {
 	etcd, server := testenv.Program(t, "etcd"), testenv.Program(t, "kube-apiserver")
-	port := freePort(t)
+	port := testenv.FreePort(t)
 	c := cluster{"https://127.0.0.1:" + port, rand.Text(), t.TempDir()}
 	if err := os.WriteFile(filepath.Join(c.dir, "tokens"), []byte(c.token+",test,test,system:masters"), 0o600); err != nil {
 		t.Fatal(err)
@@ -54,7 +43,7 @@ func startCluster(t *testing.T) cluster {
 		}
 	})
 
-	store := "http://127.0.0.1:" + freePort(t)
+	store := "http://127.0.0.1:" + testenv.FreePort(t)
 	start(nil, etcd, "--listen-client-urls="+store, "--advertise-client-urls="+store, "--listen-peer-urls=http://127.0.0.1:0")
 	start(&log, server, "--etcd-servers="+store, "--bind-address=127.0.0.1", "--advertise-address=127.0.0.1", "--secure-port="+port,
 		"--endpoint-reconciler-type=none", "--cert-dir=.", "--token-auth-file=tokens", "--service-account-issuer=test",

@@ -37,7 +37,7 @@ type hiveRig struct {
 func installOnHive(t *testing.T, archive string) hiveRig {
 	custom := t.TempDir()
 	run(t, custom, "tar", "-xf", archive)
-	r := hiveRig{t, filepath.Join(custom, "adit"), freePort(t)}
+	r := hiveRig{t, filepath.Join(custom, "adit"), testenv.FreePort(t)}
 	run(t, r.dir, "sed", "-i", "-e", "s|=/hive/miners/custom/|="+custom+"/|", "-e", "s|=/var/log/miner/|="+custom+"/log/|",
 		"-e", "s|_PORT=.*|_PORT="+r.port+"|", "h-manifest.conf")
 	t.Cleanup(func() {

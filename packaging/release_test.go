@@ -4,11 +4,9 @@
 package packaging_test
 
 import (
-	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"strconv"
 	"strings"
 	"testing"
 
@@ -46,15 +44,6 @@ func publishSource(t *testing.T) string {
 		_, _ = os.Stat(filepath.Join("..", name)) // go test's cache knows only of the files that this process touches
 	}
 	return "file://" + repository
-}
-
-func freePort(t *testing.T) string {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer listener.Close()
-	return strconv.Itoa(listener.Addr().(*net.TCPAddr).Port)
 }
 
 func TestRelease(t *testing.T) {

@@ -8,7 +8,7 @@ import (
 )
 
 func startBtcd(t *testing.T) node {
-	n, dir := node{t, freePort(t)}, t.TempDir()
+	n, dir := node{t, testenv.FreePort(t)}, t.TempDir()
 	cmd := command(t, testenv.Program(t, "btcd"),
 		"--regtest", "--nolisten", "--nodnsseed", "--notls", "--rpclisten=127.0.0.1:"+n.port, "--rpcuser=u", "--rpcpass=p",
 		"--datadir="+dir, "--logdir="+dir, "--debuglevel=warn",

@@ -17,7 +17,7 @@ import (
 // The longer extranonce1 leaves the miner only two bytes.
 func TestZcashsVerifierAcceptsEveryShare(t *testing.T) {
 	for _, extranonce1 := range []string{"0a0b0c0d", strings.Repeat("ab", 30)} {
-		port := freePort(t)
+		port := testenv.FreePort(t)
 		stop := startJudge(t, command(t, testenv.Program(t, "foundation-node"), "testdata/zcash-pool.js", port, extranonce1))
 		log := mineUntil(t, 3, "Sol/s (yes!)", "-a", "equi", "-o", "stratum+tcp://127.0.0.1:"+port, "-u", "rig.1", "-b", "0", "-r", "0")
 		checkNoneRefused(t, stop(), log)

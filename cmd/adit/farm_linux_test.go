@@ -26,7 +26,7 @@ type prometheus struct {
 
 // startPrometheus runs the config and the rules of deploy/, only faster.
 func startPrometheus(t *testing.T, targets []string) prometheus {
-	p, dir := prometheus{t, "127.0.0.1:" + freePort(t)}, t.TempDir()
+	p, dir := prometheus{t, testenv.FreeAddress(t)}, t.TempDir()
 	config, err := os.ReadFile("../../deploy/prometheus/prometheus.yml")
 	if err := cmp.Or(err, os.CopyFS(dir, os.DirFS("../../deploy/prometheus"))); err != nil {
 		t.Fatal(err)

@@ -48,7 +48,7 @@ type foundationSettings struct {
 func settingsFor(t *testing.T, n node, algorithm string) foundationSettings {
 	poolsName := map[string]string{"keccakc": "keccak", "dmd-gr": "groestl"}
 	difficulty := easyDifficulty(t, algorithm)
-	return foundationSettings{cmp.Or(poolsName[algorithm], algorithm), difficulty, difficulty, false, freePort(t), n.port, payoutAddress}
+	return foundationSettings{cmp.Or(poolsName[algorithm], algorithm), difficulty, difficulty, false, testenv.FreePort(t), n.port, payoutAddress}
 }
 
 // writeCertificate leaves Go's test certificate for 127.0.0.1 where the pool looks for it, and returns its path.

@@ -9,7 +9,7 @@ import (
 
 // startLitecoind returns a node whose block template has transactions, and so Merkle branches.
 func startLitecoind(t *testing.T) node {
-	n := node{t, freePort(t)}
+	n := node{t, testenv.FreePort(t)}
 	startReading(t, command(t, testenv.Program(t, "litecoind"),
 		"-regtest", "-datadir="+t.TempDir(), "-printtoconsole=0",
 		"-connect=0", "-listen=0", "-dnsseed=0", "-dns=0", "-discover=0", "-listenonion=0",
@@ -26,7 +26,7 @@ func startLitecoind(t *testing.T) node {
 	}
 
 	// It makes no template without a peer, and a listener that says nothing counts as one.
-	n.call("addnode", listenOnLoopback(t).Addr().String(), "onetry")
+	n.call("addnode", testenv.Listen(t).Addr().String(), "onetry")
 	template := n.await("getblocktemplate", map[string][]string{"rules": {"segwit", "mweb"}})
 	if !bytes.Contains(template, []byte(`"txid"`)) {
 		t.Fatalf("the template has no transactions: %s", template)

@@ -4,9 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
-	"net"
 	"net/http"
-	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -19,22 +17,6 @@ const payoutAddress = "myjTAK2teSpYKwunmjbJm84We6NDTgeDyh"
 type node struct {
 	t    *testing.T
 	port string
-}
-
-func listenOnLoopback(t *testing.T) net.Listener {
-	t.Helper()
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() { listener.Close() })
-	return listener
-}
-
-func freePort(t *testing.T) string {
-	listener := listenOnLoopback(t)
-	defer listener.Close()
-	return strconv.Itoa(listener.Addr().(*net.TCPAddr).Port)
 }
 
 func (n node) url() string { return "http://u:p@127.0.0.1:" + n.port }

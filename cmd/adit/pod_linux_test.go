@@ -13,6 +13,8 @@ import (
 	"testing"
 	"time"
 
+	"adit/internal/testenv"
+
 	"go.yaml.in/yaml/v3"
 )
 
@@ -138,7 +140,7 @@ func get(url string) (body []byte, ok bool) {
 }
 
 func TestAPodWithoutItsPoolIsAliveButNotReady(t *testing.T) {
-	p := startPod(t, "node1", freePort(t))
+	p := startPod(t, "node1", testenv.FreePort(t))
 	eventually(t, "it is alive", func() bool { return p.passes(p.Liveness) })
 	var status []byte
 	eventually(t, "its pool is down", func() bool {

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net"
 	"os"
 	"regexp"
 	"slices"
@@ -22,6 +21,7 @@ import (
 	"adit/internal/nvml"
 	"adit/internal/nvml/nvmltest"
 	"adit/internal/report"
+	"adit/internal/testenv"
 )
 
 // fakeRigMark in its environment makes the test program adit itself, on two fake cards that print what is set on them.
@@ -132,11 +132,7 @@ func TestAFloodOfSharesFromTwoDevicesIsAccepted(t *testing.T) {
 // scriptedPool answers each line of each connection with the next of its replies, hangs up after the last, and
 // stops listening after the last connection.
 func scriptedPool(t *testing.T, connections ...[]string) (address string) {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() { listener.Close() })
+	listener := testenv.Listen(t)
 	go func() {
 		defer listener.Close()
 		for _, replies := range connections {

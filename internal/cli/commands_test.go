@@ -18,6 +18,7 @@ import (
 	"adit/internal/device/devicetest"
 	"adit/internal/device/gpu"
 	"adit/internal/report"
+	"adit/internal/testenv"
 )
 
 func checkMatch(t *testing.T, text, pattern string) []string {
@@ -43,7 +44,7 @@ func TestExitCodes(t *testing.T) {
 	mine := "-a blake2s -b 0 -o " + startPool(t, "blake2s", 512)
 	finder := these(&devicetest.Fake{Rate: 3e4, Find: devicetest.Hash})
 	check(t, finder, mine+" --shares-limit 2", 0, "accepted: 2/2")
-	check(t, finder, "-a blake2s -b 0 -r 0 -o stratum+tcp://"+freeAddress(t), 2, "Stratum connection failed")
+	check(t, finder, "-a blake2s -b 0 -r 0 -o stratum+tcp://"+testenv.FreeAddress(t), 2, "Stratum connection failed")
 	check(t, finder, mine+" --log-file "+t.TempDir(), 3, "--log-file")
 	check(t, finder, mine+" -d 1", 4)
 	check(t, noDriver, "-n", 1, "no NVIDIA driver")

@@ -29,7 +29,7 @@ type child struct {
 }
 
 func newChild(t *testing.T, line string) *child {
-	c := &child{api: freeAddress(t)}
+	c := &child{api: testenv.FreeAddress(t)}
 	c.Cmd = exec.CommandContext(t.Context(), os.Args[0], strings.Fields(line+" -a blake2s -b "+c.api)...)
 	c.Env, c.Stdout, c.Stderr = append(os.Environ(), fakeRigMark+"=1", "TERM=xterm"), &c.transcript, &c.transcript
 	return c

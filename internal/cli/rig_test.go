@@ -38,15 +38,6 @@ func await(t *testing.T, get func() string, pattern string) string {
 	}
 }
 
-func freeAddress(t *testing.T) string {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer listener.Close()
-	return listener.Addr().String()
-}
-
 // ask returns a function that sends a command to the API, and gives its reply or nothing.
 func ask(address, command string) func() string {
 	return func() string {
@@ -90,12 +81,7 @@ const neverAShare = 1e18
 
 // silentPool accepts connections, in its backlog, and says nothing.
 func silentPool(t *testing.T) string {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() { listener.Close() })
-	return "stratum+tcp://" + listener.Addr().String()
+	return "stratum+tcp://" + testenv.Listen(t).Addr().String()
 }
 
 // A running is adit in this process, with its API on a free port.
@@ -106,7 +92,7 @@ type running struct {
 }
 
 func launch(t *testing.T, gpus gpuList, cards nvmltest.Library, line string) *running {
-	r := &running{api: freeAddress(t)}
+	r := &running{api: testenv.FreeAddress(t)}
 	a := &app{stdout: r, stderr: r, gpus: gpus, nvml: cards.Open, launched: time.Now()}
 	ctx, cancel := context.WithCancel(t.Context())
 	r.exit = sync.OnceValue(func() int { return a.run(ctx, strings.Fields(line+" -b "+r.api)) })
@@ -150,7 +136,7 @@ func TestSlowStartUpDoesNotKeepTheAPIFromAnswering(t *testing.T) {
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			url, web := startPool(t, "blake2s", neverAShare), freeAddress(t)
+			url, web := startPool(t, "blake2s", neverAShare), testenv.FreeAddress(t)
 			if c.silent {
 				url = silentPool(t)
 			}
@@ -178,11 +164,11 @@ func TestARigWithMixedCardsShowsAndPausesTheRightOne(t *testing.T) {
 }
 
 func TestNoReplyPageOrLogHoldsAPassword(t *testing.T) {
-	web, log := freeAddress(t), filepath.Join(t.TempDir(), "log")
+	web, log := testenv.FreeAddress(t), filepath.Join(t.TempDir(), "log")
 	url := startPool(t, "blake2s", 512)
 	withLogin := func(password string) string { return strings.Replace(url, "//", "//me:"+password+"@", 1) }
 	r := launch(t, these(&devicetest.Fake{Rate: 3e4, Find: devicetest.Hash}), nil,
-		"-a blake2s -DP --api-remote --log-file "+log+" --http-bind "+web+" -o "+withLogin("s3cret1")+" -o http://rpc:s3cret2@"+freeAddress(t))
+		"-a blake2s -DP --api-remote --log-file "+log+" --http-bind "+web+" -o "+withLogin("s3cret1")+" -o http://rpc:s3cret2@"+testenv.FreeAddress(t))
 	await(t, r.String, `\(yes!\)`)
 	await(t, ask(r.api, "seturl|"+withLogin("s3cret3")+"|"), `^ok\|`)
 	await(t, ask(r.api, "seturl|nonsense://me:s3cret4@x"), `^fail\|`)

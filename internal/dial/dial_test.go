@@ -16,6 +16,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"adit/internal/testenv"
 )
 
 // An exchange is what a proxy must hear, and then says.
@@ -23,11 +25,7 @@ type exchange struct{ hear, say string }
 
 // scriptedProxy goes through the exchanges, and then passes the connection to the target, whatever was asked for.
 func scriptedProxy(t *testing.T, target string, script ...exchange) (address string) {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() { listener.Close() })
+	listener := testenv.Listen(t)
 	go func() {
 		conn, err := listener.Accept()
 		if err != nil {

@@ -1,4 +1,4 @@
-// Package testenv has what the tests of several packages need: outside programs, and a buffer for their output.
+// Package testenv has what the tests of several packages need: outside programs, free ports and a buffer for output.
 package testenv
 
 import (
