@@ -22,7 +22,8 @@ import (
 // demoPace gives a slow hash's shares the time to be found and checked twice before their job ends.
 func demoPace(a *algo.Algorithm) (jobInterval time.Duration, sharesPerSecond float64) {
 	switch {
-	case a.Solves, a.Dataset() != nil && a.Dataset().Entries() > demoEntries: // each block copies the scratchpad
+	case a.Solves, // a CPU takes most of a second to leave a job
+		a.Dataset() != nil && a.Dataset().Entries() > demoEntries: // each block copies the scratchpad
 		return 30 * time.Second, 2
 	case a.Slow:
 		return 30 * time.Second, 0.5
@@ -52,7 +53,7 @@ func (a *app) demoCommand() *cobra.Command {
 func (a *app) demo(ctx context.Context, s *config.Settings) error {
 	algorithm, err := lookUpAlgorithm(s.Algorithm)
 	if err == nil {
-		// By today's date a schedule would ask for more memory than any form has.
+		// By today's date a schedule would make each share take many seconds to check.
 		algorithm, err = algorithm.For(algorithm.BenchHeader())
 	}
 	if err == nil {
@@ -75,9 +76,6 @@ func (a *app) demo(ctx context.Context, s *config.Settings) error {
 
 	// A share in 2^32 hashes floods no device, and lasts only until the rate is known.
 	difficulty := difficultyOf(algorithm, device.NonceSpace)
-	if algorithm.Solves { // no device finds enough solutions for a flood, and a slow one has none to spare
-		difficulty = difficultyOf(algorithm, 1)
-	}
 	jobInterval, sharesPerSecond := demoPace(bound)
 	p, err := localpool.Listen(localpool.Config{Algorithm: bound, Difficulty: difficulty, JobInterval: jobInterval})
 	if err != nil {
