@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"net/url"
 	"os"
+	"regexp"
 	"strings"
 	"time"
 )
@@ -17,6 +18,9 @@ import (
 const stallLimit = 30 * time.Second
 
 var errStalled = fmt.Errorf("nothing came for %g s", stallLimit.Seconds())
+
+// holdsSecret matches a URL with a login or a query that has lost its scheme, and so is taken for a file.
+var holdsSecret = regexp.MustCompile(`:.*@|\?.*=`)
 
 // Content is an open file, or what a URL serves.
 type Content struct {
@@ -52,6 +56,9 @@ func Open(ctx context.Context, location, proxyURL, certFile string) (Content, er
 func openFile(ctx context.Context, path string) (Content, error) {
 	file, err := os.Open(path)
 	if err != nil {
+		if holdsSecret.MatchString(path) { // the error would quote it
+			err = errors.New("it is no file that can be opened, and a URL begins with http:// or https://")
+		}
 		return Content{}, err
 	}
 	context.AfterFunc(ctx, func() { file.Close() })
@@ -71,6 +78,7 @@ func (d *Dialer) get(ctx context.Context, location string) (host string, _ *http
 		if len(before) > 5 || request.URL.Scheme == "https" && next.URL.Scheme != "https" {
 			return errors.New("it redirects too often, or away from https")
 		}
+		next.Header.Del("Referer") // it would take a token in the path to another host
 		return nil
 	}}
 	response, err := client.Do(request)
