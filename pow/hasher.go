@@ -75,19 +75,3 @@ func (h *hasher) hash(dataset *ir.Dataset, headers [][]byte) ([][32]byte, error)
 	}
 	return hashes, nil
 }
-
-var byName = sync.OnceValue(func() map[string]*algo.Algorithm {
-	all := map[string]*algo.Algorithm{}
-	for _, a := range algo.All() {
-		all[a.Name] = a
-	}
-	return all
-})
-
-// lookup spares a plain name the search for near ones, which takes longer than most hashes.
-func lookup(name string) (*algo.Algorithm, error) {
-	if a := byName()[name]; a != nil {
-		return a, nil
-	}
-	return algo.Lookup(name)
-}

@@ -3,7 +3,8 @@
 //
 // A header is its bytes as they are in the block. Names are ccminer's, in any case, and aliases work too,
 // as do forms with a parameter, such as scrypt:10. An equihash header has 1,487 bytes, since it ends in its solution.
-// wildkeccak is hashed through a [Scratchpad].
+// wildkeccak is hashed through a [Scratchpad]. A scrypt-jane header's time sets its cost, up to 1 GiB and most of a
+// minute, so check a stranger's time before hashing.
 //
 // An algorithm's first few headers are interpreted, which starts at once. Then it is compiled to vector code in the
 // background, which takes up to a few seconds. Without AVX2 or executable memory it stays interpreted.
@@ -49,7 +50,7 @@ func SumAll(algorithm string, headers [][]byte) ([]Hash, error) {
 }
 
 func sumAll(algorithm string, dataset *ir.Dataset, headers [][]byte) ([]Hash, error) {
-	a, err := lookup(algorithm)
+	a, err := algo.Lookup(algorithm)
 	if err != nil {
 		return nil, err
 	}
@@ -81,7 +82,7 @@ func sumAll(algorithm string, dataset *ir.Dataset, headers [][]byte) ([]Hash, er
 // Prepare compiles the algorithm now, so that the next call is already fast. It changes no result. Where the
 // header decides the size or the cost, the other forms are still compiled as they come.
 func Prepare(algorithm string) error {
-	a, err := lookup(algorithm)
+	a, err := algo.Lookup(algorithm)
 	if err != nil {
 		return err
 	}

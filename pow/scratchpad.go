@@ -20,7 +20,14 @@ func ReadScratchpad(r io.Reader) (*Scratchpad, error) {
 }
 
 // Add returns a copy that has the next block's addendum, a run of 32-byte entries, mixed in and appended.
-func (s *Scratchpad) Add(addendum []byte) (*Scratchpad, error) { return wrap(s.pad.Add(addendum)) }
+func (s *Scratchpad) Add(addendum []byte) (*Scratchpad, error) {
+	if s.missing() {
+		return nil, ErrNoScratchpad
+	}
+	return wrap(s.pad.Add(addendum))
+}
+
+func (s *Scratchpad) missing() bool { return s == nil || s.pad == nil }
 
 func wrap(pad *scratchpad.Pad, err error) (*Scratchpad, error) {
 	if err != nil {
@@ -34,7 +41,7 @@ func (s *Scratchpad) Sum(blob []byte) (Hash, error) { return only(s.SumAll([][]b
 
 // SumAll hashes many blobs, as the function of that name does.
 func (s *Scratchpad) SumAll(blobs [][]byte) ([]Hash, error) {
-	if s == nil || s.pad == nil {
+	if s.missing() {
 		return nil, ErrNoScratchpad
 	}
 	return sumAll("wildkeccak", s.pad.Data, blobs)

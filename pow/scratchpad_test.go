@@ -72,3 +72,9 @@ func TestEachScratchpadHasItsOwnHashesBeforeAndAfterCompiling(t *testing.T) {
 		t.Errorf("against its own hash: %t, %v", ok, err)
 	}
 }
+
+func TestNothingCanBeAddedToAZeroScratchpad(t *testing.T) {
+	if _, err := new(pow.Scratchpad).Add(make([]byte, 32)); !errors.Is(err, pow.ErrNoScratchpad) {
+		t.Errorf("got %v", err)
+	}
+}

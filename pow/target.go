@@ -31,7 +31,7 @@ func BlockTarget(bits uint32) (Target, error) {
 // ShareTarget is the target that a difficulty in Stratum's mining.set_difficulty stands for. Each algorithm has
 // its own scale, which is ccminer's.
 func ShareTarget(algorithm string, difficulty float64) (Target, error) {
-	a, err := lookup(algorithm)
+	a, err := algo.Lookup(algorithm)
 	if err != nil {
 		return Target{}, err
 	}
@@ -43,7 +43,7 @@ func ShareTarget(algorithm string, difficulty float64) (Target, error) {
 
 // ShareDifficulty is the highest difficulty that a hash meets, on ShareTarget's scale.
 func ShareDifficulty(algorithm string, hash Hash) (float64, error) {
-	a, err := lookup(algorithm)
+	a, err := algo.Lookup(algorithm)
 	if err != nil {
 		return 0, err
 	}

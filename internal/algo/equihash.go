@@ -24,10 +24,7 @@ func (a *Algorithm) Unit() string {
 }
 
 // HashUnverified is the hash of a header and the solution that follows it, whether that is valid or not.
-func HashUnverified(solved []byte) [32]byte {
-	once := stdsha256.Sum256(solved)
-	return stdsha256.Sum256(once[:])
-}
+func HashUnverified(solved []byte) [32]byte { return twice(stdsha256.Sum256, solved) }
 
 func hashSolved(solved []byte) ([32]byte, error) {
 	if want := equihash.HeaderSize + equihash.SolutionSize; len(solved) != want {

@@ -13,6 +13,19 @@ func All() []*Algorithm {
 	return slices.SortedFunc(slices.Values(algorithms), func(a, b *Algorithm) int { return strings.Compare(a.Name, b.Name) })
 }
 
+// byName has aliases too. It is a map since a pool looks a name up for every share.
+var byName = func() map[string]*Algorithm {
+	all := map[string]*Algorithm{}
+	for _, a := range algorithms {
+		for _, name := range a.names() {
+			all[name] = a
+		}
+	}
+	return all
+}()
+
+func (a *Algorithm) names() []string { return append([]string{a.Name}, a.Aliases...) }
+
 // parameters reads what follows the colon, for the algorithms that take something there.
 var parameters = map[string]func(text string) (*Algorithm, error){
 	"phi2":        parsePhi2,
@@ -31,10 +44,8 @@ func Lookup(name string) (*Algorithm, error) {
 	if family, parameter, ok := strings.Cut(lower, ":"); ok && parameters[family] != nil {
 		return parameters[family](parameter)
 	}
-	for _, a := range algorithms {
-		if a.Name == lower || slices.Contains(a.Aliases, lower) {
-			return a, nil
-		}
+	if a := byName[lower]; a != nil {
+		return a, nil
 	}
 	return nil, fmt.Errorf("unknown algorithm %q; did you mean %s?", name, nearestName(lower))
 }
@@ -42,7 +53,7 @@ func Lookup(name string) (*Algorithm, error) {
 func nearestName(name string) (nearest string) {
 	least := 0
 	for _, a := range All() {
-		for _, known := range append([]string{a.Name}, a.Aliases...) {
+		for _, known := range a.names() {
 			if distance := levenshtein.ComputeDistance(name, known); nearest == "" || distance < least {
 				nearest, least = known, distance
 			}
