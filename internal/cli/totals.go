@@ -1,0 +1,39 @@
+package cli
+
+import (
+	"context"
+	"log/slog"
+	"time"
+
+	"adit/internal/miner"
+	"adit/internal/report"
+	"adit/internal/rig"
+)
+
+// logTotals writes the lines that NiceHash Miner averages.
+func logTotals(ctx context.Context, r *rig.Rig, log report.Log) {
+	for tick := time.Tick(2 * time.Second); ; {
+		select {
+		case <-tick:
+		case <-ctx.Done():
+			return
+		}
+		if s := r.Snapshot(); s.Rate > 0 {
+			log.With(slog.Float64("hashes_per_second", s.Rate)).Infof("Total: %s", report.Rate(s.Rate, s.Unit))
+		}
+	}
+}
+
+func (a *app) summarize(log report.Log, s miner.Stats, unit string) {
+	if s.Began.IsZero() {
+		return
+	}
+	log.Infof("Mean rate: %s (%.0f %s/s) over %.2f s", report.Rate(s.MeanRate(), unit), s.MeanRate(), unit, s.Hashing.Seconds())
+	log.Infof("Shares: %d accepted, %d rejected, %d invalid, %d stale, %d unanswered",
+		s.Shares[miner.Accepted], s.Shares[miner.Rejected], s.Invalid, s.Shares.Stale(), s.Shares[miner.Unanswered])
+	if s.Takeovers > 0 {
+		log.Infof("Clean job takeover: longest %.1f ms, mean %.1f ms, %s",
+			1000*s.TakeoverLongest.Seconds(), 1000*s.TakeoverTotal.Seconds()/float64(s.Takeovers), report.Count(s.Takeovers, "time"))
+	}
+	log.Infof("Hashing began %.2f s after launch", s.Began.Sub(a.launched).Seconds())
+}
