@@ -57,10 +57,14 @@ func (g groestl) q(state []ir.U64) []ir.U64 { return g.permute(state, g.shiftsQ,
 // permute adds the numbers of the column and of the round in one row, and the background everywhere.
 func (g groestl) permute(state []ir.U64, shifts [8]int, row int, background uint64) []ir.U64 {
 	layer := byteLayer{ir.AESSBox, groestlMixBytes(), func(column, row int) (int, int) { return column + shifts[row], row }}
-	return ir.Repeat(g.rounds, state, func(t ir.Trip, state []ir.U64) []ir.U64 {
-		for column, x := range state {
-			state[column] = x.Xor(ir.TripConst(t, func(round int) uint64 { return background ^ uint64(column<<4|round)<<(8*row) }))
-		}
-		return layer.apply(state)
-	})
+	constant := func(round, column int) uint64 { return background ^ uint64(column<<4|round)<<(8*row) }
+	withConstants := func(state []ir.U64, round int) []ir.U64 {
+		return tabulate(g.columns, func(column int) ir.U64 { return state[column].Xor(state[0].Const(constant(round, column))) })
+	}
+	// A trip ends with the next round's constants, which join the sums of MixBytes. The last are taken off again.
+	return withConstants(ir.Repeat(g.rounds, withConstants(state, 0), func(t ir.Trip, state []ir.U64) []ir.U64 {
+		return xorEach(layer.apply(state), tabulate(g.columns, func(column int) ir.U64 {
+			return ir.TripConst(t, func(round int) uint64 { return constant(round+1, column) })
+		}))
+	}), g.rounds)
 }

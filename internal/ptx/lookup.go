@@ -74,7 +74,7 @@ func (w *lookupWriter) sum(t ir.Type, terms []term, groups []group) ir.Value {
 			total[i] = w.Op(ir.OpXor, total[i], half)
 		}
 	}
-	for _, g := range groups {
+	for _, g := range alternate(groups) {
 		for _, entry := range w.lookUpGroup(g) {
 			add(entry, g.rotation)
 		}
@@ -86,6 +86,16 @@ func (w *lookupWriter) sum(t ir.Type, terms []term, groups []group) ir.Value {
 		}
 	}
 	return w.Extract(t, w.Concat(ir.Type64, total[:]...), 0)
+}
+
+// alternate lets entries with swapped halves take turns with the others. An entry's halves arrive in an even and an odd
+// register, which are read through different ports, and a gate on three registers of one port takes half as long again.
+func alternate(groups []group) (turns []group) {
+	for rest, swapped := slices.Clone(groups), false; len(rest) > 0; swapped = !swapped {
+		i := max(slices.IndexFunc(rest, func(g group) bool { return (g.rotation == 32) == swapped }), 0)
+		turns, rest = append(turns, rest[i]), slices.Delete(rest, i, i+1)
+	}
+	return turns
 }
 
 func (w *lookupWriter) lookUp(width, offset int, word, weights, column ir.Value) ir.Value {
