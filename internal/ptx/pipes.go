@@ -51,15 +51,16 @@ func (t Target) balancePipes(f *ir.Func, dearest int, rolled bool) []placement {
 }
 
 // dearestMove is the most instructions that it pays to spend on freeing a slot of the ALU.
-func (f *frame) dearestMove() int {
-	switch f.scratch.(type) {
+func (g *graphWriter) dearestMove() int {
+	switch g.scratch.(type) {
 	case *sharedScratch: // its few warps wait for each result
 		return 0
-	case *globalScratch: // its warps each fetch their own instructions
-		return 2
-	default:
-		return 3
+	case *globalScratch: // its warps each fetch their own instructions, which shows in a loop that waits for no memory
+		if !slices.ContainsFunc(g.f.Nodes, func(n ir.Node) bool { return n.Op == ir.OpLoad || n.Op == ir.OpStore }) {
+			return 2
+		}
 	}
+	return 3
 }
 
 // slack is how many more instructions a node leaves room for on the multipliers. They share the reads of the

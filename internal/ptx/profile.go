@@ -41,6 +41,8 @@ const (
 	unhidden = 0.25
 	// largeKernel is the size of the last instruction cache, in instructions.
 	largeKernel = 8000
+	// largeStaggered is what that holds of a kernel whose halves are in different phases.
+	largeStaggered = 6500
 	// fetchSlots is what it costs, in a larger kernel, to fetch an instruction that a whole block then runs just once.
 	fetchSlots = 0.2
 	// crampedSlots is the cost of a lookup's slot where tables are so many that they must be rotated or conflict.
@@ -71,12 +73,12 @@ func (t Target) Estimate(parts []Profile) float64 {
 	if err != nil {
 		return math.Inf(1)
 	}
-	slots, fetch := float64(inTurn), fetchSlots
+	slots, fetch, large := float64(inTurn), fetchSlots, largeKernel
 	if lookupPhase > 0 && inTurn-lookupPhase >= shortestPhase {
 		slots = float64(sum.slots()) + unhidden*float64(inTurn-sum.slots())
-		fetch *= 4 // each half of the block fetches for itself, and they evict each other
+		fetch, large = 4*fetch, largeStaggered // each half of the block fetches for itself, and they evict each other
 	}
-	if sum.size() > largeKernel {
+	if sum.size() > large {
 		slots += fetch * float64(sum.straight+sum.looped/4)
 	}
 	if len(parts) > 1 && tables.packing != packings[0] {
