@@ -21,10 +21,17 @@ type Kernel struct {
 	SharedBytes int       // dynamic shared memory for a block
 	Tables      []uint32  // to be kept in device memory, at Arguments.Tables
 	Scratch     ir.Memory // the global memory of each thread of the grid, if any, at Arguments.Scratch
-	Lanes       int       // threads that work on one nonce
+	Work        Work
+	Lanes       int // threads that work on one nonce
 
 	job      *ir.Func
 	jobWords []jobWord
+}
+
+// Work is what one thread does for a nonce, by the compiler's count.
+type Work struct {
+	Instructions int
+	ALU, Shared  int // slots
 }
 
 // A jobWord is a 32-bit word of an output of the job's function.

@@ -25,7 +25,9 @@ func (f *frame) hashAll(body *ir.Func, recordWords int, exit Exit) {
 	firstNonce := f.op("add.u32", f.argument(unsafe.Offsetof(layout.First)), own)
 	end := f.label()
 	f.jumpIf(start, "ge", count, end)
-	rhythm := rhythmOf(f.target.loadsOf(body))
+	loads := f.target.loadsOf(body)
+	sum, rhythm := total(loads), rhythmOf(loads)
+	f.kernel.Work = Work{sum.issued, sum.alu, sum.lookups}
 	if f.scratch != nil {
 		rhythm.barriers, rhythm.staggered = nil, false // its loops are small, and its warps wait for memory
 	}

@@ -41,21 +41,15 @@ type Program struct {
 // Compile takes a graph whose inputs and outputs are 32-bit words. It fails only if memory cannot be had, or cannot be
 // made executable.
 func Compile(f *ir.Func, features Features) (*Program, error) {
-	vector := features.vector()
-	job, perNonce := opt.Partition(opt.Run(f, lower.Passes(features.target())))
-	p := &Program{features: features, job: interp.Compile(job, 1), inputs: len(perNonce.Inputs) - len(job.Outputs), outputs: len(f.Outputs)}
-	b := layOutBanks(perNonce.Memories(), vector)
-	g, outputs := selectKernel(perNonce, features, b)
-	k := &kernel{graph: g}
-	k.users, k.needed = g.users(outputs)
-	k.lanes = k.groupLanes(perNonce, b.size, vector)
-	banksSize := k.lanes * blockSize / vector * b.size
+	vector, k := features.vector(), newKernel(f, features)
+	p := &Program{features: features, job: interp.Compile(k.job, 1), inputs: k.inputs, outputs: len(f.Outputs)}
+	banksSize := k.lanes * blockSize / vector * k.bankSize
 	if banksSize > maxBanks {
 		return nil, fmt.Errorf("a thread would need %d MiB of memory, and can use only %d", banksSize>>20, maxBanks>>20)
 	}
 
 	units := k.compileUnits(features)
-	e := &encoder{Assembler: asm.Assembler{Vector: vector}, features: features, bankSize: b.size}
+	e := &encoder{Assembler: asm.Assembler{Vector: vector}, features: features, bankSize: k.bankSize}
 	e.rowOffsets, e.rowsSize = layOutRows(units, k.lanes)
 	e.rowsSize += cacheLine
 	for _, u := range units {
@@ -69,6 +63,17 @@ func Compile(f *ir.Func, features Features) (*Program, error) {
 		return nil, err
 	}
 	return p, nil
+}
+
+// newKernel lowers a graph and selects its instructions.
+func newKernel(f *ir.Func, features Features) *kernel {
+	job, perNonce := opt.Partition(opt.Run(f, lower.Passes(features.target())))
+	b := layOutBanks(perNonce.Memories(), features.vector())
+	g, outputs := selectKernel(perNonce, features, b)
+	k := &kernel{graph: g, job: job, inputs: len(perNonce.Inputs) - len(job.Outputs), bankSize: b.size}
+	k.users, k.needed = g.users(outputs)
+	k.lanes = k.groupLanes(perNonce, b.size, features.vector())
+	return k
 }
 
 func (k *kernel) compileUnits(features Features) []unit {

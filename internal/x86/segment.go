@@ -1,6 +1,10 @@
 package x86
 
-import "slices"
+import (
+	"slices"
+
+	"adit/internal/ir"
+)
 
 // A segment is code of one size that runs over all of the nonces before the next starts: straight code short enough
 // to stay in the processor's cache of decoded instructions, or else one loop.
@@ -20,6 +24,9 @@ type kernel struct {
 	users  [][]ref
 	needed []bool
 	lanes  int // see groupLanes
+
+	job              *ir.Func
+	inputs, bankSize int
 }
 
 // segments puts the nodes in order. It stays with one size for as long as anything of that size can run, but takes

@@ -17,6 +17,10 @@ import (
 // models is one card of each generation, with the shared memory that a block can have there.
 var models = []struct{ sm, sharedKiB int }{{61, 48}, {75, 64}, {86, 99}, {89, 99}, {90, 227}, {120, 99}}
 
+// mostSpilled is in bytes. A few spills outside the loops cost nothing that can be measured, but a kernel with too
+// many threads for its values spills thousands and runs at half speed.
+const mostSpilled = 640
+
 func emulated(model int) *cudatest.Card {
 	m := models[model%len(models)]
 	return cudatest.NewCard(m.sm, m.sharedKiB<<10)
@@ -54,7 +58,7 @@ func TestEveryAlgorithm(t *testing.T) {
 			t.Parallel()
 			card := emulated(i)
 			expectAsOnTheCPU(t, devicetest.Searcher(t, gpu.New(0, card), a), a, a.BenchHeader(), 45)
-			t.Run("ptxas", func(t *testing.T) { assemble(t, card) })
+			t.Run("ptxas", func(t *testing.T) { card.Assemble(t, mostSpilled) })
 		})
 	}
 }
@@ -66,7 +70,7 @@ func TestCryptoNightInSmall(t *testing.T) {
 	a.Steps = slices.Clone(devicetest.Algorithm(t, "monero").Steps)
 	a.Steps[1].Stage = &algo.Stage{Name: "mix", Build: hash.CryptoNight{Cells: 1024, Iterations: 128, TweakBit: 4}.Mix}
 	expectAsOnTheCPU(t, devicetest.Searcher(t, gpu.New(0, card), &a), &a, a.BenchHeader(), 24)
-	t.Run("ptxas", func(t *testing.T) { assemble(t, card) })
+	t.Run("ptxas", func(t *testing.T) { card.Assemble(t, mostSpilled) })
 }
 
 func TestKnownNoncesOnEveryModel(t *testing.T) {
@@ -86,7 +90,7 @@ func TestKnownNoncesOnEveryModel(t *testing.T) {
 				if traffic := card.Traffic(); traffic.Passes*100 > traffic.Ideal*101 {
 					t.Errorf("SM %d: bank conflicts: %+v", card.SM, traffic)
 				}
-				t.Run("ptxas", func(t *testing.T) { assemble(t, card) })
+				t.Run("ptxas", func(t *testing.T) { card.Assemble(t, mostSpilled) })
 			}
 		})
 	}
@@ -157,7 +161,7 @@ func TestEveryLookupGapGivesTheSameHashes(t *testing.T) {
 		card := cudatest.NewCard(models[i].sm, 20<<10) // too little shared memory for a warp's cells
 		card.MemoryBytes = kibibytes << 10
 		expectAsOnTheCPU(t, devicetest.Searcher(t, gpu.New(0, card), a), a, a.BenchHeader(), 20)
-		t.Run("ptxas", func(t *testing.T) { assemble(t, card) })
+		t.Run("ptxas", func(t *testing.T) { card.Assemble(t, mostSpilled) })
 	}
 }
 

@@ -1,0 +1,82 @@
+package gpu
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+
+	"adit/internal/algo"
+	"adit/internal/cuda/cudatest"
+	"adit/internal/device/devicetest"
+	"adit/internal/ptx"
+	"adit/internal/testenv"
+)
+
+var h100 = ptx.Target{SM: 90, SharedBytes: 227 << 10}
+
+// name tells a kernel from all others, whichever algorithm has it.
+func (p *planner) name(u *unit) string {
+	words := []string{fmt.Sprint("digest/", u.DigestSize)}
+	if u.DigestSize == 0 {
+		words[0] = fmt.Sprintf("header/%d/%d", p.algorithm.HeaderSize, p.algorithm.NonceOffset)
+	}
+	for _, stage := range u.Stages {
+		words = append(words, stage.Name)
+	}
+	words = append(words, []string{"compare", "queue", "fork"}[min(u.exit().Arms, 2)])
+	// The kinds of scrypt give their stages the same names.
+	if p.hasGuest || strings.HasPrefix(p.algorithm.Name, "scrypt") {
+		words = append(words, "of", p.algorithm.Name)
+	}
+	return strings.Join(words, " ")
+}
+
+// solverModules are written by hand, so only the assembler can count them. They come shortest first.
+func solverModules(t *testing.T, a *algo.Algorithm) []string {
+	card := cudatest.NewCard(h100.SM, h100.SharedBytes)
+	devicetest.Searcher(t, New(0, card), a)
+	return slices.SortedFunc(slices.Values(card.Loaded()), func(a, b string) int { return cmp.Or(len(a)-len(b), cmp.Compare(a, b)) })
+}
+
+// The first three columns are for one thread with its loops run to the end, and the others are what ptxas makes of it.
+// So a slower kernel, or a chain that is cut differently, shows without a GPU.
+func TestKernelsKeepTheirBudgets(t *testing.T) {
+	testenv.Program(t, "ptxas")
+	var mu sync.Mutex
+	counts := map[string][]int{}
+	record := func(t *testing.T, name string, work ptx.Work, text string) {
+		a := cudatest.Assemble(t, h100.SM, text)
+		mu.Lock()
+		defer mu.Unlock()
+		counts[name] = []int{work.Instructions, work.ALU, work.Shared, a.Bytes, a.SpilledBytes}
+	}
+	t.Run("all", func(t *testing.T) {
+		seen := map[string]bool{}
+		for _, a := range algo.All() {
+			if a.Solves {
+				for i, text := range solverModules(t, a) {
+					record(t, fmt.Sprint(a.Name, " ", i), ptx.Work{}, text)
+				}
+				continue
+			}
+			p := newPlanner(a, h100)
+			for _, u := range p.units {
+				if name := p.name(u); !seen[name] {
+					seen[name] = true
+					t.Run(name, func(t *testing.T) {
+						t.Parallel()
+						k, err := p.compile(u, 1)
+						if err != nil {
+							t.Fatal(err)
+						}
+						record(t, name, k.Work, k.Text)
+					})
+				}
+			}
+		}
+	})
+	testenv.KeepBudgets(t, "testdata/budgets.csv", []string{"instructions", "ALU slots", "shared slots", "assembled bytes", "spilled bytes"}, counts)
+}
