@@ -34,7 +34,7 @@ var parameters = map[string]func(text string) (*Algorithm, error){
 }
 
 // Lookup finds an algorithm by its name or an alias, in any case, or a form of one by NAME:PARAMETER. Its error
-// suggests the nearest name.
+// suggests a near name.
 func Lookup(name string) (*Algorithm, error) {
 	const longest = 40 // longer than any name; it bounds the search and the message
 	if len(name) > longest {
@@ -47,14 +47,18 @@ func Lookup(name string) (*Algorithm, error) {
 	if a := byName[lower]; a != nil {
 		return a, nil
 	}
-	return nil, fmt.Errorf("unknown algorithm %q; did you mean %s?", name, nearestName(lower))
+	if nearest := nearestName(lower); nearest != "" {
+		return nil, fmt.Errorf("unknown algorithm %q; did you mean %s?", name, nearest)
+	}
+	return nil, fmt.Errorf("unknown algorithm %q; 'adit algos' lists them", name)
 }
 
+// nearestName is empty if more than half of the name would have to change.
 func nearestName(name string) (nearest string) {
-	least := 0
+	least := len(name)/2 + 1
 	for _, a := range All() {
 		for _, known := range a.names() {
-			if distance := levenshtein.ComputeDistance(name, known); nearest == "" || distance < least {
+			if distance := levenshtein.ComputeDistance(name, known); distance < least {
 				nearest, least = known, distance
 			}
 		}

@@ -40,7 +40,7 @@ func (a *app) benchCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "bench -a ALGO[,ALGO...]|all",
 		Short: "Measure hash rates, offline",
-		Args:  cobra.NoArgs,
+		Args:  onlyOptions,
 		RunE:  func(cmd *cobra.Command, _ []string) error { return a.bench(cmd.Context(), s, o) },
 	}
 	flags := cmd.Flags()

@@ -37,7 +37,7 @@ func (a *app) demoCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "demo",
 		Short: "Mine on a built-in pool on loopback, with nothing to set up",
-		Args:  cobra.NoArgs,
+		Args:  onlyOptions,
 		RunE:  func(cmd *cobra.Command, _ []string) error { return a.demo(cmd.Context(), s) },
 	}
 	flags := cmd.Flags()

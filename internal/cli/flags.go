@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"adit/internal/algo"
@@ -47,6 +48,17 @@ func seconds(variable *time.Duration, low, high float64) *number {
 	return &number{"SECONDS", fmt.Sprint(variable.Seconds()), low, high, func(value float64) {
 		*variable = time.Duration(value * float64(time.Second))
 	}}
+}
+
+// onlyOptions does not quote a stray word, which may be a password.
+func onlyOptions(cmd *cobra.Command, words []string) error {
+	switch {
+	case len(words) == 0:
+		return nil
+	case cmd.Flags().Lookup("algo") != nil:
+		return fmt.Errorf("%s takes only options, as in '%s -a x11'", cmd.Name(), cmd.CommandPath())
+	}
+	return fmt.Errorf("%s takes only options; see '%s --help'", cmd.Name(), cmd.CommandPath())
 }
 
 // deviceFlags are the options of every command that hashes on a device.

@@ -16,7 +16,7 @@ func (a *app) algosCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "algos",
 		Short: "List the algorithms, with their other names",
-		Args:  cobra.NoArgs,
+		Args:  onlyOptions,
 		Run: func(*cobra.Command, []string) {
 			for _, algorithm := range algo.All() {
 				line := algorithm.Name
@@ -34,7 +34,7 @@ func (a *app) devicesCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "devices",
 		Short: "List the GPUs and the CPU",
-		Args:  cobra.NoArgs,
+		Args:  onlyOptions,
 		RunE: func(*cobra.Command, []string) error {
 			gpus, err := a.gpus()
 			for _, d := range append(gpus, newCPU(s.Devices)) {

@@ -24,7 +24,7 @@ func (a *app) scanCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "scan -a ALGO --header HEX --target HEX --first N --count N",
 		Short: "Print every nonce of a range whose hash meets a target",
-		Args:  cobra.NoArgs,
+		Args:  onlyOptions,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if !cmd.Flags().Changed("count") {
 				o.span.Count = device.NonceSpace - uint64(o.span.First)

@@ -19,7 +19,7 @@ func (a *app) selfTestCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "selftest",
 		Short: "Check that each device finds exactly the known nonces",
-		Args:  cobra.NoArgs,
+		Args:  onlyOptions,
 		RunE:  func(cmd *cobra.Command, _ []string) error { return a.selfTest(cmd.Context(), s) },
 	}
 	addAlgorithmList(cmd.Flags(), &s.Algorithm)

@@ -51,6 +51,7 @@ func TestABrokenFileGetsItsLineAndColumn(t *testing.T) {
 		"\ufeff{\"quiet\": true,\n}":                       "rig.conf:2:1: JSON allows no comma before a }",
 		"{\n  // mine\n}":                                  "rig.conf:2:3: JSON has no comments",
 		"{“algo”: “x11”}":                                  "rig.conf:1:2: JSON needs straight double quotes",
+		`{"log-file": "C:\Users\me"}`:                      "rig.conf:1:18: JSON needs each backslash doubled",
 		"{\x00}\x00":                                       "rig.conf:1:2: the file is not UTF-8",
 		"{\"algo\": \"x11\"":                               "rig.conf:1:14: unexpected end",
 		"":                                                 "rig.conf:1:1: unexpected end",
@@ -59,7 +60,7 @@ func TestABrokenFileGetsItsLineAndColumn(t *testing.T) {
 		"{\n\"retries\": 10000}":                           `rig.conf:2:12: "retries": must be a number from -1 to 9999`,
 		`{"pools": {}}`:                                    `rig.conf:1:11: "pools" must begin with [`,
 		`{"pools": [{"user": "a"}]}`:                       `rig.conf:1:12: this pool has no "url"`,
-		`{"pools": [{"url": "x://u:s3cret@a:1"}]}`:      `rig.conf:1:20: "url": the pool's URL must begin`,
+		`{"pools": [{"url": "x://u:s3cret@a:1"}]}`:         `rig.conf:1:20: "url": the pool's URL must begin`,
 		"{" + strings.Repeat(`"a":1,`, 2000) + `"a":1}`: "more than 1000 entries",
 		strings.Repeat(" ", 2<<20):                      "is over 1 MiB",
 	} {

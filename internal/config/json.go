@@ -40,6 +40,9 @@ func parseDocument(name string, data []byte) (document, node, error) {
 
 // explain names the slips that people make, and leaves the rest to the decoder's words.
 func explain(syntax *json.SyntaxError, before, rest []byte) string {
+	if bytes.HasSuffix(before, []byte(`\`)) {
+		return `JSON needs each backslash doubled, as in "C:\\adit\\adit.log"`
+	}
 	switch first, _ := utf8.DecodeRune(rest); first {
 	case '/', '#':
 		return `JSON has no comments; use a key such as "_note"`

@@ -41,6 +41,9 @@ func SplitURL(url string) (withoutLogin, user, password string, err error) {
 }
 
 func parseURL(url string) (location, error) {
+	if strings.HasPrefix(url, "-") { // as from -o $POOL -u USER with POOL unset
+		return location{}, errors.New("the pool's URL is missing, and another option stands in its place")
+	}
 	scheme, rest, found := strings.Cut(url, "://")
 	if !found || strings.ContainsAny(scheme, ":@") {
 		scheme, rest = "http", url

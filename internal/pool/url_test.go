@@ -28,6 +28,7 @@ func TestABadURLIsExplainedButNotQuoted(t *testing.T) {
 		"stratum+tcp://me:s3cret@pool.example":       "needs a host and a port",
 		"stratum+tcp://me:s3cret@:3333":              "needs a host and a port",
 		"stratum+tcp://me:s3cret":                    "from 1 to 65535",
+		"-ps3cret":                                   "URL is missing",
 		"me:s3cret":                                  "from 1 to 65535",
 		"stratum+tcp://me:s3cret@pool.example:65536": "from 1 to 65535",
 		"stratum+tcp://me:s3cret@pool\r\n.example:1": "a control character",
