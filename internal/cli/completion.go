@@ -52,7 +52,7 @@ func valueCompletion(f *pflag.Flag) cobra.CompletionFunc {
 		return completeOne(names)
 	case "log-format":
 		return completeOne([]string{"text", "json"})
-	case "config", "cert", "log-file":
+	case "config", "cert", "log-file", "scratchpad":
 		return cobra.FixedCompletions(nil, cobra.ShellCompDirectiveDefault)
 	}
 	return nil

@@ -17,6 +17,7 @@ func TestCompletion(t *testing.T) {
 		"-o a --ur":                    {"--url", noFiles},
 		"--no-autotune --intens":       {"--intensity", noFiles},
 		"-c rig":                       {files},
+		"-k pad":                       {files},
 		"-u rig":                       {noFiles},
 		"-d 0,c":                       {"0,cpu", noFiles},
 		"--log-format j":               {"json", noFiles},
