@@ -21,12 +21,10 @@ func hamsiCompress(h []ir.U32, block []ir.Byte, rounds int, alpha *[32]uint32) [
 	sources := [2][]ir.U32{hamsiExpand(block), h}
 	s := tabulate(32, func(i int) ir.U32 { return sources[(i/2+i/8)%2][i/4*2+i%2] })
 	s = ir.Repeat(rounds, s, func(t ir.Trip, s []ir.U32) []ir.U32 {
-		s[1] = s[1].Xor(ir.TripConst(t, func(round int) uint32 { return uint32(round) }))
+		k := tabulate(32, func(i int) ir.U32 { return s[0].Const(alpha[i]) })
+		k[1] = k[1].Xor(ir.TripConst(t, func(round int) uint32 { return uint32(round) }))
 		for column := range 8 {
-			for i := column; i < 32; i += 8 {
-				flip(&s[i], alpha[i])
-			}
-			hamsiSBoxes(&s[column], &s[8+column], &s[16+column], &s[24+column])
+			hamsiSBoxes(&s[column], &s[8+column], &s[16+column], &s[24+column], tabulate(4, func(row int) ir.U32 { return k[8*row+column] }))
 		}
 		for i := range 8 {
 			hamsiDiffuse(&s[i], &s[8+(i+1)%8], &s[16+(i+2)%8], &s[24+(i+3)%8])
@@ -39,13 +37,16 @@ func hamsiCompress(h []ir.U32, block []ir.Byte, rounds int, alpha *[32]uint32) [
 	return xorEach(slices.Concat(s[:8], s[16:24]), h)
 }
 
-// hamsiSBoxes is Serpent's S2, by the circuit of Osvik, "Speeding up Serpent".
-func hamsiSBoxes(a, b, c, d *ir.U32) {
-	p := a.And(*c).Xor(*d)
-	y0 := c.Xor(*b, p)
-	q, r := d.Or(*a).Xor(*b), a.Xor(y0)
-	y1, notY3 := q.Or(r).Xor(p), p.And(q).Xor(r)
-	*a, *b, *c, *d = y0, y1, q.Xor(y1, notY3), notY3.Not()
+// hamsiSBoxes adds constants to four words and applies Serpent's S2. A search found these nine three-input gates for
+// the two together; apart they take eleven.
+func hamsiSBoxes(a, b, c, d *ir.U32, k []ir.U32) {
+	e := a.Xor(*c, k[0].Xor(k[2]).Not())
+	p := e.And(a.Xor(k[0])).Xor(*d, k[3].Not())
+	q := p.Xor(*b, k[1])
+	y0 := c.Xor(q, k[2].Not())
+	r, y3 := y0.And(p).Xor(q), q.Not().And(p).Xor(e)
+	y1 := y3.And(r).Xor(p)
+	*a, *b, *c, *d = y0, y1, y1.Not().And(y3).Xor(r), y3
 }
 
 // hamsiDiffuse is L, Serpent's linear transformation.
