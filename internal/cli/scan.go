@@ -83,7 +83,7 @@ func (a *app) scan(ctx context.Context, o *scanOptions) error {
 		return err
 	}
 	defer searcher.Close()
-	return device.ScanSolutions(ctx, searcher, algorithm, o.span, func(nonce uint32, solution []byte) error {
+	return device.Scan(ctx, searcher, algorithm, o.span, func(nonce uint32, solution []byte) error {
 		line := fmt.Sprint(nonce)
 		if algorithm.Solves {
 			line += fmt.Sprintf(" %x", solution)

@@ -28,13 +28,8 @@ func (s Span) Check(a *algo.Algorithm) error {
 }
 
 // Scan calls hit with every nonce of the span whose hash meets the target, in ascending order. If ctx ends it early,
-// the error is the context's cause.
-func Scan(ctx context.Context, s Searcher, a *algo.Algorithm, span Span, hit func(nonce uint32) error) error {
-	return ScanSolutions(ctx, s, a, span, func(nonce uint32, _ []byte) error { return hit(nonce) })
-}
-
-// ScanSolutions is Scan, and also gives the solution of each hit if the algorithm Solves. A nonce may then come twice.
-func ScanSolutions(ctx context.Context, s Searcher, a *algo.Algorithm, span Span, hit func(nonce uint32, solution []byte) error) error {
+// the error is the context's cause. If the algorithm Solves, each hit has a solution, and a nonce may come twice.
+func Scan(ctx context.Context, s Searcher, a *algo.Algorithm, span Span, hit func(nonce uint32, solution []byte) error) error {
 	if err := span.Check(a); err != nil {
 		return err
 	}

@@ -16,8 +16,13 @@ type Target struct {
 	Guest bool
 }
 
-// OldestSM is the first compute capability with dp4a, which makes every table address.
-const OldestSM = 61
+// Check refuses a card that lacks dp4a, which makes every table address.
+func (t Target) Check() error {
+	if t.SM < 61 {
+		return fmt.Errorf("compute capability %d.%d is too old: 6.1 is the first that works", t.SM/10, t.SM%10)
+	}
+	return nil
+}
 
 // An Exit says what a kernel does with its graph's outputs.
 type Exit struct {
@@ -29,9 +34,6 @@ type Exit struct {
 
 // Compile turns a graph with the inputs and outputs of algo.Algorithm.Graph into a kernel.
 func Compile(f *ir.Func, exit Exit, t Target) (*Kernel, error) {
-	if t.SM < OldestSM {
-		return nil, fmt.Errorf("compute capability %d.%d is too old: 6.1 is the first that works", t.SM/10, t.SM%10)
-	}
 	l, lanes := &lowering{Target: t}, 1
 	if f.Spread() {
 		lanes = ir.RowLength

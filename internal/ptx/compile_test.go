@@ -52,12 +52,9 @@ func TestLoweringKeepsTheMeaningOfEveryPrimitive(t *testing.T) {
 	}
 }
 
-func TestRefusals(t *testing.T) {
+func TestTablesThatDoNotFitAreRefused(t *testing.T) {
 	if _, err := Compile(chainOf("groestl512", "echo512"), Exit{1}, Target{SM: 90, SharedBytes: 48 << 10}); !errors.Is(err, ErrSharedMemory) {
 		t.Errorf("two kinds of table in one page: got %v", err)
-	}
-	if _, err := Compile(chainOf("sha256"), Exit{1}, Target{SM: 52, SharedBytes: 48 << 10}); err == nil {
-		t.Error("compute capability 5.2 was accepted")
 	}
 }
 

@@ -39,7 +39,7 @@ func TestKnownScans(t *testing.T) {
 					}
 					var got []uint32
 					span := device.Span{Header: known.Header, Target: known.Target, First: known.First, Count: uint64(known.Count)}
-					err := device.Scan(t.Context(), s, a, span, func(nonce uint32) error {
+					err := device.Scan(t.Context(), s, a, span, func(nonce uint32, _ []byte) error {
 						got = append(got, nonce)
 						return nil
 					})

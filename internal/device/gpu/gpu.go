@@ -54,6 +54,9 @@ func (d *Device) Info() device.Info {
 
 // Load implements device.Device.
 func (d *Device) Load(a *algo.Algorithm) (device.Searcher, error) {
+	if err := d.Target.Check(); err != nil {
+		return nil, err
+	}
 	if a.Solves {
 		solver, err := gpusolver.New(d.card, d.Target)
 		if err != nil {

@@ -143,7 +143,6 @@ func TestAnUnfitCardIsToldWhatItLacks(t *testing.T) {
 	for want, card := range map[string]*cudatest.Card{
 		`needs 4\d\d MiB of the card's memory`: poor,
 		`needs 4\d{4} bytes of shared memory`:  cudatest.NewCard(61, 32<<10),
-		`5\.2 is too old`:                      cudatest.NewCard(52, 48<<10),
 	} {
 		if _, err := New(card, targetOf(card)); err == nil || !regexp.MustCompile(want).MatchString(err.Error()) {
 			t.Errorf("got %v, want %s", err, want)

@@ -39,9 +39,6 @@ type kernel struct {
 
 // New makes a solver of Zcash's size in a context of its own.
 func New(card cuda.Card, target ptx.Target) (equihash.Solver, error) {
-	if target.SM < ptx.OldestSM {
-		return nil, fmt.Errorf("compute capability %d.%d is too old: 6.1 is the first that works", target.SM/10, target.SM%10)
-	}
 	l, err := chooseLayout(target)
 	if err != nil {
 		return nil, err

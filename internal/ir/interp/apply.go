@@ -58,11 +58,11 @@ func applyShift(n *ir.Node, dst, a, b []uint64) {
 	switch n.Op {
 	case ir.OpShl:
 		for i := range dst {
-			dst[i] = a[i] << by & ones
+			dst[i] = a[i] << (by & 63) & ones
 		}
 	case ir.OpShr:
 		for i := range dst {
-			dst[i] = a[i] >> by
+			dst[i] = a[i] >> (by & 63)
 		}
 	default:
 		for i := range dst {

@@ -138,8 +138,6 @@ func (i *Info) Has(t Trait) bool { return i.Traits&t != 0 }
 // Info describes the instruction.
 func (o Op) Info() *Info { return &infos[o] }
 
-func (o Op) String() string { return infos[o].name }
-
 // An encoding is an opcode with the prefix and the table that it belongs to, and a shift's extension.
 type encoding struct{ prefix, table, opcode, digit uint8 }
 
