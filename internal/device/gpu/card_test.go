@@ -15,7 +15,10 @@ import (
 	"adit/internal/device/gpu"
 )
 
-var capKiB = flag.Int("shared", 1<<20, "cap a real card's shared memory, in `KiB`")
+var (
+	capKiB     = flag.Int("shared", 1<<20, "cap a real card's shared memory, in `KiB`")
+	exhaustive = flag.Bool("exhaustive", false, "try every known answer of the slow algorithms on a real card")
+)
 
 func realDevice(t *testing.T) device.Device {
 	t.Helper()
@@ -36,7 +39,7 @@ func TestRealCardGivesTheKnownAnswers(t *testing.T) {
 	for _, a := range algo.All() {
 		forms = append(forms, a.KnownForms()...)
 	}
-	for _, name := range []string{"scrypt:0", "scrypt:6", "scrypt:10", "scrypt:14", "scrypt-jane:14", "scrypt-jane:17"} {
+	for _, name := range []string{"scrypt:0", "scrypt:6", "scrypt:10", "scrypt:14", "scrypt-jane:8", "scrypt-jane:14", "scrypt-jane:17"} {
 		forms = append(forms, devicetest.Algorithm(t, name))
 	}
 	for _, a := range forms {
@@ -55,7 +58,7 @@ func expectKnownAnswers(t *testing.T, d device.Device, a *algo.Algorithm) {
 		t.Fatal(err)
 	}
 	rows := a.KnownHashes()
-	if a.Slow {
+	if a.Slow && !*exhaustive {
 		rows = rows[:min(len(rows), 4)]
 	}
 	for _, row := range rows {
