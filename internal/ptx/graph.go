@@ -15,6 +15,7 @@ type graphWriter struct {
 	record   func(word int) operand
 	firstJob int // inputs from here on are the outputs of the job's function
 	barriers []ir.Value
+	counters []ir.Value // inputs of a loop's body that are the same in every lane
 }
 
 func (f *frame) newGraphWriter(graph *ir.Func) *graphWriter {
@@ -31,7 +32,7 @@ func (f *frame) writeGraph(graph *ir.Func, record func(word int) operand, barrie
 }
 
 func (g *graphWriter) write() []operand {
-	placed := g.target.balancePipes(g.f, g.dearestMove(), g.record == nil)
+	placed := g.target.balancePipes(g.f, g.zeal())
 	for v := range g.f.Nodes {
 		if slices.Contains(g.barriers, ir.Value(v)) {
 			g.barrier()

@@ -33,7 +33,7 @@ func (l load) size() int { return l.straight + l.looped }
 func (t Target) loadsOf(f *ir.Func) []load {
 	loads := make([]load, len(f.Nodes))
 	// The dearest moves gain far less than their count of instructions says, so they are left out here.
-	for v, p := range t.balancePipes(f, 2, false) {
+	for v, p := range t.balancePipes(f, zeal{dearest: 2}) {
 		switch n, l := &f.Nodes[v], &loads[v]; {
 		case f.Uniform(ir.Value(v)):
 		case n.Op == ir.OpLoop:

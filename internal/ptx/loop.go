@@ -15,6 +15,10 @@ func (g *graphWriter) writeLoop(l ir.Loop) []operand {
 			state = append(state, g.op("mov.u32", word))
 		}
 		body.values[l.Body.Inputs[i]] = slices.Clone(state[len(state)-wordsIn(g.f.Nodes[v].Type):])
+		input, next := l.Body.Inputs[i], l.Body.Nodes[l.Body.Outputs[i]]
+		if g.f.Uniform(v) && next.Op == ir.OpAdd && next.Args[0] == input && l.Body.Uniform(next.Args[1]) {
+			body.counters = append(body.counters, input)
+		}
 	}
 	inputs := l.Body.Inputs[len(l.State):]
 	var constant, perJob []int

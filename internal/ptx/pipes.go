@@ -20,9 +20,8 @@ type placement struct {
 }
 
 // balancePipes places each node. Warps run in step, so the pipes must be even over a short stretch of code: the
-// balance forgets what is further back than its window. The dearer a move, the further ahead the ALU must be,
-// and none takes more instructions than dearest.
-func (t Target) balancePipes(f *ir.Func, dearest int, rolled bool) []placement {
+// balance forgets what is further back than its window. The dearer a move, the further ahead the ALU must be.
+func (t Target) balancePipes(f *ir.Func, z zeal) []placement {
 	const window = 96
 	uses := f.Uses()
 	placed, paired := make([]placement, len(f.Nodes)), pairedAdditions(f, uses)
@@ -35,32 +34,39 @@ func (t Target) balancePipes(f *ir.Func, dearest int, rolled bool) []placement {
 			continue
 		}
 		*p = leftToPtxas(f, n, uses)
-		if t.SM < firstSMWithTwoPipes || dearest == 0 {
+		if t.SM < firstSMWithTwoPipes || z.dearest == 0 {
 			continue
 		}
-		if cost := costOnMultiplier(n); p.alu > 0 && cost > 0 && cost <= dearest && lead > float64(cost-1)*window/4 {
+		if cost := costOnMultiplier(n); p.alu > 0 && cost > 0 && cost <= z.dearest && lead > float64(cost-1)*window/4 {
 			*p = placement{0, cost, true}
 		}
 		// For a lone 64-bit addition of a uniform value, ptxas would put the upper half on the ALU too.
 		if n.Op == ir.OpAdd && n.Type == ir.Type64 && !paired[v] && f.Uniform(n.Args[1]) {
 			p.multiplied = true
 		}
-		lead = min(max(lead+slack(f, n, *p, rolled), -window), window)
+		lead = min(max(lead+slack(f, n, *p, z.rolled)+z.lean*float64(p.alu+p.multiplier), -window), window)
 	}
 	return placed
 }
 
-// dearestMove is the most instructions that it pays to spend on freeing a slot of the ALU.
-func (g *graphWriter) dearestMove() int {
+// A zeal says how hard to try to free slots of the ALU. The figures are the best that were measured on an H100.
+type zeal struct {
+	dearest int     // the most instructions to spend on one
+	lean    float64 // for each instruction, how far the balance tips towards moving more
+	rolled  bool    // the code is a loop's body
+}
+
+func (g *graphWriter) zeal() zeal {
+	z := zeal{dearest: 3, rolled: g.record == nil}
 	switch g.scratch.(type) {
 	case *sharedScratch: // its few warps wait for each result
-		return 0
+		z.dearest = 0
 	case *globalScratch: // its warps each fetch their own instructions, which shows in a loop that waits for no memory
 		if !slices.ContainsFunc(g.f.Nodes, func(n ir.Node) bool { return n.Op == ir.OpLoad || n.Op == ir.OpStore }) {
-			return 2
+			z.dearest, z.lean = 2, -0.15
 		}
 	}
-	return 3
+	return z
 }
 
 // slack is how many more instructions a node leaves room for on the multipliers. They share the reads of the

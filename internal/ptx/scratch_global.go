@@ -2,6 +2,7 @@ package ptx
 
 import (
 	"errors"
+	"slices"
 	"unsafe"
 
 	"adit/internal/ir"
@@ -13,14 +14,13 @@ const ScratchThreads = 2 * ir.WarpLanes
 // A globalScratch keeps each warp's memory in one piece, ordered by cell, then lane, then element.
 //
 // A lane that fetched its own cell would touch a new cache line with every instruction and use an eighth of it, at a
-// third of the speed. So the warp moves all of its cells together, with neighbouring lanes on one cell, through a
-// tray in shared memory where each lane has a row.
+// third of the speed. So as many lanes as a cell has elements form a team, which moves the cell of each member in
+// turn, through a tray in shared memory where each lane has a row.
 type globalScratch struct {
 	memory ir.Memory
-	global operand // the address of the warp's memory, plus an element for each lane before this one
+	global operand // the address in the warp's first cells of the first element that the lane moves
 	row    operand // the address of the lane's row
-	moved  operand // the address in the tray of the first element that the lane moves
-	owner  operand // the lane that this element belongs to
+	moved  operand // and its address in the tray
 	held   struct {
 		in       *ir.Func
 		contents ir.Value
@@ -38,17 +38,16 @@ func (f *frame) newGlobalScratch(m ir.Memory) (*globalScratch, error) {
 	k, p, s := f.kernel, f.prologue, &globalScratch{memory: m}
 	k.Threads, k.Scratch = ScratchThreads, m
 	thread, lane, size := p.op("mov.u32", "%tid.x"), p.op("mov.u32", "%laneid"), number(m.Type.Size())
-	firstOfWarp := p.op("sub.u32", thread, lane)
+	firstOfWarp, element := p.op("sub.u32", thread, lane), p.op("and.b32", lane, number(int(m.Width)-1))
 
 	base := p.wide("ld.param.u64", parameter(unsafe.Offsetof(Arguments{}.Scratch)))
 	before := p.wide("cvt.u64.u32", p.op("mad.lo.u32", p.op("mov.u32", "%ctaid.x"), number(k.Threads), firstOfWarp))
-	s.global = p.wide("mad.wide.u32", lane, size, p.wide("mad.lo.u64", before, number(m.Bytes()), base))
+	first := p.op("mad.lo.u32", p.op("sub.u32", lane, element), number(int(m.Width)), element)
+	s.global = p.wide("mad.wide.u32", first, size, p.wide("mad.lo.u64", before, number(m.Bytes()), base))
 
 	tray, pitch := f.reserveShared(k.Threads*s.pitch()), number(s.pitch())
 	s.row = p.op("mad.lo.u32", thread, pitch, tray)
-	s.owner = p.op("div.u32", lane, number(int(m.Width)))
-	ownerRow := p.op("mad.lo.u32", p.op("add.u32", firstOfWarp, s.owner), pitch, tray)
-	s.moved = p.op("mad.lo.u32", p.op("and.b32", lane, number(int(m.Width)-1)), size, ownerRow)
+	s.moved = p.op("mad.lo.u32", element, size, p.op("mad.lo.u32", p.op("sub.u32", thread, element), pitch, tray))
 	return s, nil
 }
 
@@ -73,11 +72,13 @@ func (s *globalScratch) access(g *graphWriter, n *ir.Node) []operand {
 func (s *globalScratch) move(g *graphWriter, n *ir.Node) {
 	width, size, words := int(s.memory.Width), s.memory.Type.Size(), wordsIn(s.memory.Type)
 	g.do("bar.warp.sync", allLanes)
-	for step := range width {
-		owners := step * ir.WarpLanes / width
-		cell := g.shuffle(g.wordsOf(n.Args[1])[0], g.op("add.u32", s.owner, number(owners)))
-		global := at(g.wide("mad.wide.u32", cell, number(ir.WarpLanes*width*size), s.global), step*ir.WarpLanes*size)
-		switch inTray := at(s.moved, owners*s.pitch()); {
+	for member := range width {
+		cell := g.wordsOf(n.Cell())[0]
+		if !slices.Contains(g.counters, n.Cell()) {
+			cell = g.shuffleWithin(width, cell, number(member))
+		}
+		global := at(g.wide("mad.wide.u32", cell, number(ir.WarpLanes*width*size), s.global), member*width*size)
+		switch inTray := at(s.moved, member*s.pitch()); {
 		case n.Op == ir.OpStore:
 			g.storeWords("global", global, g.loadWords("shared", words, inTray))
 		case g.target.SM >= 80 && size == 16:

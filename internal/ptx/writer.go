@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+
+	"adit/internal/ir"
 )
 
 // An operand is a register, a number or an address, as PTX spells it.
@@ -117,6 +119,9 @@ func (w *writer) storeWords(space string, address operand, words []operand) {
 const allLanes operand = "4294967295"
 
 // shuffle is the value that x has in another lane.
-func (w *writer) shuffle(x, lane operand) operand {
-	return w.op("shfl.sync.idx.b32", x, lane, "31", allLanes)
+func (w *writer) shuffle(x, lane operand) operand { return w.shuffleWithin(ir.WarpLanes, x, lane) }
+
+// shuffleWithin counts that lane from the start of a team of so many.
+func (w *writer) shuffleWithin(team int, x, lane operand) operand {
+	return w.op("shfl.sync.idx.b32", x, lane, number((ir.WarpLanes-team)<<8|(ir.WarpLanes-1)), allLanes)
 }

@@ -74,7 +74,6 @@ var arithmetic = map[string]operation{
 	"mov.u32":    word(func(a, _, _ uint32) uint32 { return a }),
 	"add.u32":    word(func(a, b, _ uint32) uint32 { return a + b }),
 	"sub.u32":    word(func(a, b, _ uint32) uint32 { return a - b }),
-	"div.u32":    word(func(a, b, _ uint32) uint32 { return a / b }),
 	"min.u32":    word(func(a, b, _ uint32) uint32 { return min(a, b) }),
 	"mul.lo.u32": word(func(a, b, _ uint32) uint32 { return a * b }),
 	"mad.lo.u32": word(func(a, b, c uint32) uint32 { return a*b + c }),
@@ -152,7 +151,8 @@ func (w *warp) shuffle(in *instruction, active uint32) {
 	}
 	from, sources := w.values[in.operands[1]], &w.values[in.operands[2]]
 	for lane := range lanes {
-		w.values[in.operands[0]][lane] = from[sources[lane]%lanes]
+		kept := w.values[in.operands[3]][lane] >> 8 // the bits of a lane's number that name its segment
+		w.values[in.operands[0]][lane] = from[(uint64(lane)&kept|sources[lane]&^kept)%lanes]
 	}
 }
 
