@@ -61,10 +61,10 @@ func TestTheDockerfileBuildsFromWhatItIsSent(t *testing.T) {
 	dockerfile, context := read(t, "../Dockerfile"), t.TempDir()
 	for line := range strings.Lines(read(t, "../.dockerignore")) {
 		if name, sent := strings.CutPrefix(strings.TrimSpace(line), "!"); sent {
-			run(t, exec.Command("cp", "-R", filepath.Join("..", name), context))
+			run(t, exec.Command(testenv.Program(t, "cp"), "-R", filepath.Join("..", name), context))
 		}
 	}
-	build := exec.Command("sh", "-c", find(t, `RUN (.*go build.*)`, dockerfile))
+	build := exec.Command(testenv.Program(t, "sh"), "-c", find(t, `RUN (.*go build.*)`, dockerfile))
 	build.Dir, build.Env = context, append(os.Environ(), "VERSION=1.2.3")
 	run(t, build)
 	program := filepath.Join(context, find(t, `COPY --from=build /src/(\S+) /usr/local/bin/`, dockerfile))
