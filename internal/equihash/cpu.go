@@ -5,6 +5,8 @@ import (
 	"encoding/binary"
 	"runtime"
 	"unsafe"
+
+	"adit/internal/batch"
 )
 
 // CPUSolverBytes is the memory of a CPU solver: 250 MiB. Each of its threads adds about 1 MiB.
@@ -16,12 +18,12 @@ const cpuDepth = 2
 // not grow with their number and a batch can be short.
 type cpuSolver struct {
 	search     *search
-	batches    chan batch
+	batches    chan request
 	results    chan []Solution // closed when the goroutine has ended
 	unfinished int
 }
 
-type batch struct {
+type request struct {
 	header       []byte
 	first, count uint32
 }
@@ -34,12 +36,12 @@ func NewCPUSolver(threads int) (Solver, error) {
 	return newCPUSolver(threads, fastestLeaves())
 }
 
-func newCPUSolver(threads int, leaves leafProgram) (Solver, error) {
+func newCPUSolver(threads int, leaves batch.Program) (Solver, error) {
 	search, err := newSearch(threads, leaves)
 	if err != nil {
 		return nil, err
 	}
-	s := &cpuSolver{search: search, batches: make(chan batch, cpuDepth), results: make(chan []Solution, cpuDepth)}
+	s := &cpuSolver{search: search, batches: make(chan request, cpuDepth), results: make(chan []Solution, cpuDepth)}
 	go s.serve()
 	return s, nil
 }
@@ -67,7 +69,7 @@ func (s *cpuSolver) Start(header []byte, first, count uint32) error {
 		return err
 	}
 	s.unfinished++
-	s.batches <- batch{bytes.Clone(header), first, count}
+	s.batches <- request{bytes.Clone(header), first, count}
 	return nil
 }
 

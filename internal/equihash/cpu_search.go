@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 	"unsafe"
 
+	"adit/internal/batch"
 	"adit/internal/x86"
 	"adit/internal/x86/execmem"
 )
@@ -64,20 +65,20 @@ type layerMemory struct {
 
 // A search is the memory and the threads that solve one header at a time.
 type search struct {
-	leaves  leafProgram
+	leaves  batch.Program
 	memory  *execmem.Data // a layerMemory
 	layers  [layers]layer
 	workers []*worker
 	stopped atomic.Bool
 }
 
-func newSearch(threads int, leaves leafProgram) (*search, error) {
+func newSearch(threads int, leaves batch.Program) (*search, error) {
 	s := &search{leaves: leaves}
 	for range threads {
 		w := &worker{}
 		s.workers = append(s.workers, w)
 		var err error
-		if w.hasher, err = leaves.newHasher(&w.scratch); err != nil {
+		if w.hasher.runner, err = leaves.NewRunner(&w.scratch); err != nil {
 			s.close()
 			return nil, err
 		}

@@ -1,5 +1,7 @@
 package equihash
 
+import "adit/internal/batch"
+
 // What the tests need, which live outside the package so that they can import equihashtest.
 var (
 	Decode = Zcash.decode
@@ -7,5 +9,5 @@ var (
 )
 
 func NewInterpretedSolver(threads int) (Solver, error) {
-	return newCPUSolver(threads, interpretLeaves())
+	return newCPUSolver(threads, batch.Interpret(Zcash.Graph()))
 }

@@ -6,7 +6,6 @@ import (
 
 	"adit/internal/hash"
 	"adit/internal/ir"
-	"adit/internal/ir/interp"
 )
 
 // jobWords is how many words of a header come before the nonce.
@@ -33,13 +32,3 @@ func (p Params) Graph() *ir.Func {
 	}
 	return ir.Finish(b, words...)
 }
-
-// setHeader gives every lane of a machine that runs the Graph the same header.
-func setHeader(m *interp.Machine, header []byte) {
-	for i := range HeaderSize / 4 {
-		interp.Fill(m.Input(i), uint64(binary.LittleEndian.Uint32(header[4*i:])))
-	}
-}
-
-// hashNumbers is the Graph's last input.
-func hashNumbers(m *interp.Machine) []uint64 { return m.Input(HeaderSize / 4) }

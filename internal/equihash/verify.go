@@ -1,6 +1,7 @@
 package equihash
 
 import (
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"math/bits"
@@ -64,9 +65,12 @@ func (v *Verifier) leaves(header []byte, indices []uint32) [][]uint32 {
 	m := v.machines.Get().(*interp.Machine)
 	defer v.machines.Put(m)
 	perHash, words := v.params.LeavesPerHash(), v.params.LeafWords()
-	setHeader(m, header)
+	for i := range HeaderSize / 4 {
+		interp.Fill(m.Input(i), uint64(binary.LittleEndian.Uint32(header[4*i:])))
+	}
+	hashNumbers := m.Input(HeaderSize / 4)
 	for lane, index := range indices {
-		hashNumbers(m)[lane] = uint64(int(index) / perHash)
+		hashNumbers[lane] = uint64(int(index) / perHash)
 	}
 	m.Run()
 	leaves := slices.Collect(slices.Chunk(make([]uint32, len(indices)*words), words))

@@ -23,6 +23,14 @@ func (f *Func) Memories() (memories []Memory) {
 	return memories
 }
 
+// ScratchBytes is the memory that f needs for each nonce.
+func (f *Func) ScratchBytes() (bytes uint64) {
+	for _, m := range f.Memories() {
+		bytes += m.Bytes()
+	}
+	return bytes
+}
+
 // A Scratch is recorded memory. Its contents are a value that each store replaces and each load reads, which keeps
 // the accesses in order through every pass; the builder carries that value through loops.
 type Scratch[V Var] struct {

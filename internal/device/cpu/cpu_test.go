@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"adit/internal/algo"
+	"adit/internal/batch"
 	"adit/internal/device"
 	"adit/internal/device/devicetest"
 )
@@ -55,7 +56,7 @@ func TestKnownScans(t *testing.T) {
 // aroundLastHit cuts a scan down to what the interpreter does quickly.
 func aroundLastHit(known algo.KnownScan) algo.KnownScan {
 	last := known.Nonces[len(known.Nonces)-1]
-	known.Count = min(last-known.First+1, 2*interpreterLanes)
+	known.Count = min(last-known.First+1, 2*batch.InterpreterLanes)
 	known.First = last - known.Count + 1
 	skipped, _ := slices.BinarySearch(known.Nonces, known.First)
 	known.Nonces = known.Nonces[skipped:]
@@ -76,7 +77,7 @@ func search(t testing.TB, s device.Searcher, r device.Range, found []uint32) []u
 
 func TestEveryNonceOfARangeComesOutOnce(t *testing.T) {
 	s := devicetest.Searcher(t, New(1), devicetest.Algorithm(t, "jha"))
-	for _, count := range []uint32{0, 1, batchLanes - 1, batchLanes, 5*batchLanes + 3} {
+	for _, count := range []uint32{0, 1, batch.Lanes - 1, batch.Lanes, 5*batch.Lanes + 3} {
 		r := device.Range{Header: make([]byte, 80), Limit: 1<<32 - 1, First: -count, Count: count}
 		var want []uint32
 		for i := range count {
@@ -127,7 +128,7 @@ func TestEachRangeReadsItsOwnDataset(t *testing.T) {
 
 func TestSearchAllocatesNothing(t *testing.T) {
 	s := devicetest.Searcher(t, New(1), devicetest.Algorithm(t, "jha"))
-	r := device.Range{Header: make([]byte, 80), Count: 3 * batchLanes}
+	r := device.Range{Header: make([]byte, 80), Count: 3 * batch.Lanes}
 	allocations := testing.AllocsPerRun(20, func() {
 		r.Header[0]++ // a new job each time
 		search(t, s, r, nil)
@@ -138,7 +139,7 @@ func TestSearchAllocatesNothing(t *testing.T) {
 }
 
 func TestProfileCountsTheNoncesOfEachPart(t *testing.T) {
-	r := device.Range{Header: make([]byte, 80), Count: 4 * batchLanes}
+	r := device.Range{Header: make([]byte, 80), Count: 4 * batch.Lanes}
 	parts, err := devicetest.Searcher(t, New(1), devicetest.Algorithm(t, "jha")).(device.Profiler).Profile(r)
 	if err != nil {
 		t.Fatal(err)
@@ -213,7 +214,7 @@ func TestPathsGoByTheirNames(t *testing.T) {
 func BenchmarkSearch(b *testing.B) {
 	for _, a := range scannedForms() {
 		b.Run(a.Name, func(b *testing.B) {
-			s, r := devicetest.Searcher(b, New(1), a), device.Range{Header: a.KnownScans()[0].Header, Count: 64 * batchLanes}
+			s, r := devicetest.Searcher(b, New(1), a), device.Range{Header: a.KnownScans()[0].Header, Count: 64 * batch.Lanes}
 			for b.Loop() {
 				search(b, s, r, nil)
 			}

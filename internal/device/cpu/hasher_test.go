@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"adit/internal/algo"
+	"adit/internal/batch"
 	"adit/internal/device/devicetest"
 	"adit/internal/vectors"
 )
@@ -30,7 +31,7 @@ func TestHasherGivesKnownAnswers(t *testing.T) {
 			h := newHasher(t, devicetest.Algorithm(t, name), path)
 			var headers [][]byte
 			var want [][32]byte
-			for len(headers) <= batchLanes {
+			for len(headers) <= batch.Lanes {
 				for _, row := range vectors.Pows(name) {
 					headers, want = append(headers, row.Header), append(want, row.Hash)
 				}

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"adit/internal/algo"
+	"adit/internal/batch"
 	"adit/internal/ir"
 	"adit/internal/ir/opt"
 )
@@ -28,7 +29,7 @@ type library struct {
 }
 
 type compiledRun struct {
-	program
+	batch.Program
 	stages          []*algo.Stage
 	inputs, outputs int // rows
 	carried         int // inputs that come before the digest, and go on to the next run
@@ -94,7 +95,7 @@ func (l *library) compile(run algo.Run) (*compiledRun, error) {
 	if run.Fork != nil {
 		compiled.digestWords--
 	}
-	l.runs[string(key)], l.memory = compiled, max(l.memory, memoryOf(graph))
+	l.runs[string(key)], l.memory = compiled, max(l.memory, graph.ScratchBytes())
 	return compiled, nil
 }
 
@@ -115,7 +116,7 @@ func (l *library) granule() uint32 {
 	if l.memory >= slowMemory {
 		return fewLanes
 	}
-	return batchLanes
+	return batch.Lanes
 }
 
 func (l *library) close() {

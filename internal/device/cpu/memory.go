@@ -51,11 +51,3 @@ func (l *library) fitThreads(graph *ir.Func) error {
 	}
 	return nil
 }
-
-// memoryOf is the bytes of scratch memory that a graph needs for each nonce.
-func memoryOf(graph *ir.Func) (bytes uint64) {
-	for _, m := range graph.Memories() {
-		bytes += m.Bytes()
-	}
-	return bytes
-}

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strings"
 
+	"adit/internal/batch"
+	"adit/internal/ir"
 	"adit/internal/x86"
 )
 
@@ -76,4 +78,11 @@ func choosePath(limit Path, probe func() error) (best Path, description string) 
 		return Interpreter, fmt.Sprintf("interpreter, because %v", err)
 	}
 	return best, paths[best].description
+}
+
+func (p Path) compile(graph *ir.Func) (batch.Program, error) {
+	if p == Interpreter {
+		return batch.Interpret(graph), nil
+	}
+	return batch.Generate(graph, paths[p].features|x86.Detect()&x86.Zen5)
 }

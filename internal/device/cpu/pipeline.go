@@ -1,6 +1,9 @@
 package cpu
 
-import "adit/internal/x86"
+import (
+	"adit/internal/batch"
+	"adit/internal/x86"
+)
 
 // A pipeline is one thread's stops for a chain, with their memory.
 type pipeline struct {
@@ -9,13 +12,13 @@ type pipeline struct {
 	finish func(s *stop, lanes int)
 
 	stops   []*stop
-	runners map[*compiledRun]runner
+	runners map[*compiledRun]batch.Runner
 	scratch x86.Scratch
-	rows    []row // of all stops
+	rows    []batch.Row // of all stops
 }
 
 func newPipeline(l *library, finish func(s *stop, lanes int)) *pipeline {
-	return &pipeline{library: l, finish: finish, runners: map[*compiledRun]runner{}}
+	return &pipeline{library: l, finish: finish, runners: map[*compiledRun]batch.Runner{}}
 }
 
 // follow makes the stops those of the header's chain. No nonce may be waiting.
@@ -32,12 +35,12 @@ func (p *pipeline) follow(header []byte) error {
 		total += s.run.inputs + s.run.outputs
 	}
 	if total > len(p.rows) {
-		p.rows = make([]row, total)
+		p.rows = make([]batch.Row, total)
 	}
 	free := p.rows
 	for _, s := range stops {
 		if p.runners[s.run] == nil {
-			r, err := s.run.newRunner(&p.scratch)
+			r, err := s.run.NewRunner(&p.scratch)
 			if err != nil {
 				return err
 			}
@@ -75,7 +78,7 @@ func (p *pipeline) run(s *stop) {
 }
 
 // source is the row that the next stop's input i is filled from.
-func (s *stop) source(i int) *row {
+func (s *stop) source(i int) *batch.Row {
 	if i < s.run.carried {
 		return &s.in[i]
 	}
@@ -85,7 +88,7 @@ func (s *stop) source(i int) *row {
 func (p *pipeline) forward(s *stop, lanes int) {
 	next := s.next[0]
 	for done := 0; done < lanes; {
-		n := min(lanes-done, batchLanes-next.waiting)
+		n := min(lanes-done, batch.Lanes-next.waiting)
 		for i := range next.in {
 			copy(next.in[i][next.waiting:], s.source(i)[done:done+n])
 		}
@@ -95,7 +98,7 @@ func (p *pipeline) forward(s *stop, lanes int) {
 }
 
 func (p *pipeline) split(s *stop, lanes int) {
-	var list [batchLanes + 1]uint16
+	var list [batch.Lanes + 1]uint16
 	for arm, next := range s.next {
 		count := 0
 		for lane, chosen := range s.out[len(s.out)-1][:lanes] {
@@ -106,7 +109,7 @@ func (p *pipeline) split(s *stop, lanes int) {
 			}
 		}
 		for rest := list[:count]; len(rest) > 0; {
-			n := min(len(rest), batchLanes-next.waiting)
+			n := min(len(rest), batch.Lanes-next.waiting)
 			for i := range next.in {
 				from, to := s.source(i), next.in[i][next.waiting:][:n]
 				for j, lane := range rest[:n] {
@@ -120,7 +123,7 @@ func (p *pipeline) split(s *stop, lanes int) {
 }
 
 func (p *pipeline) arrive(s *stop, lanes int) {
-	if s.waiting += lanes; s.waiting == batchLanes {
+	if s.waiting += lanes; s.waiting == batch.Lanes {
 		p.run(s)
 	}
 }

@@ -1,6 +1,9 @@
 package cpu
 
-import "adit/internal/algo"
+import (
+	"adit/internal/algo"
+	"adit/internal/batch"
+)
 
 // A stop is a place in a chain where nonces gather until they fill a batch for its run. So the arms of a fork each
 // work on full vectors, and no nonce goes down both.
@@ -8,9 +11,9 @@ type stop struct {
 	run  *compiledRun
 	next []*stop // one for each arm of the fork that follows; else one, or none at the end of the chain
 
-	runner  runner
-	in, out []row // in is what is carried, then the digest
-	waiting int   // lanes of in that are filled
+	runner  batch.Runner
+	in, out []batch.Row // in is what is carried, then the digest
+	waiting int         // lanes of in that are filled
 }
 
 // A planner lays a chain out as stops, each before all that it leads to.
@@ -93,7 +96,7 @@ func (p *planner) cut(steps []algo.Step, size int) (run algo.Run, rest []algo.St
 		hard := false
 		if p.stagesPerRun() > 1 {
 			graph := p.algorithm.Graph(algo.Run{Stages: []*algo.Stage{step.Stage}, DigestSize: size})
-			hard, size = memoryOf(graph) > 0, 4*len(graph.Outputs)
+			hard, size = graph.ScratchBytes() > 0, 4*len(graph.Outputs)
 		}
 		if hard && i > 0 {
 			return run, steps[i:]

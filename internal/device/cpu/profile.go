@@ -3,6 +3,7 @@ package cpu
 import (
 	"time"
 
+	"adit/internal/batch"
 	"adit/internal/device"
 )
 
@@ -36,13 +37,13 @@ func (s *searcher) Profile(r device.Range) ([]device.Part, error) {
 
 // A timedRunner adds what it does to a part.
 type timedRunner struct {
-	runner
+	batch.Runner
 	part *device.Part
 }
 
-func (t timedRunner) Run(in, out []row, lanes int) {
+func (t timedRunner) Run(in, out []batch.Row, lanes int) {
 	began := time.Now()
-	t.runner.Run(in, out, lanes)
+	t.Runner.Run(in, out, lanes)
 	t.part.Time += time.Since(began)
 	t.part.Nonces += uint32(lanes)
 }

@@ -1,4 +1,4 @@
-package cpu
+package batch
 
 import (
 	"adit/internal/ir"
@@ -7,8 +7,8 @@ import (
 	"adit/internal/x86"
 )
 
-// interpreterLanes pays for the dispatch of a node, and still keeps a wide state in the cache.
-const interpreterLanes = 64
+// InterpreterLanes pays for the dispatch of a node, and still keeps a wide state in the cache.
+const InterpreterLanes = 64
 
 // interpreterMemory is the scratch memory beyond which it takes fewer lanes.
 const interpreterMemory = 32 << 20
@@ -18,16 +18,17 @@ type interpreted struct {
 	allInputs, lanes int
 }
 
-func newInterpreted(graph *ir.Func) interpreted {
+// Interpret lays a graph out for the interpreter, which runs on any processor.
+func Interpret(graph *ir.Func) Program {
 	job, kernel := opt.Partition(opt.Reassociate(opt.Simplify(graph)))
-	lanes := interpreterLanes
-	for lanes > 1 && uint64(lanes)*memoryOf(kernel) > interpreterMemory {
+	lanes := InterpreterLanes
+	for lanes > 1 && uint64(lanes)*kernel.ScratchBytes() > interpreterMemory {
 		lanes /= 2
 	}
 	return interpreted{interp.Compile(job, 1), interp.Compile(kernel, lanes), len(kernel.Inputs), lanes}
 }
 
-func (p interpreted) newRunner(*x86.Scratch) (runner, error) {
+func (p interpreted) NewRunner(*x86.Scratch) (Runner, error) {
 	return &interpretedRunner{p.job.NewMachine(), p.kernel.NewMachine(), p.allInputs, p.lanes}, nil
 }
 
@@ -52,7 +53,7 @@ func (r *interpretedRunner) SetJob(header []uint64, dataset *ir.Dataset) {
 	}
 }
 
-func (r *interpretedRunner) Run(in, out []row, lanes int) {
+func (r *interpretedRunner) Run(in, out []Row, lanes int) {
 	for first := 0; first < lanes; first += r.lanes {
 		for i := range in {
 			input := r.kernel.Input(i)
