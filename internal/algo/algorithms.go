@@ -100,7 +100,7 @@ var algorithms = declare([]*Algorithm{
 	{Name: "whirlcoin", Steps: repeat(4, whirlpoolT), Merkle: MerkleSingle},
 	{Name: "whirlpool", Aliases: []string{"whirl"}, Steps: repeat(4, whirlpoolT)},
 	{Name: "whirlpoolx", Steps: chain(folded(whirlpool))},
-	wildKeccak(),
+	cryptoNote("wildkeccak", nil, era{anyVersion, boolberry}),
 	{Name: "x11", Steps: x11},
 	{Name: "x11evo", Steps: x11, Order: byDay(x11, 1462060800), First: chain(blake)},
 	{Name: "x12", Steps: chain(blake, bmw, luffa, cube, shavite, simd, echo, groestl, skein, jh, keccak, hamsi)},
