@@ -19,7 +19,7 @@ type library struct {
 	// ownHeaders makes each lane bring a header of its own and leave a whole digest, to check shares, not find them.
 	ownHeaders bool
 
-	spare uint64 // bytes of memory for all threads
+	spare func() (uint64, error) // bytes of memory for all threads
 
 	mu      sync.Mutex
 	threads int // that it has memory for
@@ -37,11 +37,7 @@ type compiledRun struct {
 }
 
 func newLibrary(a *algo.Algorithm, path Path, threads int, ownHeaders bool) (*library, error) {
-	spare, err := spareMemory()
-	if err != nil {
-		return nil, err
-	}
-	l := &library{algorithm: a, path: path, ownHeaders: ownHeaders, spare: spare, threads: threads, runs: map[string]*compiledRun{}}
+	l := &library{algorithm: a, path: path, ownHeaders: ownHeaders, spare: sync.OnceValues(spareMemory), threads: threads, runs: map[string]*compiledRun{}}
 	if err := l.prepare(); err != nil {
 		l.close()
 		return nil, fmt.Errorf("compiling %s for the CPU: %w", a.Name, err)
@@ -77,11 +73,17 @@ func (l *library) compile(run algo.Run) (*compiledRun, error) {
 		return compiled, nil
 	}
 	graph, carried := l.algorithm.Graph(run), 1
-	if run.LookupGap = l.lookupGap(graph); run.LookupGap > 1 {
-		graph = l.algorithm.Graph(run)
-	}
-	if err := l.fitThreads(graph); err != nil {
-		return nil, err
+	if graph.ScratchBytes() > 0 {
+		spare, err := l.spare()
+		if err != nil {
+			return nil, err
+		}
+		if run.LookupGap = l.lookupGap(graph, spare); run.LookupGap > 1 {
+			graph = l.algorithm.Graph(run)
+		}
+		if err := l.fitThreads(graph, spare); err != nil {
+			return nil, err
+		}
 	}
 	if l.ownHeaders {
 		carried += l.algorithm.HeaderWords()

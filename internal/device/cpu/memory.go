@@ -29,11 +29,11 @@ var spareMemory = func() (uint64, error) {
 }
 
 // lookupGap suits a graph's scratch to the memory that the threads can have.
-func (l *library) lookupGap(graph *ir.Func) int {
+func (l *library) lookupGap(graph *ir.Func, spare uint64) int {
 	gap := 1
 	for _, m := range graph.Memories() {
 		threads := uint64(l.threads)
-		all := device.Room{Bytes: min(l.spare, threads*x86.MaxScratch), Least: fewLanes, Most: threads * fewLanes}
+		all := device.Room{Bytes: min(spare, threads*x86.MaxScratch), Least: fewLanes, Most: threads * fewLanes}
 		one := device.Room{Bytes: x86.MaxScratch, Least: fewLanes, Most: fewLanes}
 		gap = max(gap, all.LookupGap(m), one.LookupGap(m))
 	}
@@ -41,13 +41,13 @@ func (l *library) lookupGap(graph *ir.Func) int {
 }
 
 // fitThreads leaves out the threads that there is no memory for.
-func (l *library) fitThreads(graph *ir.Func) error {
+func (l *library) fitThreads(graph *ir.Func, spare uint64) error {
 	for _, m := range graph.Memories() {
 		needed := fewLanes * m.Bytes()
-		if needed > l.spare {
-			return fmt.Errorf("a thread needs %d MiB of memory, and %d MiB can be had", needed>>20, l.spare>>20)
+		if needed > spare {
+			return fmt.Errorf("a thread needs %d MiB of memory, and %d MiB can be had", needed>>20, spare>>20)
 		}
-		l.threads, l.latency = int(min(uint64(l.threads), l.spare/needed)), max(l.latency, device.Latency(m))
+		l.threads, l.latency = int(min(uint64(l.threads), spare/needed)), max(l.latency, device.Latency(m))
 	}
 	return nil
 }

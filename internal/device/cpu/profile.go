@@ -30,7 +30,7 @@ func (s *searcher) Profile(r device.Range) ([]device.Part, error) {
 	}
 	_, err := w.search(r, nil, &s.closed)
 	for i := range parts {
-		parts[i].Time /= time.Duration(s.threads)
+		parts[i].Time /= time.Duration(s.library.threads)
 	}
 	return parts, err
 }

@@ -12,7 +12,6 @@ import (
 // A searcher hands each range to the first worker that is free.
 type searcher struct {
 	library *library
-	threads int
 	queue   chan *task
 	workers sync.WaitGroup
 	closed  atomic.Bool
@@ -30,7 +29,7 @@ type task struct {
 func newSearcher(l *library) *searcher {
 	threads := l.threads
 	// With one range more than there are workers, the first to finish finds the next waiting.
-	s := &searcher{library: l, threads: threads, tasks: make([]task, threads+1), queue: make(chan *task, threads+1)}
+	s := &searcher{library: l, tasks: make([]task, threads+1), queue: make(chan *task, threads+1)}
 	for i := range s.tasks {
 		s.tasks[i].done = make(chan error, 1)
 	}
