@@ -11,13 +11,14 @@ func (a *Algorithm) For(header []byte) (*Algorithm, error) {
 	if a.formOf != nil {
 		return a.formOf(header)
 	}
-	if err := a.checkSize(header); err != nil {
+	if err := a.CheckSize(header); err != nil {
 		return nil, err
 	}
 	return a, nil
 }
 
-func (a *Algorithm) checkSize(header []byte) error {
+// CheckSize refuses a header that is not of this very form's size.
+func (a *Algorithm) CheckSize(header []byte) error {
 	if len(header) != a.HeaderSize {
 		return fmt.Errorf("a %s header has %d bytes, not %d", a.Name, a.HeaderSize, len(header))
 	}

@@ -98,7 +98,7 @@ func (s schedule) factor(time uint32) uint32 {
 func (s schedule) algorithm(name string) *Algorithm {
 	a := named(name, janeByFactor[s.least])
 	a.formOf = func(header []byte) (*Algorithm, error) {
-		if err := a.checkSize(header); err != nil {
+		if err := a.CheckSize(header); err != nil {
 			return nil, err
 		}
 		form, err := janeByFactor.at(s.factor(headerTime(header)))

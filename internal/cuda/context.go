@@ -2,6 +2,7 @@ package cuda
 
 import (
 	"cmp"
+	"errors"
 	"runtime"
 	"time"
 )
@@ -36,7 +37,9 @@ func (c *context) Load(ptx, entry string, threads, sharedBytes int) (Function, e
 			c.occupancy(&resident, f.Handle, int32(threads), uintptr(sharedBytes)),
 		)
 	})
-	f.ResidentBlocks = int(resident)
+	if f.ResidentBlocks = int(resident); err == nil && resident == 0 {
+		err = errors.New("a kernel's block does not fit on the card")
+	}
 	return f, err
 }
 

@@ -30,7 +30,7 @@ func testSingleHashes(ctx context.Context, s Searcher, a *algo.Algorithm) error 
 			return context.Cause(ctx)
 		}
 		if err := ExpectTop(s, a, row); err != nil {
-			return fmt.Errorf("self-test failed: %w", err)
+			return selfTestError(err)
 		}
 	}
 	return nil

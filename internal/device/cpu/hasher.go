@@ -42,7 +42,7 @@ func (h *Hasher) Hash(hashes [][32]byte, headers ...[]byte) ([][32]byte, error) 
 func (h *Hasher) HashWith(dataset *ir.Dataset, hashes [][32]byte, headers ...[]byte) ([][32]byte, error) {
 	a := h.library.algorithm
 	for _, header := range headers {
-		if err := checkHeader(a, header); err != nil {
+		if err := a.CheckSize(header); err != nil {
 			return hashes, err
 		}
 	}
@@ -61,13 +61,6 @@ func (h *Hasher) HashWith(dataset *ir.Dataset, hashes [][32]byte, headers ...[]b
 
 // Close frees the code. No call of Hash may be under way, or follow.
 func (h *Hasher) Close() { h.library.close() }
-
-func checkHeader(a *algo.Algorithm, header []byte) error {
-	if len(header) != a.HeaderSize {
-		return fmt.Errorf("a %s header has %d bytes, not %d", a.Name, a.HeaderSize, len(header))
-	}
-	return nil
-}
 
 // A hashing is one call of Hash. Each lane carries its header's words and then its nonce. A graph does not read the
 // header's own nonce, so that word says instead which header the lane has.

@@ -58,7 +58,7 @@ func (s *searcher) check(r device.Range) error {
 	if s.closed.Load() {
 		return errors.New("the CPU searcher is closed")
 	}
-	return checkHeader(s.library.algorithm, r.Header)
+	return s.library.algorithm.CheckSize(r.Header)
 }
 
 func (s *searcher) Start(r device.Range) error {

@@ -2,7 +2,6 @@ package gpu
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
 
 	"adit/internal/algo"
@@ -28,9 +27,6 @@ func loadKernel(ctx cuda.Context, a *algo.Algorithm, compiled *ptx.Kernel, multi
 	function, err := ctx.Load(compiled.Text, ptx.Entry, compiled.Threads, compiled.SharedBytes)
 	if err != nil {
 		return nil, err
-	}
-	if function.ResidentBlocks == 0 {
-		return nil, errors.New("a kernel's block does not fit on the card")
 	}
 	k := &kernel{function: function, blocks: function.ResidentBlocks * multiprocessors, algorithm: a, binder: compiled.NewBinder(), scratch: compiled.Scratch}
 	k.perBlock, k.scratchBytes = compiled.Threads/compiled.Lanes, uint64(compiled.Threads)*compiled.Scratch.Bytes()

@@ -68,9 +68,6 @@ func (s *solver) load(compiled []*ptx.Kernel) error {
 	for i, k := range compiled {
 		loading.Go(func() error {
 			function, err := s.ctx.Load(k.Text, ptx.Entry, k.Threads, k.SharedBytes)
-			if err == nil && function.ResidentBlocks == 0 {
-				return errors.New("a kernel's block does not fit on the card")
-			}
 			s.kernels[i] = kernel{function, k.NewBinder()}
 			return err
 		})
