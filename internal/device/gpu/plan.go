@@ -59,7 +59,6 @@ type planner struct {
 	target    ptx.Target
 	facts     map[stageInput]stageFacts
 	units     []*unit
-	hasGuest  bool // see ptx.Target.Guest
 	// The plans that keep and that drop costly arms; nil if the chain depends on the job.
 	thorough, hasty *plan
 }
@@ -70,9 +69,11 @@ func newPlanner(a *algo.Algorithm, target ptx.Target) *planner {
 		p.survey(a.Steps, 0)
 		p.thorough = p.planChain(a.Steps)
 		p.hasty = p.thorough.withDrops()
+		guest := false
 		for _, facts := range p.facts {
-			p.hasGuest = p.hasGuest || facts.profile().NeedsCompany
+			guest = facts.profile().NeedsCompany || guest
 		}
+		p.target.Guest = guest // only now, when no profile still reads the target
 	}
 	for _, first := range a.First {
 		p.planChain(slices.Concat([]algo.Step{first}, a.Steps))
@@ -124,9 +125,7 @@ func (p *planner) compile(u *unit, lookupGap int) (*ptx.Kernel, error) {
 	if run.Spread = p.target.PrefersSpread(graph); run.Spread {
 		graph = p.algorithm.Graph(run)
 	}
-	target := p.target
-	target.Guest = p.hasGuest
-	return ptx.Compile(graph, u.exit(), target)
+	return ptx.Compile(graph, u.exit(), p.target)
 }
 
 // An outlet is where a stretch of stages ends: in a fork's queues, or among the candidates.

@@ -76,13 +76,14 @@ func (s *slot) start(r device.Range, observe func(n int, source ptx.Queue, queue
 	granule := uint64(min(int(s.shape.Granule), batch))
 	granules, perBatch := (uint64(r.Count)+granule-1)/granule, uint64(batch)/granule
 	batches := (granules + perBatch - 1) / perBatch
+	counted := queues[:firstDigests]
+	if p.forks() {
+		counted = queues
+	}
 	for i := range batches {
 		from, to := granules*i/batches*granule, min(granules*(i+1)/batches*granule, uint64(r.Count))
 		// The counts of candidates and of dropped nonces run on through the batches.
-		stale := queues
-		if !p.forks() {
-			stale = queues[:firstDigests]
-		}
+		stale := counted
 		if i > 0 || s.countedNothing {
 			stale, s.countedNothing = stale[firstDigests:], false
 		}
@@ -127,20 +128,22 @@ func (s *slot) layOutQueues(p *plan) (queues []ptx.Queue, batch int, err error) 
 		return nil, 0, err
 	}
 	queues[candidates] = ptx.Queue{Records: s.found.address, Capacity: uint32(s.found.words), TileBytes: ptx.TileBytes(1)}
-	batch = ptx.MaxCount
+	for id := range queues {
+		queues[id].Length = s.counters.address + 4*uint64(id)
+	}
+	if buffers == 0 {
+		return queues, ptx.MaxCount, nil
+	}
+	tileBytes := ptx.TileBytes(1 + slices.Max(p.digestSizes)/4)
+	tiles := s.queueBytes / int(tileBytes) / buffers
+	batch = (tiles - 1) * ir.WarpLanes // where two queues meet, each may have a tile half full
 	for id, at := range places {
-		tileBytes := ptx.TileBytes(1 + slices.Max(p.digestSizes)/4)
-		tiles := s.queueBytes / int(tileBytes) / buffers
-		batch = (tiles - 1) * ir.WarpLanes // where two queues meet, each may have a tile half full
 		first := at.buffer * tiles
-		queues[id] = ptx.Queue{Capacity: uint32(batch), TileBytes: tileBytes}
+		queues[id].Capacity, queues[id].TileBytes = uint32(batch), tileBytes
 		if at.backward {
 			first, queues[id].TileBytes = first+tiles-1, -tileBytes
 		}
 		queues[id].Records = s.digests.address + uint64(first)*uint64(tileBytes)
-	}
-	for id := range queues {
-		queues[id].Length = s.counters.address + 4*uint64(id)
 	}
 	return queues, batch, nil
 }
