@@ -80,7 +80,7 @@ func (f *Func) wellFormed(v Value, args []Type) bool {
 		return n.Type == TypeScratch && n.Memory.Bytes() > 0
 	case OpLoad:
 		return slices.Equal(args, []Type{TypeScratch, Type32}) && n.Type == n.Memory.Type && n.Imm < uint64(n.Memory.Width)
-	case OpStore:
+	case OpStore, OpXorStore:
 		return slices.Equal(args, []Type{TypeScratch, Type32, n.Memory.Type}) && n.Imm < uint64(n.Memory.Width)
 	case OpFetch:
 		return takes(1, Type32) && n.Memory == DatasetCells && n.Type == n.Memory.Type && n.Imm < uint64(n.Memory.Width)
@@ -104,8 +104,11 @@ func (f *Func) checkLoop(l Loop) error {
 	if err := body.Check(); err != nil {
 		return err
 	}
-	if slices.ContainsFunc(body.Nodes, func(n Node) bool { return n.Op == OpLoop && len(n.Loop().Feeds) > 0 }) {
-		return errors.New("a loop inside another has feeds")
+	computedTable := func(feed []Value) bool {
+		return !Invariant(feed) && slices.ContainsFunc(feed, func(v Value) bool { return body.Nodes[v].Op != OpConst })
+	}
+	if slices.ContainsFunc(body.Nodes, func(n Node) bool { return n.Op == OpLoop && slices.ContainsFunc(n.Loop().Feeds, computedTable) }) {
+		return errors.New("a loop inside another has a feed that is neither invariant nor constant")
 	}
 	if len(body.Inputs) != len(l.State)+len(l.Feeds) {
 		return errors.New("the body's inputs are not the state and the feeds")

@@ -143,8 +143,8 @@ func (f *Func) Needed(roots []Value) []bool {
 }
 
 // A Loop is an OpLoop node taken apart. Each trip runs Body on the state and on one value of each feed, and the
-// body's outputs are the next state. A value that every trip reads is a feed that repeats it. A loop inside
-// another has no feeds.
+// body's outputs are the next state. A value that every trip reads is a feed that repeats it. The other feeds of a
+// loop inside another are constants.
 type Loop struct {
 	Trips int
 	Body  *Func

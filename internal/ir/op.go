@@ -40,13 +40,14 @@ const (
 
 // The operations that passes introduce, and that a spread Row is made of.
 const (
-	OpLogic3  Op = iota + OpResult + 1 // each bit is bit 4a+2b+c of Imm
-	OpFunnel                           // the upper half of a:b shifted left by Imm bits
-	OpPermute                          // byte i is byte (nibble i of c, mod 8) of b:a, or from 8 up that byte's sign
-	OpDot                              // c plus the dot product of a's bytes and b's signed bytes
-	OpLane                             // Table.Words[n mod 32] in the n-th lane
-	OpLookup                           // the value in Table at byte offset Imm + c + the dot product of a's and b's bytes
-	OpShuffle                          // the value that a has in lane b of this warp
+	OpLogic3   Op = iota + OpResult + 1 // each bit is bit 4a+2b+c of Imm
+	OpFunnel                            // the upper half of a:b shifted left by Imm bits
+	OpPermute                           // byte i is byte (nibble i of c, mod 8) of b:a, or from 8 up that byte's sign
+	OpDot                               // c plus the dot product of a's bytes and b's signed bytes
+	OpLane                              // Table.Words[n mod 32] in the n-th lane
+	OpLookup                            // the value in Table at byte offset Imm + c + the dot product of a's and b's bytes
+	OpShuffle                           // the value that a has in lane b of this warp
+	OpXorStore                          // OpStore of the xor of c and the element that it replaces
 )
 
 // The truth tables of OpLogic3's arguments: a formula of these gives its Imm.
@@ -59,13 +60,16 @@ const (
 var opNames = [...]string{
 	"input", "const", "add", "sub", "mul", "and", "or", "xor", "shl", "shr", "rotl", "extract", "concat", "sbox",
 	"linear", "mapbytes", "aesround", "residue", "lift", "scratch", "load", "store", "fetch", "loop", "result", "logic3", "funnel", "permute",
-	"dot", "lane", "lookup", "shuffle",
+	"dot", "lane", "lookup", "shuffle", "xorstore",
 }
 
 func (o Op) String() string { return opNames[o] }
 
 // AlwaysVaries reports whether a node is per nonce whatever its arguments are.
 func (o Op) AlwaysVaries() bool { return o == OpLane || o == OpScratch || o == OpFetch }
+
+// Accesses reports whether o reads or writes a scratch.
+func (o Op) Accesses() bool { return o == OpLoad || o == OpStore || o == OpXorStore }
 
 // Commutative reports whether the two arguments may change places.
 func (o Op) Commutative() bool { return o == OpAdd || o == OpMul || o.Bitwise() }

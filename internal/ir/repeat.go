@@ -12,8 +12,8 @@ type openLoop struct {
 type Trip struct{ b *Builder }
 
 // Repeat runs body n times, each time on the state that the last returned. It calls body once, to record it; the
-// back end decides what to unroll. The body may change its slice in place and read values from outside; but a
-// loop inside another has only its state and constants.
+// back end decides what to unroll. The body may change its slice in place and read values from outside. In a loop
+// inside another, what differs between trips must be the state or a TripConst.
 func Repeat[V Var](n int, state []V, body func(t Trip, state []V) []V) []V {
 	b := refOf(state[0]).b
 	if n < 1 {

@@ -80,7 +80,7 @@ func (m *Machine) run(r *routine) {
 			args[i] = m.value(a)
 		}
 		switch s.node.Op {
-		case ir.OpLoad, ir.OpStore:
+		case ir.OpLoad, ir.OpStore, ir.OpXorStore:
 			m.memories.access(s.node, m.value(s.dst), args)
 		case ir.OpFetch:
 			fetch(m.Dataset, int(s.node.Imm), m.value(s.dst), args[0])

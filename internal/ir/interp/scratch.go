@@ -22,10 +22,13 @@ func (all memories) access(n *ir.Node, dst []uint64, args [][]uint64) {
 	for lane, cell := range cells {
 		element := memory[lane*own:][:own:own][(int(cell)*int(m.Width)+int(n.Imm))*size:][:size]
 		for half := range element {
-			if n.Op == ir.OpLoad {
+			switch n.Op {
+			case ir.OpLoad:
 				dst[half*lanes+lane] = element[half]
-			} else {
+			case ir.OpStore:
 				element[half] = args[2][half*lanes+lane]
+			default:
+				element[half] ^= args[2][half*lanes+lane]
 			}
 		}
 	}

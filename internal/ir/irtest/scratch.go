@@ -6,7 +6,7 @@ import (
 	"adit/internal/ir"
 )
 
-// nest is a loop with loops inside it, which have only their state and constants.
+// nest is a loop with loops inside it.
 func (g *generator) nest(depth int, between func()) {
 	outside := g.words
 	state := make([]ir.U32, 2+g.IntN(3))
@@ -25,9 +25,12 @@ func (g *generator) nest(depth int, between func()) {
 }
 
 func (g *generator) innerLoop(depth int, state []ir.U32) []ir.U32 {
-	wide := g.IntN(3) == 0
+	wide, fed, invariant := g.IntN(3) == 0, g.IntN(2) == 0, state[1].Not()
 	// Only a long loop stays one.
-	return ir.Repeat([]int{2, 5, 101}[g.IntN(2+1/depth)], state, func(_ ir.Trip, x []ir.U32) []ir.U32 {
+	return ir.Repeat([]int{2, 5, 101}[g.IntN(2+1/depth)], state, func(t ir.Trip, x []ir.U32) []ir.U32 {
+		if fed {
+			x[0] = x[0].Xor(invariant.Add(ir.TripConst(t, func(int) uint32 { return g.Uint32() })))
+		}
 		if depth > 1 {
 			x = g.innerLoop(depth-1, x)
 		}
@@ -41,8 +44,13 @@ func (g *generator) innerLoop(depth int, state []ir.U32) []ir.U32 {
 	})
 }
 
+type xorable[V ir.Var] interface {
+	ir.Var
+	Xor(...V) V
+}
+
 // scratch fills a memory, then reads and writes it at cells of every class, in straight code and in a nest.
-func scratch[V ir.Var](g *generator, element func() V) {
+func scratch[V xorable[V]](g *generator, element func() V) {
 	cells := []int{2, 4, 8, 256}[g.IntN(4)]
 	width := 1 + g.IntN(6)
 	if cells > 8 {
@@ -54,6 +62,18 @@ func scratch[V ir.Var](g *generator, element func() V) {
 		elements := make([]V, width)
 		for i := range elements {
 			elements[i] = element()
+		}
+		memory.Store(cell, elements)
+	}
+
+	// Half of the time, what it xors into may have been overwritten since it was read.
+	update := func(cell ir.U32) {
+		elements := memory.Load(cell)
+		if g.IntN(2) == 0 {
+			store(g.word().And(cell))
+		}
+		for i := range elements {
+			elements[i] = elements[i].Xor(element())
 		}
 		memory.Store(cell, elements)
 	}
@@ -70,8 +90,12 @@ func scratch[V ir.Var](g *generator, element func() V) {
 		for range 3 {
 			half := uint32(cells / 2)
 			cell := g.word().And(ir.Const(g.b, half-1)).Add(ir.Const(g.b, g.Uint32N(half+1)))
-			if g.IntN(2) == 0 {
+			switch g.IntN(4) {
+			case 0:
 				store(cell)
+				continue
+			case 1:
+				update(cell)
 				continue
 			}
 			sum := g.word()

@@ -29,7 +29,7 @@ func ShapeLoops(f *ir.Func, policy LoopPolicy) *ir.Func {
 		case ir.OpLoop:
 			moved := r.Node(old)
 			if len(moved.Body.WithBodies()) > 1 {
-				moved.Body = ShapeLoops(moved.Body, policy)
+				moved.Body = ShapeLoops(withVaryingInputs(moved.Body), policy)
 			}
 			s := &shaper{Emitter: r.Emitter, Loop: moved.Loop()}
 			if s.isLongJob(policy, moved.Args) {
@@ -48,6 +48,15 @@ func ShapeLoops(f *ir.Func, policy LoopPolicy) *ir.Func {
 			return r.Copy(old)
 		}
 	})
+}
+
+// withVaryingInputs hides which inputs of a body are uniform, or the loops in it would make tables of them.
+func withVaryingInputs(body *ir.Func) *ir.Func {
+	e := newEmitter(len(body.Nodes))
+	for _, v := range body.Inputs {
+		e.F.AddInput(body.Nodes[v].Type, ir.PerNonce)
+	}
+	return e.Finish(e.Inline(body, e.F.Inputs))
 }
 
 // A shaper emits the trips of one loop from the first to the last. Its Loop is the part that is still to be emitted.

@@ -13,9 +13,9 @@ func IsNest(body *ir.Func) bool {
 	return slices.ContainsFunc(body.Nodes, func(n ir.Node) bool { return n.Op == ir.OpLoop || accesses(n) })
 }
 
-func accesses(n ir.Node) bool { return n.Op == ir.OpLoad || n.Op == ir.OpStore || n.Op == ir.OpFetch }
+func accesses(n ir.Node) bool { return n.Op.Accesses() || n.Op == ir.OpFetch }
 
-// flatten leaves only plain loops of one size inside other loops, and only nests carrying a scratch.
+// flatten leaves only plain loops of one size and no feeds inside other loops, and only nests carrying a scratch.
 func flatten(f *ir.Func) *ir.Func { return flattenLoops(f, false) }
 
 func flattenLoops(f *ir.Func, inner bool) *ir.Func {
@@ -26,7 +26,7 @@ func flattenLoops(f *ir.Func, inner bool) *ir.Func {
 		last := len(l.State) - 1
 		_, sizes := survey(l.Body)
 		switch {
-		case inner && (IsNest(l.Body) || len(sizes) > 1):
+		case inner && (IsNest(l.Body) || len(sizes) > 1 || len(l.Feeds) > 0):
 			return emitTrips(e, l)
 		case e.Type(l.State[last]) == ir.TypeScratch && !slices.ContainsFunc(l.Body.Nodes, accesses):
 			return append(emitLoop(e, withoutLastWord(l)), l.State[last])
