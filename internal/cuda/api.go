@@ -42,7 +42,8 @@ type api struct {
 	memcpyDtoHAsync    func(to *uint32, from Address, bytes uintptr, s Stream) result
 	streamQuery        func(s Stream) result
 	memsetD32Async     func(at Address, value uint32, words uintptr, s Stream) result
-	streamCreate       func(s *Stream, flags uint32) result
+	streamCreate       func(s *Stream, flags uint32, priority int32) result
+	streamWaitEvent    func(s Stream, event uintptr, flags uint32) result
 	streamSynchronize  func(s Stream) result
 	eventCreate        func(event *uintptr, flags uint32) result
 	eventDestroy       func(event uintptr) result
@@ -66,6 +67,8 @@ const (
 	functionSharedCarveout = 9
 	contextBlockingSync    = 4 // sleep while waiting, where the default spins on a core
 	streamNonBlocking      = 1
+	eventUntimed           = 2
+	abovePlain             = -1 // a priority: plain streams have 0, and lower comes first
 )
 
 func loadAPI() (*api, error) {
@@ -107,7 +110,8 @@ func loadAPI() (*api, error) {
 		dynlib.Bind(library, &a.memcpyDtoHAsync, "cuMemcpyDtoHAsync_v2"),
 		dynlib.Bind(library, &a.streamQuery, "cuStreamQuery"),
 		dynlib.Bind(library, &a.memsetD32Async, "cuMemsetD32Async"),
-		dynlib.Bind(library, &a.streamCreate, "cuStreamCreate"),
+		dynlib.Bind(library, &a.streamCreate, "cuStreamCreateWithPriority"),
+		dynlib.Bind(library, &a.streamWaitEvent, "cuStreamWaitEvent"),
 		dynlib.Bind(library, &a.streamSynchronize, "cuStreamSynchronize"),
 		dynlib.Bind(library, &a.eventCreate, "cuEventCreate"),
 		dynlib.Bind(library, &a.eventDestroy, "cuEventDestroy_v2"),

@@ -61,7 +61,7 @@ func (c *card) Describe() Properties { return c.properties }
 func (c *card) Open() (Context, error) {
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
-	ctx := &context{api: c.api, inboxes: map[Stream]*[FetchWords]uint32{}}
+	ctx := &context{api: c.api, streams: map[Stream]*stream{}}
 	if err := c.check("opening the card", c.ctxCreate(&ctx.handle, contextBlockingSync, c.device)); err != nil {
 		return nil, err
 	}

@@ -10,7 +10,15 @@ import (
 type context struct {
 	*api
 	handle  uintptr
-	inboxes map[Stream]*[FetchWords]uint32 // pinned memory
+	streams map[Stream]*stream
+}
+
+// A stream is what goes with a Stream.
+type stream struct {
+	inbox *[FetchWords]uint32 // pinned memory
+	// Priority belongs to a stream, so an urgent kernel goes to a twin, and an event keeps the two in order.
+	urgent Stream
+	event  uintptr
 }
 
 // call runs a driver call with the context current, which is a property of the operating system's thread.
@@ -90,16 +98,17 @@ func (c *context) Read(words []uint32, from Address) error {
 }
 
 func (c *context) NewStream() (s Stream, err error) {
-	var inbox *[FetchWords]uint32
+	own := &stream{}
 	err = c.call("making a stream", func() result {
-		return cmp.Or(c.streamCreate(&s, streamNonBlocking), c.memAllocHost(&inbox, 4*FetchWords))
+		return cmp.Or(c.streamCreate(&s, streamNonBlocking, 0), c.memAllocHost(&own.inbox, 4*FetchWords),
+			c.streamCreate(&own.urgent, streamNonBlocking, abovePlain), c.eventCreate(&own.event, eventUntimed))
 	})
-	c.inboxes[s] = inbox
+	c.streams[s] = own
 	return s, err
 }
 
 func (c *context) Fetch(s Stream, from Address, words int) ([]uint32, error) {
-	inbox := c.inboxes[s][:words]
+	inbox := c.streams[s].inbox[:words]
 	return inbox, c.call("reading memory", func() result { return c.memcpyDtoHAsync(&inbox[0], from, 4*uintptr(words), s) })
 }
 
@@ -115,6 +124,16 @@ func (c *context) Launch(s Stream, f Function, blocks int, parameter []byte) err
 	return c.call("launching a kernel", func() result {
 		return c.launchKernel(f.Handle, uint32(blocks), 1, 1, uint32(f.Threads), 1, 1, uint32(f.SharedBytes), s, &first, nil)
 	})
+}
+
+func (c *context) LaunchUrgent(s Stream, f Function, blocks int, parameter []byte) error {
+	own := c.streams[s]
+	follow := func(first, then Stream) error {
+		return c.call("ordering kernels", func() result {
+			return cmp.Or(c.eventRecord(own.event, first), c.streamWaitEvent(then, own.event, 0))
+		})
+	}
+	return cmp.Or(follow(s, own.urgent), c.Launch(own.urgent, f, blocks, parameter), follow(own.urgent, s))
 }
 
 func (c *context) Wait(s Stream) error {

@@ -65,6 +65,8 @@ type Context interface {
 	Zero(s Stream, at Address, words int) error
 	// Launch queues a kernel that has one parameter, which is copied before it returns.
 	Launch(s Stream, f Function, blocks int, parameter []byte) error
+	// LaunchUrgent is Launch for a kernel whose blocks start ahead of those that other streams have waiting.
+	LaunchUrgent(s Stream, f Function, blocks int, parameter []byte) error
 	// Fetch queues a copy of at most FetchWords words. They are in the slice from when the stream is empty until its
 	// next fetch.
 	Fetch(s Stream, from Address, words int) ([]uint32, error)

@@ -128,6 +128,10 @@ func (c *context) Launch(s cuda.Stream, f cuda.Function, blocks int, parameter [
 	return nil
 }
 
+func (c *context) LaunchUrgent(s cuda.Stream, f cuda.Function, blocks int, parameter []byte) error {
+	return c.Launch(s, f, blocks, parameter)
+}
+
 func (c *context) Fetch(s cuda.Stream, from cuda.Address, words int) ([]uint32, error) {
 	inbox := make([]uint32, cuda.FetchWords)[:words]
 	c.streams[s] = append(c.streams[s], func() error { return c.Read(inbox, from) })

@@ -3,6 +3,7 @@ package cudatest
 import (
 	"encoding/binary"
 	"math"
+	"math/big"
 	"math/bits"
 	"slices"
 	"strings"
@@ -107,6 +108,8 @@ var arithmetic = map[string]operation{
 	"mad.wide.s32": func(a, b, c, _ uint64, _ *uint64) uint64 { return uint64(int64(int32(a))*int64(int32(b))) + c },
 	"add.cc.u32":   func(a, b, _, _ uint64, carry *uint64) uint64 { return setCarry(a+b, carry) },
 	"madc.lo.u32":  func(a, b, c, _ uint64, carry *uint64) uint64 { return uint64(uint32(a*b + c + *carry)) },
+	"addc.u32":     func(a, b, _, _ uint64, carry *uint64) uint64 { return uint64(uint32(a + b + *carry)) },
+	"mul.rz.f64":   multiplyDoublesTowardZero,
 	"lop3.b32":     func(a, b, c, truth uint64, _ *uint64) uint64 { return uint64(uint32(logic(a, b, c, truth))) },
 }
 
@@ -143,6 +146,16 @@ func multiplyTowardZero(a, b, _ uint32) uint32 {
 	return math.Float32bits(nearest)
 }
 
+func multiplyDoublesTowardZero(a, b, _, _ uint64, _ *uint64) uint64 {
+	const bothMantissas = 106
+	exact := new(big.Float).SetPrec(bothMantissas).Mul(big.NewFloat(math.Float64frombits(a)), big.NewFloat(math.Float64frombits(b)))
+	nearest, accuracy := exact.Float64()
+	if int(accuracy) == exact.Sign() {
+		nearest = math.Nextafter(nearest, 0)
+	}
+	return math.Float64bits(nearest)
+}
+
 func dotHalves(a, b, sum uint32) uint32 { return sum + a&0xffff*(b&0xff) + a>>16*(b>>8&0xff) }
 
 func (w *warp) shuffle(in *instruction, active uint32) {
@@ -171,6 +184,8 @@ func (w *warp) move(in *instruction, lane int) {
 		w.global.store(address, uint32(*operand(0)+*operand(2)))
 	case in.name == "red.shared.add.u32":
 		*w.sharedWord(*operand(0) + in.offsets[0]) += uint32(*operand(1))
+	case in.name == "red.shared.xor.b32":
+		*w.sharedWord(*operand(0) + in.offsets[0]) ^= uint32(*operand(1))
 	case in.name == "atom.shared.add.u32":
 		word := w.sharedWord(*operand(1) + in.offsets[0])
 		*operand(0), *word = uint64(*word), *word+uint32(*operand(2))
@@ -184,8 +199,9 @@ func (w *warp) move(in *instruction, lane int) {
 		for i := range uint64(4) {
 			*w.sharedWord(to + 4*i) = w.global.load(from + 4*i)
 		}
-	case in.name == "ld.param.u64":
-		*operand(0) = binary.LittleEndian.Uint64(w.parameter[aligned(*operand(1)+in.offsets[0], 2):])
+	case in.name == "ld.param.u64" || in.name == "ld.const.u64":
+		address := aligned(*operand(1)+in.offsets[0], 2)
+		*operand(0) = uint64(w.load(in.name[3], address)) | uint64(w.load(in.name[3], address+4))<<32
 	case strings.HasPrefix(in.name, "ld."):
 		address := aligned(*operand(last)+in.offsets[0], last)
 		for i := range last {
