@@ -43,7 +43,7 @@ func (l Lyra2) Fill(b *ir.Builder, state []ir.Byte) []ir.Byte {
 	s.matrix = ir.NewScratch[ir.U64](b, l.size*l.size, 3*b.RowSize())
 	defer s.matrix.Release()
 	s.setUp()
-	s.absorb(s.load(s.wander(), 0))
+	s.absorb(s.load(s.wander()))
 	return s.bytes()
 }
 
@@ -66,41 +66,40 @@ func (s *lyra2Sponge) words() []ir.U64 {
 
 type lyra2Sponge struct {
 	Lyra2
-	b      *ir.Builder
-	state  []lyra2Row
+	b     *ir.Builder
+	state []lyra2Row
+	// A cell's number is its row plus size times its column.
 	matrix ir.Scratch[ir.U64]
-	// previous has the cells of the row that was written last, which the next is made from.
-	previous [][]lyra2Row
 }
 
 func (s *lyra2Sponge) setUp() {
-	last := s.size - 1
-	first, second := ir.Const[uint32](s.b, 0), ir.Const[uint32](s.b, 1)
-	s.previous = make([][]lyra2Row, s.size)
-	for c := range s.size {
-		s.previous[last-c] = s.store(first, last-c, slices.Clone(s.state[:3]))
+	second := ir.Const[uint32](s.b, 1)
+	s.repeat(s.size, nil, func(t ir.Trip, _ []ir.U64) {
+		s.store(s.mirrored(t), s.state[:3])
 		s.round()
-	}
-	for c, cell := range slices.Clone(s.previous) {
-		s.absorb(cell)
+	})
+	s.repeat(s.size, nil, func(t ir.Trip, _ []ir.U64) {
+		x := s.load(s.column(t, 0))
+		s.absorb(x)
 		s.round()
-		s.previous[last-c] = s.store(second, last-c, xorEach(cell, s.state))
-	}
+		s.store(second.Add(s.mirrored(t)), xorEach(x, s.state))
+	})
 	s.repeat(s.size-2, nil, func(t ir.Trip, _ []ir.U64) {
+		previous := ir.TripConst(t, func(i int) uint32 { return uint32(i + 1) })
 		row := ir.TripConst(t, func(i int) uint32 { return uint32(i + 2) })
 		revisited := ir.TripConst(t, func(i int) uint32 { return [...]uint32{0, 1, 0, 3, 2, 1}[i] })
-		s.duplexRow(revisited, func(c int, cell []lyra2Row) {
-			s.previous[last-c] = s.store(row, last-c, xorEach(cell, s.state))
+		s.duplexRow(previous, revisited, func(t ir.Trip, x []lyra2Row) {
+			s.store(row.Add(s.mirrored(t)), xorEach(x, s.state))
 		})
 	})
 }
 
 // wander returns the row that it chose last.
 func (s *lyra2Sponge) wander() ir.U32 {
-	visits := []uint32{0}
+	visits := []uint32{uint32(s.size - 1), 0}
 	for i := range s.passes * s.size {
 		step := []int{s.size/2 - 1, -1}[i/s.size%2]
-		visits = append(visits, uint32(mod(int(visits[i])+step, s.size)))
+		visits = append(visits, uint32(mod(int(visits[i+1])+step, s.size)))
 	}
 	low := func(x ir.U64) ir.U32 { return ir.Regroup[ir.U32](x)[0] }
 	rowOf := func(x ir.U64) ir.U32 { return low(x).And(ir.Const(s.b, uint32(s.size-1))) }
@@ -110,9 +109,11 @@ func (s *lyra2Sponge) wander() ir.U32 {
 			*index = s.wordAt(low(*index))
 			*chosen = s.wordAt(low(*index))
 		}
-		row := ir.TripConst(t, func(i int) uint32 { return visits[i] })
-		s.duplexRow(rowOf(*chosen), func(c int, _ []lyra2Row) {
-			s.previous[c] = s.store(row, c, xorEach(s.load(row, c), s.state)) // it may be the chosen row
+		previous := ir.TripConst(t, func(i int) uint32 { return visits[i] })
+		row, other := ir.TripConst(t, func(i int) uint32 { return visits[i+1] }), rowOf(*chosen)
+		s.duplexRow(previous, other, func(t ir.Trip, _ []lyra2Row) {
+			cell := row.Add(s.column(t, 0))
+			s.store(cell, xorEach(s.load(cell), s.state)) // it may be in the chosen row
 		})
 	})
 	return rowOf(carried[0])
@@ -128,16 +129,13 @@ func (s *lyra2Sponge) wordAt(index ir.U32) ir.U64 {
 	return words[0]
 }
 
-// repeat loops over the state, the previous row and some more words, which the body changes in place.
+// repeat loops over the state and some more words, which the body changes in place.
 func (s *lyra2Sponge) repeat(n int, more []ir.U64, body func(t ir.Trip, more []ir.U64)) []ir.U64 {
 	open := func(words []ir.U64) []ir.U64 {
-		rows := s.rows(words[len(more):])
-		s.state, s.previous = rows[:4:4], slices.Collect(slices.Chunk(rows[4:], 3))
+		s.state = s.rows(words[len(more):])
 		return words[:len(more):len(more)]
 	}
-	gather := func(more []ir.U64) []ir.U64 {
-		return slices.Concat(more, slices.Concat(slices.Concat(s.state, slices.Concat(s.previous...))...))
-	}
+	gather := func(more []ir.U64) []ir.U64 { return slices.Concat(more, slices.Concat(s.state...)) }
 	return open(ir.Repeat(n, gather(more), func(t ir.Trip, words []ir.U64) []ir.U64 {
 		more := open(words)
 		body(t, more)
@@ -145,39 +143,50 @@ func (s *lyra2Sponge) repeat(n int, more []ir.U64, body func(t ir.Trip, more []i
 	}))
 }
 
+// column is the cell of the first row that a loop over the columns has come to, or one further on.
+func (s *lyra2Sponge) column(t ir.Trip, further int) ir.U32 {
+	return ir.TripConst(t, func(c int) uint32 { return uint32((c + further) % s.size * s.size) })
+}
+
+// mirrored is column, counted from the other end.
+func (s *lyra2Sponge) mirrored(t ir.Trip) ir.U32 {
+	return ir.TripConst(t, func(c int) uint32 { return uint32((s.size - 1 - c) * s.size) })
+}
+
 func (s *lyra2Sponge) rows(words lyra2Row) []lyra2Row {
 	return slices.Collect(slices.Chunk(words, s.b.RowSize()))
 }
 
-func (s *lyra2Sponge) cell(row ir.U32, column int) ir.U32 {
-	return row.Add(row.Const(uint32(column * s.size)))
-}
+func (s *lyra2Sponge) load(cell ir.U32) []lyra2Row { return s.rows(s.matrix.Load(cell)) }
 
-func (s *lyra2Sponge) load(row ir.U32, column int) []lyra2Row {
-	return s.rows(s.matrix.Load(s.cell(row, column)))
-}
-
-func (s *lyra2Sponge) store(row ir.U32, column int, cell []lyra2Row) []lyra2Row {
-	s.matrix.Store(s.cell(row, column), slices.Concat(cell...))
-	return cell
-}
+func (s *lyra2Sponge) store(cell ir.U32, x []lyra2Row) { s.matrix.Store(cell, slices.Concat(x...)) }
 
 func (s *lyra2Sponge) absorb(block []lyra2Row) { copy(s.state, xorEach(block, s.state)) }
 
 // duplexRow takes in the sum of the previous row and another, column by column, with a round after each, and changes
-// the other. It reads a column before the last one is written, which never changes it, so that the sponge need not wait.
-func (s *lyra2Sponge) duplexRow(other ir.U32, write func(column int, previous []lyra2Row)) {
-	next := s.load(other, 0)
-	for c, x := range slices.Clone(s.previous) {
-		y := next
-		if c+1 < s.size {
-			next = s.load(other, c+1)
+// the other. A spread sponge has nothing else to do while it waits for memory, so it reads a column ahead: no write
+// to one column changes the next.
+func (s *lyra2Sponge) duplexRow(previous, other ir.U32, write func(t ir.Trip, previous []lyra2Row)) {
+	read := func(column ir.U32) []ir.U64 {
+		return slices.Concat(s.matrix.Load(previous.Add(column)), s.matrix.Load(other.Add(column)))
+	}
+	var ahead []ir.U64
+	if s.b.RowSize() < ir.RowLength {
+		ahead = read(other.Const(0))
+	}
+	s.repeat(s.size, ahead, func(t ir.Trip, ahead []ir.U64) {
+		column, cells := s.column(t, 0), slices.Clone(ahead)
+		if len(ahead) == 0 {
+			cells = read(column)
+		} else {
+			copy(ahead, read(s.column(t, 1)))
 		}
+		x, y := s.rows(cells)[:3], s.rows(cells)[3:]
 		s.absorb(tabulate(3, func(i int) lyra2Row { return x[i].Add(y[i]) }))
 		s.round()
-		s.store(other, c, xorEach(y, s.turned()))
-		write(c, x)
-	}
+		s.store(other.Add(column), xorEach(y, s.turned()))
+		write(t, x)
+	})
 }
 
 // turned is the first twelve words of the state, with the last of them moved to the front.

@@ -75,6 +75,6 @@ func (a *Assembly) Compute(f *ir.Func, inputs ...Operand) []Operand {
 
 // Kernel ends the assembly. It gets few enough registers for so many blocks to share a multiprocessor.
 func (a *Assembly) Kernel(residentBlocks int) *Kernel {
-	a.f.finish(residentBlocks)
+	a.f.finish(registersToShare(residentBlocks))
 	return a.f.kernel
 }

@@ -12,8 +12,10 @@ import (
 type Target struct {
 	SM          int // compute capability: 86 for 8.6
 	SharedBytes int // what one block may use
-	// Guest is set if a kernel of just four warps is to run beside this one: see Profile.NeedsCompany.
-	Guest bool
+	// FastDoubles is set if it multiplies 64-bit floats as fast as it adds words.
+	FastDoubles bool
+	// Company is set for all the kernels of a chain in which one NeedsCompany: see Profile.
+	Company bool
 }
 
 // Check refuses a card that lacks dp4a, which makes every table address.

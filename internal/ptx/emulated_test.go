@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"encoding/binary"
 	"fmt"
+	"strings"
 	"testing"
 
 	"adit/internal/cuda/cudatest"
+	"adit/internal/ir"
 	"adit/internal/ir/irtest"
 	"adit/internal/ptx"
 )
@@ -17,34 +19,60 @@ func TestRandomProgramsRunInTheEmulator(t *testing.T) {
 	for seed := range uint64(100) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			t.Parallel()
-			f := irtest.Random(seed, outputs)
-			inputs := irtest.Inputs(f, seed)
-			var header []byte
-			for _, word := range inputs[:irtest.JobWords] {
-				header = binary.LittleEndian.AppendUint32(header, uint32(word[0]))
-			}
-			nonces := inputs[irtest.JobWords]
-			for lane := range nonces {
-				nonces[lane] = nonces[0]&^31 + uint64(lane)
-			}
-			k, err := ptx.Compile(f, ptx.Exit{Arms: 1}, ptx.Target{SM: 75 - 14*int(seed%2), SharedBytes: (160 + 96*int(seed%3)) << 10})
-			if err != nil {
-				t.Fatal(err)
-			}
-
-			tile := make([]uint32, (1+outputs)*irtest.Lanes)
-			if err := launch(k, header, uint32(nonces[0]), tile); err != nil {
-				t.Fatal(err)
-			}
-			for w, want := range append([][]uint64{nonces}, irtest.Run(f, inputs)...) {
-				for lane, got := range tile[w*irtest.Lanes:][:irtest.Lanes] {
-					if uint64(got) != want[lane] {
-						t.Fatalf("word %d of record %d is %#x, want %#x", w, lane, got, want[lane])
-					}
-				}
-			}
+			target := ptx.Target{SM: 75 - 14*int(seed%2), SharedBytes: (160 + 96*int(seed%3)) << 10}
+			expectAsInterpreted(t, irtest.Random(seed, outputs), target, seed)
 		})
 	}
+}
+
+// Two of the words start as the greatest and the least, and the products of others need rounding in every way.
+func TestRotationsByDoubles(t *testing.T) {
+	for distance := 1; distance < 32; distance++ {
+		b := ir.NewBuilder()
+		ir.Inputs[ir.U32](b, irtest.JobWords, ir.PerJob)
+		nonce := ir.Inputs[ir.U32](b, 1, ir.PerNonce)[0]
+		few := nonce.And(nonce.Const(31))
+		words := ir.Repeat(701, []ir.U32{few.Not(), few, nonce, nonce.Not()}, func(_ ir.Trip, x []ir.U32) []ir.U32 {
+			for i := 0; i < outputs; i += 2 {
+				x[i], x[i+1] = x[i+1].RotL(distance).Xor(x[i].Add(x[i].Const(1))), x[i].RotL(distance).Xor(x[i+1].Add(x[i].Const(3)))
+			}
+			return x
+		})
+		k := expectAsInterpreted(t, ir.Finish(b, words...), ptx.Target{SM: 75, FastDoubles: true}, uint64(distance))
+		if used := strings.Contains(k.Text, "mul.rz.f64"); used != (distance <= 21) {
+			t.Errorf("a rotation by %d uses doubles: %v", distance, used)
+		}
+	}
+}
+
+func expectAsInterpreted(t *testing.T, f *ir.Func, target ptx.Target, seed uint64) *ptx.Kernel {
+	t.Helper()
+	inputs := irtest.Inputs(f, seed)
+	var header []byte
+	for _, word := range inputs[:irtest.JobWords] {
+		header = binary.LittleEndian.AppendUint32(header, uint32(word[0]))
+	}
+	nonces := inputs[irtest.JobWords]
+	for lane := range nonces {
+		nonces[lane] = nonces[0]&^31 + uint64(lane)
+	}
+	k, err := ptx.Compile(f, ptx.Exit{Arms: 1}, target)
+	if err != nil {
+		t.Fatal(err)
+	}
+
+	tile := make([]uint32, (1+outputs)*irtest.Lanes)
+	if err := launch(k, header, uint32(nonces[0]), tile); err != nil {
+		t.Fatal(err)
+	}
+	for w, want := range append([][]uint64{nonces}, irtest.Run(f, inputs)...) {
+		for lane, got := range tile[w*irtest.Lanes:][:irtest.Lanes] {
+			if uint64(got) != want[lane] {
+				t.Fatalf("word %d of record %d is %#x, want %#x", w, lane, got, want[lane])
+			}
+		}
+	}
+	return k
 }
 
 // launch hashes one warp's worth of nonces, and reads the tile of records that they leave.

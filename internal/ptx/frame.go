@@ -39,40 +39,51 @@ func newFrame(k *Kernel, t Target) *frame {
 func writeKernel(k *Kernel, body *ir.Func, exit Exit, t Target) (*Kernel, error) {
 	k.Threads, k.SharedBytes = threadsFor(liveWords(body)), 4*len(k.Tables)
 	residentThreads := k.Threads
-	if t.Guest {
-		k.Threads = min(k.Threads, threadsFor(0)-fullWidth)
-	}
 	f := newFrame(k, t)
 	f.tables = f.prologue.wide("ld.param.u64", parameter(unsafe.Offsetof(Arguments{}.Tables)))
-	if err := f.placeScratch(body.Memories()); err != nil {
+	if err := f.placeScratch(body); err != nil {
 		return nil, err
 	}
-	residentBlocks := 1
-	if k.Scratch.Bytes() > 0 {
-		residentBlocks = residentThreads / k.Threads
+	registers := registersToShare(1)
+	switch {
+	case k.Scratch.Bytes() > 0:
+		registers = registersToShare(residentThreads / k.Threads)
+	case t.Company && f.scratch != nil:
+		k.Urgent = true
+	case t.Company && k.SharedBytes == 0:
+		k.Brief, k.Threads, registers = true, briefThreads, ".maxnreg "+string(number(briefRegisters))
 	}
 	f.copyTables()
+	if t.rotatesByDoubles(body) {
+		f.claimRegisters()
+	}
 	f.hashAll(body, len(body.Inputs)-len(k.job.Outputs), exit)
 
 	if size := k.parameterBytes(); size > maxParameterBytes {
 		return nil, fmt.Errorf("a job's values need %d bytes of kernel parameters, and %d is the limit", size, maxParameterBytes)
 	}
-	f.finish(residentBlocks)
+	f.finish(registers)
 	return k, nil
 }
 
-// finish gives the kernel its text. It gets few enough registers for so many blocks to share a multiprocessor.
-func (f *frame) finish(residentBlocks int) {
+// Two brief blocks leave a multiprocessor just the registers of an urgent one.
+const briefThreads, briefRegisters = 256, 96
+
+// registersToShare is the directive for few enough registers that so many blocks fit on a multiprocessor.
+func registersToShare(blocks int) string { return ".minnctapersm " + string(number(blocks)) }
+
+// finish gives the kernel its text, with a directive that bounds its registers.
+func (f *frame) finish(registers string) {
 	// No instruction here is newer than this, and a driver compiles it for any later card.
 	f.kernel.Text = fmt.Sprintf(`.version 7.0
 .target sm_%d
 .address_size 64
 .extern .shared .align 16 .b8 tables[];
 .const .align 16 .b32 constants[] = {%s};
-.visible .entry %s(.param .align 8 .b8 arguments[%d]) .maxntid %d .minnctapersm %d {
+.visible .entry %s(.param .align 8 .b8 arguments[%d]) .maxntid %d %s {
 %s%s%sret;
 }
-`, min(f.target.SM, 80), strings.Join(append(f.constants, "0"), ", "), Entry, f.kernel.parameterBytes(), f.kernel.Threads, residentBlocks,
+`, min(f.target.SM, 80), strings.Join(append(f.constants, "0"), ", "), Entry, f.kernel.parameterBytes(), f.kernel.Threads, registers,
 		f.declarations(), f.prologue.text.String(), f.text.String())
 }
 

@@ -15,7 +15,8 @@ type graphWriter struct {
 	record   func(word int) operand
 	firstJob int // inputs from here on are the outputs of the job's function
 	barriers []ir.Value
-	counters []ir.Value // inputs of a loop's body that are the same in every lane
+	zeros    map[ir.Value]operand // by rotation, for those that rotateByDouble writes
+	counters []ir.Value           // inputs of a loop's body that are the same in every lane
 }
 
 func (f *frame) newGraphWriter(graph *ir.Func) *graphWriter {
@@ -48,7 +49,11 @@ func (g *graphWriter) write() []operand {
 			}
 			g.values[v] = g.values[n.Args[0]][first:][:wordsIn(n.Type)]
 		default:
-			g.values[v] = g.instruction(n, placed[v].multiplied)
+			if zero, ok := g.zeros[ir.Value(v)]; ok {
+				g.values[v] = g.rotateByDouble(n, zero)
+			} else {
+				g.values[v] = g.instruction(n, placed[v].multiplied)
+			}
 		}
 	}
 	if slices.Contains(g.barriers, ir.Value(len(g.f.Nodes))) {

@@ -22,7 +22,7 @@ func (g *graphWriter) instruction(n *ir.Node, onMultiplier bool) []operand {
 		return g.lookup(n)
 	case ir.OpFetch:
 		return g.fetchElement(n)
-	case ir.OpLoad, ir.OpStore:
+	case ir.OpLoad, ir.OpStore, ir.OpXorStore:
 		return g.scratch.access(g, n)
 	}
 	args := g.wordsOf(n.Args...)
@@ -64,10 +64,7 @@ func (g *graphWriter) instruction32(n *ir.Node, args []operand) operand {
 }
 
 func (g *graphWriter) instruction64(op ir.Op, args []operand) []operand {
-	a, b := g.wide("mov.b64", vector(args[:2]...)), g.wide("mov.b64", vector(args[2:]...))
-	result := []operand{g.word(), g.word()}
-	g.do("mov.b64", vector(result...), g.wide(mnemonics64[op], a, b))
-	return result
+	return g.split(g.wide(mnemonics64[op], g.join(args[:2]...), g.join(args[2:]...)))
 }
 
 // lookup makes the address with a dot product, which runs beside the ALU.

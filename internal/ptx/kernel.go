@@ -23,6 +23,9 @@ type Kernel struct {
 	Scratch     ir.Memory // the global memory of each thread of the grid, if any, at Arguments.Scratch
 	Work        Work
 	Lanes       int // threads that work on one nonce
+	// A multiprocessor serves its oldest block first, and a kernel of four warps needs to be served so. It is Urgent: it
+	// should start ahead of any blocks that are waiting. Those beside it are Brief: a block should hash just once.
+	Urgent, Brief bool
 
 	job      *ir.Func
 	jobWords []jobWord

@@ -32,8 +32,11 @@ func (g *graphWriter) writeLoop(l ir.Loop) []operand {
 			constant = append(constant, i)
 		}
 	}
-	trip := g.op("mov.u32", "0")
-	g.loop(trip, "1", number(l.Trips), func() {
+	pairs, trip := body.pairUp(), g.op("mov.u32", "0")
+	writeTrip := func() {
+		for _, p := range pairs {
+			g.do("mov.b64", p.words, p.whole)
+		}
 		for space, feeds := range [][]int{constant, perJob} {
 			row := g.readRow(l, feeds, trip, space == 1)
 			for k, i := range feeds {
@@ -48,7 +51,15 @@ func (g *graphWriter) writeLoop(l ir.Loop) []operand {
 		for i := range next {
 			g.do("mov.u32", state[i], next[i])
 		}
-	})
+		for _, p := range pairs {
+			g.do("mov.b64", p.whole, p.words)
+		}
+	}
+	if len(constant)+len(perJob) == 0 {
+		g.repeat(l.Trips, writeTrip)
+	} else {
+		g.loop(trip, "1", number(l.Trips), writeTrip)
+	}
 	return state
 }
 

@@ -23,6 +23,8 @@ func (l *lowering) earlyPasses() []opt.Pass {
 		// Like any pass it simplifies, which puts the constant second in a product of residues, as the next one needs.
 		{Name: "merge S-boxes", Run: mergeSBoxes},
 		{Name: "residues", Run: lowerResidues},
+		// While an element is still one value.
+		{Name: "xor in place", Run: l.xorInPlace},
 		// Before loops are shaped, so that peeling is judged by 32-bit work.
 		{Name: "narrow", Run: narrow},
 		{Name: "shape loops", Run: l.shapeLoops},
@@ -73,8 +75,14 @@ func (l *lowering) shapeLoops(f *ir.Func) *ir.Func {
 	const whole, short = 8500, 10_000 // in the units of opt.Cost
 	policy := opt.LoopPolicy{Body: 200, Peel: 0.15}
 	switch cost := opt.Cost(f); {
+	case f.Spread(): // a round is so short that a loop would show
+		policy.Unroll = 1200
 	case len(f.Memories()) > 0: // its warps run free, so they have only the nearest cache
 		policy.Body, policy.Unroll = 150, 400
+	case l.Company: // it shares the nearest cache with another kernel
+		policy.Body = 150
+	case l.rotatesByDoubles(f): // with more than two rounds of CubeHash in a trip, ptxas copies registers
+		policy.Body = 190
 	case l.partial || cost > short || len(layersOf(f)) > 0:
 	case cost > whole:
 		policy.Body = 600

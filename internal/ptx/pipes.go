@@ -24,6 +24,7 @@ type placement struct {
 func (t Target) balancePipes(f *ir.Func, z zeal) []placement {
 	const window = 96
 	uses := f.Uses()
+	chains := t.doubleChains(f)
 	placed, paired := make([]placement, len(f.Nodes)), pairedAdditions(f, uses)
 	lead := 0.0 // of the ALU over the multipliers
 	// The code is a loop, so the first round only finds the lead that it starts with.
@@ -34,11 +35,12 @@ func (t Target) balancePipes(f *ir.Func, z zeal) []placement {
 			continue
 		}
 		*p = leftToPtxas(f, n, uses)
-		if t.SM < firstSMWithTwoPipes || z.dearest == 0 {
+		// A rotation by a double leaves the ALU free, but holds up the register file, so it counts as if it were there.
+		if _, byDouble := chains[ir.Value(v)]; byDouble || t.SM < firstSMWithTwoPipes || z.dearest == 0 {
 			continue
 		}
 		if cost := costOnMultiplier(n); p.alu > 0 && cost > 0 && cost <= z.dearest && lead > float64(cost-1)*window/4 {
-			*p = placement{0, cost, true}
+			*p = placement{multiplier: cost, multiplied: true}
 		}
 		// For a lone 64-bit addition of a uniform value, ptxas would put the upper half on the ALU too.
 		if n.Op == ir.OpAdd && n.Type == ir.Type64 && !paired[v] && f.Uniform(n.Args[1]) {
@@ -59,10 +61,12 @@ type zeal struct {
 func (g *graphWriter) zeal() zeal {
 	z := zeal{dearest: 3, rolled: g.record == nil}
 	switch g.scratch.(type) {
-	case *sharedScratch: // its few warps wait for each result
-		z.dearest = 0
+	case *sharedScratch: // its few warps wait for each result, but should leave the ALU to their company if they can
+		if z.dearest = 0; g.kernel.Urgent && g.kernel.Lanes == 1 {
+			z.dearest, z.lean = 2, 0.1
+		}
 	case *globalScratch: // its warps each fetch their own instructions, which shows in a loop that waits for no memory
-		if !slices.ContainsFunc(g.f.Nodes, func(n ir.Node) bool { return n.Op == ir.OpLoad || n.Op == ir.OpStore }) {
+		if !slices.ContainsFunc(g.f.Nodes, func(n ir.Node) bool { return n.Op.Accesses() }) {
 			z.dearest, z.lean = 2, -0.15
 		}
 	}
@@ -92,6 +96,8 @@ func leftToPtxas(f *ir.Func, n *ir.Node, uses []int) placement {
 		return placement{}
 	case ir.OpLoad, ir.OpStore, ir.OpFetch, ir.OpShuffle: // on neither pipe, but they are issued in the multipliers' place
 		return placement{multiplier: 1}
+	case ir.OpXorStore:
+		return placement{multiplier: wordsIn(n.Memory.Type)}
 	case ir.OpMul, ir.OpDot, ir.OpLookup, ir.OpShl:
 		return placement{multiplier: 1}
 	case ir.OpAdd, ir.OpSub:

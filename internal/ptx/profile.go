@@ -22,7 +22,16 @@ type Profile struct {
 func ProfileOf(f *ir.Func, t Target) Profile {
 	l := &lowering{Target: t, partial: true}
 	f = l.lower(f) // if the tables do not fit, Estimate says so
-	return Profile{total(t.loadsOf(f)), liveWords(f), l.layers, len(f.Memories()) > 0, t.threadsOnChip(f)/fullWidth == 1}
+	return Profile{total(t.loadsOf(f)), liveWords(f), l.layers, len(f.Memories()) > 0, t.needsCompany(f)}
+}
+
+// needsCompany leaves out older cards, on which it has not been measured.
+func (t Target) needsCompany(f *ir.Func) bool {
+	threads := t.threadsOnChip(f)
+	if t.PrefersSpread(f) {
+		threads *= ir.RowLength
+	}
+	return threads/fullWidth == 1 && t.SM >= 90
 }
 
 // threadsFor is the size of a block. A multiprocessor has 128 registers for each of 512 threads.

@@ -2,8 +2,10 @@ package ptx
 
 import (
 	"errors"
+	"slices"
 
 	"adit/internal/ir"
+	"adit/internal/ir/opt"
 )
 
 // fullWidth is the fewest threads that use all four quarters of a multiprocessor.
@@ -29,20 +31,28 @@ func (t Target) threadsOnChip(f *ir.Func) int {
 	return 0
 }
 
-// placeScratch puts a kernel's memory on the chip if a warp's worth fits there, and sizes the block to suit.
-func (f *frame) placeScratch(memories []ir.Memory) (err error) {
+// scratchOnChip reports whether a graph's scratch lies in shared memory: whether a warp's worth fits there.
+func (t Target) scratchOnChip(f *ir.Func) bool { return t.threadsOnChip(f) >= ir.WarpLanes }
+
+// placeScratch gives a kernel's memory its place, and sizes the block to suit.
+func (f *frame) placeScratch(body *ir.Func) (err error) {
+	memories := body.Memories()
 	switch {
 	case len(memories) == 0:
 		return nil
 	case len(memories) > 1:
 		return errors.New("a kernel can have only one shape of scratch")
 	}
-	if threads := int(uint64(f.target.SharedBytes-f.kernel.SharedBytes) / memories[0].Bytes()); threads >= ir.WarpLanes {
-		f.scratch = f.newSharedScratch(memories[0], threads)
-	} else {
+	if !f.target.scratchOnChip(body) {
 		f.scratch, err = f.newGlobalScratch(memories[0])
+		return err
 	}
-	return err
+	threads := (f.target.SharedBytes - f.kernel.SharedBytes) / int(memories[0].Bytes())
+	if threads < ir.WarpLanes {
+		return ErrSharedMemory
+	}
+	f.scratch = f.newSharedScratch(memories[0], threads)
+	return nil
 }
 
 // reserveShared adds to the block's shared memory, and returns the address of the new part.
@@ -75,10 +85,45 @@ func (s *sharedScratch) access(g *graphWriter, n *ir.Node) []operand {
 			cell, element = sum.Args[0], element+int(c)*width
 		}
 	}
-	address := at(g.op("mad.lo.u32", g.wordsOf(cell)[0], number(s.stride*width), s.own), element*s.stride)
-	if n.Op == ir.OpLoad {
-		return g.loadWords("shared", wordsIn(n.Type), address)
+	base, offset := g.op("mad.lo.u32", g.wordsOf(cell)[0], number(s.stride*width), s.own), element*s.stride
+	switch n.Op {
+	case ir.OpLoad:
+		return g.loadWords("shared", wordsIn(n.Type), at(base, offset))
+	case ir.OpStore:
+		g.storeWords("shared", at(base, offset), g.wordsOf(n.Args[2]))
+	default:
+		for i, word := range g.wordsOf(n.Args[2]) {
+			g.do("red.shared.xor.b32", at(base, offset+4*i), word)
+		}
 	}
-	g.storeWords("shared", address, g.wordsOf(n.Args[2]))
 	return nil
+}
+
+// xorInPlace leaves it to shared memory's own logic to xor a value into an element, which spares the ALU.
+func (t Target) xorInPlace(f *ir.Func) *ir.Func {
+	if !t.scratchOnChip(f) {
+		return f
+	}
+	return opt.Lower(f, func(e *opt.Emitter, n ir.Node) ir.Value {
+		if n.Op == ir.OpStore && e.F.Nodes[n.Args[2]].Op == ir.OpXor {
+			terms := e.F.Nodes[n.Args[2]].Args
+			if i := slices.IndexFunc(terms, func(v ir.Value) bool { return replaces(e.F, &n, &e.F.Nodes[v]) }); i >= 0 {
+				n.Op, n.Args[2] = ir.OpXorStore, terms[1-i]
+			}
+		}
+		return e.Emit(n)
+	})
+}
+
+// replaces reports whether a store overwrites just the value that a load gave.
+func replaces(f *ir.Func, store, load *ir.Node) bool {
+	if load.Op != ir.OpLoad || load.Cell() != store.Cell() || load.Imm != store.Imm {
+		return false
+	}
+	for contents := store.Args[0]; contents != load.Args[0]; contents = f.Nodes[contents].Args[0] {
+		if between := &f.Nodes[contents]; !between.Op.Accesses() || between.Imm == store.Imm {
+			return false
+		}
+	}
+	return true
 }

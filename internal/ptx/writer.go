@@ -78,6 +78,16 @@ func (w *writer) wide(name string, operands ...operand) operand {
 	return w.into(w.address(), name, operands...)
 }
 
+// join makes a 64-bit register of two words, the lower first.
+func (w *writer) join(words ...operand) operand { return w.wide("mov.b64", vector(words...)) }
+
+// split is the reverse of join.
+func (w *writer) split(whole operand) []operand {
+	words := []operand{w.word(), w.word()}
+	w.do("mov.b64", vector(words...), whole)
+	return words
+}
+
 // jumpIf branches to label if a and b compare as unsigned numbers.
 func (w *writer) jumpIf(a operand, comparison string, b, label operand) {
 	w.do("@"+string(w.into(w.predicate(), "setp."+comparison+".u32", a, b))+" bra", label)
@@ -88,11 +98,25 @@ func (w *writer) mark(label operand) { w.text.WriteString(string(label) + ":\n")
 // loop writes a body that runs for index, index+step and so on below end, at least once. The loops of a graph are
 // shaped already, so ptxas must not unroll them again.
 func (w *writer) loop(index, step, end operand, body func()) {
-	top := w.label()
-	w.mark(top)
-	w.do(`.pragma "nounroll"`)
+	top := w.startLoop()
 	body()
 	w.jumpIf(w.into(index, "add.u32", index, step), "lt", end, top)
+}
+
+// repeat is a loop with no index. It counts down and branches on the carry, which saves a comparison.
+func (w *writer) repeat(trips int, body func()) {
+	left := w.op("mov.u32", number(trips-1))
+	top := w.startLoop()
+	body()
+	w.into(left, "add.cc.u32", left, number(uint64(1<<32-1)))
+	w.jumpIf(w.op("addc.u32", "0", "0"), "ne", "0", top)
+}
+
+func (w *writer) startLoop() (top operand) {
+	top = w.label()
+	w.mark(top)
+	w.do(`.pragma "nounroll"`)
+	return top
 }
 
 func vectorType(words int) string {

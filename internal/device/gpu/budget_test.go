@@ -15,7 +15,7 @@ import (
 	"adit/internal/testenv"
 )
 
-var h100 = ptx.Target{SM: 90, SharedBytes: 227 << 10}
+var h100 = ptx.Target{SM: 90, SharedBytes: 227 << 10, FastDoubles: true}
 
 // name tells a kernel from all others, whichever algorithm has it.
 func (p *planner) name(u *unit) string {
@@ -28,7 +28,7 @@ func (p *planner) name(u *unit) string {
 	}
 	words = append(words, []string{"compare", "queue", "fork"}[min(u.exit().Arms, 2)])
 	// The kinds of scrypt give their stages the same names.
-	if p.target.Guest || strings.HasPrefix(p.algorithm.Name, "scrypt") {
+	if p.target.Company || strings.HasPrefix(p.algorithm.Name, "scrypt") {
 		words = append(words, "of", p.algorithm.Name)
 	}
 	return strings.Join(words, " ")

@@ -71,7 +71,7 @@ func expectKnownAnswers(t *testing.T, d device.Device, a *algo.Algorithm) {
 // A long range takes every block round its loop many times, in several batches, and overflows the first buffer.
 func TestRealCardFindsTheSameInLongRangesAsInShortOnes(t *testing.T) {
 	d := realDevice(t)
-	for _, name := range []string{"blake2s", "gostcoin", "tribus", "quark", "x17", "x16r", "allium", "scrypt"} {
+	for _, name := range []string{"blake2s", "gostcoin", "tribus", "quark", "x17", "x16r", "lyra2v2", "allium", "scrypt"} {
 		t.Run(name, func(t *testing.T) {
 			const pieces, piece = 100, 60_001
 			a := devicetest.Algorithm(t, name)

@@ -4,6 +4,7 @@ package gpu
 import (
 	"errors"
 	"fmt"
+	"strings"
 
 	"adit/internal/algo"
 	"adit/internal/cuda"
@@ -39,7 +40,9 @@ type Device struct {
 // New makes the device of the card that has this number.
 func New(index int, card cuda.Card) *Device {
 	p := card.Describe()
-	return &Device{index, card, ptx.Target{SM: p.SM, SharedBytes: p.SharedBytes}}
+	// Compute capability does not tell: the H800 and the H20 have the H100's chip, with slow doubles.
+	fastDoubles := strings.Contains(p.Name, "H100") || strings.Contains(p.Name, "H200")
+	return &Device{index, card, ptx.Target{SM: p.SM, SharedBytes: p.SharedBytes, FastDoubles: fastDoubles}}
 }
 
 // Info implements device.Device.

@@ -12,15 +12,16 @@ import (
 
 // A kernel is a unit, loaded on a card.
 type kernel struct {
-	function     cuda.Function
-	blocks       int // enough to fill the card once; each block then loops
-	tables       cuda.Address
-	scratch      ir.Memory
-	perBlock     int    // nonces
-	scratchBytes uint64 // for a block
-	algorithm    *algo.Algorithm
-	binder       *ptx.Binder
-	header       []byte // the one that the binder has
+	function      cuda.Function
+	blocks        int // enough to fill the card once; each block then loops
+	urgent, brief bool
+	tables        cuda.Address
+	scratch       ir.Memory
+	perBlock      int    // nonces
+	scratchBytes  uint64 // for a block
+	algorithm     *algo.Algorithm
+	binder        *ptx.Binder
+	header        []byte // the one that the binder has
 }
 
 func loadKernel(ctx cuda.Context, a *algo.Algorithm, compiled *ptx.Kernel, multiprocessors int) (*kernel, error) {
@@ -30,6 +31,7 @@ func loadKernel(ctx cuda.Context, a *algo.Algorithm, compiled *ptx.Kernel, multi
 	}
 	k := &kernel{function: function, blocks: function.ResidentBlocks * multiprocessors, algorithm: a, binder: compiled.NewBinder(), scratch: compiled.Scratch}
 	k.perBlock, k.scratchBytes = compiled.Threads/compiled.Lanes, uint64(compiled.Threads)*compiled.Scratch.Bytes()
+	k.urgent, k.brief = compiled.Urgent, compiled.Brief
 	if len(compiled.Tables) == 0 {
 		return k, nil
 	}
@@ -57,6 +59,12 @@ func (k *kernel) launch(ctx cuda.Context, stream cuda.Stream, header []byte, arg
 		k.header = append(k.header[:0], header...)
 	}
 	args.Tables = k.tables
-	blocks := min(k.blocks, (int(args.Count)+k.perBlock-1)/k.perBlock)
+	blocks := (int(args.Count) + k.perBlock - 1) / k.perBlock
+	if !k.brief {
+		blocks = min(blocks, k.blocks)
+	}
+	if k.urgent {
+		return ctx.LaunchUrgent(stream, k.function, blocks, k.binder.Parameter(&args))
+	}
 	return ctx.Launch(stream, k.function, blocks, k.binder.Parameter(&args))
 }

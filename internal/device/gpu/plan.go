@@ -69,11 +69,11 @@ func newPlanner(a *algo.Algorithm, target ptx.Target) *planner {
 		p.survey(a.Steps, 0)
 		p.thorough = p.planChain(a.Steps)
 		p.hasty = p.thorough.withDrops()
-		guest := false
+		company := false
 		for _, facts := range p.facts {
-			guest = facts.profile().NeedsCompany || guest
+			company = facts.profile().NeedsCompany || company
 		}
-		p.target.Guest = guest // only now, when no profile still reads the target
+		p.target.Company = company // only now, when no profile still reads the target
 	}
 	for _, first := range a.First {
 		p.planChain(slices.Concat([]algo.Step{first}, a.Steps))

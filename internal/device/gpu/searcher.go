@@ -46,7 +46,7 @@ func (s *searcher) prepare(compiled map[*unit]func() (*ptx.Kernel, error), card 
 				}
 			}
 			k, err := loadKernel(s.ctx, s.planner.algorithm, text, card.Multiprocessors)
-			if err == nil && s.planner.target.Guest {
+			if err == nil && s.planner.target.Company {
 				err = s.ctx.SpareShared(k.function)
 			}
 			mu.Lock()
