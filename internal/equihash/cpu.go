@@ -3,10 +3,10 @@ package equihash
 import (
 	"bytes"
 	"encoding/binary"
-	"runtime"
 	"unsafe"
 
 	"adit/internal/batch"
+	"adit/internal/ir"
 )
 
 // CPUSolverBytes is the memory of a CPU solver: 250 MiB. Each of its threads adds about 1 MiB.
@@ -28,15 +28,12 @@ type request struct {
 	first, count uint32
 }
 
-// NewCPUSolver makes a solver of Zcash's size, which takes CPUSolverBytes. With threads below 1 it uses every core.
-func NewCPUSolver(threads int) (Solver, error) {
-	if threads < 1 {
-		threads = runtime.GOMAXPROCS(0)
+// NewCPUSolver makes a solver of Zcash's size, which takes CPUSolverBytes. It hashes with what compile makes of a graph.
+func NewCPUSolver(threads int, compile func(*ir.Func) (batch.Program, error)) (Solver, error) {
+	leaves, err := compile(Zcash.Graph())
+	if err != nil {
+		return nil, err
 	}
-	return newCPUSolver(threads, fastestLeaves())
-}
-
-func newCPUSolver(threads int, leaves batch.Program) (Solver, error) {
 	search, err := newSearch(threads, leaves)
 	if err != nil {
 		return nil, err

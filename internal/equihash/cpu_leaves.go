@@ -4,19 +4,7 @@ import (
 	"encoding/binary"
 
 	"adit/internal/batch"
-	"adit/internal/x86"
-	"adit/internal/x86/execmem"
 )
-
-// fastestLeaves is Zcash's Graph as vector code, where the processor has the instructions and the system lets it run.
-func fastestLeaves() batch.Program {
-	if features := x86.Detect(); features != 0 && execmem.Probe() == nil {
-		if program, err := batch.Generate(Zcash.Graph(), features); err == nil {
-			return program
-		}
-	}
-	return batch.Interpret(Zcash.Graph())
-}
 
 // A leafHasher belongs to one thread.
 type leafHasher struct {

@@ -1,15 +1,26 @@
 package equihash_test
 
 import (
+	"runtime"
 	"testing"
 
+	"adit/internal/batch"
 	"adit/internal/equihash"
 	"adit/internal/equihash/equihashtest"
+	"adit/internal/ir"
+	"adit/internal/x86"
 )
 
-func open(t testing.TB, newSolver func(threads int) (equihash.Solver, error), threads int) equihash.Solver {
+func compile(graph *ir.Func) (batch.Program, error) {
+	if features := x86.Detect(); features != 0 {
+		return batch.Generate(graph, features)
+	}
+	return batch.Interpret(graph), nil
+}
+
+func open(t testing.TB, threads int) equihash.Solver {
 	t.Helper()
-	s, err := newSolver(threads)
+	s, err := equihash.NewCPUSolver(threads, compile)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -18,23 +29,19 @@ func open(t testing.TB, newSolver func(threads int) (equihash.Solver, error), th
 }
 
 func TestCPUFindsRealBlocks(t *testing.T) {
-	s := open(t, equihash.NewCPUSolver, 3)
+	s := open(t, 3)
 	for coin, block := range equihashtest.Blocks() {
 		t.Run(coin, func(t *testing.T) { equihashtest.ExpectBlock(t, s, block) })
 	}
 }
 
-func TestInterpreterFindsARealBlock(t *testing.T) {
-	equihashtest.ExpectBlock(t, open(t, equihash.NewInterpretedSolver, 2), equihashtest.Blocks()["zcash"])
-}
-
 func TestCPURefusesMisuse(t *testing.T) {
-	equihashtest.ExpectMisuseRefused(t, open(t, equihash.NewCPUSolver, 0))
+	equihashtest.ExpectMisuseRefused(t, open(t, 1))
 }
 
 // The batch would take years.
 func TestCloseAbandonsABatch(t *testing.T) {
-	s := open(t, equihash.NewCPUSolver, 1)
+	s := open(t, 1)
 	if err := s.Start(make([]byte, equihash.HeaderSize), 0, 1<<32-1); err != nil {
 		t.Fatal(err)
 	}
@@ -44,7 +51,7 @@ func TestCloseAbandonsABatch(t *testing.T) {
 }
 
 func BenchmarkCPU(b *testing.B) {
-	s, header := open(b, equihash.NewCPUSolver, 0), make([]byte, equihash.HeaderSize)
+	s, header := open(b, runtime.GOMAXPROCS(0)), make([]byte, equihash.HeaderSize)
 	nonce, solutions := uint32(0), 0
 	for ; b.Loop(); nonce++ {
 		solutions += len(equihashtest.Solve(b, s, header, nonce, 1))

@@ -43,7 +43,7 @@ func (p *processor) Info() device.Info {
 
 func (p *processor) Load(a *algo.Algorithm) (device.Searcher, error) {
 	if a.Solves {
-		solver, err := equihash.NewCPUSolver(p.threads)
+		solver, err := equihash.NewCPUSolver(p.threads, p.path.compile)
 		if err != nil {
 			return nil, err
 		}

@@ -53,6 +53,17 @@ func TestKnownScans(t *testing.T) {
 	}
 }
 
+func TestEveryPathFindsARealEquihashBlock(t *testing.T) {
+	a := devicetest.Algorithm(t, "equihash")
+	for _, path := range Paths() {
+		t.Run(path.String(), func(t *testing.T) {
+			if err := device.SelfTest(t.Context(), devicetest.Searcher(t, NewCapped(2, path), a), a, 0); err != nil {
+				t.Error(err)
+			}
+		})
+	}
+}
+
 // aroundLastHit cuts a scan down to what the interpreter does quickly.
 func aroundLastHit(known algo.KnownScan) algo.KnownScan {
 	last := known.Nonces[len(known.Nonces)-1]
