@@ -2,7 +2,6 @@ package gpu
 
 import (
 	"bytes"
-	"fmt"
 
 	"adit/internal/algo"
 	"adit/internal/cuda"
@@ -44,7 +43,7 @@ func loadKernel(ctx cuda.Context, a *algo.Algorithm, compiled *ptx.Kernel, multi
 // fitScratch shrinks the grid until its scratch fits in so many bytes, and returns the bytes that it needs.
 func (k *kernel) fitScratch(room uint64) (uint64, error) {
 	if k.scratchBytes > room {
-		return 0, fmt.Errorf("the smallest batch needs %d MiB of the card's memory, and %d MiB can be had", depth*k.scratchBytes>>20, depth*room>>20)
+		return 0, cuda.TooLittleMemory(depth*k.scratchBytes, depth*room)
 	}
 	if k.scratchBytes > 0 {
 		k.blocks = int(min(uint64(k.blocks), room/k.scratchBytes))

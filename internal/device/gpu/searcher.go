@@ -61,11 +61,11 @@ func (s *searcher) prepare(compiled map[*unit]func() (*ptx.Kernel, error), card 
 	return s.makeSlots(room.Bytes)
 }
 
-// scratchRoom is one slot's share of the card's free memory, less a tenth for the desktop and for other programs.
+// scratchRoom is one slot's share of the card's spare memory.
 func (s *searcher) scratchRoom(card cuda.Properties) (device.Room, error) {
 	const busyThreads = 256 // keep a multiprocessor's ALU at work
-	free, err := s.ctx.FreeBytes()
-	bytes := free / 10 * 9 / depth
+	spare, err := cuda.SpareBytes(s.ctx)
+	bytes := spare / depth
 	bytes -= min(bytes, uint64(s.queueBytes))
 	return device.Room{Bytes: bytes, Least: ptx.ScratchThreads, Most: uint64(card.Multiprocessors) * busyThreads / depth}, err
 }

@@ -4,7 +4,6 @@ package gpusolver
 import (
 	"bytes"
 	"errors"
-	"fmt"
 	"runtime"
 	"slices"
 
@@ -75,16 +74,15 @@ func (s *solver) load(compiled []*ptx.Kernel) error {
 	return loading.Wait()
 }
 
-// allocate makes the workspaces, for fewer nonces than are wanted if they would take over nine tenths of what is free.
+// allocate makes the workspaces, for fewer nonces than are wanted if memory is short.
 func (s *solver) allocate(nonces int) error {
-	free, err := s.ctx.FreeBytes()
+	room, err := cuda.SpareBytes(s.ctx)
 	if err != nil {
 		return err
 	}
-	room := free / 10 * 9
 	for ; depth*workspaceBytes(s.layout, nonces) > room; nonces-- {
 		if nonces == 1 {
-			return fmt.Errorf("the smallest batch needs %d MiB of the card's memory, and %d MiB can be had", depth*workspaceBytes(s.layout, 1)>>20, room>>20)
+			return cuda.TooLittleMemory(depth*workspaceBytes(s.layout, 1), room)
 		}
 	}
 	s.passNonces = nonces
