@@ -41,14 +41,11 @@ func loadKernel(ctx cuda.Context, a *algo.Algorithm, compiled *ptx.Kernel, multi
 }
 
 // fitScratch shrinks the grid until its scratch fits in so many bytes, and returns the bytes that it needs.
-func (k *kernel) fitScratch(room uint64) (uint64, error) {
-	if k.scratchBytes > room {
-		return 0, cuda.TooLittleMemory(depth*k.scratchBytes, depth*room)
-	}
+func (k *kernel) fitScratch(room uint64) uint64 {
 	if k.scratchBytes > 0 {
 		k.blocks = int(min(uint64(k.blocks), room/k.scratchBytes))
 	}
-	return uint64(k.blocks) * k.scratchBytes, nil
+	return uint64(k.blocks) * k.scratchBytes
 }
 
 // launch queues the kernel for at most args.Count nonces of a header.

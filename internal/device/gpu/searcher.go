@@ -11,10 +11,6 @@ import (
 	"adit/internal/ptx"
 )
 
-// depth is how many ranges are under way at once. Each has its own stream, so one starts on the multiprocessors that
-// the other has left, and the card never waits for the host.
-const depth = 2
-
 type searcher struct {
 	ctx        cuda.Context
 	planner    *planner
@@ -24,6 +20,15 @@ type searcher struct {
 	dataset    dataset
 	idle       []*slot
 	busy       []*slot // oldest first
+}
+
+// depth is how many ranges are under way at once. Each has its own stream, so one starts on the multiprocessors that
+// the other has left, and the card never waits for the host. With a third, no kernel waits for its company either.
+func (s *searcher) depth() uint64 {
+	if s.planner.target.Company {
+		return 3
+	}
+	return 2
 }
 
 func (s *searcher) prepare(compiled map[*unit]func() (*ptx.Kernel, error), card cuda.Properties) error {
@@ -65,25 +70,24 @@ func (s *searcher) prepare(compiled map[*unit]func() (*ptx.Kernel, error), card 
 func (s *searcher) scratchRoom(card cuda.Properties) (device.Room, error) {
 	const busyThreads = 256 // keep a multiprocessor's ALU at work
 	spare, err := cuda.SpareBytes(s.ctx)
-	bytes := spare / depth
+	bytes := spare / s.depth()
 	bytes -= min(bytes, uint64(s.queueBytes))
-	return device.Room{Bytes: bytes, Least: ptx.ScratchThreads, Most: uint64(card.Multiprocessors) * busyThreads / depth}, err
+	return device.Room{Bytes: bytes, Least: ptx.ScratchThreads, Most: uint64(card.Multiprocessors) * busyThreads / s.depth()}, err
 }
 
 func (s *searcher) makeSlots(room uint64) (err error) {
 	var scratchBytes uint64
 	pacesetter := s.kernels[s.planner.units[0]]
 	for _, k := range s.kernels {
-		needed, err := k.fitScratch(room)
-		if err != nil {
-			return err
+		if k.scratchBytes > room {
+			return cuda.TooLittleMemory(s.depth()*k.scratchBytes, s.depth()*room)
 		}
-		if needed > scratchBytes {
+		if needed := k.fitScratch(room); needed > scratchBytes {
 			pacesetter, scratchBytes = k, needed
 		}
 	}
-	s.shape = device.Shape{Depth: depth, Granule: uint32(pacesetter.blocks * pacesetter.perBlock), Latency: device.Latency(pacesetter.scratch)}
-	for range depth {
+	s.shape = device.Shape{Depth: int(s.depth()), Granule: uint32(pacesetter.blocks * pacesetter.perBlock), Latency: device.Latency(pacesetter.scratch)}
+	for range s.depth() {
 		next := &slot{searcher: s}
 		if next.stream, err = s.ctx.NewStream(); err != nil {
 			return err

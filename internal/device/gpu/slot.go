@@ -154,7 +154,7 @@ func (s *slot) await() error {
 	// Go's monitor takes the processor from a goroutine that never yields, and polls hard for a while each time.
 	runtime.Gosched()
 	defer func() { s.lastTook = time.Since(s.began) }()
-	if s.oneKernel && s.lastTook > 2*depth*cuda.PollPeriod {
+	if s.oneKernel && s.lastTook > 2*time.Duration(s.shape.Depth)*cuda.PollPeriod {
 		return s.ctx.Poll(s.stream)
 	}
 	return s.ctx.Wait(s.stream)
