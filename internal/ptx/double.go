@@ -25,8 +25,8 @@ func (t Target) doubleChains(body *ir.Func) map[ir.Value]ir.Value {
 	if !t.FastDoubles {
 		return nil
 	}
-	// A rotated word starts a line, which passes through whatever else reads it. By the time that the next word of that
-	// line is made, ptxas has long since started the rotation.
+	// A word hands its pair down a line: to what reads it, other than its rotation, and from there to the next word that is
+	// rotated. ptxas issues the rotation first, so by then the pair is free.
 	rotated, line := map[ir.Value]ir.Value{}, map[ir.Value]ir.Value{}
 	for v, n := range body.Nodes {
 		if n.Op == ir.OpRotL && n.Type == ir.Type32 && n.Imm <= farthestByDouble && !body.Uniform(ir.Value(v)) {
@@ -97,10 +97,10 @@ func (f *frame) opaqueWide(c uint64) operand {
 	return f.loaded[c]
 }
 
-// claimRegisters writes code that never runs, but needs many registers. ptxas takes no more than the
-// fullest moment needs, and pairs use up the odd ones among those; then instructions read two even ones, at half speed.
+// claimRegisters writes code that never runs, but needs many registers. ptxas takes no more than the fullest moment
+// needs, and pairs use up the odd ones among those; then instructions read two even ones, at half speed.
 func (f *frame) claimRegisters() {
-	const claimed = briefRegisters - 12 // any more, and ptxas spills
+	const claimed = briefRegisters - 12 // at the bound itself, ptxas spills
 	p, skip := f.prologue, f.label()
 	p.jumpIf(f.opaque(0), "eq", "0", skip)
 	var words []operand
