@@ -26,7 +26,7 @@ func (w *warp) execute(in *instruction, active uint32) bool {
 	switch {
 	case in.name == "label" || in.name == "bra" || in.name == "ret" || in.name == "bar.sync":
 		return false
-	case in.name == "bar.warp.sync" || in.name == "cp.async.wait_all" || in.name == "prefetch.global.L2":
+	case in.name == "bar.warp.sync" || in.name == "cp.async.wait_all":
 		return true // lanes run together here, and copies finish at once
 	case in.name == "shfl.sync.idx.b32":
 		w.shuffle(in, active)
