@@ -9,7 +9,6 @@ import (
 	"unsafe"
 
 	"adit/internal/batch"
-	"adit/internal/x86"
 	"adit/internal/x86/execmem"
 )
 
@@ -114,7 +113,7 @@ func (s *search) solve(header []byte) (trees []Tree) {
 		w.hasher.setHeader(header)
 		w.roots = w.roots[:0]
 	}
-	rows := Zcash.Leaves() / Zcash.LeavesPerHash() / x86.RowLanes
+	rows := Zcash.Leaves() / Zcash.LeavesPerHash() / batch.Lanes
 	s.fill(&s.layers[0], rows, (*worker).addLeaves)
 	for h := range layers - 1 {
 		s.fill(&s.layers[h+1], buckets, func(w *worker, b int) { w.addSums(&s.layers[h], b) })

@@ -1,6 +1,9 @@
 package equihash
 
-import "adit/internal/x86"
+import (
+	"adit/internal/batch"
+	"adit/internal/x86"
+)
 
 const (
 	leafWords     = 7
@@ -15,7 +18,7 @@ const (
 type worker struct {
 	scratch x86.Scratch
 	hasher  leafHasher
-	leaves  [leavesPerHash * leafWords]x86.Row
+	leaves  [leavesPerHash * leafWords]batch.Row
 	pairs   [2 * slotLimit]pair
 	outbox  outbox
 	roots   []uint32 // origins of sums that are zero
@@ -25,11 +28,11 @@ type pair struct{ high, low uint16 }
 
 // addLeaves hashes one row of the list.
 func (w *worker) addLeaves(row int) {
-	first := row * x86.RowLanes
+	first := row * batch.Lanes
 	w.hasher.hash(first, w.leaves[:])
 	for part := range leavesPerHash {
-		words := (*[leafWords]x86.Row)(w.leaves[part*leafWords:])
-		for lane := range x86.RowLanes {
+		words := (*[leafWords]batch.Row)(w.leaves[part*leafWords:])
+		for lane := range batch.Lanes {
 			long := func(i int) uint64 { return uint64(words[i][lane])<<32 | uint64(words[i+1][lane]) }
 			// A leaf goes after a key of zeros, as a sum does.
 			x0, x1, x2, x3 := long(0), long(2), long(4), uint64(words[6][lane])<<32

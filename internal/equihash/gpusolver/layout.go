@@ -4,12 +4,13 @@ import (
 	"fmt"
 
 	"adit/internal/equihash"
+	"adit/internal/ir"
 	"adit/internal/ptx"
 )
 
 const (
 	wordBytes = 4
-	warpLanes = 32
+	warpLanes = ir.WarpLanes
 	// slotsPerThread is a thread's share of an average bucket. More would not fit in its registers.
 	slotsPerThread = 8
 	mostThreads    = 1024
