@@ -38,7 +38,7 @@ type Limits struct {
 type GPU struct {
 	Info      device.Info
 	Changes   []Change
-	SetPaused func(bool)
+	SetPaused func(reason string) // "" resumes
 }
 
 // Config is all that a Monitor needs besides its cards.

@@ -47,7 +47,7 @@ func newBench() *bench {
 func (b *bench) start(t *testing.T) {
 	var gpus []GPU
 	for i, bus := range []int{0x2b, 1} {
-		gpus = append(gpus, GPU{(&devicetest.Fake{Index: i, Bus: bus}).Info(), b.changes[i], b.paused[i].Store})
+		gpus = append(gpus, GPU{(&devicetest.Fake{Index: i, Bus: bus}).Info(), b.changes[i], func(reason string) { b.paused[i].Store(reason != "") }})
 	}
 	guard := func() (io.WriteCloser, error) { return &b.journal, nil }
 	b.Monitor = NewMonitor(Config{b.limits, b.open, guard, report.NewLog(&b.log, slog.LevelInfo)}, gpus)

@@ -25,11 +25,11 @@ func (t *thermostat) observe(celsius *int) {
 		}
 	case !t.paused && float64(*celsius) > t.max:
 		t.paused = true
-		t.gpu.SetPaused(true)
+		t.gpu.SetPaused("above --max-temp")
 		t.log.Warnf("%s: temperature too high (%d C), paused until it is %g C", label, *celsius, t.resume)
 	case t.paused && float64(*celsius) <= t.resume:
 		t.paused = false
-		t.gpu.SetPaused(false)
+		t.gpu.SetPaused("")
 		t.log.Infof("%s: cooled to %d C, mining again", label, *celsius)
 	}
 }

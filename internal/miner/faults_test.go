@@ -260,13 +260,13 @@ func TestAChangeOfAlgorithmReloadsEveryDevice(t *testing.T) {
 func TestAPausedDeviceRestsWhileTheOthersMine(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		r := startPair(t, 45*time.Second, &fault{})
-		r.SetPaused(0, true)
+		r.SetPaused(0, "too hot")
 		time.Sleep(20 * time.Second)
 		r.offerClean(&testJob{number: 1})
 		time.Sleep(20 * time.Second)
 		r.checkDevice(t, 0, miner.Paused, 0)
 		r.checkDevice(t, 1, miner.Hashing, slow)
-		r.SetPaused(0, false)
+		r.SetPaused(0, "")
 		time.Sleep(2 * time.Second)
 		r.checkDevice(t, 0, miner.Hashing, slow)
 		if stats := r.finish(t); r.DeviceStats()[0].Hashes > 5.1*slow || stats.TakeoverLongest > 25*time.Millisecond {

@@ -16,6 +16,7 @@ type Job interface {
 	// Header returns the header of the given number, from 0, or nil if the job has no more. Two jobs that begin with
 	// the same header must go on the same.
 	Header(roll uint64) []byte
+	// Target may change while the job lasts, as the pool's difficulty factor is learned.
 	Target() algo.Target
 	Arrived() time.Time
 	// Void reports that the job is no longer worth hashing: a clean job came, the connection ended or mining is paused.
@@ -50,5 +51,7 @@ const (
 	Late               // refused because its job ended while it was on the way
 	Withheld           // not sent, because its job had ended or the difficulty had risen
 	Unanswered         // no verdict came in time
+	Trial              // refused, after being sent to learn the pool's difficulty factor
+	NearMiss           // no share after all: a trial showed that the pool wants more
 	outcomes
 )

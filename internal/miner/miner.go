@@ -97,8 +97,8 @@ func (m *Miner) Offer(job Job) {
 	m.allocator.offer(job, form, first)
 }
 
-// SetPaused stops or restarts the hashing of Devices[n].
-func (m *Miner) SetPaused(n int, paused bool) { m.workers[n].paused.set(paused) }
+// SetPaused stops the hashing of Devices[n] for the given reason. With none, it goes on.
+func (m *Miner) SetPaused(n int, reason string) { m.workers[n].paused.set(reason) }
 
 // Hashing is closed when the first range starts.
 func (m *Miner) Hashing() <-chan struct{} { return m.hashing }

@@ -58,7 +58,7 @@ func (s *session) isOutdated() bool {
 
 func (s *session) Next(size device.Size) (device.Range, bool) {
 	s.wake = nil
-	if paused, _ := s.paused.get(); paused || s.isOutdated() {
+	if paused, _ := s.paused.get(); paused != "" || s.isOutdated() {
 		return device.Range{}, false
 	}
 	var g grant
@@ -81,7 +81,7 @@ func (s *session) Wait(ctx context.Context) bool {
 	switch {
 	case s.isOutdated():
 		return false
-	case paused:
+	case paused != "":
 		s.enter(Paused)
 		s.lastJob = nil // the pause is no part of a takeover
 	case s.wake == nil:

@@ -39,15 +39,16 @@ func (s Stats) perSecond(hashes float64) float64 {
 
 // DeviceStats is one device's state, and its part of the score.
 type DeviceStats struct {
-	Info      device.Info
-	State     State
-	Rate      float64 // recent hashes a second
-	Hashes    uint64
-	RangeSize uint32 // nonces in the latest range
-	Shares    Shares
-	Invalid   int
-	Faults    int
-	LastFault string
+	Info        device.Info
+	State       State
+	PauseReason string
+	Rate        float64 // recent hashes a second
+	Hashes      uint64
+	RangeSize   uint32 // nonces in the latest range
+	Shares      Shares
+	Invalid     int
+	Faults      int
+	LastFault   string
 }
 
 // State is what a device is doing.
@@ -63,7 +64,7 @@ const (
 	Dropped    State = "dropped"
 )
 
-var outcomeNames = [outcomes]string{Accepted: "accepted", Rejected: "rejected", Late: "late", Withheld: "withheld", Unanswered: "unanswered"}
+var outcomeNames = [outcomes]string{Accepted: "accepted", Rejected: "rejected", Late: "late", Withheld: "withheld", Unanswered: "unanswered", Trial: "trial"}
 
 // Shares counts shares by their outcome.
 type Shares [outcomes]int

@@ -26,7 +26,7 @@ type worker struct {
 	info   device.Info
 	log    report.Log
 	meter  meter
-	paused watched[bool]
+	paused watched[string] // the reason
 
 	mu    sync.Mutex
 	score DeviceStats
@@ -102,5 +102,6 @@ func (w *worker) update(change func(*DeviceStats)) DeviceStats {
 func (w *worker) stats() DeviceStats {
 	s := w.update(func(*DeviceStats) {})
 	s.Rate, s.Hashes = w.meter.rate(), w.meter.read().hashes
+	s.PauseReason, _ = w.paused.get()
 	return s
 }

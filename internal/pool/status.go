@@ -23,6 +23,7 @@ type Record struct {
 	Solo      bool // a node, not a Stratum pool
 
 	State       State
+	PauseReason string
 	LastError   string        // why the last connection ended
 	Disconnects int           // of working connections
 	Latency     time.Duration // of the latest verdict
@@ -49,12 +50,14 @@ type State string
 
 // The states.
 const (
-	Standby    State = "standby" // another pool is in use
-	Disabled   State = "disabled"
-	Connecting State = "connecting"
-	Mining     State = "mining"
-	Paused     State = "paused" // by MaxDifficulty or MaxRate
-	Down       State = "down"   // its last connection failed
+	Standby      State = "standby" // another pool is in use
+	Disabled     State = "disabled"
+	Connecting   State = "connecting"
+	Mining       State = "mining"
+	Paused       State = "paused" // by MaxDifficulty or MaxRate
+	Down         State = "down"   // its last connection failed
+	LoginRefused State = "login refused"
+	Unpaid       State = "not paying" // it sent jobs, but refused or ignored the shares
 )
 
 // Status is the state of every pool now.

@@ -151,7 +151,7 @@ func (r *Rig) assemble(ctx context.Context) (*parts, error) {
 	for n, d := range devices {
 		config.Devices = append(config.Devices, d.Assignment)
 		if info := d.Device.Info(); info.Kind == device.GPU {
-			gpus = append(gpus, hardware.GPU{Info: info, Changes: d.Changes, SetPaused: func(paused bool) { p.miner.SetPaused(n, paused) }})
+			gpus = append(gpus, hardware.GPU{Info: info, Changes: d.Changes, SetPaused: func(reason string) { p.miner.SetPaused(n, reason) }})
 		} else if len(d.Changes) > 0 || r.Hardware.MaxCelsius > 0 {
 			config.Log.Warnf("--max-temp, clocks and power limits are for GPUs, and do nothing for the CPU")
 		}

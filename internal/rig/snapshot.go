@@ -18,7 +18,7 @@ import (
 func (r *Rig) Snapshot() status.Snapshot {
 	pools, stats := r.Status(), r.Stats()
 	s := status.Snapshot{
-		Version: r.Version, Time: time.Now(), UptimeSeconds: time.Since(r.Launched).Seconds(),
+		Version: r.Version, Time: time.Now(), Launched: r.Launched, UptimeSeconds: time.Since(r.Launched).Seconds(),
 		MeanRate: stats.MeanRate(), ImpliedRate: stats.ImpliedRate(),
 		Shares: status.CountShares(stats.Shares, stats.Invalid), Solved: stats.Solved,
 		Devices: []status.Device{}, CurrentPool: pools.Current,
@@ -35,6 +35,7 @@ func (r *Rig) Snapshot() status.Snapshot {
 			s.Rate += d.Rate
 		}
 	}
+	s.Condition = s.Assess()
 	return s
 }
 
@@ -48,7 +49,7 @@ func (r *Rig) describeDevice(stats miner.DeviceStats, monitor *hardware.Monitor)
 	info := stats.Info
 	d := status.Device{
 		ID: info.ID(), Label: info.Label(), Name: report.Printable(info.Name),
-		State: stats.State, Faults: stats.Faults, LastFault: stats.LastFault,
+		State: stats.State, PauseReason: stats.PauseReason, Faults: stats.Faults, LastFault: stats.LastFault,
 		Rate: stats.Rate, Hashes: stats.Hashes, RangeSize: stats.RangeSize, Shares: status.CountShares(stats.Shares, stats.Invalid),
 	}
 	if info.Kind == device.CPU {
@@ -69,7 +70,7 @@ func (r *Rig) describeDevice(stats miner.DeviceStats, monitor *hardware.Monitor)
 func describePool(r pool.Record) status.Pool {
 	return status.Pool{
 		Name: r.Name, URL: r.URL, User: r.User, Algorithm: r.Algorithm.Name,
-		State: r.State, LastError: r.LastError, Disconnects: r.Disconnects,
+		State: r.State, PauseReason: r.PauseReason, LastError: r.LastError, Disconnects: r.Disconnects,
 		LatencySeconds: r.Latency.Seconds(), MiningSeconds: r.Uptime.Seconds(), PausedSeconds: r.Waited.Seconds(),
 		Job: r.JobID, Height: r.Height, Difficulty: finite(r.Difficulty), NetworkDifficulty: finite(r.NetworkDifficulty),
 		NetworkRate: finite(r.NetworkRate), Extranonce2Size: r.Extranonce2Size, Extranonce2: r.Extranonce2,

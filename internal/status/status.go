@@ -20,13 +20,16 @@ type Source interface {
 type Snapshot struct {
 	Version       string    `json:"version"`
 	Time          time.Time `json:"time"`
+	Launched      time.Time `json:"launched"` // tells one run from the next
 	UptimeSeconds float64   `json:"uptime_seconds"`
 	Algorithm     string    `json:"algorithm"`
 	Unit          string    `json:"unit"` // "H", or "Sol" for solutions
 	Driver        string    `json:"driver,omitempty"`
 
+	Condition Condition `json:"condition"`
+
 	Rate        float64 `json:"rate"`         // recent
-	MeanRate    float64 `json:"mean_rate"`    // since hashing began
+	MeanRate    float64 `json:"mean_rate"`    // since hashing of this algorithm began
 	ImpliedRate float64 `json:"implied_rate"` // by the accepted shares, over the same time
 	Shares      Shares  `json:"shares"`
 	Solved      int     `json:"solved"`
@@ -43,12 +46,13 @@ type Shares struct {
 	Late       int `json:"late"`       // refused because the job had ended
 	Withheld   int `json:"withheld"`   // not sent, because the job had ended
 	Unanswered int `json:"unanswered"` // sent, with no verdict
+	Trial      int `json:"trial"`      // refused, after being sent to learn the pool's difficulty factor
 	Invalid    int `json:"invalid"`    // did not validate on the CPU
 }
 
 // CountShares joins the outcomes and the invalid results.
 func CountShares(s miner.Shares, invalid int) Shares {
-	return Shares{s[miner.Accepted], s[miner.Rejected], s[miner.Late], s[miner.Withheld], s[miner.Unanswered], invalid}
+	return Shares{s[miner.Accepted], s[miner.Rejected], s[miner.Late], s[miner.Withheld], s[miner.Unanswered], s[miner.Trial], invalid}
 }
 
 // Refused is how many shares the pool has turned down, for whatever reason.
@@ -66,9 +70,10 @@ type Device struct {
 	Label string `json:"label"` // as the log does
 	Name  string `json:"name"`
 
-	State     miner.State `json:"state"`
-	Faults    int         `json:"faults"`
-	LastFault string      `json:"last_fault,omitempty"`
+	State       miner.State `json:"state"`
+	PauseReason string      `json:"pause_reason,omitempty"`
+	Faults      int         `json:"faults"`
+	LastFault   string      `json:"last_fault,omitempty"`
 
 	Rate           float64 `json:"rate"`
 	Hashes         uint64  `json:"hashes"`
@@ -99,6 +104,7 @@ type Pool struct {
 	Algorithm string `json:"algorithm"`
 
 	State          pool.State `json:"state"`
+	PauseReason    string     `json:"pause_reason,omitempty"`
 	LastError      string     `json:"last_error,omitempty"`
 	Disconnects    int        `json:"disconnects"`
 	LatencySeconds float64    `json:"latency_seconds"`
@@ -121,20 +127,3 @@ type Pool struct {
 
 // Pool is the current one.
 func (s Snapshot) Pool() Pool { return s.Pools[s.CurrentPool] }
-
-// Problems says what keeps the rig from mining as it was told to. A pause at one of the operator's limits is none.
-func (s Snapshot) Problems() (problems []string) {
-	if p := s.Pool(); p.State != pool.Mining && p.State != pool.Paused {
-		problems = append(problems, "the pool is "+string(p.State))
-	}
-	if len(s.Devices) == 0 {
-		problems = append(problems, "the devices are not found yet")
-	}
-	for _, d := range s.Devices {
-		switch d.State {
-		case miner.Loading, miner.Restarting, miner.Dropped:
-			problems = append(problems, d.Label+" is "+string(d.State))
-		}
-	}
-	return problems
-}

@@ -30,7 +30,7 @@ func (c collector) Collect(out chan<- prometheus.Metric) {
 	s, w := c.rig.Snapshot(), writer{out: out}
 	w.with("version", s.Version).with("algorithm", s.Algorithm).with("unit", s.Unit).with("driver", s.Driver).
 		gauge("info", "Always 1. Where the unit is Sol, all that is named for hashes counts solutions.", 1)
-	w.gauge("healthy", "1 if /healthz says ok.", flag(len(s.Problems()) == 0))
+	w.gauge("healthy", "1 if /healthz says ok.", flag(s.Condition.Healthy()))
 	w.gauge("hashes_per_second", "The recent rate of all devices.", s.Rate)
 	w.gauge("implied_hashes_per_second", "The rate that all accepted shares imply.", s.ImpliedRate)
 	w.gauge("mean_hashes_per_second", "The measured rate over the same time.", s.MeanRate)

@@ -119,8 +119,8 @@ func serveJSON[T any](get func() T) http.Handler {
 }
 
 func (s *Server) health(w http.ResponseWriter, _ *http.Request) {
-	if problems := s.Rig.Snapshot().Problems(); len(problems) > 0 {
-		http.Error(w, strings.Join(problems, "\n"), http.StatusServiceUnavailable)
+	if condition := s.Rig.Snapshot().Condition; !condition.Healthy() {
+		http.Error(w, condition.String(), http.StatusServiceUnavailable)
 		return
 	}
 	fmt.Fprintln(w, "ok")

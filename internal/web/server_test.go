@@ -73,10 +73,10 @@ func TestMetricsAreInBaseUnitsAndPassPrometheussLinter(t *testing.T) {
 
 func TestHealth(t *testing.T) {
 	for want, change := range map[string]func(*status.Snapshot){
-		"ok\n":                            func(s *status.Snapshot) { s.Pools[1].State, s.Devices[0].State = pool.Paused, miner.Paused },
-		"the pool is down\n":              func(s *status.Snapshot) { s.CurrentPool = 0 },
-		"GPU #0 is dropped\n":             func(s *status.Snapshot) { s.Devices[1].State = miner.Dropped },
-		"the devices are not found yet\n": func(s *status.Snapshot) { s.Devices = nil },
+		"ok\n": func(s *status.Snapshot) { s.Pools[1].State, s.Devices[0].State = pool.Paused, miner.Paused },
+		"not earning: main.example:3333 is down (connection refused)\n": func(s *status.Snapshot) { s.CurrentPool = 0 },
+		"degraded: GPU #0 is dropped\n":                                 func(s *status.Snapshot) { s.Devices[1].State = miner.Dropped },
+		"starting: the devices are not found yet\n":                     func(s *status.Snapshot) { s.Devices = nil },
 	} {
 		rig := statustest.New()
 		change(&rig.Now)

@@ -14,7 +14,11 @@ import (
 type Rig struct{ Now status.Snapshot }
 
 // Snapshot implements status.Source.
-func (r *Rig) Snapshot() status.Snapshot { return r.Now }
+func (r *Rig) Snapshot() status.Snapshot {
+	s := r.Now
+	s.Condition = s.Assess()
+	return s
+}
 
 // History implements status.Source. It is a minute in which each device has held its rate.
 func (r *Rig) History() []status.Sample {
