@@ -40,6 +40,7 @@ type Options struct {
 	UserAgent string // "name/version"
 
 	DifficultyScale float64 // multiplies a pool's difficulty: -m, or 1 over -f
+	FixedFactor     bool    // never learn a pool's difficulty factor: -m or -f was given
 	SubmitStale     bool    // send shares even after a clean job has replaced theirs
 	Vote            int     // for Heavycoin's block reward, in 16 bits; 0 is none
 	NoExtranonce    bool    // do not send mining.extranonce.subscribe

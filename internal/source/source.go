@@ -40,5 +40,8 @@ func (l Lost) Error() string { return string(l) }
 // IsLost reports whether err holds a Lost.
 func IsLost(err error) bool { return errors.As(err, new(Lost)) }
 
+// ErrLoginRefused is in the error of a pool or a node that does not accept the user or the password.
+var ErrLoginRefused = errors.New("authentication failed")
+
 // ErrUnusable is in the error of a node that no retry can help.
 var ErrUnusable = errors.New("cannot mine on this node")

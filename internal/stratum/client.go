@@ -20,7 +20,7 @@ import (
 //nolint:staticcheck // they begin log lines, with a proper name
 var (
 	errFailed       = errors.New("Stratum connection failed")
-	errUnauthorized = errors.New("Stratum authentication failed")
+	errUnauthorized = fmt.Errorf("Stratum %w", source.ErrLoginRefused)
 	errInterrupted  = source.Lost("Stratum connection interrupted")
 )
 
