@@ -25,7 +25,8 @@ var protocols = map[string]protocol{
 // A location is a URL taken apart.
 type location struct {
 	protocol
-	url            string // without the login
+	url            string // what is shown
+	endpoint       string // what is called: all of the URL but the login
 	address, host  string // the first has the port too
 	user, password string
 }
@@ -37,7 +38,7 @@ type location struct {
 // URL: in a malformed one, any part may be the password.
 func SplitURL(url string) (withoutLogin, user, password string, err error) {
 	l, err := parseURL(url)
-	return l.url, l.user, l.password, err
+	return l.endpoint, l.user, l.password, err
 }
 
 func parseURL(url string) (location, error) {
@@ -68,7 +69,8 @@ func parseURL(url string) (location, error) {
 	if !l.solo {
 		rest = l.address
 	}
-	l.url = scheme + "://" + rest
+	l.endpoint = scheme + "://" + rest
+	l.url = l.endpoint
 	if l.solo && strings.LastIndexByte(l.address, ':') <= strings.LastIndexByte(l.address, ']') {
 		l.address += ":" + l.defaultPort
 	}
