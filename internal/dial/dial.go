@@ -4,13 +4,9 @@ package dial
 
 import (
 	"context"
-	"crypto/tls"
-	"crypto/x509"
-	"errors"
-	"fmt"
 	"net"
 	"net/http"
-	"os"
+	"time"
 )
 
 // A Func opens a connection to host:port. The context bounds only the opening.
@@ -18,8 +14,8 @@ type Func func(ctx context.Context, address string) (net.Conn, error)
 
 // A Dialer holds the user's proxy and certificates. The environment's proxy settings are not read.
 type Dialer struct {
-	proxy *proxy         // nil is none
-	roots *x509.CertPool // nil is the system's
+	proxy *proxy // nil is none
+	trust *trust // nil is the system's
 }
 
 // New checks a proxy's URL and loads a PEM file of certificates to trust. Either may be empty.
@@ -32,12 +28,8 @@ func New(proxyURL, certFile string) (*Dialer, error) {
 		}
 	}
 	if certFile != "" {
-		certificates, err := os.ReadFile(certFile)
-		if err != nil {
-			return nil, fmt.Errorf("cannot read the certificate file: %w", err)
-		}
-		if d.roots = x509.NewCertPool(); !d.roots.AppendCertsFromPEM(certificates) {
-			return nil, fmt.Errorf("%s holds no PEM certificate", certFile)
+		if d.trust, err = loadTrust(certFile); err != nil {
+			return nil, err
 		}
 	}
 	return &d, nil
@@ -55,43 +47,21 @@ func (d *Dialer) Plain(ctx context.Context, address string) (net.Conn, error) {
 	return d.proxy.dial(ctx, address)
 }
 
-// TLS is the Func for TLS. The certificate must be valid for the address's host.
-func (d *Dialer) TLS(ctx context.Context, address string) (net.Conn, error) {
-	host, _, err := net.SplitHostPort(address)
-	if err != nil {
-		return nil, err
-	}
-	conn, err := d.Plain(ctx, address)
-	if err != nil {
-		return nil, err
-	}
-	secure := tls.Client(conn, &tls.Config{ServerName: host, RootCAs: d.roots})
-	if err := secure.HandshakeContext(ctx); err != nil {
-		conn.Close()
-		return nil, Explain(fmt.Errorf("TLS handshake: %w", err))
-	}
-	return secure, nil
-}
-
-// Explain adds the remedy to an error of TLS.
-func Explain(err error) error {
-	switch {
-	case errors.As(err, new(x509.UnknownAuthorityError)):
-		return fmt.Errorf("%w; to trust a private certificate, name its PEM file with --cert", err)
-	case errors.As(err, new(tls.RecordHeaderError)):
-		return fmt.Errorf("%w; this port seems not to use TLS", err)
-	}
-	return err
-}
-
 // Transport carries HTTP and HTTPS the same way. It keeps no idle connection, since on old nodes each one ties up one
 // of a few threads.
 func (d *Dialer) Transport() http.RoundTripper {
-	t := &http.Transport{TLSClientConfig: &tls.Config{RootCAs: d.roots}, DisableKeepAlives: true}
-	if d.proxy != nil && d.proxy.Scheme == "http" {
-		t.Proxy = http.ProxyURL(&d.proxy.URL) // many allow no CONNECT to a node's port
-	} else {
-		t.DialContext = func(ctx context.Context, _, address string) (net.Conn, error) { return d.Plain(ctx, address) }
+	t := &http.Transport{DialContext: bounded(d.Plain), DialTLSContext: bounded(d.TLS), DisableKeepAlives: true}
+	if d.proxy == nil || d.proxy.Scheme != "http" {
+		return t
 	}
-	return t
+	return forwarder{d.proxy, t, &http.Transport{Proxy: http.ProxyURL(&d.proxy.URL), DisableKeepAlives: true}}
+}
+
+// bounded gives a dial a limit of its own, since a Transport lets it outlive the request.
+func bounded(dial Func) func(ctx context.Context, network, address string) (net.Conn, error) {
+	return func(ctx context.Context, _, address string) (net.Conn, error) {
+		ctx, cancel := context.WithTimeout(ctx, time.Minute)
+		defer cancel()
+		return dial(ctx, address)
+	}
 }

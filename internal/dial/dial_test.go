@@ -192,3 +192,15 @@ func TestBadSettingsAreExplainedButNotQuoted(t *testing.T) {
 		}
 	}
 }
+
+func TestAProxyThatEchoesItsLogin(t *testing.T) {
+	const basic = "bWU6czNjcmV0"
+	for _, reply := range []string{"s3cret\r\n\r\n", "HTTP/1.1 200 OK\r\n" + basic + "\r\n\r\n", "HTTP/1.1 407 s3cret\r\nContent-Length: 6\r\n\r\ns3cret"} {
+		for url, request := range map[string]string{"http://node.test:1": "GET", "https://node.test:1": "CONNECT"} {
+			_, err := get(newDialer(t, "me:s3cret@"+scriptedProxy(t, "", exchange{request, reply}), ""), url)
+			if err == nil || strings.Contains(err.Error(), "s3cret") || strings.Contains(err.Error(), basic) {
+				t.Errorf("%s, %q: %v", url, reply, err)
+			}
+		}
+	}
+}

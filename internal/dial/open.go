@@ -12,6 +12,8 @@ import (
 	"regexp"
 	"strings"
 	"time"
+
+	"adit/internal/source"
 )
 
 // stallLimit is the longest that a server may send nothing.
@@ -83,7 +85,7 @@ func (d *Dialer) get(ctx context.Context, location string) (host string, _ *http
 	}}
 	response, err := client.Do(request)
 	if failure, ok := errors.AsType[*url.Error](err); ok {
-		return "", nil, fmt.Errorf("%s: %w", host, Explain(failure.Err))
+		return "", nil, fmt.Errorf("%s: %w", host, source.URLSecrets(request.URL).Hide(failure.Err))
 	}
 	if response.StatusCode != http.StatusOK {
 		response.Body.Close()

@@ -31,3 +31,16 @@ func TestARedirectTellsTheNextServerNothingOfTheURL(t *testing.T) {
 		t.Errorf("the mirror says %q", heard)
 	}
 }
+
+func TestAServerThatEchoesTheURL(t *testing.T) {
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Location", "http://bad host"+r.RequestURI)
+		w.WriteHeader(http.StatusFound)
+	}))
+	defer server.Close()
+	for _, path := range []string{"/s3cret/pad.bin", "/pad.bin?key=s3cret"} {
+		if _, err := Open(t.Context(), server.URL+path, "", ""); err == nil || strings.Contains(err.Error(), "s3cret") {
+			t.Errorf("%s: %v", path, err)
+		}
+	}
+}

@@ -5,11 +5,14 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"net/http"
 	"net/url"
 	"slices"
 	"strings"
 
 	xproxy "golang.org/x/net/proxy"
+
+	"adit/internal/source"
 )
 
 type proxy struct {
@@ -41,9 +44,32 @@ func (p *proxy) dial(ctx context.Context, address string) (conn net.Conn, err er
 		conn, err = p.dialSOCKS5(ctx, address)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("proxy %s: %w", p.Host, err)
+		return nil, fmt.Errorf("proxy %s: %w", p.Host, p.secrets().Hide(err))
 	}
 	return conn, nil
+}
+
+func (p *proxy) secrets() source.Secrets { return source.URLSecrets(&p.URL) }
+
+// A forwarder has an HTTP proxy forward plain requests, since many allow no CONNECT to a node's port.
+type forwarder struct {
+	proxy               *proxy
+	tunneled, forwarded http.RoundTripper
+}
+
+func (f forwarder) RoundTrip(request *http.Request) (*http.Response, error) {
+	if request.URL.Scheme == "https" {
+		return f.tunneled.RoundTrip(request)
+	}
+	response, err := f.forwarded.RoundTrip(request)
+	if err != nil {
+		return nil, f.proxy.secrets().Hide(err)
+	}
+	if response.StatusCode == http.StatusProxyAuthRequired { // its text may echo the login
+		response.Body.Close()
+		return nil, fmt.Errorf("proxy %s: 407 %s", f.proxy.Host, http.StatusText(response.StatusCode))
+	}
+	return response, nil
 }
 
 func (p *proxy) dialSOCKS5(ctx context.Context, address string) (net.Conn, error) {

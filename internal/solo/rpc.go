@@ -9,8 +9,6 @@ import (
 	"io"
 	"net/http"
 	"net/url"
-
-	"adit/internal/dial"
 )
 
 // maxReply is several times the template of a full Bitcoin block.
@@ -74,7 +72,7 @@ func (c *Client) post(ctx context.Context, to string, result any, method string,
 	c.dump(">", body)
 	response, body, err := c.roundTrip(ctx, to, body)
 	if err != nil {
-		return nil, fmt.Errorf("%s: %s", method, c.Password.Quote(dial.Explain(err).Error()))
+		return nil, fmt.Errorf("%s: %s", method, c.Password.Quote(err.Error()))
 	}
 	c.dump("<", body)
 	if err := c.decode(response.StatusCode, body, result); err != nil {
