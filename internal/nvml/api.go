@@ -38,6 +38,8 @@ type api struct {
 	// These are nil with a driver that is older than they are.
 	getFanSpeedRPM func(card handle, info *fanSpeedInfo) result
 	core, memory   clockAPI
+
+	application *applicationAPI // nil with a driver that has dropped it
 }
 
 type clockAPI struct {
@@ -65,6 +67,7 @@ type fanSpeedInfo struct {
 
 // Constants of nvml.h.
 const (
+	notSupported  = 3
 	sensorGPU     = 0
 	clockGraphics = 0
 	clockMemory   = 2
@@ -109,6 +112,7 @@ func start(library dynlib.Library) (Library, error) {
 	_ = dynlib.Bind(library, &a.getFanSpeedRPM, "nvmlDeviceGetFanSpeedRPM")
 	a.core.bind(library, "Gpu", "Gpc")
 	a.memory.bind(library, "Memory", "Mem")
+	a.application = bindApplication(library)
 	if err := a.check(a.init()); err != nil {
 		return nil, err
 	}

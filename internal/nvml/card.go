@@ -76,7 +76,7 @@ func (c *card) Get(s Setting) (int, error) {
 		}
 		var mhz int32
 		err := c.check(get(c.handle, &mhz))
-		return int(mhz), err
+		return int(mhz) / offsetScale(s), err
 	}
 	return Unlocked, nil
 }
@@ -94,15 +94,36 @@ func (c *card) Set(s Setting, value int) error {
 		if clock.setOffset == nil {
 			return errOldDriver
 		}
-		return c.check(clock.setOffset(c.handle, int32(value)))
+		return c.check(clock.setOffset(c.handle, int32(value*offsetScale(s))))
 	case CoreClock, MemoryClock:
-		if clock.lock == nil || clock.unlock == nil {
-			return errOldDriver
-		}
-		if value == Unlocked {
-			return c.check(clock.unlock(c.handle))
-		}
-		return c.check(clock.lock(c.handle, uint32(value), uint32(value)))
+		return c.lock(s, value)
 	}
 	return fmt.Errorf("no such setting: %q", s)
+}
+
+// offsetScale is NVML's units to a MHz. It shifts the memory's rate of transfers, which is twice its clock.
+func offsetScale(s Setting) int {
+	if s == MemoryOffset {
+		return 2
+	}
+	return 1
+}
+
+// lock needs Volta for the core and Ampere for the memory. Older cards have application clocks instead.
+func (c *card) lock(s Setting, mhz int) error {
+	clock, r := c.clock(s), result(notSupported)
+	switch {
+	case clock.lock == nil || clock.unlock == nil:
+		if c.application == nil {
+			return errOldDriver
+		}
+	case mhz == Unlocked:
+		r = clock.unlock(c.handle)
+	default:
+		r = clock.lock(c.handle, uint32(mhz), uint32(mhz))
+	}
+	if r == notSupported && c.application != nil {
+		return c.setApplicationClock(s, mhz)
+	}
+	return c.check(r)
 }

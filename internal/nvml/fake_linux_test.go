@@ -13,7 +13,6 @@ import (
 // Return codes of nvml.h.
 const (
 	invalidArgument = 2
-	notSupported    = 3
 	notFound        = 6
 )
 
@@ -53,7 +52,7 @@ func textGetter(text string, leastSize uint32) uintptr {
 
 // fakeLibrary has one card, behind the symbols and the C calling convention of the real library. Structures are
 // written word by word, as nvml.h lays them out. An old driver lacks the newer symbols, and the card a fan.
-func fakeLibrary(old bool) dynlib.Library {
+func fakeLibrary(old bool, replacements ...map[string]uintptr) dynlib.Library {
 	limit := int32(300000)
 	var locks, offsets [3]int32 // by nvmlClockType_t
 	symbols := map[string]uintptr{
@@ -81,7 +80,7 @@ func fakeLibrary(old bool) dynlib.Library {
 		"nvmlDeviceGetClockInfo": purego.NewCallback(func(card uintptr, clock int32, mhz *int32) int32 {
 			return onCard(card, clock == 0 || clock == 2, func() {
 				if *mhz = locks[clock]; *mhz == 0 {
-					*mhz = [...]int32{0: 1695, 2: 9501}[clock] + offsets[clock]
+					*mhz = [...]int32{0: 1695, 2: 9501}[clock] + offsets[clock]/[...]int32{0: 1, 2: 2}[clock]
 				}
 			})
 		}),
@@ -94,6 +93,9 @@ func fakeLibrary(old bool) dynlib.Library {
 	}
 	if !old {
 		maps.Copy(symbols, newerSymbols(&locks, &offsets))
+	}
+	for _, more := range replacements {
+		maps.Copy(symbols, more)
 	}
 	return dynlib.Library{Name: "fake", Find: func(symbol string) (uintptr, error) {
 		if symbols[symbol] == 0 {

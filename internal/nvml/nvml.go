@@ -43,8 +43,8 @@ type Setting string
 
 // The settings. NVML cannot read a lock back, so Get gives Unlocked for one.
 const (
-	CoreClock    Setting = "core clock"          // MHz, locked
-	MemoryClock  Setting = "memory clock"        // MHz, locked
+	CoreClock    Setting = "core clock"          // MHz: locked, or on an older card its application clock
+	MemoryClock  Setting = "memory clock"        // the same
 	CoreOffset   Setting = "core clock offset"   // MHz
 	MemoryOffset Setting = "memory clock offset" // MHz
 	PowerLimit   Setting = "power limit"         // milliwatts

@@ -8,9 +8,9 @@ import (
 	"unsafe"
 )
 
-func openFake(t *testing.T, oldDriver bool) (Library, Card) {
+func openFake(t *testing.T, oldDriver bool, replacements ...map[string]uintptr) (Library, Card) {
 	t.Helper()
-	library, err := start(fakeLibrary(oldDriver))
+	library, err := start(fakeLibrary(oldDriver, replacements...))
 	if err != nil {
 		t.Fatal(err)
 	}
