@@ -23,6 +23,9 @@ const (
 	// shelfLife is how long a reading is shown when no newer one comes, as from a card that hangs.
 	shelfLife = 10 * time.Second
 
+	// defaultCooling, in degrees, keeps a hot card from starting and stopping at every reading.
+	defaultCooling = 5
+
 	// undoPatience is how long a hung driver may delay the end. The guard then has another try.
 	undoPatience = 5 * time.Second
 )
@@ -30,7 +33,7 @@ const (
 // Limits are the operator's rules for all cards.
 type Limits struct {
 	MaxCelsius    float64 // a card pauses above it; 0 is no limit
-	ResumeCelsius float64 // and goes on at or under this; 0 is MaxCelsius
+	ResumeCelsius float64 // and goes on at or under this; 0 is defaultCooling under MaxCelsius
 	KeepChanges   bool    // leave clocks and power limits as they were set
 }
 
@@ -159,7 +162,7 @@ func (m *Monitor) tend(ctx context.Context, gpu GPU, card nvml.Card, j *journal)
 		defer t.undoAll()
 	}
 
-	th := thermostat{gpu: gpu, max: m.MaxCelsius, resume: cmp.Or(m.ResumeCelsius, m.MaxCelsius), log: m.Log}
+	th := thermostat{gpu: gpu, max: m.MaxCelsius, resume: cmp.Or(m.ResumeCelsius, m.MaxCelsius-defaultCooling), log: m.Log}
 	for tick := time.Tick(pollInterval); ctx.Err() == nil; {
 		reading := card.Read()
 		m.mu.Lock()

@@ -31,6 +31,7 @@ type bench struct {
 
 	*Monitor
 	paused       [2]atomic.Bool
+	reasons      [2]atomic.Value
 	log, journal testenv.Buffer
 	stop         func()
 }
@@ -47,7 +48,10 @@ func newBench() *bench {
 func (b *bench) start(t *testing.T) {
 	var gpus []GPU
 	for i, bus := range []int{0x2b, 1} {
-		gpus = append(gpus, GPU{(&devicetest.Fake{Index: i, Bus: bus}).Info(), b.changes[i], func(reason string) { b.paused[i].Store(reason != "") }})
+		gpus = append(gpus, GPU{(&devicetest.Fake{Index: i, Bus: bus}).Info(), b.changes[i], func(reason string) {
+			b.paused[i].Store(reason != "")
+			b.reasons[i].Store(reason)
+		}})
 	}
 	guard := func() (io.WriteCloser, error) { return &b.journal, nil }
 	b.Monitor = NewMonitor(Config{b.limits, b.open, guard, report.NewLog(&b.log, slog.LevelInfo)}, gpus)
@@ -180,6 +184,27 @@ func TestAHotCardPausesUntilItHasCooled(t *testing.T) {
 			}
 		}
 		b.checkLog(t, "GPU #1: temperature too high (81 C)", "GPU #1: its temperature cannot be read", "GPU #1: cooled to 70 C")
+	})
+}
+
+func TestByDefaultAHotCardCoolsByFiveDegreesAndSaysWhy(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var celsius atomic.Int32
+		b := newBench()
+		b.limits.MaxCelsius = 80
+		b.cards[1].Sense = func(nvml.Reading) nvml.Reading { return nvml.Reading{Celsius: new(int(celsius.Load()))} }
+		b.start(t)
+		const hot = "reached 83 C, above --max-temp 80; resumes at 75 C"
+		for _, step := range []struct {
+			celsius int32
+			reason  string
+		}{{83, hot}, {80, hot}, {76, hot}, {75, ""}} {
+			celsius.Store(step.celsius)
+			time.Sleep(5 * time.Second)
+			if got := b.reasons[1].Load(); got != step.reason {
+				t.Errorf("at %d C: %q", step.celsius, got)
+			}
+		}
 	})
 }
 

@@ -1,6 +1,10 @@
 package hardware
 
-import "adit/internal/report"
+import (
+	"fmt"
+
+	"adit/internal/report"
+)
 
 // A thermostat pauses one card while it is too hot.
 type thermostat struct {
@@ -25,7 +29,7 @@ func (t *thermostat) observe(celsius *int) {
 		}
 	case !t.paused && float64(*celsius) > t.max:
 		t.paused = true
-		t.gpu.SetPaused("above --max-temp")
+		t.gpu.SetPaused(fmt.Sprintf("reached %d C, above --max-temp %g; resumes at %g C", *celsius, t.max, t.resume))
 		t.log.Warnf("%s: temperature too high (%d C), paused until it is %g C", label, *celsius, t.resume)
 	case t.paused && float64(*celsius) <= t.resume:
 		t.paused = false
