@@ -1,10 +1,12 @@
 package cuda
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"runtime"
 	"time"
+	"unsafe"
 )
 
 type context struct {
@@ -32,12 +34,12 @@ func (c *context) call(doing string, call func() result) error {
 	return c.check(doing, r)
 }
 
-func (c *context) Load(ptx, entry string, threads, sharedBytes int) (Function, error) {
+func (c *context) Load(image []byte, entry string, threads, sharedBytes int) (Function, error) {
 	f := Function{Threads: threads, SharedBytes: sharedBytes}
 	var resident int32
-	err := c.call("compiling a kernel", func() result {
-		module, r := c.compile(ptx)
-		if r = cmp.Or(r, c.moduleGetFunction(&f.Handle, module, entry)); r != 0 {
+	err := c.call("loading a kernel", func() result {
+		var module uintptr
+		if r := cmp.Or(c.moduleLoadData(&module, &image[0]), c.moduleGetFunction(&f.Handle, module, entry)); r != 0 {
 			return r
 		}
 		return cmp.Or(
@@ -56,19 +58,22 @@ func (c *context) SpareShared(f Function) error {
 	return c.call("setting up a kernel", func() result { return c.funcSetAttribute(f.Handle, functionSharedCarveout, allPercent) })
 }
 
-// compile goes through the linker, which works on several modules at once where the loader takes them in turn.
-func (c *context) compile(ptx string) (module uintptr, r result) {
-	var link, size uintptr
-	var image *byte
-	if r = c.linkCreate(0, nil, nil, &link); r != 0 {
-		return 0, r
-	}
-	defer c.linkDestroy(link)
-	if r = cmp.Or(c.linkAddData(link, inputPTX, ptx, uintptr(len(ptx)+1), "adit", 0, nil, nil), c.linkComplete(link, &image, &size)); r != 0 {
-		return 0, r
-	}
-	r = c.moduleLoadData(&module, image)
-	return module, r
+// Compile goes through the linker, which works on several modules at once where the loader takes them in turn.
+func (c *context) Compile(ptx string) (image []byte, err error) {
+	err = c.call("compiling a kernel", func() result {
+		var link, size uintptr
+		var linked *byte
+		if r := c.linkCreate(0, nil, nil, &link); r != 0 {
+			return r
+		}
+		defer c.linkDestroy(link)
+		r := cmp.Or(c.linkAddData(link, inputPTX, ptx, uintptr(len(ptx)+1), "adit", 0, nil, nil), c.linkComplete(link, &linked, &size))
+		if r == 0 {
+			image = bytes.Clone(unsafe.Slice(linked, size)) // the linker owns it
+		}
+		return r
+	})
+	return image, err
 }
 
 func (c *context) FreeBytes() (free uint64, err error) {

@@ -49,8 +49,10 @@ type Function struct {
 
 // A Context is a session with one card. Any goroutine may call it, but only one at a time may use its streams.
 type Context interface {
-	// Load compiles a PTX module and finds its kernel. It fails if a block does not fit on the card.
-	Load(ptx, entry string, threads, sharedBytes int) (Function, error)
+	// Compile turns a PTX module into an image, which suits every card of the same compute capability.
+	Compile(ptx string) (image []byte, err error)
+	// Load finds an image's kernel. It fails if a block does not fit on the card.
+	Load(image []byte, entry string, threads, sharedBytes int) (Function, error)
 	// SpareShared keeps the shared memory that a kernel does not use from becoming its cache, so that a kernel of
 	// another stream can start on the same multiprocessor.
 	SpareShared(f Function) error

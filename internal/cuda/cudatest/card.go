@@ -18,9 +18,10 @@ type Card struct {
 	// Fault, if set, is asked before each launch, and an error from it is the launch's.
 	Fault func() error
 
-	mu      sync.Mutex
-	traffic Traffic
-	loaded  []string
+	mu           sync.Mutex
+	traffic      Traffic
+	loaded       []string
+	compilations int
 }
 
 // Traffic counts the reads of shared memory.
@@ -42,6 +43,13 @@ func (c *Card) Loaded() []string {
 	return slices.Clone(c.loaded)
 }
 
+// Compilations counts the modules that were compiled on this card.
+func (c *Card) Compilations() int {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.compilations
+}
+
 // NewCard makes a card of two multiprocessors.
 func NewCard(sm, sharedBytes int) *Card {
 	return &Card{Properties: cuda.Properties{Name: "Emulator", SM: sm, Multiprocessors: 2, SharedBytes: sharedBytes, MemoryBytes: 4 << 30}}
@@ -61,7 +69,13 @@ type context struct {
 	streams [][]func() error
 }
 
-func (c *context) Load(ptx, entry string, threads, sharedBytes int) (cuda.Function, error) {
+// Compile makes an image that is the text itself.
+func (c *context) Compile(ptx string) ([]byte, error) {
+	return []byte(ptx), c.locked(func() { c.compilations++ })
+}
+
+func (c *context) Load(image []byte, entry string, threads, sharedBytes int) (cuda.Function, error) {
+	ptx := string(image)
 	m, err := parse(ptx, entry)
 	switch {
 	case err != nil:

@@ -13,8 +13,9 @@ func BenchmarkCompile(b *testing.B) {
 		b.Run(name, func(b *testing.B) {
 			a := devicetest.Algorithm(b, name)
 			for b.Loop() {
-				for _, wait := range newPlanner(a, ptx.Target{SM: 90, SharedBytes: 227 << 10}).compileAll() {
-					if _, err := wait(); err != nil {
+				p := newProgram(a, ptx.Target{SM: 90, SharedBytes: 227 << 10})
+				for _, u := range p.planner.units {
+					if _, err := p.module(u, 1); err != nil {
 						b.Fatal(err)
 					}
 				}

@@ -22,17 +22,24 @@ func Devices() ([]device.Device, error) {
 	if err != nil {
 		return nil, err
 	}
-	devices := make([]device.Device, len(cards))
+	return Rig(cards), nil
+}
+
+// Rig makes devices that compile each kernel once for each kind of card.
+func Rig(cards []cuda.Card) []device.Device {
+	devices, shared := make([]device.Device, len(cards)), &cache{}
 	for i, card := range cards {
-		devices[i] = New(i, card)
+		d := New(i, card)
+		devices[i], d.cache = d, shared
 	}
-	return devices, nil
+	return devices
 }
 
 // A Device is one card.
 type Device struct {
 	index int
 	card  cuda.Card
+	cache *cache
 	// Target starts as all that the card offers. Lowering it shows how a lesser card would run.
 	Target ptx.Target
 }
@@ -42,7 +49,7 @@ func New(index int, card cuda.Card) *Device {
 	p := card.Describe()
 	// Compute capability does not tell: the H800 and the H20 have the H100's chip, with slow doubles.
 	fastDoubles := strings.Contains(p.Name, "H100") || strings.Contains(p.Name, "H200")
-	return &Device{index, card, ptx.Target{SM: p.SM, SharedBytes: p.SharedBytes, FastDoubles: fastDoubles}}
+	return &Device{index, card, &cache{}, ptx.Target{SM: p.SM, SharedBytes: p.SharedBytes, FastDoubles: fastDoubles}}
 }
 
 // Info implements device.Device.
@@ -60,22 +67,26 @@ func (d *Device) Load(a *algo.Algorithm) (device.Searcher, error) {
 	if err := d.Target.Check(); err != nil {
 		return nil, err
 	}
+	programs, kind := d.cache.of(a), kind{d.Target, d.card.Describe().SM}
 	if a.Solves {
-		solver, err := gpusolver.New(d.card, d.Target)
+		p, err := programs.solvers.get(kind, func() (*gpusolver.Program, error) { return gpusolver.Compile(d.Target) })
+		if err != nil {
+			return nil, err
+		}
+		solver, err := p.Load(d.card)
 		if err != nil {
 			return nil, err
 		}
 		return device.Solving(solver), nil
 	}
-	p := newPlanner(a, d.Target)
 	// Making a context takes about as long as compiling, so the two overlap.
-	compiled := p.compileAll()
+	p, _ := programs.chains.get(kind, func() (*program, error) { return newProgram(a, d.Target), nil })
 	ctx, err := d.card.Open()
 	if err != nil {
 		return nil, err
 	}
-	s := &searcher{ctx: ctx, planner: p, kernels: map[*unit]*kernel{}}
-	if err := s.prepare(compiled, d.card.Describe()); err != nil {
+	s := &searcher{ctx: ctx, planner: p.planner, kernels: map[*unit]*kernel{}}
+	if err := s.prepare(p, d.card.Describe()); err != nil {
 		return nil, errors.Join(err, ctx.Close())
 	}
 	return s, nil

@@ -23,8 +23,8 @@ type kernel struct {
 	header        []byte // the one that the binder has
 }
 
-func loadKernel(ctx cuda.Context, a *algo.Algorithm, compiled *ptx.Kernel, multiprocessors int) (*kernel, error) {
-	function, err := ctx.Load(compiled.Text, ptx.Entry, compiled.Threads, compiled.SharedBytes)
+func loadKernel(ctx cuda.Context, a *algo.Algorithm, compiled *module, multiprocessors int) (*kernel, error) {
+	function, err := compiled.code.Load(ctx, ptx.Entry, compiled.Threads, compiled.SharedBytes)
 	if err != nil {
 		return nil, err
 	}

@@ -2,7 +2,6 @@ package gpu
 
 import (
 	"slices"
-	"sync"
 
 	"adit/internal/algo"
 	"adit/internal/device"
@@ -53,7 +52,8 @@ func (p *plan) forks() bool {
 	return slices.ContainsFunc(p.launches, func(l launch) bool { return l.unit.Fork != nil })
 }
 
-// A planner cuts the chains of one algorithm into units, and makes each distinct unit once.
+// A planner cuts the chains of one algorithm into units, and makes each distinct unit once. Cards of a kind share
+// one: newPlanner meets every stage and unit, so planFor changes nothing.
 type planner struct {
 	algorithm *algo.Algorithm
 	target    ptx.Target
@@ -106,16 +106,6 @@ func (p *planner) unitFor(run algo.Run) *unit {
 	}
 	p.units = append(p.units, &unit{run})
 	return p.units[len(p.units)-1]
-}
-
-// compileAll starts to compile every unit. Calling a unit's function waits for its kernel.
-func (p *planner) compileAll() map[*unit]func() (*ptx.Kernel, error) {
-	compiled := map[*unit]func() (*ptx.Kernel, error){}
-	for _, u := range p.units {
-		compiled[u] = sync.OnceValues(func() (*ptx.Kernel, error) { return p.compile(u, 1) })
-		go compiled[u]() //nolint:errcheck // the error comes again with the kernel
-	}
-	return compiled
 }
 
 func (p *planner) compile(u *unit, lookupGap int) (*ptx.Kernel, error) {

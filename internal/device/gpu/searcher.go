@@ -31,7 +31,7 @@ func (s *searcher) depth() uint64 {
 	return 2
 }
 
-func (s *searcher) prepare(compiled map[*unit]func() (*ptx.Kernel, error), card cuda.Properties) error {
+func (s *searcher) prepare(p *program, card cuda.Properties) error {
 	s.queueBytes = int(min(card.MemoryBytes/16, maxQueueBytes))
 	room, err := s.scratchRoom(card)
 	if err != nil {
@@ -39,14 +39,14 @@ func (s *searcher) prepare(compiled map[*unit]func() (*ptx.Kernel, error), card 
 	}
 	var loading errgroup.Group
 	var mu sync.Mutex
-	for u, wait := range compiled {
+	for _, u := range s.planner.units {
 		loading.Go(func() error {
-			text, err := wait()
+			text, err := p.module(u, 1)
 			if err != nil {
 				return err
 			}
 			if gap := room.LookupGap(text.Scratch); gap > 1 {
-				if text, err = s.planner.compile(u, gap); err != nil {
+				if text, err = p.module(u, gap); err != nil {
 					return err
 				}
 			}

@@ -21,9 +21,17 @@ func targetOf(card cuda.Card) ptx.Target {
 	return ptx.Target{SM: card.Describe().SM, SharedBytes: card.Describe().SharedBytes}
 }
 
+func load(card cuda.Card, target ptx.Target) (equihash.Solver, error) {
+	p, err := Compile(target)
+	if err != nil {
+		return nil, err
+	}
+	return p.Load(card)
+}
+
 func open(t *testing.T, card cuda.Card, target ptx.Target) equihash.Solver {
 	t.Helper()
-	s, err := New(card, target)
+	s, err := load(card, target)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -42,7 +50,7 @@ func openSmall(t *testing.T, card *cudatest.Card, bucketBits int, room float64) 
 		l.layers[h].slots = int(room * float64(l.meanSlots()))
 	}
 	l.place()
-	s, err := newSolver(card, targetOf(card), l)
+	s, err := newProgram(targetOf(card), l).Load(card)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -144,7 +152,7 @@ func TestAnUnfitCardIsToldWhatItLacks(t *testing.T) {
 		`needs 4\d\d MiB of the card's memory`: poor,
 		`needs 4\d{4} bytes of shared memory`:  cudatest.NewCard(61, 32<<10),
 	} {
-		if _, err := New(card, targetOf(card)); err == nil || !regexp.MustCompile(want).MatchString(err.Error()) {
+		if _, err := load(card, targetOf(card)); err == nil || !regexp.MustCompile(want).MatchString(err.Error()) {
 			t.Errorf("got %v, want %s", err, want)
 		}
 	}

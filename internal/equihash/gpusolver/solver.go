@@ -36,22 +36,39 @@ type kernel struct {
 	binder   *ptx.Binder
 }
 
-// New makes a solver of Zcash's size in a context of its own.
-func New(card cuda.Card, target ptx.Target) (equihash.Solver, error) {
+// A Program is the solver's kernels, for one kind of card.
+type Program struct {
+	layout  *layout
+	kernels []*ptx.Kernel
+	modules []*cuda.Module // by kernel
+}
+
+// Compile writes the kernels for Zcash's size.
+func Compile(target ptx.Target) (*Program, error) {
 	l, err := chooseLayout(target)
 	if err != nil {
 		return nil, err
 	}
-	return newSolver(card, target, l)
+	return newProgram(target, l), nil
 }
 
-func newSolver(card cuda.Card, target ptx.Target, l *layout) (equihash.Solver, error) {
+func newProgram(target ptx.Target, l *layout) *Program {
+	p := &Program{layout: l, kernels: l.kernels(target)}
+	for _, k := range p.kernels {
+		p.modules = append(p.modules, &cuda.Module{Text: k.Text})
+	}
+	return p
+}
+
+// Load makes a solver in a context of its own.
+func (p *Program) Load(card cuda.Card) (equihash.Solver, error) {
 	ctx, err := card.Open()
 	if err != nil {
 		return nil, err
 	}
-	s := &solver{ctx: ctx, layout: l}
-	if err = s.load(l.kernels(target)); err == nil {
+	s := &solver{ctx: ctx, layout: p.layout}
+	err = s.load(p)
+	if err == nil {
 		err = s.allocate(max(card.Describe().Multiprocessors/multiprocessorsPerNonce, 1))
 	}
 	if err != nil {
@@ -61,12 +78,12 @@ func newSolver(card cuda.Card, target ptx.Target, l *layout) (equihash.Solver, e
 }
 
 // load has the driver compile the kernels side by side.
-func (s *solver) load(compiled []*ptx.Kernel) error {
-	s.kernels = make([]kernel, len(compiled))
+func (s *solver) load(p *Program) error {
+	s.kernels = make([]kernel, len(p.kernels))
 	var loading errgroup.Group
-	for i, k := range compiled {
+	for i, k := range p.kernels {
 		loading.Go(func() error {
-			function, err := s.ctx.Load(k.Text, ptx.Entry, k.Threads, k.SharedBytes)
+			function, err := p.modules[i].Load(s.ctx, ptx.Entry, k.Threads, k.SharedBytes)
 			s.kernels[i] = kernel{function, k.NewBinder()}
 			return err
 		})
