@@ -51,6 +51,9 @@ func parseAddress(text string, defaultPort uint16) (netip.AddrPort, error) {
 func (s *Settings) settleMonitoring() (err error) {
 	t := s.apiText
 	if s.API.Access, err = api.ParseAccess(t.allow, t.groups, t.remote); err != nil {
+		if strings.ContainsAny(t.allow+t.groups, "@?") || strings.Contains(t.allow, "://") || strings.Contains(t.groups, "/") {
+			return errors.New("--api-allow and --api-groups take no URL") // the error quotes some of it
+		}
 		return err
 	}
 	if t.remote && t.allow != "" {

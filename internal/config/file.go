@@ -99,7 +99,7 @@ func (r fileReader) readMembers(members []node, keys []string, lookUp func(key s
 		if strings.ContainsRune(text, utf8.RuneError) {
 			return nil, fmt.Errorf("%s: the value is not valid text; save the file as UTF-8", r.place(m))
 		}
-		if a := (assignment{o, text, r.place(m)}); ok && o.name == "url" {
+		if a := (assignment{option: o, text: text, place: r.place(m)}); ok && o.name == "url" {
 			given = slices.Insert(given, 0, a)
 		} else if ok {
 			given = append(given, a)

@@ -171,7 +171,7 @@ func FuzzConfigFile(f *testing.F) {
 			}
 			return
 		}
-		line := []assignment{{named("algo"), "skein", "-a"}, {named("url"), "stratum+tcp://me:s3cret@a:1", "-o"}}
+		line := []assignment{{option: named("algo"), text: "skein"}, {option: named("url"), text: "stratum+tcp://me:s3cret@a:1"}}
 		if mergeFuzzed(s, line, given) == nil && (s.Algorithm != "skein" || !strings.HasPrefix(logins(s), "a me:s3cret")) {
 			t.Errorf("the file won: %s, %s", s.Algorithm, logins(s))
 		}

@@ -21,7 +21,7 @@ func parseArguments(args []string) (given []assignment, stray []string, err erro
 			}
 			attached, args = args[0], args[1:]
 		}
-		given = append(given, assignment{o, attached, "--" + o.name})
+		given = append(given, assignment{option: o, text: attached, place: "--" + o.name})
 		return nil
 	}
 
@@ -88,7 +88,7 @@ func unknownOption(name string) error {
 	if o := find(func(o *option) bool { return o.is(secret) && strings.HasPrefix(name, o.name) }); o != nil {
 		return fmt.Errorf("unknown option --%s...; did you mean --%[1]s?", o.name)
 	}
-	if end := strings.IndexAny(name, " :@"); end >= 0 {
+	if end := strings.IndexAny(name, " :@/?"); end >= 0 {
 		name = name[:end] + "..."
 	}
 	if similar := nearest(name, optionNames(func(*option) bool { return true })); similar != "" {

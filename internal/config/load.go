@@ -82,7 +82,11 @@ func (s *Settings) vetDefaultFile(path string) error {
 		if strings.Contains(p.User+" "+p.Password, "donate") {
 			return fmt.Errorf("%s looks like ccminer's sample, which mines for its author; edit it, or name it with -c", path)
 		}
-		s.note("No pool is given, so %s is used: mining for %s at %s", path, quote(p.User), p.URL)
+		payee := " for " + quote(p.User)
+		if isNode(p) {
+			payee = "" // its user is half of a secret, and is not who is paid
+		}
+		s.note("No pool is given, so %s is used: mining%s at %s", path, payee, redact(p.URL))
 	}
 	return nil
 }

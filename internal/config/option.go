@@ -2,6 +2,7 @@ package config
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -71,6 +72,7 @@ type assignment struct {
 	*option
 	text  string
 	place string // for messages: "--algo", or `pools.conf:3:2: "algo"`
+	inURL bool   // it is the password of a URL
 }
 
 func (a assignment) String() string {
@@ -78,6 +80,8 @@ func (a assignment) String() string {
 	case a.isSwitch():
 		return a.name
 	case a.is(secret):
+		return a.name + " ****"
+	case a.name == "user" && strings.Contains(a.text, ":"): // as curl takes a login
 		return a.name + " ****"
 	}
 	return a.name + " " + quote(a.text)
@@ -96,6 +100,9 @@ func (a assignment) apply(s *Settings, p *pool.Config) (err error) {
 	default:
 		err = a.setPool(p, v)
 	}
+	if err != nil && redact(a.text) != a.text && strings.Contains(err.Error(), `"`) {
+		return fmt.Errorf("%s: cannot be %s", a.place, quote(a.text)) // the error quotes some of it
+	}
 	if err != nil {
 		return fmt.Errorf("%s: %w", a.place, err)
 	}
@@ -110,10 +117,15 @@ func (s *Settings) note(format string, args ...any) {
 	}
 }
 
-// quote shows the start of a user's text. A URL that has strayed into another option loses its login.
-func quote(text string) string {
+// quote shows the start of a user's text, which may be a URL that has strayed into another option.
+func quote(text string) string { return fmt.Sprintf("%.60q", redact(text)) }
+
+var afterHost = regexp.MustCompile(`(?s)((?://|@|:\d)[^/?#]*)[/?#].*|\?.*`)
+
+// redact leaves out the parts of a URL that may hold a secret: the login, the path and the query.
+func redact(text string) string {
 	if at := strings.LastIndexByte(text, '@'); at >= 0 {
 		text = "****" + text[at:]
 	}
-	return fmt.Sprintf("%.60q", text)
+	return afterHost.ReplaceAllString(text, "$1")
 }

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"adit/internal/pool"
 )
@@ -40,34 +39,6 @@ func sortOut(given []assignment) (s source, err error) {
 	return s, nil
 }
 
-// splitLogins writes the login of a URL or of --userpass as --user and --pass.
-func splitLogins(given []assignment) (split []assignment, err error) {
-	for _, a := range given {
-		var user, password string
-		hasPassword := false
-		switch a.name {
-		case "url":
-			if a.text, user, password, err = pool.SplitURL(a.text); err != nil {
-				return nil, fmt.Errorf("%s: %w", a.place, err)
-			}
-			split, hasPassword = append(split, a), password != ""
-		case "userpass":
-			if user, password, hasPassword = strings.Cut(a.text, ":"); !hasPassword {
-				return nil, fmt.Errorf("%s: must be USER:PASS", a.place)
-			}
-		default:
-			split = append(split, a)
-		}
-		if user != "" {
-			split = append(split, assignment{named("user"), user, a.place})
-		}
-		if hasPassword {
-			split = append(split, assignment{named("pass"), password, a.place})
-		}
-	}
-	return split, nil
-}
-
 // settlePools makes the command line's pools and then the file's. Options about a pool in a source that names none go
 // to the other's first.
 func (s *Settings) settlePools(line, file source) error {
@@ -87,39 +58,26 @@ func (s *Settings) settlePools(line, file source) error {
 	}
 	s.borrowUser(first, second)
 	s.borrowUser(second, first)
-	s.Pools = slices.Concat(first, second)
+	for _, p := range slices.Concat(first, second) {
+		s.Pools = append(s.Pools, p.Config)
+	}
 	return s.settleTimeLimit()
 }
 
-// makePools lets each pool inherit the login of the one before.
-func (s *Settings) makePools(drafts [][]assignment) (pools []pool.Config, err error) {
-	var before pool.Config
-	for _, draft := range drafts {
-		p := s.common
-		p.User, p.Password = before.User, before.Password
-		for _, a := range draft {
-			if err := a.apply(s, &p); err != nil {
+func (s *Settings) makePools(lists [][]assignment) ([]draft, error) {
+	drafts := make([]draft, len(lists))
+	for i, given := range lists {
+		d := &drafts[i]
+		d.Config = s.common
+		for _, a := range given {
+			if err := a.apply(s, &d.Config); err != nil {
 				return nil, err
 			}
-		}
-		pools, before = append(pools, p), p
-	}
-	return pools, nil
-}
-
-// borrowUser keeps a pool that has no user from mining for nobody. A password, and a node's login, stay with the
-// source that gave them.
-func (s *Settings) borrowUser(pools, from []pool.Config) {
-	isPool := func(p pool.Config) bool { return strings.HasPrefix(p.URL, "stratum") }
-	if len(from) == 0 || from[0].User == "" || !isPool(from[0]) {
-		return
-	}
-	for i := range pools {
-		if pools[i].User == "" && isPool(pools[i]) {
-			pools[i].User = from[0].User
-			s.note("%s has no user, and takes that of %s, without its password", pools[i].URL, from[0].URL)
+			d.record(a)
 		}
 	}
+	s.shareLogins(drafts)
+	return drafts, nil
 }
 
 // settleTimeLimit makes a lone pool's limit the run's, which counts from the first hash and not from the first job.

@@ -1,0 +1,129 @@
+package config
+
+import (
+	"encoding/json"
+	"fmt"
+	"math/rand/v2"
+	"strings"
+	"testing"
+)
+
+func TestWhoGetsWhichLogin(t *testing.T) {
+	for _, c := range []struct{ line, logins, note string }{
+		{"-o A -u w -p c=DASH -o B", "a w:c=DASH, b w:c=DASH", ""},
+		{"-o A -o B -u w -p c=DASH -o C -u v", "a w:c=DASH, b w:c=DASH, c v:c=DASH", ""},
+		{"-o A -p 1 -o B -O w:2", "a w:1, b w:2", ""},
+		{"-o http://rpc:s3cret@n:1 -o A -u w", "http://n rpc:s3cret, a w:", ""},
+		{"-O rpc:s3cret -o n:1 -o A -u w", "http://n rpc:s3cret, a w:", ""},
+		{"-o A -o n:1 -u rpc -p s3cret", "a :, http://n rpc:s3cret", ""},
+		{"-o n:1 -o A -u w -p s3cret", "http://n :, a w:s3cret", ""},
+		{"-o A -u w -p x -o n:1 -O rpc:s3cret -o B", "a w:x, http://n rpc:s3cret, b w:x", ""},
+		{"-o rpc:s3cret@a:1 -o A -u w", "http://a rpc:s3cret, a w:", ""},
+		{"-o rpc:s3cret@n:1/one -o N:1/two", "http://n:1/one rpc:s3cret, http://N:1/two rpc:s3cret", ""},
+		{"-o rpc:s3cret@n:1/?key=s3cret -o n:2", "http://n:1/?key=s3cret rpc:s3cret, http://n:2 :", "http://n:2 does not get the login of the node http://n:1;"},
+		{"-o https://rpc:s3cret@n:1 -o http://n:1", "https://n rpc:s3cret, http://n :", "does not get the login"},
+		{"-u w -o rpc:s3cret@n:1 -o A", "http://n rpc:s3cret, a w:", "given before the node"},
+		{"-o stratum+tcp://w:s3cret@a:1 -o B -o C", "a w:s3cret, b w:, c w:", "b:1 does not get the password in the URL"},
+		{"-o B -o stratum+tcp://w:s3cret@a:1", "b w:, a w:s3cret", "b:1 does not get the password in the URL"},
+		{"-o stratum+tcp://w:s3cret@a.example:1 -o stratum+tcp://a.example:2", "a.example w:s3cret, a.example:2 w:s3cret", ""},
+		{"-o stratum+tcp://w:s3cret@127.0.0.1:1 -o stratum+tcp://127.0.0.1:2", "127.0.0.1 w:s3cret, 127.0.0.1:2 w:", "does not get"},
+		{"-o stratum+ssl://w:s3cret@a.example:1 -o stratum+tcp://a.example:1", "stratum+ssl://a.example w:s3cret, a.example w:", "does not get"},
+		{"-o stratum+ssl://a:1 -O w:s3cret -o B", "stratum+ssl://a w:s3cret, b w:", "b:1 is not encrypted"},
+		{"-o stratum+ssl://a:1 -O w:c=DASH,d=0.5 -o B", "stratum+ssl://a w:c=DASH,d=0.5, b w:c=DASH,d=0.5", ""},
+	} {
+		t.Run(c.line, func(t *testing.T) {
+			s := mustLoad(t, pools(c.line))
+			if got := logins(s); got != c.logins {
+				t.Errorf("got %s, want %s", got, c.logins)
+			}
+			if c.note == "" {
+				checkNotes(t, s)
+			} else {
+				checkNotes(t, s, c.note)
+			}
+		})
+	}
+}
+
+func TestAStratumPoolNeedsAUser(t *testing.T) {
+	for line, refused := range map[string]bool{
+		"-o A": true, "-o A --user=": true, "-o A --user= -o B -u w": true, "-o A -o n:1 -u rpc": true, "-o rpc:s3cret@n:1 -o A": true,
+		"-o A -o B -u w": false, "-o n:1": false, "-o A --benchmark": false, "-o n:1 -o A --pool-disabled 1": false,
+	} {
+		err := mustLoad(t, pools(line)).CheckUsers()
+		if refused != (err != nil) || refused && !strings.HasPrefix(err.Error(), "stratum+tcp://a:1 has no user") {
+			t.Errorf("%s: %v", line, err)
+		}
+	}
+}
+
+// Each server has a host of its own. What must stay with it is called own-HOST, and what must stay encrypted, tls.
+func TestSecretsStayWithTheirHostInAnyOrder(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	for range 1000 {
+		var line []string
+		var entries []map[string]string
+		for host := range 1 + random.IntN(5) {
+			scheme := []string{"stratum+tcp://", "stratum+ssl://", "", "https://"}[random.IntN(4)]
+			own, address := fmt.Sprint("own-h", host), fmt.Sprintf("h%d.example:1", host)
+			user, password := "wallet", "shared"
+			switch scheme {
+			case "stratum+ssl://":
+				password = "tls"
+			case "", "https://":
+				user, password, address = own, own, address+"/?key="+own
+			}
+			entry := []map[string]string{
+				{}, {"user": user}, {"pass": password}, {"user": user, "pass": password}, {"userpass": user + ":" + password},
+			}[random.IntN(5)]
+			entry["url"] = scheme + []string{"", "", user + "@", user + ":" + own + "@"}[random.IntN(4)] + address
+			if random.IntN(2) == 0 {
+				entries = append(entries, entry)
+				continue
+			}
+			keys := []string{"url", "user", "pass", "userpass"}
+			if len(line) == 0 {
+				random.Shuffle(len(keys), func(i, j int) { keys[i], keys[j] = keys[j], keys[i] })
+			}
+			for _, key := range keys {
+				if entry[key] != "" {
+					line = append(line, "--"+key, entry[key])
+				}
+			}
+		}
+		file, _ := json.Marshal(map[string][]map[string]string{"pools": append([]map[string]string{}, entries...)})
+		s := mustLoad(t, strings.Join(line, " ")+" -c "+write(t, string(file)))
+		for _, p := range s.Pools {
+			for _, part := range []string{p.User, p.Password} {
+				host, isOwn := strings.CutPrefix(part, "own-")
+				if isOwn && !strings.Contains(p.URL, "://"+host) || part == "tls" && !isEncrypted(p) {
+					t.Fatalf("%s %s: %s gets %s", line, file, p.URL, part)
+				}
+			}
+		}
+		if said := fmt.Sprint(s.Notes, s.CheckUsers()); strings.Contains(said, "own-") {
+			t.Fatalf("%s %s: %s", line, file, said)
+		}
+	}
+}
+
+func TestNoMessageShowsAURLsSecretInWhateverOption(t *testing.T) {
+	for _, url := range []string{"http://u:s3cret@n:1", "u:s3cret@n:1", "1http://n/s3cret", "http://n:1/?key=s3cret", "n:1/s3cret", "n?key=s3cret", "http://n#s3cret"} {
+		for _, o := range allOptions {
+			if o.name == "config" {
+				continue // it would be fetched: see TestAConfigFromAURL
+			}
+			file := write(t, fmt.Sprintf(`{%q: %q, %q: 1}`, o.name, url+"2", url))
+			for _, args := range [][]string{{"--" + o.name, url, "-c", file}, {"-o", "n:1", "--" + o.name, url}, {"--" + o.name + url}, {"-c", file}, nil} {
+				s, _, err := Load(t.Context(), args, file)
+				said := fmt.Sprint(err)
+				if s != nil {
+					said = fmt.Sprint(err, s.Notes, s.CheckUsers())
+				}
+				if strings.Contains(said, "s3cret") {
+					t.Errorf("%q: %s", args, said)
+				}
+			}
+		}
+	}
+}
