@@ -17,18 +17,41 @@ func (a *Algorithm) Hash(header []byte) ([32]byte, error) {
 	if err != nil {
 		return [32]byte{}, err
 	}
-	return [32]byte(a.walk(form.Chain(header), header, header)), nil
+	digest, err := a.walk(form.Chain(header), header, header)
+	if err != nil {
+		return [32]byte{}, err
+	}
+	return [32]byte(digest), nil
 }
 
-func (a *Algorithm) walk(steps []Step, header, digest []byte) []byte {
+func (a *Algorithm) walk(steps []Step, header, digest []byte) ([]byte, error) {
 	for _, step := range steps {
-		output := stepProgram(step, len(header), len(digest)).runWith(a.Dataset(), header, digest)
-		if step.Fork != nil {
-			output = a.walk(step.Fork.Arms[binary.LittleEndian.Uint32(output)], header, digest)
+		output, err := stepProgram(step, len(header), len(digest)).runWith(a.Dataset(), header, digest)
+		if err == nil && step.Fork != nil {
+			output, err = a.walk(step.Fork.Arms[binary.LittleEndian.Uint32(output)], header, digest)
+		}
+		if err != nil {
+			return nil, err
 		}
 		digest = output
 	}
-	return digest
+	return digest, nil
+}
+
+// PrepareHash compiles now what Hash would for this form, on every arm of its forks. It hashes nothing.
+func (a *Algorithm) PrepareHash() { a.prepare(a.Chain(a.BenchHeader()), a.HeaderSize) }
+
+func (a *Algorithm) prepare(steps []Step, digestSize int) int {
+	for _, step := range steps {
+		outputSize := stepProgram(step, a.HeaderSize, digestSize).compiled().outputSize
+		if step.Fork != nil {
+			for _, arm := range step.Fork.Arms {
+				outputSize = a.prepare(arm, digestSize)
+			}
+		}
+		digestSize = outputSize
+	}
+	return digestSize
 }
 
 // stepPrograms maps a stepShape to its *program. The declarations bound it, whatever the headers are.

@@ -1,0 +1,26 @@
+package algo_test
+
+import (
+	"testing"
+
+	"adit/internal/algo"
+)
+
+// What it costs to check one share.
+func BenchmarkHash(b *testing.B) {
+	for _, name := range []string{"sha256d", "gostcoin", "x11", "x16r", "lyra2v2", "scrypt", "neoscrypt", "wildkeccak", "cryptonight", "scrypt-jane:21"} {
+		b.Run(name, func(b *testing.B) {
+			a, err := algo.Lookup(name)
+			if err != nil {
+				b.Fatal(err)
+			}
+			header := a.BenchHeader()
+			a.PrepareHash()
+			for b.Loop() {
+				if _, err := a.Hash(header); err != nil {
+					b.Fatal(err)
+				}
+			}
+		})
+	}
+}
