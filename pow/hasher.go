@@ -10,13 +10,13 @@ import (
 )
 
 const (
-	// fewHeaders are interpreted before anything is compiled, so that a short program never pays for it.
+	// fewHeaders are hashed one by one before any vector code is compiled, so that a short program never pays for it.
 	fewHeaders = 16
-	// longBatch headers take about as long to interpret as their algorithm does to compile.
+	// longBatch headers are a sign of many more, so they wait for it.
 	longBatch = 256
 )
 
-// A hasher interprets an algorithm until its compiled code is ready.
+// A hasher takes headers one by one until its vector code is ready, and afterwards those that do not suit that.
 type hasher struct {
 	algorithm *algo.Algorithm
 	headers   atomic.Int64 // that came before it was
@@ -58,7 +58,7 @@ func (h *hasher) hash(dataset *ir.Dataset, headers [][]byte) ([][32]byte, error)
 	if len(headers) >= longBatch {
 		h.compile()
 	}
-	if compiled := h.compiled.Load(); compiled != nil {
+	if compiled := h.compiled.Load(); compiled != nil && compiled.Suits(len(headers)) {
 		return compiled.HashWith(dataset, nil, headers...)
 	}
 	count := int64(len(headers))

@@ -3,11 +3,12 @@
 //
 // A header is its bytes as they are in the block. Names are ccminer's, in any case, and aliases work too,
 // as do forms with a parameter, such as scrypt:10. An equihash header has 1,487 bytes, since it ends in its solution.
-// wildkeccak is hashed through a [Scratchpad]. A scrypt-jane header's time sets its cost, up to 1 GiB and most of a
-// minute, so check a stranger's time before hashing.
+// wildkeccak is hashed through a [Scratchpad]. A scrypt-jane header's time sets its cost, up to 1 GiB and several
+// seconds, so check a stranger's time before hashing.
 //
-// An algorithm's first few headers are interpreted, which starts at once. Then it is compiled to vector code in the
-// background, which takes up to a few seconds. Without AVX2 or executable memory it stays interpreted.
+// An algorithm's first few headers are hashed one by one, with scalar code that starts at once. Then it is compiled to
+// vector code in the background, which takes up to a few seconds. Fewer than 16 headers of a memory-hard algorithm
+// always go one by one, in the memory of one hash. Without x86-64 or executable memory all are interpreted.
 package pow
 
 import (
@@ -88,6 +89,7 @@ func Prepare(algorithm string) error {
 	}
 	h, err := hasherOf(a, a.BenchHeader())
 	if err == nil {
+		h.algorithm.PrepareHash()
 		h.compile()
 	}
 	return err

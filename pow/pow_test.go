@@ -69,7 +69,7 @@ func TestHashesAreTheSameBeforeAndAfterCompiling(t *testing.T) {
 
 // A check of one x11 header should take under 100 µs.
 func BenchmarkSumAll(b *testing.B) {
-	for _, name := range []string{"sha256d", "gostcoin", "x11", "x16r", "lyra2v2", "scrypt"} {
+	for _, name := range []string{"sha256d", "gostcoin", "x11", "x16r", "lyra2v2", "scrypt", "neoscrypt", "cryptonight"} {
 		for _, count := range []int{1, 512} {
 			b.Run(fmt.Sprint(name, "/", count), func(b *testing.B) {
 				headers := slices.Repeat([][]byte{vectors.Pows(name)[0].Header}, count)

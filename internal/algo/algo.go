@@ -17,7 +17,7 @@ type Algorithm struct {
 	DifficultyFactor float64    // scales the target that a pool's difficulty stands for
 	Merkle           MerkleRule // not used by the Decred, Sia, Zcash and login dialects
 	Dialect          Dialect
-	Slow             bool // one hash takes the interpreter a good part of a second, or a batch takes a device as long
+	Slow             bool // one hash takes megabytes and many milliseconds, or a batch takes a device a good part of a second
 	// Solves is set where a device finds Equihash solutions, a few or none for each nonce, and there are no Steps. What
 	// is hashed is the header with a solution after it.
 	Solves bool

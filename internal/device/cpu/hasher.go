@@ -33,6 +33,15 @@ func NewHasher(a *algo.Algorithm, limit Path) (*Hasher, error) {
 	return &Hasher{library: lib}, nil
 }
 
+// Suits reports whether so many headers are worth compiled code. It takes the time and the scratch memory of a whole
+// vector of them, however few there are, which matters where that memory is large.
+func (h *Hasher) Suits(headers int) bool {
+	const largeMemory = 16 << 10
+	h.library.mu.Lock()
+	defer h.library.mu.Unlock()
+	return headers >= fewLanes || h.library.memory < largeMemory
+}
+
 // Hash appends the proof-of-work hash of each header to hashes. Many headers at once cost far less each than one.
 func (h *Hasher) Hash(hashes [][32]byte, headers ...[]byte) ([][32]byte, error) {
 	return h.HashWith(h.library.algorithm.Dataset(), hashes, headers...)
