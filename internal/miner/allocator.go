@@ -34,6 +34,7 @@ type cursor struct {
 type work struct {
 	*cursor
 	job        Job
+	serial     uint64
 	form       *algo.Algorithm // of the job's algorithm, for its headers
 	header     []byte          // number roll; nil when the job has run out
 	nextHeader func() []byte   // number roll+1, which is being built in the background
@@ -42,9 +43,10 @@ type work struct {
 // A grant is a range, with where it came from.
 type grant struct {
 	device.Range
-	job  Job
-	form *algo.Algorithm
-	roll uint64
+	job    Job
+	serial uint64 // of the job, in the order of offers
+	form   *algo.Algorithm
+	roll   uint64
 }
 
 func newAllocator(log report.Log) *allocator {
@@ -52,10 +54,10 @@ func newAllocator(log report.Log) *allocator {
 }
 
 // offer takes a job with its header number 0.
-func (a *allocator) offer(job Job, form *algo.Algorithm, first []byte) {
+func (a *allocator) offer(job Job, serial uint64, form *algo.Algorithm, first []byte) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	w := &work{cursor: a.cursorFor(string(first)), job: job, form: form, header: first}
+	w := &work{cursor: a.cursorFor(string(first)), job: job, serial: serial, form: form, header: first}
 	if w.roll > 0 {
 		w.header = job.Header(w.roll)
 	}
@@ -89,7 +91,7 @@ func (a *allocator) take(size device.Size) (grant, <-chan struct{}) {
 	rest := device.Span{Header: w.header, Dataset: w.job.Algorithm().Dataset(), Target: w.job.Target(), First: first + uint32(w.nonces), Count: count - w.nonces}
 	r, _ := rest.Take(size)
 	r.MayDrop = true
-	g := grant{r, w.job, w.form, w.roll}
+	g := grant{r, w.job, w.serial, w.form, w.roll}
 
 	if w.nonces += uint64(r.Count); w.nonces == count {
 		*w.cursor = cursor{roll: w.roll + 1}

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"log/slog"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"adit/internal/algo"
@@ -54,8 +55,11 @@ type Miner struct {
 	allocator *allocator
 	wanted    watched[*algo.Algorithm] // by the newest job
 	workers   []*worker
-	backlog   chan candidate
+	backlog   *backlog
 	tally     tally
+	stopped   atomic.Pointer[time.Time] // when the run was told to end
+
+	stopSubmitting func()
 
 	hashing      chan struct{} // closed by beganHashing
 	beganHashing func()
@@ -66,14 +70,16 @@ func New(config Config) *Miner {
 	m := &Miner{
 		Config:    config,
 		allocator: newAllocator(config.Log),
-		backlog:   make(chan candidate, maxBacklog),
 		hashing:   make(chan struct{}),
 	}
 	m.wanted.set(config.Algorithm)
-	m.beganHashing = sync.OnceFunc(func() {
-		m.tally.update(func(s *Stats) { s.Began = time.Now() })
-		close(m.hashing)
-	})
+	m.beganHashing = sync.OnceFunc(func() { close(m.hashing) })
+	submitting, cancel := context.WithCancel(context.Background())
+	m.backlog = newBacklog(func(c candidate) func() { return m.check(submitting, c) }, m.drop)
+	m.stopSubmitting = func() {
+		m.backlog.abandon()
+		cancel()
+	}
 	for _, assignment := range config.Devices {
 		m.workers = append(m.workers, newWorker(m, assignment))
 	}
@@ -94,7 +100,14 @@ func (m *Miner) Offer(job Job) {
 		m.Log.Infof("Changing to the '%s' algorithm", form.Name)
 		m.wanted.set(form)
 	}
-	m.allocator.offer(job, form, first)
+	serial, changed := m.tally.offered(job.Algorithm())
+	if changed {
+		for _, w := range m.workers {
+			w.meter.stop() // a device's last ranges are not of the new algorithm
+		}
+	}
+	m.allocator.offer(job, serial, form, first)
+	m.backlog.supersede(serial)
 }
 
 // SetPaused stops the hashing of Devices[n] for the given reason. With none, it goes on.
@@ -108,8 +121,7 @@ func (m *Miner) Hashing() <-chan struct{} { return m.hashing }
 // restarted or dropped, and the others go on.
 func (m *Miner) Run(ctx context.Context) error {
 	m.Log.Infof("%s started, using '%s' algorithm.", report.Count(len(m.workers), "miner thread"), m.Algorithm.Name)
-	submitting, stopSubmitting := context.WithCancel(context.WithoutCancel(ctx))
-	defer stopSubmitting()
+	defer m.stopSubmitting()
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 
@@ -124,16 +136,16 @@ func (m *Miner) Run(ctx context.Context) error {
 		})
 	}
 	var grace *time.Timer
-	others.Go(func() { m.checkBacklog(submitting) })
 	others.Go(func() {
 		m.watch(ctx)
+		m.stopped.Store(new(time.Now()))
 		stop(nil)
 		// The grace starts here, not when the workers end: they may be waiting on a pool that does not answer.
-		grace = time.AfterFunc(verdictGrace, stopSubmitting)
+		grace = time.AfterFunc(verdictGrace, m.stopSubmitting)
 	})
 
 	workers.Wait()
-	close(m.backlog)
+	m.backlog.drain()
 	others.Wait()
 	grace.Stop()
 	if err := context.Cause(ctx); errors.Is(err, ErrNoDevice) || errors.Is(err, ErrDeviceLost) {
@@ -186,16 +198,29 @@ func (m *Miner) watch(ctx context.Context) {
 // Stats returns the score so far.
 func (m *Miner) Stats() Stats {
 	stats := m.tally.read()
-	if stats.Began.IsZero() {
-		return stats
-	}
-	for _, w := range m.workers {
-		if latest := w.meter.read(); latest.hashes > 0 {
-			stats.Hashes += latest.hashes
-			stats.Hashing = max(stats.Hashing, latest.at.Sub(stats.Began))
-		}
+	if !stats.Since.IsZero() {
+		stats.Hashing = max(m.countedTo().Sub(stats.Since), 0)
 	}
 	return stats
+}
+
+// countedTo is where the time of the means ends: with the last range while others are under way, since their hashes
+// are yet to be counted, and else now.
+func (m *Miner) countedTo() time.Time {
+	now := *cmp.Or(m.stopped.Load(), new(time.Now()))
+	var last time.Time
+	anyBusy := false
+	for _, w := range m.workers {
+		at, busy := w.meter.countedTo(now)
+		anyBusy = anyBusy || busy
+		if at.After(last) {
+			last = at
+		}
+	}
+	if anyBusy || last.After(now) {
+		return last
+	}
+	return now
 }
 
 // DeviceStats returns each device's state and score, in the order of Devices.

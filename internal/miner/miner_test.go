@@ -35,6 +35,7 @@ type testJob struct {
 	latency   time.Duration // of a verdict
 	build     time.Duration // of every header but the first
 	verdict   miner.Verdict
+	learned   *algo.Target // replaces the target once a share has been sent
 
 	arrived time.Time
 	void    atomic.Bool
@@ -42,9 +43,21 @@ type testJob struct {
 	shares  []miner.Share
 }
 
-func (j *testJob) Target() algo.Target { return j.target }
-func (j *testJob) Arrived() time.Time  { return j.arrived }
-func (j *testJob) Void() bool          { return j.void.Load() }
+func (j *testJob) Arrived() time.Time { return j.arrived }
+func (j *testJob) Void() bool         { return j.void.Load() }
+
+func (j *testJob) Target() algo.Target {
+	if j.learned != nil && j.sent() > 0 {
+		return *j.learned
+	}
+	return j.target
+}
+
+func (j *testJob) sent() int {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	return len(j.shares)
+}
 
 func (j *testJob) Algorithm() *algo.Algorithm {
 	if j.algorithm != nil {
@@ -246,7 +259,7 @@ func TestAFloodOfSharesIsSubmittedOnceEach(t *testing.T) {
 				t.Fatalf("share %d has nonce %d", i, share.Nonce)
 			}
 		}
-		if n := stats.Shares[miner.Accepted]; n < 2048 || n > 5000 || uint64(n) != stats.Hashes || n != len(r.job.shares) {
+		if n := stats.Shares[miner.Accepted]; n < 2048 || n > 8000 || uint64(n) != stats.Hashes || n != len(r.job.shares) {
 			t.Errorf("%d hashes, %d shares submitted, %d accepted", stats.Hashes, len(r.job.shares), n)
 		}
 	})

@@ -69,10 +69,9 @@ func (s *session) Next(size device.Size) (device.Range, bool) {
 	now := time.Now()
 	s.queue = append(s.queue, started{g, now})
 	s.update(func(d *DeviceStats) { d.State, d.RangeSize = Hashing, g.Count })
-	if s.lastJob == nil {
-		s.meter.start(now)
-		s.miner.beganHashing()
-	}
+	s.meter.start(now)
+	s.miner.tally.started(g, now)
+	s.miner.beganHashing()
 	return g.Range, true
 }
 
@@ -87,6 +86,7 @@ func (s *session) Wait(ctx context.Context) bool {
 	case s.wake == nil:
 		return true
 	default:
+		s.meter.rest()
 		s.enter(Waiting)
 	}
 	select {
@@ -100,11 +100,12 @@ func (s *session) Wait(ctx context.Context) bool {
 
 func (s *session) Done(_ device.Range, result device.Result) error {
 	if err := s.watchdog.verdict(); err != nil {
-		return err // the worker has moved on, and the backlog may be closed
+		return err // the worker has moved on
 	}
 	now, oldest := time.Now(), s.queue[0]
 	s.queue = slices.Delete(s.queue, 0, 1)
 	s.meter.add(now, result.Hashed)
+	s.miner.tally.finished(oldest.grant, result.Hashed)
 
 	if s.lastJob != nil && s.lastJob != oldest.job && s.lastJob.Void() {
 		// The new job had the device to itself once it was queued and the last old range was out.
@@ -113,9 +114,11 @@ func (s *session) Done(_ device.Range, result device.Result) error {
 	}
 	s.lastJob, s.lastFinished = oldest.job, now
 
+	var found []candidate
 	for nonce, solution := range result.All() {
-		s.miner.backlog <- candidate{oldest.grant, nonce, solution, s}
+		found = append(found, candidate{oldest.grant, nonce, solution, s})
 	}
+	s.miner.backlog.add(found)
 	if wrong := s.wrongInRow.Load(); wrong >= maxWrongInRow {
 		return fmt.Errorf("%d results in a row were wrong", wrong)
 	}

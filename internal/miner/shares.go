@@ -2,24 +2,13 @@ package miner
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
-
-	"golang.org/x/sync/errgroup"
 
 	"adit/internal/algo"
 	"adit/internal/device"
 	"adit/internal/report"
-)
-
-const (
-	// maxBacklog candidates may wait for their check, and maxInFlight shares for their verdict. Past that the
-	// devices wait: nothing is dropped.
-	maxBacklog  = 2048
-	maxInFlight = 256
-
-	// floodBacklog is the backlog from which candidates of a void job are not worth the time of a check.
-	floodBacklog = 32
 )
 
 type candidate struct {
@@ -29,38 +18,42 @@ type candidate struct {
 	finder   *session
 }
 
-// checkBacklog rehashes candidates and submits the shares among them. It returns when the backlog is closed and every
-// share has its verdict.
-func (m *Miner) checkBacklog(ctx context.Context) {
-	var inFlight errgroup.Group
-	inFlight.SetLimit(maxInFlight)
-	for c := range m.backlog {
-		if ctx.Err() != nil || len(m.backlog) >= floodBacklog && c.job.Void() {
-			m.count(c, Verdict{Outcome: Withheld}, nil)
-			continue
-		}
-		hash, err := device.Rehash(c.job.Algorithm(), c.Range, c.nonce, c.solution...)
-		if err != nil {
-			m.tally.update(func(s *Stats) { s.Invalid++ })
-			c.finder.update(func(s *DeviceStats) { s.Invalid++ })
-			c.finder.wrongInRow.Add(1)
-			c.finder.log.Warnf("%s: %v!", c.finder.info.Label(), err)
-			continue
-		}
-		c.finder.wrongInRow.Store(0)
-		if c.job.Target().MetBy(hash) {
-			inFlight.Go(func() error {
-				verdict := c.job.Submit(ctx, Share{c.roll, c.nonce, hash, c.solution})
-				m.count(c, verdict, func(s Stats) { m.announce(c, hash, verdict, s) })
-				return nil
-			})
-		}
+// check rehashes a candidate. If that is a share, it returns the function that submits it and counts the verdict.
+func (m *Miner) check(ctx context.Context, c candidate) (submit func()) {
+	hash, err := device.Rehash(c.job.Algorithm(), c.Range, c.nonce, c.solution...)
+	if errors.Is(err, device.ErrInvalid) {
+		m.tally.update(func(s *Stats) { s.Invalid++ })
+		c.finder.update(func(s *DeviceStats) { s.Invalid++ })
+		c.finder.wrongInRow.Add(1)
+		c.finder.log.Warnf("%s: %v!", c.finder.info.Label(), err)
+		return nil
 	}
-	_ = inFlight.Wait() // none of them fails
+	if err != nil { // no fault of the device's
+		m.drop([]candidate{c})
+		c.finder.log.Errorf("share %08x cannot be checked: %v", c.nonce, err)
+		return nil
+	}
+	c.finder.wrongInRow.Store(0)
+	if !c.job.Target().MetBy(hash) {
+		return nil
+	}
+	return func() { m.count(c, hash, c.job.Submit(ctx, Share{c.roll, c.nonce, hash, c.solution})) }
 }
 
-// count adds a verdict to the score. Calls of announce, which may be nil, see the counts in rising order.
-func (m *Miner) count(c candidate, verdict Verdict, announce func(Stats)) {
+// drop counts candidates that will never be checked.
+func (m *Miner) drop(candidates []candidate) {
+	for _, c := range candidates {
+		c.finder.update(func(s *DeviceStats) { s.Shares[Withheld]++ })
+	}
+	m.tally.update(func(s *Stats) { s.Shares[Withheld] += len(candidates) })
+}
+
+// count adds a verdict to the score and logs it. The log's counts are in rising order.
+func (m *Miner) count(c candidate, hash [32]byte, verdict Verdict) {
+	if verdict.Outcome == NearMiss {
+		return
+	}
+	work := ExpectedHashes(c.job.Target()) // which this very verdict may have changed
 	c.finder.update(func(s *DeviceStats) { s.Shares[verdict.Outcome]++ })
 	m.tally.inOrder.Lock()
 	defer m.tally.inOrder.Unlock()
@@ -69,13 +62,11 @@ func (m *Miner) count(c candidate, verdict Verdict, announce func(Stats)) {
 		if verdict.Solved {
 			s.Solved++
 		}
-		if verdict.Outcome == Accepted {
-			s.AcceptedWork += ExpectedHashes(c.job.Target())
+		if verdict.Outcome == Accepted && s.covers(c.grant) {
+			s.AcceptedWork += work
 		}
 	})
-	if announce != nil {
-		announce(stats)
-	}
+	m.announce(c, hash, verdict, stats)
 }
 
 // ExpectedHashes is how many hashes it takes on average to meet a target.
@@ -106,6 +97,8 @@ func (m *Miner) announce(c candidate, hash [32]byte, verdict Verdict, s Stats) {
 		c.finder.log.Warnf("reject reason: %s", verdict.Reason)
 	case Withheld:
 		log.Debugf("share %08x withheld: %s", c.nonce, verdict.Reason)
+	case Trial:
+		log.Debugf("trial share %08x refused: %s", c.nonce, verdict.Reason)
 	case Unanswered:
 		log.Warnf("share %08x has no verdict: %s", c.nonce, verdict.Reason)
 	}
