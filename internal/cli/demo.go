@@ -14,21 +14,26 @@ import (
 	"adit/internal/config"
 	"adit/internal/device"
 	"adit/internal/localpool"
+	"adit/internal/miner"
 	"adit/internal/pool"
 	"adit/internal/rig"
 	"adit/internal/scratchpad"
 )
 
-// demoPace gives a slow hash's shares the time to be found and checked twice before their job ends.
+// demoPace gives shares the time to be found, and checked by both sides, before their job ends.
 func demoPace(a *algo.Algorithm) (jobInterval time.Duration, sharesPerSecond float64) {
+	const usualShares, checkingPart = 2, 0.25
 	switch {
 	case a.Solves, // a CPU takes most of a second to leave a job
 		a.Dataset() != nil && a.Dataset().Entries() > demoEntries: // each block copies the scratchpad
-		return 30 * time.Second, 2
-	case a.Slow:
-		return 30 * time.Second, 0.5
+		return 30 * time.Second, usualShares
+	case a.Slow: // a range takes as long, and the largest scrypts take seconds to check
+		a.PrepareHash()
+		began := time.Now()
+		_, _ = a.Hash(a.BenchHeader()) // mining reports what fails
+		return 30 * time.Second, min(usualShares, checkingPart/time.Since(began).Seconds())
 	}
-	return time.Second, 2
+	return time.Second, usualShares
 }
 
 func (a *app) demoCommand() *cobra.Command {
@@ -53,7 +58,7 @@ func (a *app) demoCommand() *cobra.Command {
 func (a *app) demo(ctx context.Context, s *config.Settings) error {
 	algorithm, err := lookUpAlgorithm(s.Algorithm)
 	if err == nil {
-		// By today's date a schedule would make each share take many seconds to check.
+		// By today's date a schedule would make each share take seconds to check.
 		algorithm, err = algorithm.For(algorithm.BenchHeader())
 	}
 	if err == nil {
@@ -100,9 +105,11 @@ func (a *app) demo(ctx context.Context, s *config.Settings) error {
 	return a.runRig(ctx, s, r, out, func(ctx context.Context) { followRate(ctx, p, r, difficulty, sharesPerSecond) })
 }
 
-// followRate keeps the pool's difficulty near the one that gives so many shares a second.
+// followRate keeps the pool's difficulty near the one that gives so many shares a second. A change ends the job
+// and loses the shares of the ranges under way, so it waits for two measurements that agree.
 func followRate(ctx context.Context, p *localpool.Pool, r *rig.Rig, difficulty, sharesPerSecond float64) {
 	const period = 200 * time.Millisecond
+	var last miner.Stats
 	for tick := time.Tick(period); ; {
 		select {
 		case <-tick:
@@ -110,8 +117,13 @@ func followRate(ctx context.Context, p *localpool.Pool, r *rig.Rig, difficulty, 
 			return
 		}
 		stats := r.Stats()
+		if stats.Hashes == last.Hashes {
+			continue
+		}
+		steady := math.Abs(last.MeanRate()/stats.MeanRate()-1) < 0.25
+		last = stats
 		ideal := difficultyOf(r.Miner.Algorithm, max(stats.MeanRate()/sharesPerSecond, 1))
-		if stats.Hashing >= period/2 && (ideal > 2*difficulty || ideal < difficulty/2) {
+		if steady && (ideal > 2*difficulty || ideal < difficulty/2) {
 			difficulty = twoDigits(ideal)
 			p.SetDifficulty(difficulty)
 		}

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"log/slog"
 	"time"
@@ -28,9 +29,16 @@ func (a *app) summarize(log report.Log, s miner.Stats, unit string) {
 	if s.Began.IsZero() {
 		return
 	}
+	unit = cmp.Or(s.Unit, unit) // the pool in use may have given no job yet
 	log.Infof("Mean rate: %s (%.0f %s/s) over %.2f s", report.Rate(s.MeanRate(), unit), s.MeanRate(), unit, s.Hashing.Seconds())
+	if !s.Since.Equal(s.Began) {
+		log.Infof("That mean is of %s alone, since the last change of algorithm", s.Algorithm)
+	}
 	log.Infof("Shares: %d accepted, %d rejected, %d invalid, %d stale, %d unanswered",
 		s.Shares[miner.Accepted], s.Shares[miner.Rejected], s.Invalid, s.Shares.Stale(), s.Shares[miner.Unanswered])
+	if trials := s.Shares[miner.Trial]; trials > 0 {
+		log.Infof("Besides, %s refused, sent to learn a pool's difficulty factor", report.Count(trials, "trial share"))
+	}
 	if s.Takeovers > 0 {
 		log.Infof("Clean job takeover: longest %.1f ms, mean %.1f ms, %s",
 			1000*s.TakeoverLongest.Seconds(), 1000*s.TakeoverTotal.Seconds()/float64(s.Takeovers), report.Count(s.Takeovers, "time"))
