@@ -1,7 +1,8 @@
 package main
 
 import (
-	"bytes"
+	"strings"
+	"sync"
 	"testing"
 
 	"adit/internal/testenv"
@@ -32,14 +33,22 @@ func TestBtcdAcceptsSoloBlocks(t *testing.T) {
 		n.checkPayout(first, address)
 	}
 
-	for want, options := range map[string][]string{
-		"not valid on its chain": {"--coinbase-addr", "1A1zP1eP5QGefi2DMPTfTL5SLmv7DivfNa"},
-		"give --coinbase-addr":   nil,
-	} {
-		cmd := command(t, "adit", append(options, "-a", "sha256d", "-o", n.url(), "-d", "cpu", "-b", "0")...)
-		cmd.Stderr = nil
-		if output, _ := cmd.CombinedOutput(); cmd.ProcessState.ExitCode() != 1 || !bytes.Contains(output, []byte(want)) {
-			t.Errorf("exit code %d, and no %q in:\n%s", cmd.ProcessState.ExitCode(), want, output)
-		}
+	n.expectRefusal("not valid on its chain", "-a", "sha256d", "--coinbase-addr", "1A1zP1eP5QGefi2DMPTfTL5SLmv7DivfNa")
+	n.expectRefusal("give --coinbase-addr", "-a", "sha256d")
+}
+
+func TestTwoRigsOnOneNodeCountEachBlockOnce(t *testing.T) {
+	n := startBtcd(t)
+	var logs [2]string
+	var mining sync.WaitGroup
+	for i := range logs {
+		mining.Go(func() {
+			logs[i] = mineUntil(t, 15, "(yay!!!)", "-a", "sha256d", "-o", n.url(), "--coinbase-addr", payoutAddress, "-b", "0")
+		})
+	}
+	mining.Wait()
+	log := logs[0] + logs[1]
+	if grown := read[int](n, "getblockcount"); strings.Count(log, "(yay!!!)") != grown || strings.Count(log, " 0 rejected") != 2 {
+		t.Errorf("the chain grew by %d blocks:\n%s", grown, log)
 	}
 }

@@ -49,6 +49,10 @@ func TestLitecoindAcceptsSoloBlocks(t *testing.T) {
 		t.Errorf("the first block has %d transactions", got)
 	}
 
+	// Blocks with a nonce of 0, half of the chain here, say nothing of the algorithm.
+	n.call("generatetoaddress", 60, payoutAddress)
+	n.expectRefusal("its chain is not mined with sha256d", "-a", "sha256d", "--coinbase-addr", payoutAddress)
+
 	// MWEB begins with block 432, which must move coins into it.
 	const lastPlain = 431
 	n.call("generatetoaddress", lastPlain-read[int](n, "getblockcount"), payoutAddress)

@@ -72,13 +72,27 @@ func read[Result any](n node, method string, params ...any) (result Result) {
 func (n node) mineSolo(blocks int, algorithm, address string) (first, last int) {
 	n.t.Helper()
 	before := read[int](n, "getblockcount")
-	log := mineUntil(n.t, blocks, "(yay!!!)", "-a", algorithm, "-o", n.url(), "--coinbase-addr", address, "-b", "0", "-r", "0")
+	log := mineUntil(n.t, blocks, "(yay!!!)", "-a", algorithm, "-o", n.url(), "--coinbase-addr", address, "-b", "0", "-r", "0", "-D")
 	after := read[int](n, "getblockcount")
+	found := fmt.Sprintf("Found block %d, hash %s", after, read[string](n, "getblockhash", after))
+	if !strings.Contains(log, found) || strings.Contains(log, "did not judge") && !strings.Contains(log, "prevblk") {
+		n.t.Errorf("the log lacks %q, or the node judged no proposal:\n%s", found, log)
+	}
 	if !strings.Contains(log, fmt.Sprintf("Shares: %d accepted, 0 rejected, 0 invalid", after-before)) || strings.Contains(log, "booooo") {
 		n.t.Errorf("the chain grew by %d blocks:\n%s", after-before, log)
 	}
 	n.t.Logf("%d blocks were accepted", after-before)
 	return before + 1, after
+}
+
+// expectRefusal checks that adit gives up on the node, and why.
+func (n node) expectRefusal(want string, options ...string) {
+	n.t.Helper()
+	cmd := command(n.t, "adit", append(options, "-o", n.url(), "-d", "cpu", "-b", "0")...)
+	cmd.Stderr = nil
+	if output, _ := cmd.CombinedOutput(); cmd.ProcessState.ExitCode() != 1 || !bytes.Contains(output, []byte(want)) {
+		n.t.Errorf("exit code %d, and no %q in:\n%s", cmd.ProcessState.ExitCode(), want, output)
+	}
 }
 
 // checkPayout checks whom a block pays, in the node's own words.

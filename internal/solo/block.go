@@ -83,11 +83,7 @@ func (b *block) header(roll uint64) []byte {
 	var coinbase bytes.Buffer
 	_ = b.coinbase(roll).SerializeNoWitness(&coinbase)
 	root := b.algorithm.MerkleRoot(coinbase.Bytes(), b.branches)
-	header := slices.Concat(binary.LittleEndian.AppendUint32(nil, uint32(b.Version)), b.Previous[:], root[:])
-	for _, word := range []uint32{b.Time, uint32(b.Bits), 0} {
-		header = binary.LittleEndian.AppendUint32(header, word)
-	}
-	return header
+	return buildHeader(uint32(b.Version), *b.Previous, root, b.Time, b.Bits, 0)
 }
 
 // serialize is the whole block of a solved header.

@@ -63,7 +63,7 @@ func TestGetworkSolvesGOSTcoinsGenesisBlock(t *testing.T) {
 		n.start()
 		job := n.job()
 		share := solve(job, 0, 517725659-3)
-		if share.Hash != vectors.Blocks("gostcoin")[0].Hash || job.Header(maxTimeRoll+1) != nil {
+		if share.Hash != vectors.Blocks("gostcoin")[0].Hash {
 			t.Fatalf("nonce %d in %s", share.Nonce, hex.EncodeToString(job.Header(0)))
 		}
 
@@ -93,11 +93,11 @@ func TestPollingFollowsTheChain(t *testing.T) {
 		}
 
 		n.with(func() { g.advance([32]byte{1}) })
-		if got := <-submit(n.t.Context(), first, solve(first, 0, 0)); got.Outcome != miner.Rejected {
+		if got := <-submit(n.t.Context(), first, solve(first, 0, 0)); got != (miner.Verdict{Outcome: miner.Late, Reason: lostRace}) {
 			n.t.Errorf("a block on the old tip: %+v", got)
 		}
 		if third := n.job(); !first.Void() || third.Header(0)[4] != 1 {
-			n.t.Error("a refusal did not bring new work at once")
+			n.t.Error("a lost race did not bring new work at once")
 		}
 	})
 }
@@ -151,8 +151,10 @@ func TestAFoundBlockIsRetriedUntilTheNodeAnswers(t *testing.T) {
 				time.Sleep(10 * time.Minute)
 				n.with(mend)
 				n.expectSolved(verdict)
-				if synctest.Wait(); len(g.blocks) != 1 || strings.Count(n.log.String(), "trying until it does") != 1 {
-					t.Errorf("the node has %d blocks", len(g.blocks))
+				synctest.Wait()
+				warnings := strings.Count(n.log.String(), "trying until it does")
+				if len(g.blocks) != 1 || warnings > 1 || (warnings == 0) != (name == "its answer lost") {
+					t.Errorf("the node has %d blocks, after %d warnings", len(g.blocks), warnings)
 				}
 			})
 		})

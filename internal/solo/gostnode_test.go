@@ -31,13 +31,22 @@ type gostNode struct {
 	extraNonce uint32
 	handedOut  map[chainhash.Hash]*wire.MsgBlock // by Merkle root, until the best block changes
 	blocks     map[string]*wire.MsgBlock         // by id
+	chain      []link                            // the best, from its first block
+	bits       uint32                            // of templates
+}
+
+type link struct {
+	id     chainhash.Hash
+	header wire.BlockHeader
+	flags  string
 }
 
 const gostBits = 0x200fffff // one hash in 16
 
 func (n *node) becomeGOSTcoin(transactions int) *gostNode {
 	g := &gostNode{
-		algorithm: devicetest.Algorithm(n.t, "gostcoin"), height: 126,
+		algorithm: devicetest.Algorithm(n.t, "gostcoin"), height: 126, bits: gostBits,
+		chain:     []link{{header: wire.BlockHeader{Bits: gostBits, Timestamp: time.Now()}}},
 		handedOut: map[chainhash.Hash]*wire.MsgBlock{}, blocks: map[string]*wire.MsgBlock{},
 	}
 	for i := range transactions {
@@ -102,7 +111,13 @@ func (g *gostNode) heightScript() []byte {
 	return []byte{1, byte(g.height + 1)}
 }
 
+// advance adds another miner's block, whose proof of work cannot be checked.
 func (g *gostNode) advance(best chainhash.Hash) {
+	g.connect(best, wire.BlockHeader{PrevBlock: g.best, Bits: gostBits, Timestamp: time.Now()})
+}
+
+func (g *gostNode) connect(best chainhash.Hash, header wire.BlockHeader) {
+	g.chain = append(g.chain, link{id: best, header: header})
 	g.height, g.best = g.height+1, best
 	clear(g.handedOut)
 }
@@ -114,11 +129,16 @@ func (g *gostNode) process(block *wire.MsgBlock) bool {
 	id := chainhash.Hash(proof)
 	number, _ := new(big.Int).SetString(id.String(), 16)
 	valid := number.Cmp(new(big.Int).Lsh(big.NewInt(gostBits&0xffffff), 8*(gostBits>>24-3))) <= 0 && block.Header.Bits == gostBits &&
-		block.Header.PrevBlock == g.best && block.Header.MerkleRoot == g.merkleRoot(block.Transactions) &&
-		time.Until(block.Header.Timestamp) <= 2*time.Hour && bytes.HasPrefix(block.Transactions[0].TxIn[0].SignatureScript, g.heightScript())
+		block.Header.MerkleRoot == g.merkleRoot(block.Transactions) &&
+		time.Until(block.Header.Timestamp) <= 2*time.Hour && g.blocks[id.String()] == nil
+	if valid && block.Header.PrevBlock != g.best {
+		g.blocks[id.String()] = block // on a side chain
+		return true
+	}
+	valid = valid && bytes.HasPrefix(block.Transactions[0].TxIn[0].SignatureScript, g.heightScript())
 	if valid {
 		g.blocks[id.String()] = block
-		g.advance(id)
+		g.connect(id, block.Header)
 	}
 	return valid
 }
@@ -178,7 +198,7 @@ func (g *gostNode) template([]json.RawMessage) (any, *rpcError) {
 	return map[string]any{
 		"version": 2, "previousblockhash": g.best.String(), "transactions": transactions, "coinbaseaux": map[string]string{"flags": "062f503253482f"},
 		"coinbasevalue": 1_000_000_000, "target": fmt.Sprintf("0fffff%058x", 0), "mutable": []string{"time", "transactions", "prevblock"},
-		"noncerange": "00000000ffffffff", "curtime": time.Now().Unix(), "bits": fmt.Sprintf("%08x", gostBits), "height": g.height + 1,
+		"noncerange": "00000000ffffffff", "curtime": time.Now().Unix(), "bits": fmt.Sprintf("%08x", g.bits), "height": g.height + 1,
 	}, nil
 }
 
@@ -194,10 +214,27 @@ func (g *gostNode) submitBlock(params []json.RawMessage) (any, *rpcError) {
 }
 
 func (g *gostNode) getBlock(params []json.RawMessage) (any, *rpcError) {
-	if g.blocks[string(bytes.Trim(params[0], `"`))] == nil {
-		return nil, &rpcError{-5, "Block not found"}
+	for i, link := range g.chain {
+		if `"`+link.id.String()+`"` != string(params[0]) {
+			continue
+		}
+		h := link.header
+		block := map[string]any{
+			"hash": link.id.String(), "confirmations": len(g.chain) - i, "height": g.height - (len(g.chain) - 1 - i), "version": h.Version,
+			"merkleroot": h.MerkleRoot.String(), "time": h.Timestamp.Unix(), "nonce": h.Nonce, "bits": fmt.Sprintf("%08x", h.Bits),
+		}
+		if i > 0 {
+			block["previousblockhash"] = h.PrevBlock.String()
+		}
+		if i+1 < len(g.chain) {
+			block["nextblockhash"] = g.chain[i+1].id.String()
+		}
+		if link.flags != "" {
+			block["flags"] = link.flags
+		}
+		return block, nil
 	}
-	return map[string]int{"confirmations": 1}, nil
+	return nil, &rpcError{-5, "Block not found"}
 }
 
 // validateAddress gives neither the script nor the kind of an address from another wallet.

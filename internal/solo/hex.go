@@ -22,10 +22,12 @@ func (h *hexBytes) UnmarshalText(text []byte) (err error) {
 // A hash is in the byte order of a block. JSON carries it back to front.
 type hash [32]byte
 
-func (h hash) MarshalText() ([]byte, error) {
+func (h hash) String() string {
 	slices.Reverse(h[:])
-	return hexBytes(h[:]).MarshalText()
+	return hex.EncodeToString(h[:])
 }
+
+func (h hash) MarshalText() ([]byte, error) { return []byte(h.String()), nil }
 
 func (h *hash) UnmarshalText(text []byte) error {
 	if len(text) != 2*len(h) {

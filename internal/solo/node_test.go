@@ -49,6 +49,7 @@ type node struct {
 	down        bool
 	latency     time.Duration // of a reply
 	losesAnswer string        // to this method, once
+	ignores     string        // requests that hold this get no answer
 	changed     chan struct{} // ends long polls
 }
 
@@ -99,6 +100,12 @@ func (n *node) RoundTrip(r *http.Request) (*http.Response, error) {
 		case <-r.Context().Done():
 		}
 		n.mu.Lock()
+	}
+	if n.ignores != "" && strings.Contains(string(body), n.ignores) {
+		n.mu.Unlock()
+		<-r.Context().Done()
+		n.mu.Lock()
+		return nil, context.Cause(r.Context())
 	}
 	if n.down || r.Context().Err() != nil {
 		return nil, errors.New("connection refused")

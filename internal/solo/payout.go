@@ -41,7 +41,7 @@ func (c *Client) payoutScript(ctx context.Context) ([]byte, error) {
 }
 
 func (c *Client) badAddress(cause error) error {
-	return fmt.Errorf("%w: cannot pay --coinbase-addr %s: %w", source.ErrUnusable, c.Password.Quote(c.CoinbaseAddress), cause)
+	return fmt.Errorf("%w: cannot pay --coinbase-addr %s: %w", source.ErrUnusable, c.secrets().Quote(c.CoinbaseAddress), cause)
 }
 
 // unlessPassing makes the error of a call about the address final, if the node will not change its mind.

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -18,9 +19,13 @@ var knownRules = []string{"csv", "segwit", "taproot", "mweb"}
 
 // demands are the keys by which coins ask for more coinbase outputs or header fields, in lower case.
 var demands = []string{
-	"claimtrie", "coinbase_payload", "communityautonomousaddress", "devfee", "devreward", "evoznode", "founder", "founderreward",
-	"fundreward", "hashstateroot", "masternode", "minerfund", "payee", "smartnode", "superblock", "treasury", "znode",
+	"claimtrie", "coinbase_payload", "communityautonomousaddress", "devfee", "devreward", "dynode", "evoznode", "founder", "founderreward",
+	"fundreward", "hashstateroot", "indexnode", "masternode", "masternodes", "minerfund",
+	"payee", "smartnode", "superblock", "treasury", "znode",
 }
+
+// namesPayee matches the form in which most coins list such outputs, under whatever key.
+var namesPayee = regexp.MustCompile(`"payee"\s*:\s*"[^"]`)
 
 type templateRequest struct {
 	Capabilities []string `json:"capabilities"`
@@ -28,14 +33,25 @@ type templateRequest struct {
 	LongPollID   string   `json:"longpollid,omitempty"`
 }
 
+// Litecoin insists on both rules, and other nodes pass over one that they do not know.
+var templateRules = []string{"segwit", "mweb"}
+
 func newTemplateRequest(longPollID string) templateRequest {
-	// Litecoin insists on both rules, and other nodes pass over one that they do not know.
-	return templateRequest{[]string{"coinbasevalue", "longpoll"}, []string{"segwit", "mweb"}, longPollID}
+	return templateRequest{[]string{"coinbasevalue", "longpoll", "proposal"}, templateRules, longPollID}
+}
+
+// A proposal is BIP 23's.
+type proposal struct {
+	Mode   string   `json:"mode"`
+	Data   hexBytes `json:"data"`
+	WorkID string   `json:"workid,omitempty"`
+	Rules  []string `json:"rules"`
 }
 
 type template struct {
 	Version           int32               `json:"version"`
 	Rules             []string            `json:"rules"`
+	Capabilities      []string            `json:"capabilities"`
 	Previous          *hash               `json:"previousblockhash"`
 	Transactions      []transaction       `json:"transactions"`
 	CoinbaseAux       map[string]hexBytes `json:"coinbaseaux"`
@@ -74,14 +90,14 @@ func (s *session) templateFetcher(payout []byte) fetcher {
 func (c *Client) fromTemplate(reply json.RawMessage, payout []byte) (*work, error) {
 	t, fields, err := parseTemplate(reply)
 	if err != nil {
-		return nil, fmt.Errorf("getblocktemplate: bad reply: %s", c.Password.Quote(err.Error()))
+		return nil, fmt.Errorf("getblocktemplate: bad reply: %s", c.secrets().Quote(err.Error()))
 	}
 	var b *block
 	if err = t.buildable(c.Algorithm, fields); err == nil {
 		b, err = newBlock(c.Algorithm, t, payout)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("%w: %s", source.ErrUnusable, c.Password.Quote(err.Error()))
+		return nil, fmt.Errorf("%w: %s", source.ErrUnusable, c.secrets().Quote(err.Error()))
 	}
 
 	w := &work{previous: *t.Previous, bits: source.Bits(t.Bits), height: t.Height, header: b.header}
@@ -95,6 +111,12 @@ func (c *Client) fromTemplate(reply json.RawMessage, payout []byte) (*work, erro
 		}
 		err = c.call(ctx, &objection, "submitblock", params...)
 		return objection, err
+	}
+	if slices.Contains(t.Capabilities, "proposal") {
+		w.propose = func(ctx context.Context) (objection string, err error) {
+			err = c.call(ctx, &objection, "getblocktemplate", proposal{"proposal", b.serialize(0, b.header(0)), t.WorkID, templateRules})
+			return objection, err
+		}
 	}
 	if id := t.LongPollID; id != "" {
 		w.longPoll = func(ctx context.Context) error {
@@ -131,7 +153,7 @@ func (t *template) buildable(a *algo.Algorithm, fields map[string]json.RawMessag
 	}
 	for key, value := range fields {
 		empty := slices.Contains([]string{"null", "false", "0", `""`, "[]", "{}"}, strings.Join(strings.Fields(string(value)), ""))
-		if !empty && slices.Contains(demands, strings.ToLower(key)) {
+		if !empty && slices.Contains(demands, strings.ToLower(key)) || key != "transactions" && namesPayee.Match(value) {
 			return fmt.Errorf("its blocks need %q, which adit cannot build; use a pool", key)
 		}
 	}

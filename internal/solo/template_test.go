@@ -133,6 +133,8 @@ func TestAPayoutAddressThatCannotBePaidIsRefusedBeforeHashing(t *testing.T) {
 var unbuildable = map[string]string{
 	`,"rules":["!segwit","!signet"]`:                                         `the rule "signet"`,
 	`,"masternode":[{"payee":"X","amount":1}]`:                               `need "masternode"`,
+	`,"masternodes":[{"script":"51","amount":1}]`:                            `need "masternodes"`,
+	`,"fluxnode":{"payee": "X","amount":1}`:                                  `need "fluxnode"`,
 	`,"coinbase_payload":"0200"`:                                             `need "coinbase_payload"`,
 	`,"CommunityAutonomousAddress":"R"`:                                      `need "CommunityAutonomousAddress"`,
 	`,"coinbasevalue":null,"coinbasetxn":{"data":"00"}`:                      "no coinbasevalue",
@@ -148,7 +150,7 @@ func TestATemplateThatCannotBeBuiltIsRefusedBeforeHashing(t *testing.T) {
 		})
 	}
 	withNode(t, "sha256d", func(n *node) { // demands that are empty, and rules that are optional
-		n.mineBlock(n.becomeCurrent(`,"masternode":[ ],"superblock":[],"payee":"","founder":{},"rules":["new"]`))
+		n.mineBlock(n.becomeCurrent(`,"masternode":[ ],"superblock":[],"payee":"","founder":{},"fluxnode":{"payee":""},"rules":["new"]`))
 	})
 }
 
@@ -177,7 +179,7 @@ func TestANodesTroubleIsNamed(t *testing.T) {
 		"nBits 00000000":                               {spoil: template(`,"bits":"0"`)},
 		"height or curtime is missing":                 {spoil: template(`,"height":0`)},
 		"lacks its data or its id":                     {spoil: template(`,"transactions":[{}]`)},
-		"no answer within 60 s": {spoil: func(n *node) {
+		"no answer within 30 s": {spoil: func(n *node) {
 			n.client.Transport = roundTripFunc(func(r *http.Request) (*http.Response, error) {
 				<-r.Context().Done()
 				return nil, context.Cause(r.Context())
@@ -204,7 +206,7 @@ func TestTheNodesVerdictOnABlock(t *testing.T) {
 			n.methods["submitblock"] = returning(reason)
 			n.start()
 			job := n.job()
-			if got := <-submit(n.t.Context(), job, solve(job, 0, 0)); got != (miner.Verdict{Outcome: want, Reason: reason}) || job.Void() {
+			if got := <-submit(n.t.Context(), job, solve(job, 0, 0)); got != (miner.Verdict{Outcome: want, Reason: reason}) || job.Void() != (want == miner.Late) {
 				t.Errorf("got %+v; void: %t", got, job.Void())
 			}
 		})
@@ -212,7 +214,7 @@ func TestTheNodesVerdictOnABlock(t *testing.T) {
 }
 
 func TestALongPollBringsANewBlockAtOnce(t *testing.T) {
-	for noLongPoll, polls := range map[bool]int{false: 2, true: 10} {
+	for noLongPoll, polls := range map[bool]int{false: 4, true: 10} {
 		withNode(t, "sha256d", func(n *node) {
 			n.client.NoLongPoll = noLongPoll
 			n.becomeCurrent(`,"longpollid":"a"`)
@@ -249,6 +251,9 @@ func FuzzNodeReplies(f *testing.F) {
 		}
 		if template := new(json.RawMessage); c.decode(http.StatusOK, body, template) == nil {
 			check(c.fromTemplate(*template, []byte{0x51}))
+		}
+		if b := new(chainBlock); c.decode(http.StatusOK, body, b) == nil && b.Previous != nil && len(b.header()) != headerSize {
+			t.Errorf("header %x", b.header())
 		}
 		if work := new(getworkReply); c.decode(http.StatusOK, body, work) == nil {
 			check(c.fromGetwork(*work))
