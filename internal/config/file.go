@@ -12,8 +12,19 @@ import (
 var poolKeys = map[string]string{
 	"url": "url", "user": "user", "pass": "pass", "userpass": "userpass", "name": "pool-name", "algo": "pool-algo",
 	"scantime": "pool-scantime", "max-diff": "pool-max-diff", "max-rate": "pool-max-rate", "time-limit": "pool-time-limit",
-	"disabled": "pool-disabled",
+	"shares-limit": "pool-shares-limit", "disabled": "pool-disabled", "proxy": "proxy",
 }
+
+// topKeys are the same for the config itself.
+var topKeys = func() map[string]string {
+	keys := map[string]string{}
+	for _, o := range allOptions {
+		if !o.is(lineOnly) {
+			keys[o.name] = o.name
+		}
+	}
+	return keys
+}()
 
 // fileReader turns a config file into the assignments of a command line that would say the same.
 type fileReader struct {
@@ -32,27 +43,29 @@ func parseFile(name string, data []byte, s *Settings) ([]assignment, error) {
 		return nil, err
 	}
 	var pools []assignment
-	if i := slices.IndexFunc(members, func(m node) bool { return m.key == "pools" }); i >= 0 {
+	if i := slices.IndexFunc(members, func(m node) bool { return tidy(m.key) == "pools" }); i >= 0 {
 		if pools, err = r.readPools(members[i]); err != nil {
 			return nil, err
 		}
 		members = slices.Delete(members, i, i+1)
 	}
-	isKey := func(o *option) bool { return !o.is(lineOnly) }
-	given, err := r.readMembers(members, append(optionNames(isKey), "pools"), func(key string) *option {
-		return find(func(o *option) bool { return o.name == key && isKey(o) })
-	})
-	return append(given, pools...), err
+	given, err := r.readMembers(members, topKeys)
+	if err != nil {
+		return nil, err
+	}
+	given = append(coverAllPools(given), pools...)
+	return given, checkProxies(given)
 }
 
-// members keeps the last of those with the same key.
+// members keeps the last of those with the same key, and leaves out comments and those that are null.
 func (r fileReader) members(object node, what string) (members []node, err error) {
 	all, err := r.children(object, '{', what)
 	for _, m := range all {
+		if strings.HasPrefix(m.key, "_") || m.is("null") {
+			continue
+		}
 		if i := slices.IndexFunc(members, func(earlier node) bool { return earlier.key == m.key }); i >= 0 {
-			if !strings.HasPrefix(m.key, "_") {
-				r.settings.note("%s is given twice, and only this one counts", r.place(m))
-			}
+			r.settings.note("%s is given twice, and only this one counts", r.place(m))
 			members = slices.Delete(members, i, i+1)
 		}
 		members = append(members, m)
@@ -61,6 +74,8 @@ func (r fileReader) members(object node, what string) (members []node, err error
 }
 
 func (r fileReader) place(m node) string { return r.position(m.offset) + ": " + quote(m.key) }
+
+func isURL(a assignment) bool { return a.name == "url" }
 
 func (r fileReader) readPools(array node) (given []assignment, err error) {
 	entries, err := r.children(array, '[', `"pools"`)
@@ -75,11 +90,11 @@ func (r fileReader) readPools(array node) (given []assignment, err error) {
 		if err != nil {
 			return nil, err
 		}
-		pool, err := r.readMembers(members, slices.Sorted(maps.Keys(poolKeys)), func(key string) *option { return named(poolKeys[key]) })
+		pool, err := r.readMembers(members, poolKeys)
 		if err != nil {
 			return nil, err
 		}
-		if len(pool) == 0 || pool[0].name != "url" {
+		if !slices.ContainsFunc(pool, isURL) {
 			return nil, fmt.Errorf(`%s: this pool has no "url"`, r.position(entry.offset))
 		}
 		given = append(given, pool...)
@@ -88,52 +103,64 @@ func (r fileReader) readPools(array node) (given []assignment, err error) {
 }
 
 // readMembers puts the URL first, since the other keys of an object are about it wherever they stand.
-func (r fileReader) readMembers(members []node, keys []string, lookUp func(key string) *option) (given []assignment, err error) {
+func (r fileReader) readMembers(members []node, keys map[string]string) (given []assignment, err error) {
 	for _, m := range members {
-		o := lookUp(m.key)
+		o := named(keys[m.key])
 		if o == nil {
-			r.remarkOnUnknown(m, keys)
+			o, m = r.translate(m, members, keys)
+		}
+		if o == nil {
+			r.remarkOnUnused(m, keys)
 			continue
 		}
 		text, ok := r.readValue(o, m)
 		if strings.ContainsRune(text, utf8.RuneError) {
 			return nil, fmt.Errorf("%s: the value is not valid text; save the file as UTF-8", r.place(m))
 		}
-		if a := (assignment{option: o, text: text, place: r.place(m)}); ok && o.name == "url" {
+		a := assignment{option: o, text: text, place: r.place(m)}
+		switch {
+		case ok && isURL(a):
 			given = slices.Insert(given, 0, a)
-		} else if ok {
+		case ok:
 			given = append(given, a)
 		}
 	}
-	return given, nil
+	return settleForeign(given)
 }
 
 func (r fileReader) readValue(o *option, m node) (text string, ok bool) {
+	truth, isTruth := m.truth()
 	switch {
-	case o.isSwitch() && (m.is("true") || m.is("false")):
-		return "", m.is("true")
 	case o.isSwitch():
-		r.settings.note("%s: JSON option %s invalid: it takes true or false", r.position(m.offset), m.key)
-		return "", false
-	case o.name == "pool-disabled" && m.is("true"):
-		return "1", true
-	case o.name == "pool-disabled" && m.is("false"):
-		return "0", true
+		if !isTruth {
+			r.settings.note("%s: JSON option %s invalid: it takes true or false", r.position(m.offset), o.name)
+		}
+		return "", truth
+	case o.name == "pool-disabled" && isTruth:
+		return map[bool]string{false: "0", true: "1"}[truth], true
+	case o.value == "LIST" && m.raw[0] == '[':
+		text, ok = r.commaList(m)
+	default:
+		text, ok = m.scalar()
 	}
-	if text, ok = m.scalar(); !ok {
-		r.settings.note(`%s: JSON option %s invalid: it takes a number or a string, and a list is a string such as "0,1"`, r.position(m.offset), m.key)
+	if !ok {
+		r.settings.note("%s: JSON option %s invalid: it takes a number or a string", r.position(m.offset), o.name)
+	}
+	if !o.is(secret) || o.name == "url" || o.name == "proxy" { // pasting leaves spaces, which only a password may mean
+		text = strings.TrimSpace(text)
 	}
 	return text, ok
 }
 
-// remarkOnUnknown is silent about a key that resembles no option or turns nothing on: real files are full of those.
-func (r fileReader) remarkOnUnknown(m node, keys []string) {
-	if strings.HasPrefix(m.key, "_") || m.is("false") || m.is("null") {
-		return
-	}
-	if named(m.key) != nil {
+func (r fileReader) remarkOnUnused(m node, keys map[string]string) {
+	known := slices.DeleteFunc(slices.Sorted(maps.Keys(keys)), func(key string) bool { return named(keys[key]).ignored != "" })
+	similar := nearest(m.key, known)
+	switch {
+	case named(m.key) != nil || similar == tidy(m.key):
 		r.settings.note("%s is ignored in this place", r.place(m))
-	} else if similar := nearest(m.key, keys); similar != "" {
+	case similar != "":
 		r.settings.note("%s is no option, and is ignored; did you mean %q?", r.place(m), similar)
+	default:
+		r.settings.note("%s is no option, and is ignored", r.place(m))
 	}
 }

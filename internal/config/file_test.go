@@ -38,7 +38,8 @@ func TestAFileSaysWhatACommandLineWouldHoweverItIsSaved(t *testing.T) {
 	windows := strings.ReplaceAll(clean, "\n", "\r\n")
 	little, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(windows)
 	big, _ := unicode.UTF16(unicode.BigEndian, unicode.UseBOM).NewEncoder().String(windows)
-	for name, text := range map[string]string{"clean": clean, "CRLF": windows, "BOM": "\ufeff" + windows, "UTF-16LE": little, "UTF-16BE": big} {
+	loose := "// \"mine\n" + strings.NewReplacer("}", ", /* ] */ }", `"0,1"`, "[0, 1,]", `"api-bind": 0`, `"api-bind": 0.0`, `"quiet": true`, `"quiet": "True"`, `a:1"`, `a:1 "`).Replace(clean)
+	for name, text := range map[string]string{"clean": clean, "loose": loose, "CRLF": windows, "BOM": "\ufeff" + windows, "UTF-16LE": little, "UTF-16BE": big} {
 		if got := mustLoad(t, "-c ignored.conf -c "+write(t, text)); !reflect.DeepEqual(got, want) {
 			t.Errorf("%s:\n got %+v\nwant %+v", name, got, want)
 		}
@@ -48,8 +49,8 @@ func TestAFileSaysWhatACommandLineWouldHoweverItIsSaved(t *testing.T) {
 func TestABrokenFileGetsItsLineAndColumn(t *testing.T) {
 	for text, want := range map[string]string{
 		"{\r\n\t\"user\": \"é\" \"pass\": \"s3cret\"\r\n}": "rig.conf:2:14: invalid character '\"' after object key:value pair",
-		"\ufeff{\"quiet\": true,\n}":                       "rig.conf:2:1: JSON allows no comma before a }",
-		"{\n  // mine\n}":                                  "rig.conf:2:3: JSON has no comments",
+		"\ufeff{/* a\nb */ quiet}":                         "rig.conf:2:6: invalid character 'q'",
+		"{\n  # mine\n}":                                   "rig.conf:2:3: a comment begins with //",
 		"{“algo”: “x11”}":                                  "rig.conf:1:2: JSON needs straight double quotes",
 		`{"log-file": "C:\Users\me"}`:                      "rig.conf:1:18: JSON needs each backslash doubled",
 		"{\x00}\x00":                                       "rig.conf:1:2: the file is not UTF-8",
@@ -68,15 +69,55 @@ func TestABrokenFileGetsItsLineAndColumn(t *testing.T) {
 	}
 }
 
-func TestDoubtfulKeysGetAWarningAndRealFilesNone(t *testing.T) {
-	s := mustLoad(t, "-c "+write(t, pools(`{"intensty": 20, "Max_Temp": 70, "password": "s3cret", "comment": "mine", "note": 1, "_usr": 1, "quite": false,
-		"devices": [0, 1], "quiet": "true", "config": "other.conf", "algo": "x11", "algo": "skein", "bfactor": 9,
-		"pools": [{"url": "A", "usr": "me", "shares-limit": 3}]}`)))
-	checkNotes(t, s, `rig.conf:1:14: "intensty" is no option, and is ignored; did you mean "intensity"?`, `did you mean "max-temp"?`, `did you mean "pass"?`,
-		"rig.conf:2:14: JSON option devices invalid", "JSON option quiet invalid", `"config" is ignored in this place`, `"algo" is given twice`,
-		"--bfactor is ignored", `"usr" is no option, and is ignored; did you mean "user"?`, `"shares-limit" is ignored in this place`)
-	if s.Algorithm != "skein" || s.Log.Quiet || s.Devices.Names != nil {
+func TestEveryUnusedKeyIsNamed(t *testing.T) {
+	s := mustLoad(t, "-c "+write(t, pools(`{"intensty": 20, "comment": "mine", "_usr": 1, "quite": false, "cert": null, "tls": {"enabled": true},
+		"devices": [{}], "quiet": "very", "config": "other.conf", "algo": "x11", "algo": "skein", "Algo": "x13", "bfactor": 9,
+		"pools": [{"url": "A", "usr": "me", "max-temp": 3, "keepalive": false, "pass": "a//b,}"}]}`)))
+	checkNotes(t, s, `rig.conf:1:14: "intensty" is no option, and is ignored; did you mean "intensity"?`, `"comment" is no option`, `"quite" is no option`,
+		`"tls" is no option`, "rig.conf:2:14: JSON option devices invalid", "JSON option quiet invalid", `"config" is ignored in this place`,
+		`"algo" is given twice`, `"Algo" is ignored`, "--bfactor is ignored", `"usr" is no option, and is ignored; did you mean "user"?`,
+		`"max-temp" is ignored in this place`, `"keepalive" is no option`)
+	if s.Algorithm != "skein" || s.Log.Quiet || s.Devices.Names != nil || logins(s) != "a :a//b,}" {
 		t.Errorf("%+v", s)
+	}
+}
+
+func TestOtherMinersKeysAreHonoured(t *testing.T) {
+	const second = `, {"url": "B"}]}`
+	for text, line := range map[string]string{
+		`{"pools": [{"url": "A", "enabled": false, "disabled": false, "tls-fingerprint": "ab"}` + second: "-o A --pool-disabled 1 -o B",
+		`{"pools": [{"url": "A", "state": "disabled"}` + second:                                          "-o A --pool-disabled 1 -o B",
+		`{"pools": [{"url": "A", "Pool_Disabled": "yes"}` + second:                                       "-o A --pool-disabled 1 -o B",
+		`{"url": "A", "enabled": 0, "pools": [{"url": "B", "enabled": true, "tls": false}]}`:             "-o A --pool-disabled 1 -o B",
+		`{"pools": [{"tls": true, "url": "a:1"}` + second:                                                "-o stratum+ssl://a:1 -o B",
+		`{"pools": [{"url": "A", "ssl": "on"}, {"url": "http://n:1", "tls": true}]}`:                     "-o stratum+ssl://a:1 -o https://n:1",
+		`{"tls": true, "pools": [{"url": "A"}` + second:                                                  "-o stratum+ssl://a:1 -o stratum+ssl://b:1",
+		`{"tls": true, "url": "a:1", "pools": [{"url": "B"}]}`:                                           "-o stratum+ssl://a:1 -o stratum+ssl://b:1",
+		`{"pools": [{"url": "A", "socks5": 9050}` + second:                                               "-o A -o B -x socks5://127.0.0.1:9050",
+		`{"socks-proxy": "p:1", "device": "1", "algorithm": "x11", "temp-cutoff": "90"}`:                 "-x socks4://p:1 -d 1 -a x11 --max-temp 90",
+		`{"temperature-limit": 80, "temperature-start": 60, "devices": [0, 2]}`:                          "--max-temp 80 --resume-temp 60 -d 0,2",
+		`{"Max_Temp": 70, "URL": "A", "wallet": "w", "password": "s3cret"}`:                              "--max-temp 70 -o A -u w -p s3cret",
+		`{"pools": [{"url": "A", "algorithm": "skein", "shares-limit": 3}]}`:                             "-o A --pool-algo skein --pool-shares-limit 3",
+		`{"cuda": {"enabled": false}, "cpu": {"enabled": true}, "pause-on-battery": false}`:              "-d cpu",
+	} {
+		got, want := mustLoad(t, "-c "+write(t, pools(text))), mustLoad(t, pools(line))
+		got.Notes, got.allTLS = nil, false
+		if !reflect.DeepEqual(got, want) {
+			t.Errorf("%s:\n got %+v\nwant %+v", text, got, want)
+		}
+	}
+}
+
+func TestKeysThatCannotBeHonouredAreRefused(t *testing.T) {
+	for text, want := range map[string]string{
+		`{"pools": [{"url": "A", "tls": true, "tls-fingerprint": "ab"}]}`: `"tls-fingerprint": adit pins no fingerprint`,
+		`{"pause-on-battery": true}`:                                      "cannot pause on battery",
+		`{"pause-on-active": 60}`:                                         "cannot pause for a user",
+		`{"cuda": false, "cpu": {"enabled": false}}`:                      "no device",
+		`{"enabled": false, "pools": [{"url": "A"}, {"url": "B"}]}`:       "every pool is disabled",
+		`{"proxy": "u:s3cret@p:1", "pools": [{"url": "A", "socks5": 1}]}`: "one proxy for all pools",
+	} {
+		checkRefusal(t, "-c "+write(t, pools(text)), want)
 	}
 }
 

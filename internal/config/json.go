@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"regexp"
+	"strings"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
@@ -29,6 +31,7 @@ func parseDocument(name string, data []byte) (document, node, error) {
 	if err != nil {
 		return document{}, node{}, fmt.Errorf("%s: %w", name, err)
 	}
+	text = blank(lastComma, blank(comment, text))
 	d := document{name, text}
 	var root json.RawMessage
 	if syntax, broken := errors.AsType[*json.SyntaxError](json.Unmarshal(text, &root)); broken {
@@ -38,20 +41,34 @@ func parseDocument(name string, data []byte) (document, node, error) {
 	return d, node{raw: root, offset: len(text) - len(bytes.TrimLeft(text, " \t\r\n"))}, nil
 }
 
+// Other miners allow comments, and a comma after the last entry. Strings are matched only to be passed over.
+var (
+	comment   = regexp.MustCompile(`"(?:\\.|[^"\\])*"|(//.*|/\*(?s:.*?)\*/)`)
+	lastComma = regexp.MustCompile(`"(?:\\.|[^"\\])*"|(,)\s*[\]}]`)
+)
+
+// blank writes spaces over the pattern's group, so that all else keeps its line and column.
+func blank(pattern *regexp.Regexp, text []byte) []byte {
+	for _, match := range pattern.FindAllSubmatchIndex(text, -1) {
+		for i := match[2]; i < match[3]; i++ {
+			if text[i] != '\n' {
+				text[i] = ' '
+			}
+		}
+	}
+	return text
+}
+
 // explain names the slips that people make, and leaves the rest to the decoder's words.
 func explain(syntax *json.SyntaxError, before, rest []byte) string {
 	if bytes.HasSuffix(before, []byte(`\`)) {
 		return `JSON needs each backslash doubled, as in "C:\\adit\\adit.log"`
 	}
 	switch first, _ := utf8.DecodeRune(rest); first {
-	case '/', '#':
-		return `JSON has no comments; use a key such as "_note"`
+	case '#':
+		return "a comment begins with //"
 	case '\'', '“', '”':
 		return `JSON needs straight double quotes, "`
-	case '}', ']':
-		if bytes.HasSuffix(bytes.TrimSpace(before), []byte(",")) {
-			return fmt.Sprintf("JSON allows no comma before a %c", first)
-		}
 	case 0:
 		return "the file is not UTF-8, nor UTF-16 with a byte order mark"
 	}
@@ -99,9 +116,36 @@ func (n node) scalar() (text string, ok bool) {
 		err := json.Unmarshal(n.raw, &text)
 		return text, err == nil
 	case first == '-' || '0' <= first && first <= '9':
-		return string(n.raw), true
+		return strings.TrimSuffix(string(n.raw), ".0"), true // as a program may write a port
 	}
 	return "", false
 }
 
 func (n node) is(literal string) bool { return string(n.raw) == literal }
+
+// with is the same member with another value.
+func (n node) with(literal string) node { return node{n.key, json.RawMessage(literal), n.offset} }
+
+// truth reads yes or no, however a config spells it.
+func (n node) truth() (truth, ok bool) {
+	switch strings.ToLower(strings.Trim(string(n.raw), `" `)) {
+	case "true", "1", "yes", "on", "enabled":
+		return true, true
+	case "false", "0", "no", "off", "disabled", "hidden":
+		return false, true
+	}
+	return false, false
+}
+
+// commaList writes an array of strings and numbers as the command line has it.
+func (d document) commaList(array node) (text string, ok bool) {
+	children, err := d.children(array, '[', "")
+	items := make([]string, len(children))
+	for i, child := range children {
+		items[i], ok = child.scalar()
+		if !ok {
+			return "", false
+		}
+	}
+	return strings.Join(items, ","), err == nil
+}

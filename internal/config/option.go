@@ -23,6 +23,7 @@ type option struct {
 	traits  trait
 	sameAs  string // the option whose setting this one sets too, so that the two can conflict
 	ignored string // why it does nothing
+	refused error  // why a config with it cannot be used
 }
 
 type trait int

@@ -75,6 +75,9 @@ func (s *Settings) makePools(lists [][]assignment) ([]draft, error) {
 			}
 			d.record(a)
 		}
+		if s.allTLS {
+			d.URL = withTLS(d.URL)
+		}
 	}
 	s.shareLogins(drafts)
 	return drafts, nil

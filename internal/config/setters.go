@@ -76,8 +76,14 @@ func setDisabled(p *pool.Config, v value) error {
 }
 
 func setDifficultyFactor(s *Settings, v value) error {
-	factor, err := v.number(1e-12, 1e12)
-	s.Connection.DifficultyScale = 1 / factor
+	err := setDifficultyMultiplier(s, v)
+	s.Connection.DifficultyScale = 1 / s.Connection.DifficultyScale
+	return err
+}
+
+func setDifficultyMultiplier(s *Settings, v value) (err error) {
+	s.Connection.FixedFactor = true
+	s.Connection.DifficultyScale, err = v.number(1e-12, 1e12)
 	return err
 }
 

@@ -46,6 +46,7 @@ type Settings struct {
 	Notes []string
 
 	common  pool.Config // what a pool has unless it says otherwise
+	allTLS  bool        // a config asks for TLS to every pool
 	apiText apiText
 }
 

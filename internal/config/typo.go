@@ -19,7 +19,7 @@ func optionNames(fits func(*option) bool) (names []string) {
 // nearest returns the name that word looks like a slip for, or nothing.
 func nearest(word string, names []string) (best string) {
 	const shortest, longest, farthest = 3, 40, 2
-	word = strings.ReplaceAll(strings.ToLower(strings.Trim(word, "- ")), "_", "-")
+	word = tidy(word)
 	if len(word) < shortest || len(word) > longest || word == "note" { // a comment in a config file, not "vote"
 		return ""
 	}

@@ -1,0 +1,158 @@
+package config
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"adit/internal/pool"
+)
+
+// This file reads the keys of other miners' configs that say where, for whom, on what or whether to mine. To pass over
+// one of those would be to mine against the user's word.
+
+// synonyms come from XMRig, xmr-stak, T-Rex, SRBMiner and sgminer.
+var synonyms = map[string]string{
+	"algorithm": "algo", "username": "user", "wallet": "user", "password": "pass", "device": "devices",
+	"temperature-limit": "max-temp", "temp-limit": "max-temp", "temp-cutoff": "max-temp", "temperature-start": "resume-temp",
+}
+
+// These options exist only as keys.
+var (
+	requireTLS = &option{name: "tls", setPool: func(*pool.Config, value) error { return nil }} // see settleForeign
+	allTLS     = &option{name: "tls", set: on(func(s *Settings) *bool { return &s.allTLS })}
+	leaveOut   = &option{name: "disabled", setPool: on(func(p *pool.Config) *bool { return &p.Disabled })}
+	allLeftOut = &option{name: "disabled", traits: common, setPool: leaveOut.setPool}
+)
+
+// refusals are for what adit cannot do, with the way out.
+var refusals = map[string]string{
+	"tls-fingerprint":  `adit pins no fingerprint; put the pool's certificate in a file, and name that with "cert"`,
+	"pause-on-battery": "adit cannot pause on battery; remove the key to mine anyway",
+	"pause-on-active":  "adit cannot pause for a user; remove the key to mine anyway",
+	"dry-run":          "adit has no dry run; remove the key to mine",
+}
+
+// tidy spells a key as the options are spelled.
+func tidy(key string) string {
+	return strings.ReplaceAll(strings.ToLower(strings.Trim(key, "- ")), "_", "-")
+}
+
+// translate finds the option, if any, for a key that is not among the keys, and the value as that option takes it.
+func (r fileReader) translate(m node, siblings []node, keys map[string]string) (*option, node) {
+	key := strings.TrimPrefix(tidy(m.key), "pool-")
+	truth, isTruth := m.truth()
+	text, isScalar := m.scalar()
+	switch {
+	case slices.Contains([]string{"tls", "ssl", "use-tls"}, key) && isTruth:
+		return requireTLS, m
+	case slices.Contains([]string{"enabled", "enable", "state"}, key) && isTruth:
+		return leaveOut, m.with(strconv.FormatBool(!truth))
+	case slices.Contains([]string{"disabled", "disable"}, key) && isTruth:
+		return leaveOut, m
+	case refusals[key] != "" && (truth || !isTruth && text != ""):
+		return &option{name: key, refused: errors.New(refusals[key])}, m.with("true")
+	case (key == "socks5" || key == "socks-proxy") && isScalar && text != "":
+		key, m = "proxy", m.with(strconv.Quote(socksURL(text, key == "socks5")))
+	case key == "cuda" && r.turnsOff(m):
+		if slices.ContainsFunc(siblings, func(s node) bool { return s.key == "cpu" && r.turnsOff(s) }) {
+			return &option{name: key, refused: errors.New(`it is off, and so is "cpu", which leaves adit no device`)}, m.with("true")
+		}
+		key, m = "devices", m.with(`"cpu"`)
+	case synonyms[key] != "":
+		key = synonyms[key]
+	case keys[tidy(m.key)] != "":
+		key = tidy(m.key)
+	}
+	if keys[key] == "" || slices.ContainsFunc(siblings, func(s node) bool { return s.key == key }) {
+		return nil, m
+	}
+	r.settings.note("%s is read as %q", r.place(m), key)
+	return named(keys[key]), m
+}
+
+// socksURL completes XMRig's PORT or HOST:PORT, or sgminer's HOST:PORT, which is SOCKS4.
+func socksURL(address string, version5 bool) string {
+	switch {
+	case strings.Contains(address, "://"):
+		return address
+	case !version5:
+		return "socks4://" + address
+	case !strings.Contains(address, ":"):
+		return "socks5://127.0.0.1:" + address
+	}
+	return "socks5://" + address
+}
+
+// turnsOff reads the section of one of XMRig's back ends.
+func (r fileReader) turnsOff(section node) bool {
+	members, _ := r.children(section, '{', "")
+	return section.is("false") || slices.ContainsFunc(members, func(m node) bool { return m.key == "enabled" && m.is("false") })
+}
+
+// settleForeign works out what the keys of one object say together. Its URL, if any, is first.
+func settleForeign(given []assignment) ([]assignment, error) {
+	hasURL := slices.ContainsFunc(given, isURL)
+	if hasURL && slices.ContainsFunc(given, func(a assignment) bool { return a.option == requireTLS }) {
+		given[0].text = withTLS(given[0].text)
+	}
+	if hasURL && slices.ContainsFunc(given, disables) {
+		// Last, so that no "disabled": false undoes it.
+		given = append(given, assignment{option: leaveOut})
+		given = slices.DeleteFunc(given, func(a assignment) bool { return a.name == "tls-fingerprint" })
+	}
+	for _, a := range given {
+		if a.refused != nil {
+			return nil, fmt.Errorf("%s: %w", a.place, a.refused)
+		}
+	}
+	return given, nil
+}
+
+func disables(a assignment) bool {
+	return a.option == leaveOut || a.name == "pool-disabled" && a.text == "1"
+}
+
+// withTLS takes a URL with no scheme for Stratum, as the miners do that have a key for TLS.
+func withTLS(url string) string {
+	scheme, rest, found := strings.Cut(url, "://")
+	switch {
+	case !found || strings.ContainsAny(scheme, ":@"):
+		return "stratum+ssl://" + url
+	case strings.EqualFold(scheme, "stratum+tcp"):
+		return "stratum+ssl://" + rest
+	case strings.EqualFold(scheme, "http"):
+		return "https://" + rest
+	}
+	return url
+}
+
+// coverAllPools widens the top-level keys that are about a pool: TLS always, and the others if there is no top-level URL.
+func coverAllPools(top []assignment) []assignment {
+	for i, a := range top {
+		switch {
+		case a.option == requireTLS:
+			top[i].option = allTLS
+		case a.option == leaveOut && !isURL(top[0]):
+			top[i].option = allLeftOut
+		}
+	}
+	return top
+}
+
+// checkProxies lets one pool's proxy serve all, since adit has only one.
+func checkProxies(given []assignment) error {
+	first := ""
+	for _, a := range given {
+		if a.name != "proxy" {
+			continue
+		}
+		if first != "" && a.text != first {
+			return fmt.Errorf("%s: adit uses one proxy for all pools, and the file has named another", a.place)
+		}
+		first = a.text
+	}
+	return nil
+}
