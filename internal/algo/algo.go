@@ -12,6 +12,7 @@ import (
 type Algorithm struct {
 	Name             string
 	Aliases          []string
+	Outdated         string // says so if the coin that it is known for can no longer be mined with it
 	HeaderSize       int
 	NonceOffset      int        // of a 32-bit little-endian number
 	DifficultyFactor float64    // scales the target that a pool's difficulty stands for

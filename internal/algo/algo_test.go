@@ -157,6 +157,42 @@ func TestLookupSuggestsTheNearestName(t *testing.T) {
 	}
 }
 
+func TestPoolsSpellings(t *testing.T) {
+	for spelling, want := range map[string]string{
+		"myriad-groestl": "myr-gr", "groestl-myriad": "myr-gr", "myrgr": "myr-gr", "x16r-v2": "x16rv2", "Lyra2-REv2": "lyra2v2",
+		"sha512/256d": "sha512256d", "sha3-256d": "sha3d", "Blake256r8": "blakecoin", "Blake256r14": "blake", "Blake256r8vnl": "vanilla",
+		"fugue": "fugue256", "scryptjane": "scrypt-jane", "SHA256AsicBoost": "sha256d", "cn/0": "cryptonight",
+	} {
+		if got := devicetest.Algorithm(t, spelling).Name; got != want {
+			t.Errorf("%s is %s, want %s", spelling, got, want)
+		}
+	}
+}
+
+func TestADifferentHashIsNoTypo(t *testing.T) {
+	for want, names := range map[string]string{
+		"is not supported":        "verthash kawpow RandomX rx/0 yespower yescryptR16 ethash scryptn scrypt-n sha256dt sha3t x22i x18 lyra2zz blake3 cn/r",
+		"'adit algos' lists them": "x19 x16rv3 lyra2v4 zcash skein3 quantum",
+	} {
+		for name := range strings.FieldsSeq(names) {
+			if _, err := algo.Lookup(name); err == nil || !strings.Contains(err.Error(), want) {
+				t.Errorf("%s: %v", name, err)
+			}
+		}
+	}
+}
+
+func TestLeocoinsSchedule(t *testing.T) {
+	header := make([]byte, 80)
+	for _, time := range []uint32{1402845776, 1420000000, 1500000000} {
+		binary.LittleEndian.PutUint32(header[68:], time)
+		got, err := devicetest.Algorithm(t, "scrypt-jane:leo").For(header)
+		if want, _ := devicetest.Algorithm(t, "scrypt-jane:1402845776,4,30").For(header); err != nil || got != want {
+			t.Errorf("at %d: %v, %v", time, got, err)
+		}
+	}
+}
+
 func BenchmarkGOSTMerkleRoot(b *testing.B) {
 	a := devicetest.Algorithm(b, "gostcoin")
 	for b.Loop() {

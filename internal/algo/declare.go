@@ -26,6 +26,11 @@ func declare(list []*Algorithm) []*Algorithm {
 	return list
 }
 
+func outdated(why string, a *Algorithm) *Algorithm {
+	a.Outdated = why
+	return a
+}
+
 func chain(steps ...Step) []Step { return steps }
 
 // then is a chain with more steps after it.

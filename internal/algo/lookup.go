@@ -2,6 +2,7 @@ package algo
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -18,11 +19,14 @@ var byName = func() map[string]*Algorithm {
 	all := map[string]*Algorithm{}
 	for _, a := range algorithms {
 		for _, name := range a.names() {
-			all[name] = a
+			all[bare(name)] = a
 		}
 	}
 	return all
 }()
+
+// bare drops the separators, on which pools disagree: x16r-v2, lyra2-rev2, sha512/256d.
+var bare = strings.NewReplacer("-", "", "_", "", "/", "", " ", "").Replace
 
 func (a *Algorithm) names() []string { return append([]string{a.Name}, a.Aliases...) }
 
@@ -33,8 +37,8 @@ var parameters = map[string]func(text string) (*Algorithm, error){
 	"scrypt-jane": parseJane,
 }
 
-// Lookup finds an algorithm by its name or an alias, in any case, or a form of one by NAME:PARAMETER. Its error
-// suggests a near name.
+// Lookup finds an algorithm by its name or an alias, in any case and with any separators, or a form of one by
+// NAME:PARAMETER. Its error suggests a name if the one given looks like a slip for it.
 func Lookup(name string) (*Algorithm, error) {
 	const longest = 40 // longer than any name; it bounds the search and the message
 	if len(name) > longest {
@@ -44,24 +48,57 @@ func Lookup(name string) (*Algorithm, error) {
 	if family, parameter, ok := strings.Cut(lower, ":"); ok && parameters[family] != nil {
 		return parameters[family](parameter)
 	}
-	if a := byName[lower]; a != nil {
+	if a := byName[bare(lower)]; a != nil {
 		return a, nil
 	}
-	if nearest := nearestName(lower); nearest != "" {
-		return nil, fmt.Errorf("unknown algorithm %q; did you mean %s?", name, nearest)
+	if end := strings.IndexAny(name, ":@?"); end >= 0 { // it may be a URL, with a secret
+		name = name[:end] + "..."
+	}
+	if otherHashes.MatchString(bare(lower)) {
+		return nil, fmt.Errorf("the algorithm %q is not supported; 'adit algos' lists those that are", name)
+	}
+	if meant := slipFor(bare(lower)); meant != "" {
+		return nil, fmt.Errorf("unknown algorithm %q; did you mean %s?", name, meant)
 	}
 	return nil, fmt.Errorf("unknown algorithm %q; 'adit algos' lists them", name)
 }
 
-// nearestName is empty if more than half of the name would have to change.
-func nearestName(name string) (nearest string) {
-	least := len(name)/2 + 1
-	for _, a := range All() {
-		for _, known := range a.names() {
-			if distance := levenshtein.ComputeDistance(name, known); distance < least {
-				nearest, least = known, distance
-			}
+// otherHashes matches the bare names of proofs of work that pools offer and adit lacks. Many are a letter away from one
+// that it has.
+var otherHashes = regexp.MustCompile(`^(` + strings.Join(strings.Fields(`
+	anime argon2.* autolykos.* axiom balloon beam.* blake3.* cn.+ cpupower cryptonight(v\d|r|gpu|heavy|fast|haven|turtle).*
+	cuck.* curve(hash)? daggerhashimoto eaglesong equihash\d.* etc?hash.* fishhash.* flex ghostrider gr grin.* handshake
+	(k|optical)?heavyhash hex hodl k12 karlsen.* kezzak lyra2(h|zz|z330|vc0ban) m7m mike minotaurx? neoscryptxaya nexapow
+	octopus odo(crypt)? pascal phi5 power2b (kaw|firo|meow|prog|evrprog)pow.* random.* rinhash rx.* scrypt(n|og|janenf).*
+	sha1 sha256(s|dt|dv|csm) sha3(t|256|256t|512d?)? shavite3 skydoge verthash verus(hash)? whirlpoolx2 x11k(vs)? x13bcd
+	x16rtveil x17r x18 x20r x22i? x25x xelis.* xevan yescrypt.* yespower.* zelhash zhash`), "|") + `)$`)
+
+// slipFor is the only algorithm whose name is a key away, or two neighbours swapped. Other digits make another hash.
+func slipFor(typed string) (meant string) {
+	const shortest = 4
+	for name, a := range byName {
+		distance := levenshtein.ComputeDistance(typed, name)
+		isSlip := distance == 1 && len(typed) >= shortest && digits(typed) == digits(name) || swapsNeighbours(typed, name)
+		switch {
+		case !isSlip:
+		case meant != "" && meant != a.Name:
+			return ""
+		default:
+			meant = a.Name
 		}
 	}
-	return nearest
+	return meant
+}
+
+var notDigit = regexp.MustCompile(`\D`)
+
+func digits(name string) string { return notDigit.ReplaceAllString(name, "") }
+
+func swapsNeighbours(a, b string) bool {
+	for i := 1; i < len(a); i++ {
+		if a[:i-1]+a[i:i+1]+a[i-1:i]+a[i+1:] == b {
+			return true
+		}
+	}
+	return false
 }

@@ -62,7 +62,7 @@ type schedule struct{ start, least, most uint32 }
 
 var yacoin = schedule{1367991200, 4, 30}
 
-// coinSchedules are under the tickers and names that cudaminer gave them.
+// coinSchedules are under the tickers and names that other miners give them.
 var coinSchedules = []struct {
 	ticker, coin string
 	schedule
@@ -82,6 +82,7 @@ var coinSchedules = []struct {
 	{"vel", "velocitycoin", schedule{1387769316, 4, 30}},
 	{"itc", "internetcoin", schedule{1388385602, 4, 30}},
 	{"rad", "radioactivecoin", schedule{1389196388, 4, 30}},
+	{"leo", "leocoin", schedule{1402845776, 4, 30}},
 }
 
 func (s schedule) factor(time uint32) uint32 {

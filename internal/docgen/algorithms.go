@@ -56,6 +56,12 @@ func algorithmsPage(root fs.FS) (string, error) {
 		fmt.Fprintf(&page, "| `%s` | %s | %s | %s | %.0f | %s | %s |\n",
 			a.Name, strings.Join(a.Aliases, ", "), stages(a), headerSizes(a), a.DifficultyFactor, merkle, dialect.name)
 	}
+	page.WriteString("\n## Names that no longer mine their coin\n\n| Name | Why |\n| --- | --- |\n")
+	for _, a := range algo.All() {
+		if a.Outdated != "" {
+			fmt.Fprintf(&page, "| `%s` | %s |\n", a.Name, a.Outdated)
+		}
+	}
 	return page.String(), nil
 }
 
