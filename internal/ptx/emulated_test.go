@@ -78,7 +78,7 @@ func expectAsInterpreted(t *testing.T, f *ir.Func, target ptx.Target, seed uint6
 // launch hashes one warp's worth of nonces, and reads the tile of records that they leave.
 func launch(k *ptx.Kernel, header []byte, first uint32, tile []uint32) error {
 	ctx, openErr := cudatest.NewCard(75, k.SharedBytes).Open()
-	function, loadErr := ctx.Load(k.Text, ptx.Entry, k.Threads, k.SharedBytes)
+	function, loadErr := ctx.Load([]byte(k.Text), ptx.Entry, k.Threads, k.SharedBytes)
 	memory, allocateErr := ctx.Allocate(len(k.Tables) + 1 + len(tile))
 	scratch, scratchErr := ctx.Allocate(1 + k.Threads*int(k.Scratch.Bytes()/4))
 	stream, streamErr := ctx.NewStream()

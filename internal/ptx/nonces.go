@@ -26,7 +26,7 @@ func (f *frame) hashAll(body *ir.Func, recordWords int, exit Exit) {
 	end := f.label()
 	f.jumpIf(start, "ge", count, end)
 	loads := f.target.loadsOf(body)
-	sum, rhythm := total(loads), rhythmOf(loads)
+	sum, rhythm := total(loads), rhythmOf(loads).on(f.target)
 	f.kernel.Work = Work{sum.issued, sum.alu, sum.lookups}
 	if f.scratch != nil {
 		rhythm.barriers, rhythm.staggered = nil, false // its loops are small, and its warps wait for memory

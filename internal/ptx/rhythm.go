@@ -61,13 +61,23 @@ func lookupPhases(loads []load) (phases []phase) {
 	return phases
 }
 
-// barrier names its count of threads, as the two halves of a block may reach it at different places.
-func (f *frame) barrier() { f.do("bar.sync", "1", number(f.kernel.Threads)) }
+// on gives up staggering where it is undefined: before sm_70, all the warps of a block must be at the same barrier.
+func (r rhythm) on(t Target) rhythm {
+	if r.staggered && t.SM < 70 {
+		return rhythm{barriers: []ir.Value{0}}
+	}
+	return r
+}
+
+// barrier is not the aligned form, bar.sync, since the two halves of a block may reach it at different places.
+func (f *frame) barrier() { f.do("barrier.sync", "1", number(f.kernel.Threads)) }
 
 // barrierUnless is an extra barrier for one half of the block, which puts it behind the other or lets that catch up.
 func (f *frame) barrierUnless(thread operand, comparison string) {
 	skip := f.label()
-	f.jumpIf(thread, comparison, number(f.kernel.Threads/2), skip)
+	// Unless it is told that no warp splits here, ptxas gives up uniform registers for the whole kernel: 5% of x11.
+	half := f.kernel.Threads / 2 / ir.WarpLanes * ir.WarpLanes
+	f.do("@"+string(f.into(f.predicate(), "setp."+comparison+".u32", thread, number(half)))+" bra.uni", skip)
 	f.barrier()
 	f.mark(skip)
 }

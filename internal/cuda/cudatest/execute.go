@@ -24,7 +24,7 @@ func (w *warp) execute(in *instruction, active uint32) bool {
 		return true
 	}
 	switch {
-	case in.name == "label" || in.name == "bra" || in.name == "ret" || in.name == "bar.sync":
+	case in.name == "label" || in.name == "bra" || in.name == "ret" || in.isBarrier():
 		return false
 	case in.name == "bar.warp.sync" || in.name == "cp.async.wait_all":
 		return true // lanes run together here, and copies finish at once

@@ -47,11 +47,25 @@ func (g *grid) run() {
 			w.reset(block, i)
 		}
 		for waiting := true; waiting; {
-			waiting = false
+			var reached []*instruction
 			for _, w := range warps {
-				waiting = w.runToBarrier() || waiting
+				if barrier := w.runToBarrier(); barrier != nil {
+					reached = append(reached, barrier)
+				}
 			}
+			g.checkAligned(reached)
+			waiting = len(reached) > 0
 		}
+	}
+}
+
+func (in *instruction) isBarrier() bool { return in.name == "bar.sync" || in.name == "barrier.sync" }
+
+// checkAligned faults if warps meet at different barriers, unless all are barrier.sync on sm_70 or later.
+func (g *grid) checkAligned(reached []*instruction) {
+	aligned := g.target < 70 || slices.ContainsFunc(reached, func(in *instruction) bool { return in.name == "bar.sync" })
+	if aligned && len(slices.Compact(reached)) > 1 {
+		panic("the warps of a block are at different aligned barriers")
 	}
 }
 
@@ -78,13 +92,13 @@ func (w *warp) reset(block, index int) {
 	}
 }
 
-// runToBarrier reports whether the warp stopped at a barrier. The lanes that are furthest behind always go first,
+// runToBarrier returns the barrier that the warp stopped at, if any. The lanes that are furthest behind always go first,
 // which brings them together again after a branch.
-func (w *warp) runToBarrier() bool {
+func (w *warp) runToBarrier() *instruction {
 	for {
 		at := slices.Min(w.next[:])
 		if at == finished {
-			return false
+			return nil
 		}
 		var active uint32
 		for lane, next := range w.next {
@@ -105,8 +119,11 @@ func (w *warp) runToBarrier() bool {
 				w.next[lane] = w.labels[in.label]
 			}
 		}
-		if in.name == "bar.sync" {
-			return true
+		if in.uniform && slices.Min(w.next[:]) != slices.Max(w.next[:]) {
+			panic("a uniform branch splits a warp")
+		}
+		if in.isBarrier() {
+			return in
 		}
 	}
 }

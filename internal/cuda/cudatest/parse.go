@@ -25,6 +25,7 @@ type instruction struct {
 	operands []int     // in the order of the text, with vectors spread out and an address as its base
 	offsets  []uint64  // of the addresses
 	vector   bool      // the first operand is a vector
+	uniform  bool      // a branch that must not split a warp
 }
 
 var (
@@ -73,6 +74,9 @@ func (m *module) parseLine(line string) error {
 	}
 	fields := strings.Fields(separators.Replace(line))
 	in.name, in.vector = fields[0], strings.HasPrefix(line, fields[0]+" {")
+	if in.name == "bra.uni" {
+		in.name, in.uniform = "bra", true
+	}
 	in.compute = arithmetic[in.name]
 	for _, field := range fields[1:] {
 		if address, ok := strings.CutPrefix(field, "["); ok {
