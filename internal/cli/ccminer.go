@@ -24,8 +24,7 @@ func (a *app) ccminer(ctx context.Context, root *cobra.Command, args []string) e
 	case config.ShowHelp:
 		return a.showHelp(root)
 	case config.ShowVersion:
-		_, err := fmt.Fprintln(a.stdout, "adit v"+version)
-		return err
+		return a.showVersion()
 	case config.ListGPUs:
 		return a.listGPUs()
 	case config.HashZeros:
@@ -37,19 +36,22 @@ func (a *app) ccminer(ctx context.Context, root *cobra.Command, args []string) e
 		s.Algorithm = "all"
 		return a.bench(ctx, s, benchOptions{duration: max(s.TimeLimit, time.Second)})
 	case !s.Benchmark && len(s.Pools) == 0:
-		return explainNoPool(root, stray)
+		return explainNoPool(root, args, stray)
 	}
 	return a.mine(ctx, s, args)
 }
 
 // explainNoPool shows a stray word only if it is near a command's name: it may be a password that has lost its option.
-func explainNoPool(root *cobra.Command, stray []string) error {
+func explainNoPool(root *cobra.Command, args, stray []string) error {
 	if len(stray) > 0 && regexp.MustCompile(`^[\w-]+$`).MatchString(stray[0]) {
 		if isCommand(root, stray[0]) {
 			return fmt.Errorf("the command comes first, as in 'adit %s --help'", stray[0])
 		}
 		if similar := root.SuggestionsFor(stray[0]); len(similar) > 0 {
 			return fmt.Errorf("unknown command %q; did you mean %q?", stray[0], similar[0])
+		}
+		if stray[0] == args[0] {
+			return errors.New("unknown command; 'adit --help' lists the commands and options")
 		}
 	}
 	return errors.New("name a pool with -o, or try 'adit demo', which needs none; 'adit --help' lists the commands and options")

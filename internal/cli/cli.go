@@ -17,9 +17,9 @@ import (
 	"github.com/spf13/pflag"
 
 	"adit/internal/config"
+	"adit/internal/cuda"
 	"adit/internal/dashboard"
 	"adit/internal/device"
-	"adit/internal/device/gpu"
 	"adit/internal/nvml"
 	"adit/internal/pool"
 	"adit/internal/report"
@@ -42,6 +42,7 @@ var errNoStart = errors.New("cannot start")
 type app struct {
 	stdout, stderr io.Writer
 	gpus           func() ([]device.Device, error)
+	driver         func() ([]cuda.Card, error) // in a card's own process
 	nvml           func() (nvml.Library, error)
 	defaultConfig  string
 	launched       time.Time
@@ -50,7 +51,7 @@ type app struct {
 // Main runs the command that os.Args names, and returns the exit code.
 func Main() int {
 	a := &app{
-		stdout: os.Stdout, stderr: os.Stderr, gpus: gpu.Devices, nvml: nvml.Open,
+		stdout: os.Stdout, stderr: os.Stderr, gpus: hostedGPUs, driver: cuda.Cards, nvml: nvml.Open,
 		defaultConfig: config.DefaultFile(), launched: time.Now(),
 	}
 	return a.main()
@@ -97,7 +98,8 @@ func (a *app) dispatch(ctx context.Context, args []string) error {
 	}
 	root.AddCommand(
 		a.demoCommand(), a.benchCommand(), a.hashCommand(), a.scanCommand(),
-		a.selfTestCommand(), a.algosCommand(), a.devicesCommand(), a.guardCommand(),
+		a.selfTestCommand(), a.algosCommand(), a.devicesCommand(), a.versionCommand(),
+		a.guardCommand(), a.driverCommand(),
 	)
 	root.InitDefaultHelpCmd()
 	root.InitDefaultCompletionCmd()

@@ -15,6 +15,8 @@ import (
 	"go.uber.org/goleak"
 
 	"adit/internal/config"
+	"adit/internal/cuda"
+	"adit/internal/cuda/cudatest"
 	"adit/internal/device"
 	"adit/internal/device/devicetest"
 	"adit/internal/device/gpu"
@@ -28,6 +30,12 @@ import (
 const fakeRigMark = "ADIT_TEST_RIG"
 
 func TestMain(m *testing.M) {
+	if machine := cudatest.InheritedMachine(); machine != "" {
+		os.Exit((&app{stdout: os.Stdout, stderr: os.Stderr, gpus: hostedGPUs, driver: machine.Cards, nvml: nvmltest.Library{}.Open}).main())
+	}
+	if slices.Contains(os.Args, driverName) {
+		os.Exit(Main())
+	}
 	if os.Getenv(fakeRigMark) == "" {
 		goleak.VerifyTestMain(m)
 	}
@@ -83,6 +91,24 @@ func TestTheCPUStandsInOnlyWhenThereIsNoDriver(t *testing.T) {
 	check(t, fakeGPUs(1), "devices", 0, "GPU #0: Fake Card (no hardware)\nCPU: ")
 	check(t, noDriver, "devices", 0, "CPU: ", "No NVIDIA driver")
 	check(t, brokenDriver, "devices", 1, "CPU: ", "driver mismatch")
+}
+
+func TestACardThatFailsAQueryIsNamed(t *testing.T) {
+	gpus := func() ([]device.Device, error) {
+		mute := &cudatest.Card{Properties: cuda.Properties{Fault: "CUDA error 999"}}
+		return []device.Device{gpu.New(0, mute), &devicetest.Fake{Index: 1, Rate: 1e9}}, nil
+	}
+	check(t, gpus, "devices", 0, "GPU #0: Unknown card (CUDA error 999)\nGPU #1: Fake Card")
+	check(t, gpus, "-n", 0, "GPU #0: SM 0.0 Unknown card", "GPU #1: SM 8.6")
+	check(t, gpus, "bench -a blake2s --time-limit 0.01 -d 0", 1, "blake2s on GPU #0: CUDA error 999")
+}
+
+func TestVersionAndMistypedCommands(t *testing.T) {
+	check(t, noDriver, "version", 0, "adit v"+version+"\n")
+	check(t, noDriver, "verison", 1, `unknown command "verison"; did you mean "version"?`)
+	for _, line := range []string{"status", "mine -a x11"} {
+		check(t, noDriver, line, 1, "unknown command; 'adit --help' lists")
+	}
 }
 
 func TestDeviceLists(t *testing.T) {

@@ -5,12 +5,16 @@ import (
 	"io"
 	"math/bits"
 	"os"
+	"os/exec"
 	"os/signal"
 	"syscall"
 
 	"github.com/spf13/cobra"
 
 	"adit/internal/config"
+	"adit/internal/cuda/host"
+	"adit/internal/device"
+	"adit/internal/device/gpu"
 	"adit/internal/hardware"
 	"adit/internal/process"
 	"adit/internal/report"
@@ -50,6 +54,32 @@ func schedule(p config.Process, log report.Log) {
 	}
 }
 
+// ignoreSignals is for a process that ends when the miner does. A signal to both must not end it first, nor a log that
+// has gone with the miner.
+func ignoreSignals() { signal.Ignore(os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGPIPE) }
+
+const driverName = "run-driver"
+
+func (a *app) driverCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:    driverName,
+		Short:  "Run the NVIDIA driver for one card of the miner that started this",
+		Hidden: true,
+		Args:   cobra.NoArgs,
+		Run: func(*cobra.Command, []string) {
+			ignoreSignals()
+			process.Rename("adit-driver")
+			host.Serve(a.driver)
+		},
+	}
+}
+
+// hostedGPUs lists the machine's cards, in CUDA's order.
+func hostedGPUs() ([]device.Device, error) {
+	cards, err := host.Cards(func() (*exec.Cmd, error) { return process.Twin(driverName) })
+	return gpu.Rig(cards), err
+}
+
 const guardName = "guard-cards"
 
 func (a *app) guardCommand() *cobra.Command {
@@ -59,8 +89,7 @@ func (a *app) guardCommand() *cobra.Command {
 		Hidden: true,
 		Args:   cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
-			// It ends when the miner does. A signal to both must not end it first, nor a log that has gone with the miner.
-			signal.Ignore(os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGPIPE)
+			ignoreSignals()
 			return hardware.Guard(os.Stdin, a.nvml, a.sideLog())
 		},
 	}

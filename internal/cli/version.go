@@ -2,8 +2,11 @@ package cli
 
 import (
 	"cmp"
+	"fmt"
 	"runtime/debug"
 	"strings"
+
+	"github.com/spf13/cobra"
 )
 
 // stampedVersion is set by the linker in a release.
@@ -17,4 +20,18 @@ func taggedVersion() string {
 		return strings.TrimPrefix(info.Main.Version, "v")
 	}
 	return ""
+}
+
+func (a *app) versionCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "version",
+		Short: "Print the version",
+		Args:  onlyOptions,
+		RunE:  func(*cobra.Command, []string) error { return a.showVersion() },
+	}
+}
+
+func (a *app) showVersion() error {
+	_, err := fmt.Fprintln(a.stdout, "adit v"+version)
+	return err
 }

@@ -20,6 +20,7 @@ type api struct {
 	deviceGet          func(device *int32, ordinal int32) result
 	deviceGetName      func(name *byte, size, device int32) result
 	deviceGetPCIBusID  func(address *byte, size, device int32) result
+	deviceGetUUID      func(uuid *[16]byte, device int32) result
 	deviceGetAttribute func(value *int32, attribute, device int32) result
 	deviceTotalMem     func(bytes *uint64, device int32) result
 	ctxCreate          func(ctx *uintptr, flags uint32, device int32) result
@@ -88,6 +89,7 @@ func loadAPI() (*api, error) {
 		dynlib.Bind(library, &a.deviceGet, "cuDeviceGet"),
 		dynlib.Bind(library, &a.deviceGetName, "cuDeviceGetName"),
 		dynlib.Bind(library, &a.deviceGetPCIBusID, "cuDeviceGetPCIBusId"),
+		dynlib.Bind(library, &a.deviceGetUUID, "cuDeviceGetUuid"),
 		dynlib.Bind(library, &a.deviceGetAttribute, "cuDeviceGetAttribute"),
 		dynlib.Bind(library, &a.deviceTotalMem, "cuDeviceTotalMem_v2"),
 		dynlib.Bind(library, &a.ctxCreate, "cuCtxCreate_v2"),
@@ -128,5 +130,5 @@ func (a *api) check(doing string, r result) error {
 	}
 	var name *byte
 	a.getErrorName(r, &name) // leaves nil, and so no name, for a code that it does not know
-	return fmt.Errorf("CUDA error %d %s while %s", r, dynlib.String(name), doing)
+	return Error{int(r), dynlib.String(name), doing}
 }

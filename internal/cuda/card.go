@@ -2,26 +2,30 @@ package cuda
 
 import (
 	"cmp"
+	"errors"
+	"fmt"
 	"runtime"
 
 	"adit/internal/dynlib"
 )
 
-// Cards starts the driver and lists its cards, in CUDA's order.
+// Cards starts the driver and lists its cards, in CUDA's order. One that fails a query keeps its place.
 func Cards() ([]Card, error) {
 	a, err := loadAPI()
 	if err != nil {
 		return nil, err
 	}
+	return a.cards()
+}
+
+func (a *api) cards() ([]Card, error) {
 	var count int32
 	if err := a.check("starting the NVIDIA driver", cmp.Or(a.init(0), a.deviceGetCount(&count))); err != nil {
 		return nil, err
 	}
 	cards := make([]Card, count)
 	for i := range cards {
-		if cards[i], err = a.describe(int32(i)); err != nil {
-			return nil, err
-		}
+		cards[i] = a.describe(int32(i))
 	}
 	return cards, nil
 }
@@ -32,12 +36,16 @@ type card struct {
 	properties Properties
 }
 
-func (a *api) describe(ordinal int32) (*card, error) {
+func (a *api) describe(ordinal int32) *card {
 	c := &card{api: a}
 	var name, address [256]byte
+	var uuid [16]byte
 	var major, minor, multiprocessors, shared, clock, memoryClock int32
-	r := a.deviceGet(&c.device, ordinal)
-	r = cmp.Or(r,
+	if c.noteFault(a.deviceGet(&c.device, ordinal)) {
+		return c // other queries would describe the first card
+	}
+	r := cmp.Or(
+		a.deviceGetUUID(&uuid, c.device),
 		a.deviceGetName(&name[0], int32(len(name)-1), c.device),
 		a.deviceGetPCIBusID(&address[0], int32(len(address)-1), c.device),
 		a.deviceGetAttribute(&clock, attributeClockKHz, c.device),
@@ -53,12 +61,24 @@ func (a *api) describe(ordinal int32) (*card, error) {
 	c.properties.ClockMHz, c.properties.MemoryClockMHz = int(clock/1000), int(memoryClock/1000)
 	c.properties.SM = int(10*major + minor)
 	c.properties.Multiprocessors, c.properties.SharedBytes = int(multiprocessors), int(shared)
-	return c, a.check("asking about a card", r)
+	c.properties.UUID = fmt.Sprintf("GPU-%x-%x-%x-%x-%x", uuid[:4], uuid[4:6], uuid[6:8], uuid[8:10], uuid[10:])
+	c.noteFault(r)
+	return c
+}
+
+func (c *card) noteFault(r result) bool {
+	if err := c.check("asking about the card", r); err != nil {
+		c.properties.Fault = err.Error()
+	}
+	return r != 0
 }
 
 func (c *card) Describe() Properties { return c.properties }
 
 func (c *card) Open() (Context, error) {
+	if c.properties.Fault != "" {
+		return nil, errors.New(c.properties.Fault)
+	}
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
 	ctx := &context{api: c.api, streams: map[Stream]*stream{}}

@@ -24,7 +24,10 @@ type Properties struct {
 	SharedBytes              int // the most that one block can have
 	MemoryBytes              uint64
 	PCIAddress               string // "0000:01:00.0"
+	UUID                     string // as CUDA_VISIBLE_DEVICES takes it
 	ClockMHz, MemoryClockMHz int
+	// Fault is set if the card failed a query. Then it does not open, and its other properties may be missing.
+	Fault string
 }
 
 // An Address is a place in a card's memory.
@@ -48,6 +51,7 @@ type Function struct {
 }
 
 // A Context is a session with one card. Any goroutine may call it, but only one at a time may use its streams.
+// Queued work is sure to start only at the next Fetch or wait, which may be the call that has its error.
 type Context interface {
 	// Compile turns a PTX module into an image, which suits every card of the same compute capability.
 	Compile(ptx string) (image []byte, err error)
@@ -76,7 +80,7 @@ type Context interface {
 	Wait(s Stream) error
 	// Poll is Wait, up to PollPeriod late. It costs the host less, since no thread of the driver has to wake.
 	Poll(s Stream) error
-	// Time waits for the work that queue adds to the stream, and says how long it took by the card's own clock.
+	// Time waits for the launches that queue adds to the stream, and says how long they took by the card's own clock.
 	Time(s Stream, queue func() error) (time.Duration, error)
 
 	Close() error

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"adit/internal/algo"
+	"adit/internal/cuda"
 	"adit/internal/device"
 	"adit/internal/device/devicetest"
 	"adit/internal/miner"
@@ -196,6 +197,49 @@ func TestHungGPU(t *testing.T) {
 			t.Errorf("%+v", r.DeviceStats())
 		}
 		time.Sleep(time.Hour) // for the launch that the end has left behind
+	})
+}
+
+func TestEveryRestartBeginsInTimeToMineWithin15Seconds(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		f := &fault{call: devicetest.Finish, strike: illegalAddress}
+		r := startPair(t, 40*time.Second, f)
+		for range 3 {
+			hashes := r.DeviceStats()[0].Hashes
+			f.left.Store(1)
+			time.Sleep(10 * time.Second)
+			if d := r.DeviceStats()[0]; d.State != miner.Hashing || d.Hashes <= hashes {
+				t.Errorf("%+v", d)
+			}
+		}
+		r.finish(t)
+	})
+}
+
+func TestAFirstLoad(t *testing.T) {
+	// expect has a device's first load meet the fault, and the device mine in the end.
+	expect := func(t *testing.T, fake *devicetest.Fake, f *fault, faults int) {
+		fake.Rate, fake.Before = slow, f.before
+		f.left.Store(1)
+		r := start(t, time.Second, fake)
+		r.offerClean(&testJob{})
+		if stats := r.finish(t); stats.Hashes == 0 || int(r.DeviceStats()[0].Faults) != faults {
+			t.Errorf("%+v", r.DeviceStats())
+		}
+	}
+	for _, call := range []devicetest.Call{devicetest.Load, devicetest.Finish} {
+		bubble(t, "with a fatal error in "+string(call)+" is tried again", func(t *testing.T) {
+			expect(t, &devicetest.Fake{}, &fault{call: call, strike: func() error { return cuda.Error{Code: 700} }}, 1)
+		})
+		bubble(t, "that hangs in "+string(call)+" is interrupted and tried again", func(t *testing.T) {
+			interrupted := make(chan struct{}) // the bubble fails if the call is left blocked
+			f := &fault{call: call, strike: func() error { <-interrupted; return illegalAddress() }}
+			expect(t, &devicetest.Fake{Interrupted: func() { close(interrupted) }}, f, 1)
+		})
+	}
+	bubble(t, "that waits its turn for long is not hung", func(t *testing.T) {
+		f := &fault{call: devicetest.Load, strike: func() error { time.Sleep(20 * time.Minute); return nil }}
+		expect(t, &devicetest.Fake{Waiting: func() bool { return true }}, f, 0)
 	})
 }
 

@@ -13,7 +13,7 @@ import (
 )
 
 const (
-	// How long a call to a device may take. Loading includes the driver's compiler, shared by all cards of a rig.
+	// How long a call to a device may take. A load's time runs from its driver's last answer, and includes compiling.
 	callPatience = 20 * time.Second
 	loadPatience = 3 * time.Minute
 
@@ -26,14 +26,16 @@ const (
 
 var errHung = errors.New("it hangs")
 
-// A watchdog notices a call to a device that does not return. Such a call cannot be interrupted, so its goroutine is
-// left behind; if the call ever returns, the goroutine finds the verdict, closes its searcher and ends.
+// A watchdog notices a call to a device that does not return. Its goroutine is left behind. When the call is
+// interrupted, or if it ever returns, the goroutine finds the verdict, closes its searcher and ends.
 type watchdog struct {
 	mu       sync.Mutex
 	inCall   bool
 	waited   time.Duration
 	patience time.Duration
 	hung     error
+	// responsive, if set, says that the call is getting on, or is waiting its turn.
+	responsive func() bool
 }
 
 // supervise runs work, and returns when it does or when one of its calls hangs.
@@ -62,7 +64,11 @@ func (w *watchdog) supervise(ctx context.Context, work func() error) error {
 func (w *watchdog) check(elapsed time.Duration, impatient bool) error {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if w.waited += elapsed; w.inCall && (impatient || w.waited > w.patience) {
+	w.waited += elapsed
+	if w.responsive != nil && w.responsive() {
+		w.waited = 0
+	}
+	if w.inCall && (impatient || w.waited > w.patience) {
 		w.hung = fmt.Errorf("%w: no answer for %.0f s", errHung, w.waited.Seconds())
 	}
 	return w.hung
@@ -75,10 +81,19 @@ func (w *watchdog) enter(patience time.Duration) {
 	w.inCall, w.waited, w.patience = true, 0, patience
 }
 
+func (w *watchdog) enterLoad(d device.Device) {
+	w.enter(loadPatience)
+	if isolated, ok := d.(device.Isolated); ok {
+		w.mu.Lock()
+		defer w.mu.Unlock()
+		w.responsive = isolated.Responsive
+	}
+}
+
 func (w *watchdog) leave() {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	w.inCall = false
+	w.inCall, w.responsive = false, nil
 }
 
 // verdict is an error once a call has hung.
@@ -95,7 +110,7 @@ type watchedDevice struct {
 }
 
 func (d watchedDevice) Load(a *algo.Algorithm) (device.Searcher, error) {
-	d.watchdog.enter(loadPatience)
+	d.watchdog.enterLoad(d.Device)
 	defer d.watchdog.leave()
 	s, err := d.Device.Load(a)
 	if err != nil {

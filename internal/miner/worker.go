@@ -13,8 +13,9 @@ import (
 	"adit/internal/report"
 )
 
-// restartPauses are the waits before a failed device's restarts. When they are used up it is dropped.
-var restartPauses = [...]time.Duration{time.Second, 5 * time.Second, 20 * time.Second}
+// restartPauses are the waits before a failed device's restarts. When they are used up it is dropped. Each
+// leaves time to load again within 15 s.
+var restartPauses = [...]time.Duration{time.Second, 4 * time.Second, 8 * time.Second}
 
 // faultMemory is how long a device must work for its earlier faults to be forgiven.
 const faultMemory = 10 * time.Minute
@@ -51,6 +52,10 @@ func (w *worker) run(ctx context.Context, dropped func()) {
 		began := time.Now()
 		w.enter(Loading)
 		err := s.watchdog.supervise(ctx, func() error { return s.run(ctx) })
+		hung := errors.Is(err, errHung)
+		if isolated, ok := w.Device.(device.Isolated); ok && hung {
+			isolated.Interrupt()
+		}
 		if s.passed.Load() {
 			proven = algorithm
 		}
@@ -63,7 +68,8 @@ func (w *worker) run(ctx context.Context, dropped func()) {
 			faults = 0
 		}
 		var again <-chan time.Time
-		if proven == algorithm && faults < len(restartPauses) {
+		// A device that has never run the algorithm, and plainly refuses it or gets it wrong, would do so again.
+		if (proven == algorithm || hung || device.Crashed(err)) && faults < len(restartPauses) {
 			w.enter(Restarting)
 			w.log.Errorf("%s failed, and restarts in %g s: %v", w.info.Label(), restartPauses[faults].Seconds(), err)
 			again = time.After(restartPauses[faults])
@@ -73,8 +79,8 @@ func (w *worker) run(ctx context.Context, dropped func()) {
 			w.log.Errorf("%s is out of use: %v", w.info.Label(), err)
 			dropped()
 		}
-		// Another algorithm may suit the device, but each try on a hung one would leave a thread stuck in the driver.
-		if errors.Is(err, errHung) {
+		// Another algorithm may suit the device, but each try on a hung one may leave something stuck in the driver.
+		if hung {
 			changed = nil
 		}
 		select {

@@ -4,6 +4,7 @@ package process
 import (
 	"os"
 	"os/exec"
+	"runtime"
 )
 
 // Detached returns a command that runs this program again, out of reach of the terminal and its signals.
@@ -15,4 +16,21 @@ func Detached(args ...string) (*exec.Cmd, error) {
 	cmd := exec.Command(path, args...)
 	cmd.SysProcAttr = detachment()
 	return cmd, nil
+}
+
+// Twin is Detached for a copy that must be this very version, even after an upgrade has replaced or removed the file.
+// The copy should call Rename.
+func Twin(args ...string) (*exec.Cmd, error) {
+	cmd, err := Detached(args...)
+	if err == nil && runtime.GOOS == "linux" {
+		cmd.Path = "/proc/self/exe"
+	}
+	return cmd, err
+}
+
+// Rename sets the name that Linux shows in its list of processes, where a Twin would be "exe".
+func Rename(name string) {
+	if runtime.GOOS == "linux" {
+		_ = os.WriteFile("/proc/self/comm", []byte(name), 0) // only a label
+	}
 }

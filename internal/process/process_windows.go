@@ -7,8 +7,10 @@ import (
 	"golang.org/x/sys/windows"
 )
 
+// detachment hands on the priority too, which a child would not inherit if it is raised.
 func detachment() *syscall.SysProcAttr {
-	return &syscall.SysProcAttr{CreationFlags: windows.DETACHED_PROCESS | windows.CREATE_NEW_PROCESS_GROUP}
+	priority, _ := windows.GetPriorityClass(windows.CurrentProcess()) // 0 leaves the default
+	return &syscall.SysProcAttr{CreationFlags: windows.DETACHED_PROCESS | windows.CREATE_NEW_PROCESS_GROUP | priority}
 }
 
 // SetPriority takes a level of ccminer's --cpu-priority, from 1 to 5. None is real time, which would starve the system.

@@ -31,6 +31,11 @@ type Fake struct {
 	// Before, if set, runs at the start of each call, which its error fails. It may block, as a hung driver does.
 	Before func(c Call, a *algo.Algorithm) error
 
+	// Waiting, if set, says that a load which blocks is only waiting its turn.
+	Waiting func() bool
+	// Interrupted, if set, is told of each Interrupt.
+	Interrupted func()
+
 	Ranges []device.Range // all that were started, except the self-test's
 	Idle   time.Duration  // that lanes spent waiting between those
 	Closed bool
@@ -80,6 +85,16 @@ func (f *Fake) Load(a *algo.Algorithm) (device.Searcher, error) {
 		return nil, err
 	}
 	return s, nil
+}
+
+// Responsive implements device.Isolated.
+func (f *Fake) Responsive() bool { return f.Waiting != nil && f.Waiting() }
+
+// Interrupt implements device.Isolated.
+func (f *Fake) Interrupt() {
+	if f.Interrupted != nil {
+		f.Interrupted()
+	}
 }
 
 func (s *searcher) before(c Call) error {

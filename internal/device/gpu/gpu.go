@@ -2,6 +2,7 @@
 package gpu
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"strings"
@@ -15,15 +16,6 @@ import (
 
 // ErrNoDriver means that no NVIDIA driver is installed.
 var ErrNoDriver = cuda.ErrNoDriver
-
-// Devices lists the machine's cards, in CUDA's order.
-func Devices() ([]device.Device, error) {
-	cards, err := cuda.Cards()
-	if err != nil {
-		return nil, err
-	}
-	return Rig(cards), nil
-}
 
 // Rig makes devices that compile each kernel once for each kind of card.
 func Rig(cards []cuda.Card) []device.Device {
@@ -56,14 +48,33 @@ func New(index int, card cuda.Card) *Device {
 func (d *Device) Info() device.Info {
 	p := d.card.Describe()
 	detail := fmt.Sprintf("SM %d.%d, %d multiprocessors, %d MiB", p.SM/10, p.SM%10, p.Multiprocessors, p.MemoryBytes>>20)
+	if p.Fault != "" {
+		p.Name, detail = cmp.Or(p.Name, "Unknown card"), p.Fault
+	}
 	return device.Info{
 		Kind: device.GPU, Index: d.index, Name: p.Name, Detail: detail,
 		PCIAddress: p.PCIAddress, SM: p.SM, MemoryBytes: p.MemoryBytes, ClockMHz: p.ClockMHz, MemoryClockMHz: p.MemoryClockMHz,
 	}
 }
 
+// Responsive implements device.Isolated.
+func (d *Device) Responsive() bool {
+	card, ok := d.card.(device.Isolated)
+	return ok && card.Responsive()
+}
+
+// Interrupt implements device.Isolated. It does nothing if the driver is in this process.
+func (d *Device) Interrupt() {
+	if card, ok := d.card.(device.Isolated); ok {
+		card.Interrupt()
+	}
+}
+
 // Load implements device.Device.
 func (d *Device) Load(a *algo.Algorithm) (device.Searcher, error) {
+	if fault := d.card.Describe().Fault; fault != "" {
+		return nil, errors.New(fault)
+	}
 	if err := d.Target.Check(); err != nil {
 		return nil, err
 	}
