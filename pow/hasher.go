@@ -16,12 +16,13 @@ const (
 	longBatch = 256
 )
 
-// A hasher takes headers one by one until its vector code is ready, and afterwards those that do not suit that.
+// A hasher takes headers one by one until its vector code is ready, and afterwards those that are too few for that.
 type hasher struct {
 	algorithm *algo.Algorithm
 	headers   atomic.Int64 // that came before it was
 	once      sync.Once
 	compiled  atomic.Pointer[cpu.Hasher]
+	fewest    int // headers that are worth it; set before it is
 }
 
 // hashers maps each form of an algorithm that has been used to its *hasher.
@@ -49,6 +50,7 @@ func (h *hasher) compile() {
 			return // it has no stages
 		}
 		if compiled, err := cpu.NewHasher(h.algorithm, cpu.Fastest); err == nil {
+			h.fewest = compiled.Fewest()
 			h.compiled.Store(compiled)
 		}
 	})
@@ -58,7 +60,7 @@ func (h *hasher) hash(dataset *ir.Dataset, headers [][]byte) ([][32]byte, error)
 	if len(headers) >= longBatch {
 		h.compile()
 	}
-	if compiled := h.compiled.Load(); compiled != nil && compiled.Suits(len(headers)) {
+	if compiled := h.compiled.Load(); compiled != nil && len(headers) >= h.fewest {
 		return compiled.HashWith(dataset, nil, headers...)
 	}
 	count := int64(len(headers))

@@ -7,8 +7,8 @@
 // seconds, so check a stranger's time before hashing.
 //
 // An algorithm's first few headers are hashed one by one, with scalar code that starts at once. Then it is compiled to
-// vector code in the background, which takes up to a few seconds. Fewer than 16 headers of a memory-hard algorithm
-// always go one by one, in the memory of one hash. Without x86-64 or executable memory all are interpreted.
+// vector code in the background, which takes up to a few seconds. Headers that are too few to gain from that
+// still go one by one, in the memory of one hash. Without x86-64 or executable memory all are interpreted.
 package pow
 
 import (

@@ -6,6 +6,7 @@ import (
 	"runtime"
 	"slices"
 	"sync"
+	"time"
 
 	"adit/internal/algo"
 	"adit/internal/ir"
@@ -33,13 +34,32 @@ func NewHasher(a *algo.Algorithm, limit Path) (*Hasher, error) {
 	return &Hasher{library: lib}, nil
 }
 
-// Suits reports whether so many headers are worth compiled code. It takes the time and the scratch memory of a whole
-// vector of them, however few there are, which matters where that memory is large.
-func (h *Hasher) Suits(headers int) bool {
+// Fewest is how many headers at once are worth compiled code, which takes the time and the scratch memory of a whole
+// vector however few there are. Where that memory is small it goes by the time alone, which it measures.
+func (h *Hasher) Fewest() int {
 	const largeMemory = 16 << 10
 	h.library.mu.Lock()
-	defer h.library.mu.Unlock()
-	return headers >= fewLanes || h.library.memory < largeMemory
+	memory := h.library.memory
+	h.library.mu.Unlock()
+	if memory >= largeMemory {
+		return fewLanes
+	}
+	a := h.library.algorithm
+	header := a.BenchHeader()
+	// An error would come again in the caller's own hashing.
+	vector := bestTime(func() { _, _ = h.Hash(nil, header) })
+	single := bestTime(func() { _, _ = a.Hash(header) })
+	return min(1+int(vector/max(single, 1)), fewLanes)
+}
+
+func bestTime(f func()) time.Duration {
+	times := make([]time.Duration, 5)
+	for i := range times {
+		began := time.Now()
+		f()
+		times[i] = time.Since(began)
+	}
+	return slices.Min(times)
 }
 
 // Hash appends the proof-of-work hash of each header to hashes. Many headers at once cost far less each than one.
