@@ -21,6 +21,10 @@ func (v *value) operand() operand {
 	return v.home.operand()
 }
 
+func (v *value) isNextUsedBy(user ir.Value) bool {
+	return len(v.uses) > 0 && v.uses[len(v.uses)-1] == user
+}
+
 func (v *value) diesInRegister() bool { return v.register != ax && len(v.uses) == 1 }
 
 // findUses leaves none to a node that no output needs. The outputs count as a node after the last.
@@ -28,8 +32,9 @@ func findUses(f *ir.Func) []value {
 	values := make([]value, len(f.Nodes))
 	use := func(user int, args []ir.Value) {
 		for _, a := range args {
-			if uses := values[a].uses; len(uses) == 0 || uses[len(uses)-1] != ir.Value(user) {
-				values[a].uses = append(uses, ir.Value(user))
+			v := &values[a]
+			if !v.isNextUsedBy(ir.Value(user)) {
+				v.uses = append(v.uses, ir.Value(user))
 			}
 		}
 	}
@@ -88,7 +93,7 @@ func (r *routine) spill(v *value) {
 func (r *routine) retire(user ir.Value, args []ir.Value) {
 	for _, a := range args {
 		v := &r.values[a]
-		if len(v.uses) == 0 || v.uses[len(v.uses)-1] != user {
+		if !v.isNextUsedBy(user) {
 			continue // it is an argument twice
 		}
 		v.uses = v.uses[:len(v.uses)-1]

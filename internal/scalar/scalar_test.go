@@ -1,24 +1,21 @@
-package scalar_test
+package scalar
 
 import (
-	"runtime"
-	"sync/atomic"
 	"testing"
 
 	"golang.org/x/sys/cpu"
 
 	"adit/internal/ir"
 	"adit/internal/ir/irtest"
-	"adit/internal/scalar"
 	"adit/internal/x86/execmem"
 )
 
-func compile(t testing.TB, f *ir.Func) *scalar.Machine {
+func compile(t testing.TB, f *ir.Func) *Machine {
 	t.Helper()
 	if !cpu.X86.HasAES || execmem.Probe() != nil {
 		t.Skip("scalar code cannot run here")
 	}
-	p, err := scalar.Compile(f)
+	p, err := Compile(f)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -87,23 +84,19 @@ func TestALongLoopGoesOnAfterEachReturnToGo(t *testing.T) {
 	}
 }
 
-// A collection stops every goroutine, so one that ends during a run shows that the run can be preempted.
-func TestALongRunDoesNotHoldUpTheCollector(t *testing.T) {
-	const entries = 1 << 10
-	d, m := dataset(entries), compile(t, walk(1<<25, entries-1))
-	var ended atomic.Bool
-	began, done := make(chan struct{}), make(chan error)
-	go func() {
-		close(began)
-		err := m.Run(d)
-		ended.Store(true)
-		done <- err
-	}()
-	<-began
-	runtime.GC()
-	late := ended.Load()
-	if err := <-done; err != nil || late {
-		t.Errorf("the collection waited for the run: %t; error %v", late, err)
+// Go can preempt only between calls, and the inner loop alone is far too long for one.
+func TestNestedLoopsReturnToGoOften(t *testing.T) {
+	const outer, inner = 3, 4 * budget
+	b := ir.NewBuilder()
+	m := compile(t, ir.Finish(b, ir.Repeat(outer, ir.Inputs[ir.U32](b, 1, ir.PerNonce), func(_ ir.Trip, x []ir.U32) []ir.U32 {
+		return ir.Repeat(inner, x, func(_ ir.Trip, x []ir.U32) []ir.U32 { return []ir.U32{x[0].Add(x[0].Const(1))} })
+	})...))
+	calls := 0
+	for next := m.program.entry; next >= 0; next = m.resume(next) {
+		calls++
+	}
+	if trips := m.Output(0)[0]; trips != outer*inner || calls < outer*inner/budget {
+		t.Errorf("%d trips in %d calls", trips, calls)
 	}
 }
 

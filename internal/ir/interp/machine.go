@@ -1,5 +1,5 @@
-// Package interp runs a graph in plain Go. It defines what each operation means, checks every share, and is the
-// device of last resort.
+// Package interp runs a graph in plain Go. It defines what each operation means, does each job's uniform work, and
+// is the last resort for mining and for checking shares.
 package interp
 
 import "adit/internal/ir"

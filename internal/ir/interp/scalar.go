@@ -2,7 +2,7 @@ package interp
 
 import "adit/internal/ir"
 
-// A scalarStep is a step on one lane whose arguments are one or two words. Checking a share is mostly these, and
+// A scalarStep is a step on one lane whose arguments are one or two words. A job's work is mostly these, and
 // they take a fifth of the time when they need no slices.
 type scalarStep struct {
 	op        ir.Op
