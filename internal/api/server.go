@@ -93,8 +93,10 @@ func (s *Server) serve(ctx context.Context, listener *net.TCPListener) {
 func (s *Server) converse(ctx context.Context, conn *net.TCPConn, client netip.Addr, rights rights) {
 	defer conn.Close()
 	_ = conn.SetDeadline(time.Now().Add(patience))
-	// Only reading is cut short, so that the reply to quit goes out.
-	defer context.AfterFunc(ctx, func() { _ = conn.SetReadDeadline(time.Now()) })()
+	defer context.AfterFunc(ctx, func() {
+		_ = conn.SetReadDeadline(time.Now())
+		_ = conn.SetWriteDeadline(time.Now().Add(report.Moment)) // so that the reply to quit goes out
+	})()
 
 	// Clients need not end the command with a newline, so the first read is all of it.
 	buffer := make([]byte, maxRequest)

@@ -5,6 +5,9 @@ import (
 	"io"
 	"log/slog"
 	"os"
+	"os/signal"
+	"slices"
+	"syscall"
 
 	"golang.org/x/term"
 
@@ -20,8 +23,10 @@ type output struct {
 	kept   report.Log        // the file and syslog, whose readers do not see standard error
 	screen *dashboard.Screen // nil without a dashboard
 	file   *os.File
+	queues report.Queues
 }
 
+// openOutput begins a run that no reader of its output can stop or hold up. That takes in a.stderr from here on.
 func (a *app) openOutput(s *config.Settings) (*output, error) {
 	level, format := report.LevelRoutine, report.Lines
 	if s.Log.Debug {
@@ -36,30 +41,62 @@ func (a *app) openOutput(s *config.Settings) (*output, error) {
 	out := &output{}
 	var kept, shown []slog.Handler
 	if s.Log.File != "" {
-		var err error
-		if out.file, err = os.OpenFile(s.Log.File, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o640); err != nil {
+		file, err := openLogFile(s.Log.File)
+		if err != nil {
 			return nil, fmt.Errorf("%w: --log-file: %w", errNoStart, err)
 		}
-		kept = append(kept, format(out.file, level))
+		out.file, kept = file, append(kept, out.queues.Add("The log file", format(file, level)))
 	}
 	var syslog slog.Handler
 	if s.Log.SyslogTag != "" {
 		var err error
-		if syslog, err = report.Syslog(s.Log.SyslogTag, level); err != nil {
+		syslog, err = report.Syslog(s.Log.SyslogTag, level)
+		if err != nil {
 			s.Notes = append(s.Notes, fmt.Sprintf("Logging here, since syslog is out of reach: %v", err))
 		}
 	}
 	switch {
 	case syslog != nil:
-		kept = append(kept, syslog)
+		kept = append(kept, out.queues.Add("Syslog", syslog))
 	case a.suitsDashboard(s):
 		out.screen = &dashboard.Screen{In: os.Stdin, Out: a.stdout, NoColor: s.Log.NoColor}
-		shown = append(shown, report.Handler(level, out.screen.WriteLine))
+		shown = append(shown, out.queues.Add("The terminal", report.Handler(level, out.screen.WriteLine)))
 	default:
-		shown = append(shown, format(a.stdout, level))
+		shown = append(shown, out.queues.Add("Standard output", format(a.stdout, level)))
 	}
+	if len(kept)+len(shown) == 1 && out.screen == nil {
+		out.queues.Add("Standard error", format(a.stderr, level)) // only to say that the one sink fails
+	}
+	signal.Ignore(syscall.SIGPIPE)
+	if out.screen == nil {
+		writeFromTheBackground()
+	}
+	a.stderr = lastWords{a.stderr, &out.queues}
 	out.log, out.kept = report.LogTo(append(kept, shown...)...), report.LogTo(kept...)
 	return out, nil
+}
+
+func openLogFile(path string) (*os.File, error) {
+	access := os.O_WRONLY
+	if info, err := os.Stat(path); err == nil && info.Mode()&os.ModeNamedPipe != 0 {
+		access = os.O_RDWR // or opening it would wait for a reader
+	}
+	return os.OpenFile(path, access|os.O_CREATE|os.O_APPEND, 0o640)
+}
+
+// lastWords writes a run's result or error: after the log's lines, and without holding up the exit.
+type lastWords struct {
+	to    io.Writer
+	after *report.Queues
+}
+
+func (w lastWords) Write(text []byte) (int, error) {
+	w.after.Flush()
+	text = slices.Clone(text) // the write may outlast this call
+	if !report.Briefly(func() { _, _ = w.to.Write(text) }) {
+		return 0, os.ErrDeadlineExceeded
+	}
+	return len(text), nil
 }
 
 // suitsDashboard is false wherever the lines themselves are what the user is after.
@@ -82,8 +119,9 @@ func (o *output) record(err error) error {
 }
 
 func (o *output) close() {
+	o.queues.Close()
 	if o.screen != nil {
-		o.screen.Close()
+		report.Briefly(o.screen.Close)
 	}
 	if o.file != nil {
 		o.file.Close()

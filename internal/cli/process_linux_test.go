@@ -67,7 +67,7 @@ func TestStoppedByAManagerOrAClosedWindowItPutsClocksBack(t *testing.T) {
 		"repeated SIGHUP": {signal: syscall.SIGHUP, echoes: 20, code: 7},
 		"SIGKILL":         {signal: syscall.SIGKILL, code: killed},
 		"a crash":         {signal: syscall.SIGABRT, code: 2},
-		"a closed pipe":   {closedOutput: true, options: "--benchmark", code: killed},
+		"a closed pipe":   {closedOutput: true, options: "--benchmark --time-limit 2", code: 0},
 		"the API's quit":  {command: "quit", code: 1},
 		"the time limit":  {options: "--benchmark --time-limit 0.5", code: 0},
 		"a fatal error":   {options: "-T 1 -r 0 -o " + silentPool(t), code: 2},

@@ -6,12 +6,14 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"slices"
 	"sync"
 	"time"
 
 	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/colorprofile"
+	"golang.org/x/term"
 
 	"adit/internal/report"
 	"adit/internal/status"
@@ -55,22 +57,51 @@ func (s *Screen) recentLines() []report.Line {
 // ErrLeft means that the user has asked to stop, with q or Ctrl-C.
 var ErrLeft = errors.New("stopped from the keyboard")
 
-// Show runs the dashboard until ctx ends, which is no error. It closes the screen.
+// Show runs the dashboard until ctx ends, which is no error. It closes the screen. A terminal that takes no output holds
+// up its return for only a moment.
 func (s *Screen) Show(ctx context.Context, rig status.Source) error {
-	defer s.Close()
+	ctx, stop := context.WithCancelCause(ctx)
+	restoreKeyboard := s.saveKeyboard()
+	var running sync.WaitGroup
+	failure := make(chan error, 1)
+	running.Go(func() {
+		defer s.Close()
+		failure <- s.run(ctx, &model{rig: rig, screen: s, leave: func() { stop(ErrLeft) }})
+		stop(nil)
+	})
+	<-ctx.Done()
+	var err error
+	if report.Briefly(running.Wait) {
+		err = <-failure
+	} else {
+		restoreKeyboard()
+	}
+	if errors.Is(context.Cause(ctx), ErrLeft) {
+		return ErrLeft
+	}
+	return err
+}
+
+func (s *Screen) run(ctx context.Context, m *model) error {
 	options := []tea.ProgramOption{tea.WithInput(s.In), tea.WithOutput(s.Out), tea.WithFPS(framesPerSecond), tea.WithoutSignalHandler()}
 	if s.NoColor {
 		options = append(options, tea.WithColorProfile(colorprofile.ASCII))
 	}
-	m := &model{rig: rig, screen: s}
 	m.refresh()
 	program := tea.NewProgram(m, options...)
 	defer context.AfterFunc(ctx, program.Quit)()
 	_, err := program.Run()
-	if m.left {
-		return ErrLeft
-	}
 	return err
+}
+
+// saveKeyboard returns what ends raw mode. Bubble Tea does that only after its last write.
+func (s *Screen) saveKeyboard() (restore func()) {
+	if file, ok := s.In.(*os.File); ok {
+		if state, err := term.GetState(int(file.Fd())); err == nil {
+			return func() { _ = term.Restore(int(file.Fd()), state) }
+		}
+	}
+	return func() {}
 }
 
 // Close prints the recent lines, so that the cause of an exit stays in the terminal.
@@ -86,8 +117,8 @@ func (s *Screen) Close() {
 type model struct {
 	rig    status.Source
 	screen *Screen
+	leave  func()
 	frame
-	left bool
 }
 
 type tick struct{}
@@ -110,8 +141,7 @@ func (m *model) Update(message tea.Msg) (tea.Model, tea.Cmd) {
 	case tea.KeyPressMsg:
 		switch message.String() {
 		case "q", "ctrl+c":
-			m.left = true
-			return m, tea.Quit
+			m.leave()
 		case "ctrl+z":
 			return m, tea.Suspend
 		}
