@@ -223,7 +223,7 @@ func TestAFirstLoad(t *testing.T) {
 		f.left.Store(1)
 		r := start(t, time.Second, fake)
 		r.offerClean(&testJob{})
-		if stats := r.finish(t); stats.Hashes == 0 || int(r.DeviceStats()[0].Faults) != faults {
+		if stats := r.finish(t); stats.Hashes == 0 || r.DeviceStats()[0].Faults != faults {
 			t.Errorf("%+v", r.DeviceStats())
 		}
 	}

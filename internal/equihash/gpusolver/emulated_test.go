@@ -136,7 +136,7 @@ func TestAFaultIsReported(t *testing.T) {
 }
 
 func TestAPassShrinksToFitTheCard(t *testing.T) {
-	for memory, want := range map[uint64]uint32{80 << 30: 8, 2 << 30: 4, 512 << 20: 1} {
+	for memory, want := range map[uint64]uint32{80 << 30: 5, 2 << 30: 2, 768 << 20: 1} {
 		card := cudatest.NewCard(61, 48<<10)
 		card.Multiprocessors, card.MemoryBytes = 132, memory
 		if _, granule := open(t, card, targetOf(card)).Shape(); granule != want {
@@ -149,7 +149,7 @@ func TestAnUnfitCardIsToldWhatItLacks(t *testing.T) {
 	poor := cudatest.NewCard(61, 48<<10)
 	poor.MemoryBytes = 256 << 20
 	for want, card := range map[string]*cudatest.Card{
-		`needs 4\d\d MiB of the card's memory`: poor,
+		`needs 6\d\d MiB of the card's memory`: poor,
 		`needs 4\d{4} bytes of shared memory`:  cudatest.NewCard(61, 32<<10),
 	} {
 		if _, err := load(card, targetOf(card)); err == nil || !regexp.MustCompile(want).MatchString(err.Error()) {

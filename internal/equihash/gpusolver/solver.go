@@ -15,10 +15,11 @@ import (
 )
 
 const (
-	// depth lets one batch fill the gaps between the other's kernels, and keeps the card busy while the host reads.
-	depth = 2
+	// depth lets one batch fill the gaps between another's kernels. Two tend to end together, so it takes a third to
+	// keep the card busy while the host reads.
+	depth = 3
 	// multiprocessorsPerNonce makes a pass last a few milliseconds on any card.
-	multiprocessorsPerNonce = 16
+	multiprocessorsPerNonce = 26
 )
 
 // A solver works in passes: one launch of each kernel, for as many nonces as a workspace has room for.
