@@ -11,6 +11,10 @@ const (
 	// Each range costs the host a wake-up, so it is no shorter.
 	queueTime = 19 * time.Millisecond
 
+	// longestQueue is the same for ranges of a fixed count, which are cut where they would last longer. Windows ends a
+	// kernel after 2 s.
+	longestQueue = 150 * time.Millisecond
+
 	// rangeCandidates is the most candidates that a range is expected to yield, however easy the target.
 	rangeCandidates = 256
 
@@ -36,10 +40,15 @@ type pace struct {
 
 func (p *pace) size() Size {
 	if p.fixedCount != 0 {
-		return Size{p.fixedCount}
+		return Size{min(p.fixedCount, p.countFor(longestQueue))}
 	}
-	count := uint32(min(p.rate*queueTime.Seconds()/float64(p.shape.Depth), maxCount))
-	return Size{max(count/p.shape.Granule, 1) * p.shape.Granule}
+	return Size{p.countFor(queueTime)}
+}
+
+// countFor is the size of the ranges that together take so long.
+func (p *pace) countFor(queue time.Duration) uint32 {
+	count := uint32(min(p.rate*queue.Seconds()/float64(p.shape.Depth), maxCount))
+	return max(count/p.shape.Granule, 1) * p.shape.Granule
 }
 
 // observe takes the time that a range spent in the queue, and the nonces that were there when it joined. Their ratio

@@ -21,8 +21,8 @@ type Feed interface {
 }
 
 // Search keeps the searcher busy with the feed's ranges until the feed ends or ctx is done, and then finishes those
-// that are under way. Ranges have fixedCount nonces, or if that is 0 as many as suit the measured speed. After an
-// error the searcher is good only for closing.
+// that are under way. Ranges have as many nonces as suit the measured speed, or up to fixedCount if that is not 0.
+// After an error the searcher is good only for closing.
 func Search(ctx context.Context, searcher Searcher, feed Feed, fixedCount uint32) error {
 	shape := searcher.Shape()
 	if shape.Solves {

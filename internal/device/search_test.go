@@ -126,8 +126,23 @@ func TestFixedCountIsKept(t *testing.T) {
 		if _, err := device.Bench(t.Context(), s, a, time.Second, 32512); err != nil {
 			t.Fatal(err)
 		}
-		if i := slices.IndexFunc(fake.Ranges, func(r device.Range) bool { return r.Count != 32512 }); i >= 0 {
-			t.Errorf("a range has %d nonces", fake.Ranges[i].Count)
+		measured := fake.Ranges[s.Shape().Depth:]
+		if i := slices.IndexFunc(measured, func(r device.Range) bool { return r.Count != 32512 }); i >= 0 {
+			t.Errorf("a range has %d nonces", measured[i].Count)
+		}
+	})
+}
+
+func TestTheHighestIntensityIsCutIntoShortRanges(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		fake := &devicetest.Fake{Rate: 1e6}
+		s, a := load(t, fake)
+		if _, err := device.Bench(t.Context(), s, a, 3*time.Second, 1<<31); err != nil {
+			t.Fatal(err)
+		}
+		longest := slices.MaxFunc(fake.Ranges, func(a, b device.Range) int { return int(a.Count) - int(b.Count) })
+		if seconds := float64(longest.Count) / fake.Rate; seconds < 0.05 || seconds > 0.25 {
+			t.Errorf("the longest range takes %g s", seconds)
 		}
 	})
 }

@@ -16,6 +16,8 @@ type Target struct {
 	FastDoubles bool
 	// Company is set for all the kernels of a chain in which one NeedsCompany: see Profile.
 	Company bool
+	// LongHash, if set, is the instructions from which a kernel is resumable, so that a short hash can test that.
+	LongHash int
 }
 
 // Check refuses a card that lacks dp4a, which makes every table address.

@@ -25,6 +25,20 @@ func TestRandomProgramsRunInTheEmulator(t *testing.T) {
 	}
 }
 
+// These programs have too much scratch for shared memory.
+func TestRandomProgramsResumeAtAnyStep(t *testing.T) {
+	resumable := 0
+	for seed := range uint64(200) {
+		if f := irtest.Random(seed, outputs); f.ScratchBytes() > 2<<10 {
+			target := ptx.Target{SM: 75, SharedBytes: 64 << 10, LongHash: 1}
+			resumable += min(expectAsInterpreted(t, f, target, seed).Steps, 1)
+		}
+	}
+	if resumable < 5 {
+		t.Errorf("only %d kernels are resumable", resumable)
+	}
+}
+
 // Two of the words start as the greatest and the least, and the products of others need rounding in every way.
 func TestRotationsByDoubles(t *testing.T) {
 	for distance := 1; distance < 32; distance++ {
@@ -80,7 +94,7 @@ func launch(k *ptx.Kernel, header []byte, first uint32, tile []uint32) error {
 	ctx, openErr := cudatest.NewCard(75, k.SharedBytes).Open()
 	function, loadErr := ctx.Load([]byte(k.Text), ptx.Entry, k.Threads, k.SharedBytes)
 	memory, allocateErr := ctx.Allocate(len(k.Tables) + 1 + len(tile))
-	scratch, scratchErr := ctx.Allocate(1 + k.Threads*int(k.Scratch.Bytes()/4))
+	scratch, scratchErr := ctx.Allocate(1 + k.Threads*(int(k.Scratch.Bytes())+k.SavedBytes)/4)
 	stream, streamErr := ctx.NewStream()
 	if err := cmp.Or(openErr, loadErr, allocateErr, scratchErr, streamErr); err != nil {
 		return err
@@ -90,8 +104,10 @@ func launch(k *ptx.Kernel, header []byte, first uint32, tile []uint32) error {
 	args.Sinks[0] = ptx.Queue{Length: length, Records: length + 4, Capacity: irtest.Lanes, TileBytes: ptx.TileBytes(1 + outputs)}
 	binder := k.NewBinder()
 	binder.SetHeader(header)
-	return cmp.Or(
-		ctx.Write(memory, k.Tables), ctx.Zero(stream, length, 1),
-		ctx.Launch(stream, function, 1, binder.Parameter(&args)), ctx.Wait(stream), ctx.Read(tile, length+4),
-	)
+	err := cmp.Or(ctx.Write(memory, k.Tables), ctx.Zero(stream, length, 1))
+	for int(args.Until) < max(k.Steps, 1) { // launches of one to three steps
+		args.From, args.Until = args.Until, min(args.Until+1+(first/32+args.Until)%3, uint32(max(k.Steps, 1)))
+		err = cmp.Or(err, ctx.Launch(stream, function, 1, binder.Parameter(&args)))
+	}
+	return cmp.Or(err, ctx.Wait(stream), ctx.Read(tile, length+4))
 }

@@ -16,13 +16,15 @@ type frame struct {
 	target   Target
 	kernel   *Kernel
 
-	tables    operand // the address of Kernel.Tables
-	shared    operand // the address of their copy in shared memory
-	scratch   scratch
-	constants []string
-	lanes     map[laneKey]operand
-	loaded    map[uint64]operand // by opaque
-	one       operand            // of ordinaryOne
+	tables      operand // the address of Kernel.Tables
+	shared      operand // the address of their copy in shared memory
+	scratch     scratch
+	checkpoints []*checkpoint
+	passed      int // of those, so far
+	constants   []string
+	lanes       map[laneKey]operand
+	loaded      map[uint64]operand // by opaque
+	one         operand            // of ordinaryOne
 }
 
 type laneKey struct {

@@ -15,12 +15,16 @@ type graphWriter struct {
 	record   func(word int) operand
 	firstJob int // inputs from here on are the outputs of the job's function
 	barriers []ir.Value
+	fetched  map[operand]recordWord
 	zeros    map[ir.Value]operand // by rotation, for those that rotateByDouble writes
 	counters []ir.Value           // inputs of a loop's body that are the same in every lane
 }
 
+// A recordWord is what a register was loaded with, and how many checkpoints had been passed then.
+type recordWord struct{ word, passed int }
+
 func (f *frame) newGraphWriter(graph *ir.Func) *graphWriter {
-	return &graphWriter{frame: f, f: graph, values: make([][]operand, len(graph.Nodes))}
+	return &graphWriter{frame: f, f: graph, values: make([][]operand, len(graph.Nodes)), fetched: map[operand]recordWord{}}
 }
 
 func wordsIn(t ir.Type) int { return (t.Size() + 3) / 4 }
@@ -41,7 +45,7 @@ func (g *graphWriter) write() []operand {
 		switch n := &g.f.Nodes[v]; n.Op {
 		case ir.OpInput, ir.OpConst, ir.OpLane, ir.OpScratch: // written when first read
 		case ir.OpLoop:
-			g.values[v] = g.writeLoop(n.Loop())
+			g.values[v] = g.writeLoop(n.Loop(), g.checkpointAt(n))
 		case ir.OpResult:
 			first := 0
 			for _, earlier := range g.f.Nodes[n.Args[0]].Args[:n.Imm] {
@@ -68,9 +72,20 @@ func (g *graphWriter) wordsOf(values ...ir.Value) (words []operand) {
 		if g.values[v] == nil {
 			g.values[v] = g.fetch(v)
 		}
-		words = append(words, g.values[v]...)
+		for _, word := range g.values[v] {
+			if from, ok := g.fetched[word]; ok && from.passed < g.passed { // to load it again is cheaper than to save it
+				word = g.fetchRecord(from.word)
+			}
+			words = append(words, word)
+		}
 	}
 	return words
+}
+
+func (g *graphWriter) fetchRecord(word int) operand {
+	register := g.record(word)
+	g.fetched[register] = recordWord{word, g.passed}
+	return register
 }
 
 func (g *graphWriter) fetch(v ir.Value) (words []operand) {
@@ -82,7 +97,7 @@ func (g *graphWriter) fetch(v ir.Value) (words []operand) {
 		case n.Op == ir.OpLane:
 			words = append(words, g.lane(n.Table, false))
 		case int(n.Imm) < g.firstJob: // so a word that only passes through takes no register meanwhile
-			words = append(words, g.record(int(n.Imm)))
+			words = append(words, g.fetchRecord(int(n.Imm)))
 		default:
 			words = append(words, g.argument(uintptr(g.addJobWord(jobWord{int(n.Imm) - g.firstJob, w}))))
 		}

@@ -21,8 +21,12 @@ type Kernel struct {
 	SharedBytes int       // dynamic shared memory for a block
 	Tables      []uint32  // to be kept in device memory, at Arguments.Tables
 	Scratch     ir.Memory // the global memory of each thread of the grid, if any, at Arguments.Scratch
-	Work        Work
-	Lanes       int // threads that work on one nonce
+	// Steps is set if the kernel is resumable. A launch then has a thread for each nonce and runs only some of the steps,
+	// and each thread needs SavedBytes more at Arguments.Scratch.
+	Steps, SavedBytes int
+	FirstSteps        int // are few enough for a launch on any card, before anything is measured
+	Work              Work
+	Lanes             int // threads that work on one nonce
 	// A multiprocessor serves its oldest block first, and a kernel of four warps needs to be served so. It is Urgent: it
 	// should start ahead of any blocks that are waiting. Those beside it are Brief: a block should hash just once.
 	Urgent, Brief bool
@@ -60,6 +64,7 @@ type Arguments struct {
 	Source       Queue
 	Sinks        [MaxArms]Queue
 	Limit        uint32
+	From, Until  uint32 // the steps of a resumable kernel
 	_            uint32
 }
 

@@ -7,7 +7,7 @@ import (
 )
 
 // writeLoop returns the words of the final state.
-func (g *graphWriter) writeLoop(l ir.Loop) []operand {
+func (g *graphWriter) writeLoop(l ir.Loop, c *checkpoint) []operand {
 	body := g.newGraphWriter(l.Body)
 	var state []operand
 	for i, v := range l.State {
@@ -32,7 +32,14 @@ func (g *graphWriter) writeLoop(l ir.Loop) []operand {
 			constant = append(constant, i)
 		}
 	}
-	pairs, trip := body.pairUp(), g.op("mov.u32", "0")
+	var trip, end operand
+	if c != nil {
+		trip, end = g.enter(c)
+	}
+	pairs := body.pairUp()
+	if c == nil {
+		trip, end = g.op("mov.u32", "0"), number(l.Trips)
+	}
 	writeTrip := func() {
 		for _, p := range pairs {
 			g.do("mov.b64", p.words, p.whole)
@@ -55,10 +62,14 @@ func (g *graphWriter) writeLoop(l ir.Loop) []operand {
 			g.do("mov.b64", p.whole, p.words)
 		}
 	}
-	if len(constant)+len(perJob) == 0 {
+	switch {
+	case c != nil:
+		g.loop(trip, "1", end, writeTrip)
+		g.leave(c)
+	case len(constant)+len(perJob) == 0:
 		g.repeat(l.Trips, writeTrip)
-	} else {
-		g.loop(trip, "1", number(l.Trips), writeTrip)
+	default:
+		g.loop(trip, "1", end, writeTrip)
 	}
 	return state
 }

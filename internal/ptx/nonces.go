@@ -28,6 +28,7 @@ func (f *frame) hashAll(body *ir.Func, recordWords int, exit Exit) {
 	loads := f.target.loadsOf(body)
 	sum, rhythm := total(loads), rhythmOf(loads).on(f.target)
 	f.kernel.Work = Work{sum.issued, sum.alu, sum.lookups}
+	f.planCheckpoints(body, loads)
 	if f.scratch != nil {
 		rhythm.barriers, rhythm.staggered = nil, false // its loops are small, and its warps wait for memory
 	}
@@ -42,23 +43,25 @@ func (f *frame) hashAll(body *ir.Func, recordWords int, exit Exit) {
 			record = func(w int) operand { return f.op("ld.global.u32", at(address, wordPitch*w)) }
 			f.prefetch(f.op("min.u32", f.op("add.u32", index, step), last), recordWords)
 		}
-		outputs := f.writeGraph(body, record, rhythm.barriers)
-		next := f.label()
-		if exit.Arms == 0 {
-			f.jumpIf(outputs[0], "gt", f.argument(unsafe.Offsetof(layout.Limit)), next)
-		}
-		index := f.op("add.u32", start, own)
-		f.jumpIf(index, "ge", count, next)
-		f.jumpIf(f.op("and.b32", thread, number(lanes-1)), "ne", "0", next)
-		switch result := append([]operand{record(0)}, outputs...); exit.Arms {
-		case 0:
-			f.enqueue(sink(0), result[:1])
-		case 1:
-			f.storeRecord(sink(0), index, result)
-		default:
-			f.enqueueInArm(exit.Arms, result[len(outputs)], result[:len(outputs)])
-		}
-		f.mark(next)
+		f.resumable(func() {
+			outputs := f.writeGraph(body, record, rhythm.barriers)
+			next := f.label()
+			if exit.Arms == 0 {
+				f.jumpIf(outputs[0], "gt", f.argument(unsafe.Offsetof(layout.Limit)), next)
+			}
+			index := f.op("add.u32", start, own)
+			f.jumpIf(index, "ge", count, next)
+			f.jumpIf(f.op("and.b32", thread, number(lanes-1)), "ne", "0", next)
+			switch result := append([]operand{record(0)}, outputs...); exit.Arms {
+			case 0:
+				f.enqueue(sink(0), result[:1])
+			case 1:
+				f.storeRecord(sink(0), index, result)
+			default:
+				f.enqueueInArm(exit.Arms, result[len(outputs)], result[:len(outputs)])
+			}
+			f.mark(next)
+		})
 	})
 	if rhythm.staggered {
 		f.barrierUnless(thread, "ge")

@@ -76,6 +76,7 @@ var arithmetic = map[string]operation{
 	"add.u32":    word(func(a, b, _ uint32) uint32 { return a + b }),
 	"sub.u32":    word(func(a, b, _ uint32) uint32 { return a - b }),
 	"min.u32":    word(func(a, b, _ uint32) uint32 { return min(a, b) }),
+	"max.u32":    word(func(a, b, _ uint32) uint32 { return max(a, b) }),
 	"mul.lo.u32": word(func(a, b, _ uint32) uint32 { return a * b }),
 	"mad.lo.u32": word(func(a, b, c uint32) uint32 { return a*b + c }),
 	"and.b32":    word(func(a, b, _ uint32) uint32 { return a & b }),

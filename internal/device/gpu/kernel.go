@@ -2,6 +2,7 @@ package gpu
 
 import (
 	"bytes"
+	"sync"
 
 	"adit/internal/algo"
 	"adit/internal/cuda"
@@ -11,16 +12,19 @@ import (
 
 // A kernel is a unit, loaded on a card.
 type kernel struct {
-	function      cuda.Function
-	blocks        int // enough to fill the card once; each block then loops
-	urgent, brief bool
-	tables        cuda.Address
-	scratch       ir.Memory
-	perBlock      int    // nonces
-	scratchBytes  uint64 // for a block
-	algorithm     *algo.Algorithm
-	binder        *ptx.Binder
-	header        []byte // the one that the binder has
+	function          cuda.Function
+	blocks            int // enough to fill the card once; each block then loops
+	urgent, brief     bool
+	tables            cuda.Address
+	scratch           ir.Memory
+	perBlock          int    // nonces
+	scratchBytes      uint64 // for a block
+	algorithm         *algo.Algorithm
+	steps, firstSteps int // of a resumable kernel: in all, and in its first launch
+
+	mu     sync.Mutex // slots that resume a kernel launch it from goroutines of their own
+	binder *ptx.Binder
+	header []byte // the one that the binder has
 }
 
 func loadKernel(ctx cuda.Context, a *algo.Algorithm, compiled *module, multiprocessors int) (*kernel, error) {
@@ -29,7 +33,8 @@ func loadKernel(ctx cuda.Context, a *algo.Algorithm, compiled *module, multiproc
 		return nil, err
 	}
 	k := &kernel{function: function, blocks: function.ResidentBlocks * multiprocessors, algorithm: a, binder: compiled.NewBinder(), scratch: compiled.Scratch}
-	k.perBlock, k.scratchBytes = compiled.Threads/compiled.Lanes, uint64(compiled.Threads)*compiled.Scratch.Bytes()
+	k.perBlock, k.scratchBytes = compiled.Threads/compiled.Lanes, uint64(compiled.Threads)*(compiled.Scratch.Bytes()+uint64(compiled.SavedBytes))
+	k.steps, k.firstSteps = compiled.Steps, compiled.FirstSteps
 	k.urgent, k.brief = compiled.Urgent, compiled.Brief
 	if len(compiled.Tables) == 0 {
 		return k, nil
@@ -50,6 +55,8 @@ func (k *kernel) fitScratch(room uint64) uint64 {
 
 // launch queues the kernel for at most args.Count nonces of a header.
 func (k *kernel) launch(ctx cuda.Context, stream cuda.Stream, header []byte, args ptx.Arguments) error {
+	k.mu.Lock()
+	defer k.mu.Unlock()
 	if !bytes.Equal(header, k.header) {
 		k.binder.SetHeader(k.algorithm.Aligned(header))
 		k.header = append(k.header[:0], header...)

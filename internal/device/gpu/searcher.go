@@ -3,6 +3,7 @@ package gpu
 import (
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
 
@@ -18,6 +19,8 @@ type searcher struct {
 	shape      device.Shape
 	queueBytes int
 	dataset    dataset
+	closing    atomic.Bool
+	feeders    sync.WaitGroup // the goroutines of slots: see resume.go
 	idle       []*slot
 	busy       []*slot // oldest first
 }
@@ -114,4 +117,8 @@ func (s *searcher) Finish(found []uint32) (device.Result, error) {
 	return oldest.finish(found)
 }
 
-func (s *searcher) Close() error { return s.ctx.Close() }
+func (s *searcher) Close() error {
+	s.closing.Store(true)
+	s.feeders.Wait()
+	return s.ctx.Close()
+}

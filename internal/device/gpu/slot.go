@@ -28,6 +28,8 @@ type slot struct {
 	lastTook  time.Duration // from the start of the last range to its end
 	oneKernel bool
 	running   device.Range
+	queued    chan error // has the outcome of queueing it, if a goroutine does that
+	measured  measurement
 	counts    []uint32 // of candidates and of dropped nonces, once the stream is empty
 	// countedNothing is set while both of those are known to be zero, which saves a launch to clear them.
 	countedNothing bool
@@ -61,8 +63,11 @@ func (b *buffer) reserve(ctx cuda.Context, words int) (err error) {
 	return nil
 }
 
-// start queues a range. If observe is not nil, it is given each launch to queue.
-func (s *slot) start(r device.Range, observe func(n int, source ptx.Queue, queue func() error) error) error {
+// An observer is given each launch of a plan to queue.
+type observer func(n int, source ptx.Queue, queue func() error) error
+
+// start queues a range. The observer may be nil.
+func (s *slot) start(r device.Range, observe observer) error {
 	p := s.planner.planFor(r)
 	s.running, s.began, s.oneKernel = r, time.Now(), len(p.launches) == 1
 	queues, batch, err := s.layOutQueues(p)
@@ -72,6 +77,22 @@ func (s *slot) start(r device.Range, observe func(n int, source ptx.Queue, queue
 	if err := s.hold(r.Dataset); err != nil {
 		return err
 	}
+	s.queued = nil
+	threads := s.resumableThreads(p)
+	if threads > 0 {
+		batch = min(batch, threads)
+	}
+	if threads == 0 || observe != nil {
+		return s.queueBatches(p, queues, batch, observe)
+	}
+	// The launches of a resumable kernel are waited for one by one, which must hold up neither the caller nor another slot.
+	s.queued = make(chan error, 1)
+	s.feeders.Go(func() { s.queued <- s.queueBatches(p, queues, batch, nil) })
+	return nil
+}
+
+func (s *slot) queueBatches(p *plan, queues []ptx.Queue, batch int, observe observer) (err error) {
+	r := s.running
 	// Even batches of whole granules leave no block idle.
 	granule := uint64(min(int(s.shape.Granule), batch))
 	granules, perBatch := (uint64(r.Count)+granule-1)/granule, uint64(batch)/granule
@@ -100,7 +121,7 @@ func (s *slot) start(r device.Range, observe func(n int, source ptx.Queue, queue
 			for arm, sink := range l.sinks {
 				args.Sinks[arm] = queues[sink]
 			}
-			queue := func() error { return s.kernels[l.unit].launch(s.ctx, s.stream, r.Header, args) }
+			queue := func() error { return s.launch(s.kernels[l.unit], args) }
 			if observe == nil {
 				err = queue()
 			} else {
@@ -161,6 +182,11 @@ func (s *slot) await() error {
 }
 
 func (s *slot) finish(found []uint32) (device.Result, error) {
+	if s.queued != nil {
+		if err := <-s.queued; err != nil {
+			return device.Result{}, err
+		}
+	}
 	if err := s.await(); err != nil {
 		return device.Result{}, err
 	}
