@@ -21,6 +21,14 @@ groups:
         annotations:
           summary: "{{ $labels.instance }} keeps restarting"
 
+      - alert: AditNotEarning
+        # A sum, so that going from one of these states to the other does not start the wait again.
+        expr: sum by (instance) (adit_state{state=~"not earning|starting"}) > 0
+        for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $labels.instance }} earns nothing; its /healthz says why"
+
       - alert: AditNoPool
         expr: max by (instance) (adit_pool_up) == 0
         for: 5m

@@ -40,6 +40,22 @@ tests:
           - exp_labels: {severity: warning, job: adit, instance: bad}
             exp_annotations: {summary: bad keeps restarting}
 
+  - name: a rig earns nothing
+    interval: 1m
+    input_series:
+      - {series: 'adit_state{instance="bad", state="starting"}', values: 1 0 0 1 0 0}
+      - {series: 'adit_state{instance="bad", state="not earning"}', values: 0 1 1 0 1 1}
+      - {series: 'adit_state{instance="failed-over", state="not earning"}', values: 1 1 0 0 0 1}
+      - {series: 'adit_state{instance="cooling", state="paused"}', values: 1x5}
+      - {series: 'adit_state{instance="a-card-short", state="degraded"}', values: 1x5}
+    alert_rule_test:
+      - {alertname: AditNotEarning, eval_time: 4m}
+      - alertname: AditNotEarning
+        eval_time: 5m
+        exp_alerts:
+          - exp_labels: {severity: critical, instance: bad}
+            exp_annotations: {summary: bad earns nothing; its /healthz says why}
+
   - name: every pool is down
     interval: 1m
     input_series:

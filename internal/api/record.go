@@ -36,6 +36,15 @@ func decimal(key string, value float64, places int) field {
 	return field(key + "=" + strconv.FormatFloat(value, 'f', places, 64))
 }
 
+// kiloRate has ccminer's two decimals, and more for a rate that needs them for three digits. Its readers parse a float.
+func kiloRate(perSecond float64) field {
+	places := 2
+	for scaled := perSecond; scaled > 0 && scaled < 1000 && places < 9; scaled *= 10 {
+		places++
+	}
+	return decimal("KHS", perSecond/1000, places)
+}
+
 // sensor writes 0 for one that is missing.
 func sensor(key string, value *int) field {
 	if value == nil {

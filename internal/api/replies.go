@@ -28,7 +28,7 @@ func summary(c call) (string, error) {
 	}
 	return record(
 		text("NAME", "adit"), text("VER", s.Version), text("API", "1.9"), text("ALGO", s.Algorithm), whole("GPUS", len(s.Devices)),
-		decimal("KHS", s.Rate/1000, 2), whole("SOLV", s.Solved), whole("ACC", s.Shares.Accepted), whole("REJ", s.Shares.Refused()),
+		kiloRate(s.Rate), whole("SOLV", s.Solved), whole("ACC", s.Shares.Accepted), whole("REJ", s.Shares.Refused()),
 		decimal("ACCMN", 60*float64(s.Shares.Accepted)/max(s.UptimeSeconds, 1), 3),
 		decimal("DIFF", cmp.Or(p.NetworkDifficulty, p.Difficulty), 6), decimal("NETKHS", p.NetworkRate/1000, 0),
 		whole("POOLS", len(s.Pools)), whole("WAIT", paused), whole("UPTIME", s.UptimeSeconds), whole("TS", s.Time.Unix()),
@@ -81,7 +81,7 @@ func threads(c call) (string, error) {
 	var reply strings.Builder
 	for _, d := range numbered(c.rig.Snapshot().Devices) {
 		reply.WriteString(record(slices.Concat(identify(d), []field{temperature(d), sensor("POWER", d.Sensors.Milliwatts)}, fanAndClocks(d), []field{
-			decimal("KHS", d.Rate/1000, 2), decimal("KHW", d.HashesPerJoule/1000, 5), sensor("PLIM", d.Sensors.LimitMilliwatts),
+			kiloRate(d.Rate), decimal("KHW", d.HashesPerJoule/1000, 5), sensor("PLIM", d.Sensors.LimitMilliwatts),
 			whole("ACC", d.Shares.Found()), whole("REJ", d.Shares.Invalid), whole("HWF", d.Faults),
 			decimal("I", math.Log2(float64(max(d.RangeSize, 1))), 1), whole("THR", d.RangeSize),
 		})...))
@@ -148,7 +148,7 @@ func history(c call) (string, error) {
 		for i := max(len(samples)-maxHistory, 1); i < len(samples); i++ {
 			s, now, before := samples[i], samples[i].Devices[n], samples[i-1].Devices[n]
 			reply.WriteString(record(
-				whole("GPU", d.Card.Number), whole("H", s.Height), decimal("KHS", now.Rate/1000, 2), decimal("DIFF", s.Difficulty, 6),
+				whole("GPU", d.Card.Number), whole("H", s.Height), kiloRate(now.Rate), decimal("DIFF", s.Difficulty, 6),
 				whole("COUNT", now.Hashes-before.Hashes), whole("FOUND", now.Found-before.Found), whole("ID", s.Time.Unix()), whole("TS", s.Time.Unix()),
 			))
 		}

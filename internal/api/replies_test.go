@@ -76,6 +76,18 @@ func TestRepliesHaveCcminersFieldsInOrder(t *testing.T) {
 	}
 }
 
+func TestASmallRateIsNotZero(t *testing.T) {
+	for rate, want := range map[float64]string{0: "0.00", 0.25: "0.000250", 3.2: "0.00320", 77: "0.0770", 1000: "1.00"} {
+		rig := newTestRig()
+		rig.Now.Rate, rig.Now.Devices[0].Rate = rate, rate
+		for _, command := range []string{"summary", "threads", "histo|0"} {
+			if got := answer(rig, command); !strings.Contains(got, ";KHS="+want+";") {
+				t.Errorf("%s at %g a second: %.200q", command, rate, got)
+			}
+		}
+	}
+}
+
 func TestEverySpellingOfACommandGetsTheSameReply(t *testing.T) {
 	want := answer(newTestRig(), "pool|0")
 	for _, request := range []string{"pool|0|", "pool|0\n", "pool|0|\r\n", "pool|0\x00", "GET /pool/0 HTTP/1.1\r\nHost: x\r\n\r\n", "GET /pool/0/ HTTP/1.0\n"} {

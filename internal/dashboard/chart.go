@@ -45,14 +45,14 @@ func bars(values []float64, top float64, height int) []string {
 }
 
 func (f frame) rateChart(height int) []string {
-	labelWidth := len("9999.99 k/s" + f.Unit)
-	width := max(f.width-labelWidth-2, 0)
+	axisWidth := len("9999.99 k/s" + f.Unit)
+	width := max(f.width-axisWidth-2, 0)
 	rates := f.recent(width, func(s status.Sample) float64 { return s.Rate })
 	scale := top(rates)
 	rows := []string{f.rule("Total rate, last " + duration(float64(width)))}
 	for y, row := range bars(rates, scale, height) {
 		label := map[int]string{0: f.rate(scale), height - 1: "0"}[y]
-		rows = append(rows, faint.Render(fmt.Sprintf("%*s │", labelWidth, label))+accent.Render(row))
+		rows = append(rows, faint.Render(fmt.Sprintf("%*s │", axisWidth, label))+accent.Render(row))
 	}
 	return rows
 }

@@ -115,9 +115,10 @@ func (s *Screen) Close() {
 }
 
 type model struct {
-	rig    status.Source
-	screen *Screen
-	leave  func()
+	rig      status.Source
+	screen   *Screen
+	leave    func()
+	switched time.Time // to this algorithm
 	frame
 }
 
@@ -126,7 +127,15 @@ type tick struct{}
 func nextTick() tea.Cmd { return tea.Tick(refreshInterval, func(time.Time) tea.Msg { return tick{} }) }
 
 func (m *model) refresh() {
+	before := m.Algorithm
 	m.Snapshot, m.history, m.lines = m.rig.Snapshot(), m.rig.History(), m.screen.recentLines()
+	if before != "" && before != m.Algorithm {
+		m.switched = m.Time
+	}
+	// The history is the last algorithm's until its next sample.
+	if n := len(m.history); n > 0 && m.history[n-1].Time.Before(m.switched) {
+		m.history = nil
+	}
 }
 
 func (m *model) Init() tea.Cmd { return nextTick() }

@@ -13,7 +13,9 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"adit/internal/miner"
+	"adit/internal/pool"
 	"adit/internal/report"
+	"adit/internal/status"
 	"adit/internal/status/statustest"
 )
 
@@ -37,13 +39,41 @@ func TestAStandardTerminalShowsWhatMatters(t *testing.T) {
 	rig.Now.Devices[1].State = miner.Dropped
 	essentials := []string{
 		"x11", "up 2m 00s", "mining backup (2 of 2)", "latency 42.5 ms", "62.60 MH/s", "mean 62.00 MH/s", "shares imply 60.00 MH/s ±34%",
-		"9 accepted", "1 block", "5 stale", "RTX 3090", "50.00 MH/s", "64°C", "200 W", "9/1/4", "▇▇▇▇▇▇▇▇▇▇", "dropped", "line 99",
+		"9 accepted", "1 block", "5 stale", "RTX 3090", "50.00 MH/s", "64°C", "200 W", "9/1/4", "▇▇▇▇▇▇▇▇▇▇", "degraded: GPU #0 is dropped", "0 unanswered", "line 99",
 	}
 	checkShows(t, draw(rig, 80, 24), essentials...)
 	checkShows(t, draw(rig, 160, 50), append(essentials, "250.00 kH/J", "1800 MHz", "55%", "Total rate")...)
 
 	rig.Now.CurrentPool, rig.Now.Devices = 0, nil
-	checkShows(t, draw(rig, 80, 24), "down main.example:3333 (1 of 2): connection refused", "Looking for devices")
+	checkShows(t, draw(rig, 80, 24), "not earning: main.example:3333 is down (connection refused)", "down main.example:3333 (1 of 2)", "Looking for devices")
+}
+
+func TestTheReasonIsShownWhole(t *testing.T) {
+	rig := statustest.New()
+	rig.Now.Pools[1].State, rig.Now.Pools[1].LastError = pool.LoginRefused, "no such worker as wallet.rig1"
+	checkShows(t, strings.Join(strings.Fields(draw(rig, 80, 24)), " "), "State not earning: ", "backup refuses the login (no such worker as wallet.rig1)")
+}
+
+// A laggingRig's history has not taken a sample since its snapshot changed.
+type laggingRig struct {
+	*statustest.Rig
+	samples []status.Sample
+}
+
+func (r laggingRig) History() []status.Sample { return r.samples }
+
+func TestOneAlgorithmsSamplesAreNotChartedUnderAnothers(t *testing.T) {
+	rig := &laggingRig{statustest.New(), statustest.New().History()}
+	m := &model{rig: rig, screen: &Screen{}}
+	m.refresh()
+	rig.Now.Algorithm, rig.Now.Time = "scrypt", rig.Now.Time.Add(time.Second)
+	m.refresh()
+	stale := len(m.history)
+	rig.samples = rig.Rig.History()[59:]
+	m.refresh()
+	if stale != 0 || len(m.history) != 1 {
+		t.Errorf("%d old samples, then %d new", stale, len(m.history))
+	}
 }
 
 func TestItFitsAnyWindow(t *testing.T) {
@@ -57,7 +87,7 @@ func TestItFitsAnyWindow(t *testing.T) {
 			}
 		}
 	}
-	checkShows(t, draw(rig, 40, 12), "50.00 MH/s", "and 10 more")
+	checkShows(t, draw(rig, 40, 13), "50.00 MH/s", "and 10 more")
 }
 
 func TestBarsStartAtZero(t *testing.T) {

@@ -11,7 +11,6 @@ import (
 	"charm.land/lipgloss/v2"
 	"github.com/charmbracelet/x/ansi"
 
-	"adit/internal/pool"
 	"adit/internal/report"
 	"adit/internal/status"
 )
@@ -59,9 +58,11 @@ func (f frame) rule(title string) string {
 	return faint.Render("── ") + title + faint.Render(" "+strings.Repeat("─", max(f.width-ansi.StringWidth(title)-4, 0)))
 }
 
+const labelWidth = 8
+
 // row labels the items, and leaves out those at the end that do not fit.
 func (f frame) row(label string, items ...string) string {
-	line := faint.Render(fmt.Sprintf("%-8s", label)) + items[0]
+	line := faint.Render(fmt.Sprintf("%-*s", labelWidth, label)) + items[0]
 	for _, item := range items[1:] {
 		if item == "" {
 			continue
@@ -80,18 +81,31 @@ func (f frame) summary() []string {
 	if hint := "q quits"; f.width > ansi.StringWidth(title)+len(hint) {
 		title += faint.Render(fmt.Sprintf("%*s", f.width-ansi.StringWidth(title), hint))
 	}
-	return []string{title, f.poolRow(), f.rateRow(), f.shareRow()}
+	return slices.Concat([]string{title}, f.conditionRows(), []string{f.poolRow(), f.rateRow(), f.shareRow()})
+}
+
+// conditionRows wraps a long reason over a few rows.
+func (f frame) conditionRows() []string {
+	const mostRows = 3
+	style := map[status.State]lipgloss.Style{
+		status.Earning: good, status.Degraded: wary, status.Paused: wary, status.Starting: wary, status.NotEarning: bad,
+	}[f.Condition.State]
+	rows := strings.Split(ansi.Wrap(report.Printable(f.Condition.String()), max(f.width-labelWidth, 1), ""), "\n")
+	if len(rows) > mostRows {
+		rows = append(rows[:mostRows-1], strings.Join(rows[mostRows-1:], " "))
+	}
+	label := "State"
+	for i, text := range rows {
+		rows[i], label = f.row(label, style.Bold(true).Render(text)), ""
+	}
+	return rows
 }
 
 func (f frame) poolRow() string {
 	p := f.Pool()
-	style := map[pool.State]lipgloss.Style{pool.Mining: good, pool.Connecting: wary, pool.Paused: wary, pool.Down: bad}[p.State]
-	items := []string{style.Render("● "+string(p.State)) + " " + p.Name}
+	items := []string{string(p.State) + " " + p.Name}
 	if len(f.Pools) > 1 {
 		items[0] += fmt.Sprintf(" (%d of %d)", f.CurrentPool+1, len(f.Pools))
-	}
-	if p.State != pool.Mining && p.LastError != "" {
-		return f.row("Pool", items[0]+": "+p.LastError)
 	}
 	if p.LatencySeconds > 0 {
 		items = append(items, fmt.Sprintf("latency %.1f ms", 1000*p.LatencySeconds))
@@ -121,7 +135,11 @@ func (f frame) shareRow() string {
 		return style.Render(fmt.Sprintf("%d %s", n, what))
 	}
 	s := f.Shares
-	items := []string{count(s.Accepted, "accepted", good), count(s.Rejected, "rejected", bad), count(s.Stale(), "stale", wary), count(s.Invalid, "invalid", bad)}
+	items := []string{count(s.Accepted, "accepted", good), count(s.Rejected, "rejected", bad), count(s.Stale(), "stale", wary)}
+	items = append(items, count(s.Unanswered, "unanswered", bad), count(s.Invalid, "invalid", bad))
+	if s.Trial > 0 {
+		items = append(items, count(s.Trial, "trial", plain))
+	}
 	if f.Solved > 0 {
 		items = slices.Insert(items, 1, good.Bold(true).Render(report.Count(f.Solved, "block")))
 	}
