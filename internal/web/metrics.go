@@ -31,6 +31,9 @@ func (c collector) Collect(out chan<- prometheus.Metric) {
 	w.with("version", s.Version).with("algorithm", s.Algorithm).with("unit", s.Unit).with("driver", s.Driver).
 		gauge("info", "Always 1. Where the unit is Sol, all that is named for hashes counts solutions.", 1)
 	w.gauge("healthy", "1 if /healthz says ok.", flag(s.Condition.Healthy()))
+	for _, state := range status.States {
+		w.with("state", string(state)).gauge("state", "1 for the rig's state. /healthz has the reason.", flag(s.Condition.State == state))
+	}
 	w.gauge("hashes_per_second", "The recent rate of all devices.", s.Rate)
 	w.gauge("implied_hashes_per_second", "The rate that all accepted shares imply.", s.ImpliedRate)
 	w.gauge("mean_hashes_per_second", "The measured rate over the same time.", s.MeanRate)
@@ -72,6 +75,9 @@ func (w writer) pool(p status.Pool, current bool) {
 	w.with("name", p.Name).with("algorithm", p.Algorithm).gauge("pool_info", "Always 1.", 1)
 	w.gauge("pool_current", "1 for the pool in use.", flag(current))
 	w.gauge("pool_up", "1 while the pool gives the jobs.", flag(p.State == pool.Mining || p.State == pool.Paused))
+	for _, state := range []pool.State{pool.Standby, pool.Disabled, pool.Connecting, pool.Mining, pool.Paused, pool.Down, pool.LoginRefused, pool.Unpaid} {
+		w.with("state", string(state)).gauge("pool_state", "1 for the pool's state.", flag(p.State == state))
+	}
 	w.gauge("pool_latency_seconds", "The wait for the latest verdict.", p.LatencySeconds)
 	w.gauge("pool_difficulty", "The difficulty of a share.", p.Difficulty)
 	w.gauge("pool_network_difficulty", "The difficulty of a block.", p.NetworkDifficulty)
@@ -118,7 +124,7 @@ func (w writer) sensor(name, help string, value *int, scale float64) {
 
 func (w writer) shares(name string, s status.Shares) {
 	for outcome, n := range map[string]int{
-		"accepted": s.Accepted, "rejected": s.Rejected, "late": s.Late, "withheld": s.Withheld, "unanswered": s.Unanswered,
+		"accepted": s.Accepted, "rejected": s.Rejected, "late": s.Late, "withheld": s.Withheld, "unanswered": s.Unanswered, "trial": s.Trial,
 	} {
 		w.with("outcome", outcome).counter(name, "Shares, by what became of them.", float64(n))
 	}

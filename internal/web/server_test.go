@@ -5,8 +5,6 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"net/netip"
-	"os"
-	"os/exec"
 	"strings"
 	"testing"
 
@@ -16,7 +14,6 @@ import (
 	"adit/internal/pool"
 	"adit/internal/status"
 	"adit/internal/status/statustest"
-	"adit/internal/testenv"
 )
 
 var loopback = netip.MustParseAddrPort("127.0.0.1:1")
@@ -62,7 +59,9 @@ func TestMetricsAreInBaseUnitsAndPassPrometheussLinter(t *testing.T) {
 	text := request(&Server{Rig: rig}, "GET", "/metrics", "").Body.String()
 	checkHas(t, text, "adit_hashes_per_second 6.26e+07\n", "adit_healthy 1\n", `adit_device_power_watts{device="1"} 200`+"\n",
 		`adit_device_core_clock_hertz{device="1"} 1.8e+09`, `adit_device_fan_ratio{device="1"} 0.55`, `adit_device_state{device="cpu",state="hashing"} 1`,
-		`adit_pool_shares_total{outcome="late",pool="1"} 2`, `adit_pool_up{pool="0"} 0`, `name="a\"} 1\\"`, "go_goroutines ")
+		`adit_pool_shares_total{outcome="late",pool="1"} 2`, `adit_pool_up{pool="0"} 0`, `name="a\"} 1\\"`, "go_goroutines ",
+		`adit_state{state="earning"} 1`, `adit_state{state="not earning"} 0`, `adit_pool_state{pool="0",state="down"} 1`,
+		`adit_pool_shares_total{outcome="trial",pool="1"} 0`)
 	if strings.Contains(text, `adit_device_temperature_celsius{device="0"}`) {
 		t.Error("a missing sensor has a value")
 	}
@@ -108,29 +107,15 @@ func TestThePortOnlyReadsAndOnlyForThoseAllowed(t *testing.T) {
 	}
 }
 
-func TestThePageDrawsTheRigInABrowser(t *testing.T) {
-	chromium := testenv.Program(t, "chromium")
-	rig := statustest.New()
-	rig.Now.Unit = "Sol"
-	rig.Now.Pools[1].Name = `<img src=x onerror=alert(1)>`
-	server := httptest.NewServer((&Server{Address: loopback, Rig: rig, Token: "a+b=c"}).Handler())
-	defer server.Close()
-
-	args := []string{
-		"--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking", "--disable-component-update",
-		"--disable-sync", "--user-data-dir=" + t.TempDir(), "--virtual-time-budget=1500", "--dump-dom", server.URL + "/#token=a+b=c",
-	}
-	if os.Geteuid() == 0 {
-		args = append(args, "--no-sandbox") // it does not start as root otherwise
-	}
-	output, err := exec.CommandContext(t.Context(), chromium, args...).Output()
-	if err != nil {
-		t.Fatal(err)
-	}
-	page := string(output)
-	checkHas(t, page, "<title>62.60 MSol/s · adit</title>", "<strong>60.00 MSol/s</strong>", ">64 °C<", ">200 W<", ">250.00 kSol/J<", ">42.5 ms<",
-		"<small>&lt;img src=x onerror=alert(1)&gt;</small>", `<span class="down">down</span>`, `<p id="alert" role="alert" hidden`)
-	if charts, lines := strings.Count(page, "<svg"), strings.Count(page, `<path d="M`); charts != 4 || lines != 8 || strings.Contains(page, "NaN") || strings.Contains(page, "H/s") {
-		t.Errorf("%d charts with %d lines:\n%s", charts, lines, page)
+func TestMetricsAndHealthAgreeOnAPoolThatCannotPay(t *testing.T) {
+	for _, state := range []pool.State{pool.Down, pool.LoginRefused, pool.Unpaid} {
+		rig := statustest.New()
+		rig.Now.Pools[1].State = state
+		s := &Server{Rig: rig}
+		checkHas(t, request(s, "GET", "/metrics", "").Body.String(), "adit_healthy 0\n", `adit_state{state="not earning"} 1`,
+			`adit_pool_up{pool="1"} 0`, `adit_pool_state{pool="1",state="`+string(state)+`"} 1`)
+		if w := request(s, "GET", "/healthz", ""); w.Code != http.StatusServiceUnavailable {
+			t.Errorf("%s: %d", state, w.Code)
+		}
 	}
 }

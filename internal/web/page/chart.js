@@ -1,7 +1,9 @@
 import { html, svg } from "./dom.js";
+import { gapMilliseconds } from "./feed.js";
+import { axisLabel, clock } from "./format.js";
 
-const height = 190;
-const margin = { left: 76, right: 8, top: 8, bottom: 22 };
+const height = 170;
+const margin = { left: 84, right: 8, top: 8, bottom: 22 };
 
 // Steps of the golden angle keep neighbours apart, however many devices there are.
 const color = (n) => `oklch(0.65 0.14 ${215 + 137.5 * n})`;
@@ -12,12 +14,11 @@ function gridStep(highest) {
   return power * [1, 2, 5, 10].find((factor) => 5 * factor * power >= highest);
 }
 
-// Draws each series, {name, value(sample)}, into the card. A missing value leaves a gap.
-export function drawChart(card, title, samples, series, format) {
-  const width = card.clientWidth - 32;
+// Draws each series, {name, value(sample)}. A missing value leaves a gap, and so does a time with no samples.
+export function chart({ title, series, unit }, samples, width) {
   const times = samples.map((sample) => Date.parse(sample.time));
   const lines = series.map((each) => samples.map(each.value));
-  const highest = Math.max(...lines.flat().filter(Number.isFinite), 1);
+  const highest = Math.max(...lines.flat().filter(Number.isFinite), 0) || 1;
   const step = gridStep(highest);
   const steps = Math.ceil(highest / step);
   const end = times.at(-1) ?? Date.now();
@@ -30,22 +31,20 @@ export function drawChart(card, title, samples, series, format) {
     const level = y(i * step);
     picture.append(
       svg("line", { x1: margin.left, x2: width - margin.right, y1: level, y2: level }),
-      svg("text", { x: margin.left - 8, y: level + 4, "text-anchor": "end" }, format(i * step)),
+      svg("text", { x: margin.left - 8, y: level + 4, "text-anchor": "end" }, axisLabel(i * step, steps * step, unit)),
     );
   }
   for (const [time, anchor] of [[end - span, "start"], [end, "end"]]) {
-    picture.append(svg("text", { x: x(time), y: height - 4, "text-anchor": anchor }, new Date(time).toLocaleTimeString()));
+    picture.append(svg("text", { x: x(time), y: height - 4, "text-anchor": anchor }, clock(time)));
   }
   lines.forEach((values, n) => {
+    const joined = (i) => Number.isFinite(values[i - 1]) && times[i] - times[i - 1] <= gapMilliseconds;
     const moves = values.map((value, i) =>
-      Number.isFinite(value) ? `${Number.isFinite(values[i - 1]) ? "L" : "M"}${x(times[i]).toFixed(1)} ${y(value).toFixed(1)}` : "");
+      Number.isFinite(value) ? `${joined(i) ? "L" : "M"}${x(times[i]).toFixed(1)} ${y(value).toFixed(1)}` : "");
     picture.append(svg("path", { d: moves.join(""), stroke: color(n) }));
   });
 
-  const legend = series.map((each, n) => {
-    const key = html("i", {});
-    key.style.background = color(n);
-    return html("span", {}, key, each.name);
-  });
-  card.replaceChildren(html("h2", {}, title), picture, html("div", { class: "legend" }, ...legend));
+  const key = (n) => svg("svg", { viewBox: "0 0 14 4" }, svg("rect", { width: 14, height: 4, rx: 2, fill: color(n) }));
+  const legend = series.map((each, n) => html("span", {}, key(n), each.name));
+  return [html("h2", {}, title), picture, html("div", { class: "legend" }, ...legend)];
 }

@@ -1,137 +1,140 @@
-import { drawChart } from "./chart.js";
-import { html } from "./dom.js";
+import { chart } from "./chart.js";
+import { html, update } from "./dom.js";
+import { gapMilliseconds, read, Refusal } from "./feed.js";
+import { clock, duration, scaled } from "./format.js";
 
 const pollMilliseconds = 2000;
-const keptMilliseconds = 15 * 60_000;
 const byId = (id) => document.getElementById(id);
+const main = document.querySelector("main");
 
-// The prefix changes at ten thousand, as in the log.
-function scaled(value, unit, decimals = 2) {
-  const prefixes = ["", "k", "M", "G", "T"];
-  while (value >= 1e4 && prefixes.length > 1) {
-    value /= 1000;
-    prefixes.shift();
-  }
-  return `${value.toFixed(decimals)} ${prefixes[0]}${unit}`;
-}
-
-const rate = (status, value, decimals) => scaled(value, `${status.unit}/s`, decimals);
+const rate = (status, value) => scaled(value, `${status.unit}/s`);
 const known = (value, format) => (value === undefined ? "–" : format(value));
-const watts = (milliwatts) => `${Math.round(milliwatts / 1000)} W`;
-const degrees = (celsius) => `${celsius} °C`;
-const latency = (pool) => (pool.latency_seconds ? `${(1000 * pool.latency_seconds).toFixed(1)} ms` : "–");
-const state = (thing) => html("span", { class: thing.state }, thing.state);
-const refused = (shares) => shares.rejected + shares.late;
+const watts = (milliwatts) => milliwatts === undefined ? undefined : milliwatts / 1000;
+const state = (thing) => html("span", { "data-state": thing.state }, thing.state);
+const named = (name, detail) => html("div", {}, html("b", {}, name), html("small", {}, detail));
 
-function duration(seconds) {
-  const units = [["d", seconds / 86400], ["h", (seconds / 3600) % 24], ["min", (seconds / 60) % 60], ["s", seconds % 60]];
-  const first = units.findIndex(([, count]) => count >= 1);
-  return first < 0 ? "0 s" : units.slice(first, first + 2).map(([unit, count]) => `${Math.floor(count)} ${unit}`).join(" ");
+// The tile and both tables count shares by these names.
+const outcomes = {
+  Accepted: (shares) => shares.accepted,
+  Rejected: (shares) => shares.rejected,
+  Stale: (shares) => shares.late + shares.withheld,
+  Unanswered: (shares) => shares.unanswered,
+};
+const shareColumns = Object.fromEntries(Object.entries(outcomes).map(([name, count]) => [name, (item) => count(item.shares)]));
+
+function showCondition(kind, title, reason) {
+  byId("condition").dataset.state = kind;
+  update(byId("condition"), html("strong", {}, title), html("span", {}, reason));
 }
 
 function showTiles(status) {
   const { shares } = status;
   const pool = status.pools[status.current_pool];
   const tile = (title, figure, detail) => html("article", {}, html("h2", {}, title), html("strong", {}, figure), html("small", {}, detail));
-  const luck = Math.ceil(100 / Math.sqrt(shares.accepted));
-  byId("tiles").replaceChildren(
+  const [accepted, ...others] = Object.entries(outcomes).map(([name, count]) => `${count(shares)} ${name.toLowerCase()}`);
+  others.push(`${shares.invalid} invalid`, ...(shares.trial ? [`${shares.trial} trial`] : []));
+  update(
+    byId("tiles"),
     tile("Rate", rate(status, status.rate), `mean ${rate(status, status.mean_rate)}`),
     shares.accepted
-      ? tile("Implied by shares", rate(status, status.implied_rate), `±${luck}% by luck`)
-      : tile("Implied by shares", "–", "no share yet"),
-    tile("Shares", `${shares.accepted} accepted`, `${shares.rejected} rejected, ${shares.late + shares.withheld} stale, ${shares.invalid} invalid`),
+      ? tile("Implied by shares", rate(status, status.implied_rate), `±${Math.ceil(100 / Math.sqrt(shares.accepted))}% by luck`)
+      : tile("Implied by shares", "–", "no share accepted yet"),
+    tile("Shares", accepted, others.join(", ")),
     tile("Pool", state(pool), pool.name),
   );
 }
 
-function showTable(id, items, columns) {
-  const cell = (content) => html("td", typeof content === "string" ? { title: content } : {}, content);
-  byId(id).replaceChildren(
-    html("tr", {}, ...Object.keys(columns).map((title) => html("th", { scope: "col" }, title))),
-    ...items.map((item) => html("tr", {}, ...Object.values(columns).map((content) => cell(content(item))))),
+// An item's note has a row to itself, since it may be long.
+function showTable(id, items, columns, note) {
+  const titles = Object.keys(columns);
+  const rows = (item) => [
+    html("tr", {}, ...titles.map((title) => html("td", { "data-label": title }, columns[title](item)))),
+    ...(note(item) ? [html("tr", { class: "note" }, html("td", { colspan: titles.length }, note(item)))] : []),
+  ];
+  update(
+    byId(id),
+    html("thead", {}, html("tr", {}, ...titles.map((title) => html("th", { scope: "col" }, title)))),
+    ...items.map((item) => html("tbody", {}, ...rows(item))),
   );
 }
 
+const notes = (texts) => Object.entries(texts).filter(([, text]) => text).map((pair) => pair.join(": ")).join(" · ");
+
 function showTables(status) {
   showTable("devices", status.devices, {
-    Device: (d) => d.label,
-    Name: (d) => d.name,
+    Device: (d) => named(d.label, d.name),
     State: state,
     Rate: (d) => rate(status, d.rate),
-    Temperature: (d) => known(d.sensors.celsius, degrees),
-    Fan: (d) => known(d.sensors.fan_percent, (percent) => `${percent}%`),
-    Power: (d) => known(d.sensors.milliwatts, watts),
     Efficiency: (d) => known(d.hashes_per_joule, (value) => scaled(value, `${status.unit}/J`)),
-    Accepted: (d) => d.shares.accepted,
-    Refused: (d) => refused(d.shares),
+    Temp: (d) => known(d.sensors.celsius, (celsius) => `${celsius} °C`),
+    Fan: (d) => known(d.sensors.fan_percent, (percent) => `${percent}%`),
+    Power: (d) => known(watts(d.sensors.milliwatts), (value) => `${Math.round(value)} W`),
+    ...shareColumns,
     Invalid: (d) => d.shares.invalid,
-    "Last fault": (d) => d.last_fault ?? "–",
-  });
+  }, (d) => notes({ Paused: d.pause_reason, "Last fault": d.last_fault }));
   showTable("pools", status.pools, {
-    Pool: (p) => p.name,
-    User: (p) => p.user,
-    Algorithm: (p) => p.algorithm,
+    Pool: (p) => named(p.name, p.user),
     State: state,
-    Latency: latency,
-    Difficulty: (p) => Number(p.difficulty.toPrecision(6)),
-    Accepted: (p) => p.shares.accepted,
-    Refused: (p) => refused(p.shares),
+    Algorithm: (p) => p.algorithm,
+    Latency: (p) => (p.latency_seconds ? `${(1000 * p.latency_seconds).toFixed(1)} ms` : "–"),
+    Difficulty: (p) => Number(p.difficulty.toPrecision(6)) || "–",
+    ...shareColumns,
     Disconnects: (p) => p.disconnects,
-    "Last error": (p) => p.last_error ?? "–",
-  });
+  }, (p) => notes({ Paused: p.pause_reason, "Last error": p.last_error }));
 }
 
 function showCharts(status, samples) {
-  const byDevice = (key) => status.devices.map((d, n) => ({ name: d.label, value: (sample) => sample.devices[n]?.[key] }));
-  const axisRate = (value) => rate(status, value, 0);
+  const byDevice = (value) => status.devices.map((d, n) => ({ name: d.label, value: (sample) => value(sample.devices[n] ?? {}) }));
+  const unit = `${status.unit}/s`;
   const charts = [
-    ["Measured and implied rate", [
+    { title: "Measured and implied rate", unit, series: [
       { name: "Now", value: (sample) => sample.rate },
       { name: "Mean", value: (sample) => sample.mean_rate },
       { name: "Implied by shares", value: (sample) => sample.implied_rate || undefined },
-    ], axisRate],
-    ["Rate by device", byDevice("rate"), axisRate],
-    ["Temperature", byDevice("celsius"), degrees],
-    ["Power", byDevice("milliwatts"), watts],
-  ].filter(([, series]) => series.some((each) => samples.some((sample) => each.value(sample) !== undefined)));
+    ] },
+    { title: "Rate by device", unit, series: byDevice((point) => point.rate) },
+    { title: "Temperature", unit: "°C", series: byDevice((point) => point.celsius) },
+    { title: "Power", unit: "W", series: byDevice((point) => watts(point.milliwatts)) },
+  ].filter(({ series }) => series.some((each) => samples.some((sample) => each.value(sample) !== undefined)));
 
   // The cards are laid out first, since a chart is drawn to its card's width.
-  const cards = charts.map(() => html("article", {}));
-  const { scrollX, scrollY } = window;
-  byId("charts").replaceChildren(...cards);
-  charts.forEach(([title, series, format], i) => drawChart(cards[i], title, samples, series, format));
-  window.scrollTo(scrollX, scrollY);
+  const section = byId("charts");
+  if (section.children.length !== charts.length) section.replaceChildren(...charts.map(() => html("article", {})));
+  charts.forEach((each, i) => update(section.children[i], ...chart(each, samples, section.children[i].clientWidth - 32)));
 }
 
-async function get(path) {
-  // The fragment is never sent, so the token stays out of proxies' logs.
-  const token = decodeURIComponent(location.hash.split("#token=")[1] ?? "");
-  const response = await fetch(path, { headers: token ? { Authorization: `Bearer ${token}` } : {}, signal: AbortSignal.timeout(10_000) });
-  if (response.status === 401) throw new Error("it needs a token: add #token=TOKEN to this page's address");
-  if (!response.ok) throw new Error(`it answers ${response.status}`);
-  return response.json();
+function show({ status, samples }) {
+  const { condition } = status;
+  document.title = `${condition.state === "earning" ? "" : `${condition.state} · `}${rate(status, status.rate)} · adit`;
+  const about = [`${status.version} · ${status.algorithm} · up `, duration(status.uptime_seconds)];
+  update(byId("about"), ...about);
+  showCondition(condition.state, condition.state, condition.reason ?? `${status.algorithm} on ${status.pools[status.current_pool].name}`);
+  main.hidden = false;
+  main.classList.remove("stale");
+  showTiles(status);
+  showTables(status);
+  showCharts(status, samples);
 }
 
-let samples = null;
+let answeredAt = null;
+
+function showUnknown(title, reason) {
+  document.title = `${title} · adit`;
+  showCondition("unknown", title, answeredAt ? `${reason} The figures below are from ${clock(answeredAt)}.` : reason);
+  main.classList.add("stale");
+}
 
 async function poll() {
+  // After a sleep, what is shown is old until the answer comes.
+  if (answeredAt && Date.now() - answeredAt > gapMilliseconds && !main.classList.contains("stale")) {
+    showUnknown("Out of date", "Asking the miner.");
+  }
   try {
-    samples ??= await get("history");
-    const status = await get("status");
-    samples.push({ ...status, devices: status.devices.map((d) => ({ rate: d.rate, ...d.sensors })) });
-    samples = samples.filter((sample) => Date.parse(status.time) - Date.parse(sample.time) <= keptMilliseconds);
-
-    document.title = `${rate(status, status.rate)} · adit`;
-    byId("about").textContent = `${status.version} · ${status.algorithm} · up ${duration(status.uptime_seconds)}`;
-    byId("alert").hidden = true;
-    showTiles(status);
-    showCharts(status, samples);
-    showTables(status);
+    show(await read());
+    answeredAt = Date.now();
   } catch (error) {
-    samples = null; // it may be another run that answers next
-    document.title = "No answer · adit";
-    byId("alert").textContent = `No figures from the miner: ${error.message}`;
-    byId("alert").hidden = false;
+    if (error instanceof Refusal) showUnknown(error.title, error.message);
+    else showUnknown("No answer", "adit has stopped, or cannot be reached.");
   }
   setTimeout(poll, pollMilliseconds);
 }
