@@ -115,7 +115,7 @@ func checkNoneRefused(t *testing.T, got verdicts, log string) {
 	t.Helper()
 	t.Logf("the pool's count: %+v", got)
 	summary := regexp.MustCompile(fmt.Sprintf(`Shares: %d accepted, 0 rejected, 0 invalid, \d+ stale, 0 unanswered`, got.Valid))
-	if got.Stale+got.Invalid > 0 || !summary.MatchString(log) {
+	if got.Stale > 0 || got.Invalid != strings.Count(log, "refused a trial share") || got.Invalid > 1 || !summary.MatchString(log) {
 		t.Errorf("the miner's log:\n%s", log)
 	}
 }
@@ -137,6 +137,15 @@ func TestFoundationStratum(t *testing.T) {
 			})
 		}
 	}
+
+	t.Run("has its higher factor for blake learned", func(t *testing.T) {
+		t.Parallel()
+		settings := settingsFor(t, n, "blake")
+		settings.Difficulty, settings.FinalDifficulty = 256*settings.Difficulty, 256*settings.Difficulty
+		if log := mineAccepted(t, settings, "blake", 20); !strings.Contains(log, "has the difficulty factor 256") {
+			t.Errorf("the miner's log:\n%s", log)
+		}
+	})
 
 	t.Run("accepts shares over TLS", func(t *testing.T) {
 		t.Parallel()

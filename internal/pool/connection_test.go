@@ -96,7 +96,7 @@ func TestAFirstAttemptThatStallsCountsAsAFailedTry(t *testing.T) {
 }
 
 func TestThePreferredPoolIsReturnedToAfterAFailover(t *testing.T) {
-	for _, m := range []mood{unresolvable, refusing, unreachable, mute, loginless, jobless, badLogin, hugeExtranonce} {
+	for _, m := range []mood{unresolvable, refusing, unreachable, mute, loginless, jobless, hugeExtranonce} {
 		// The recovery falls at different points of a probe.
 		for _, outage := range []time.Duration{40 * time.Second, 47 * time.Second, 55*time.Second + step} {
 			inWorld(t, string(m), 2, func(w *world) {
@@ -191,7 +191,7 @@ func TestAnAbsurdExtranonceEndsOnlyThatConnection(t *testing.T) {
 		`["aa",-1]`:         "size must be from 0 to 32",
 		`["zz",4]`:          "not a hex string",
 		`["` + strings.Repeat("00", 1000) + `",4]`:  "has 1000 bytes",
-		`["` + strings.Repeat("00", 1<<20) + `",4]`: "line longer than",
+		`["` + strings.Repeat("00", 4<<20) + `",4]`: "longer than",
 	} {
 		inWorld(t, cause, 1, func(w *world) {
 			w.start()

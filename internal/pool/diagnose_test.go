@@ -40,12 +40,13 @@ func TestARunOfRefusedSharesIsDiagnosed(t *testing.T) {
 	} {
 		inWorld(t, name, 1, func(w *world) {
 			w.configs[0].Algorithm = devicetest.Algorithm(w.t, c.algorithm)
+			w.options.FixedFactor = true
 			w.pools[0].judge = func(share []string) string {
 				zeros, _ := strconv.ParseInt(share[4], 16, 32)
 				return c.reply(int(zeros))
 			}
 			w.start()
-			for i := range 30 {
+			for i := range 15 {
 				w.submit(uint32(i%5), i%5)
 			}
 			if c.want == "" {

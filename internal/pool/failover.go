@@ -47,8 +47,8 @@ func (m *Manager) current() *member {
 func (m *Manager) hopeless() error {
 	wanted := m.wanted()
 	switch first := wanted[0]; {
-	case !slices.ContainsFunc(wanted, func(p *member) bool { return p.unusable == nil || p.latest != nil }):
-		return first.unusable
+	case !slices.ContainsFunc(wanted, func(p *member) bool { return !p.unusable() || p.latest != nil }):
+		return first.ending
 	case m.after(first) == first && m.givenUp(first):
 		return ErrGaveUp
 	}
@@ -75,7 +75,7 @@ func (m *Manager) choose() {
 		}
 		m.say(m.options.Log.Infof, "Switch to %s pool %d: %s", kind, best.index, best.record.Name)
 	}
-	m.serving, m.offered = best, nil
+	m.serving, m.offered, m.uselessSince = best, nil, time.Time{}
 	m.beginTurn()
 }
 
@@ -111,6 +111,7 @@ func (m *Manager) adjustLinks() (unlinked []*member) {
 				m.say(m.options.Log.Infof, "Starting on %s", p.url)
 				unlinked = append(unlinked, p)
 			}
+			m.watchProbe(p)
 		case p.hangUp != nil && time.Since(p.lastWanted) >= linger:
 			p.hangUp()
 		}

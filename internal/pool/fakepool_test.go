@@ -7,6 +7,7 @@ import (
 	"net"
 	"strings"
 	"sync"
+	"time"
 )
 
 // A mood is how a fakePool treats a connection.
@@ -21,7 +22,8 @@ const (
 	loginless      mood = "never answers the login"
 	jobless        mood = "sends no job"
 	badLogin       mood = "refuses the login"
-	garbling       mood = "sends a job and then garbage"
+	garbling       mood = "sends a job and then only bad ones"
+	deaf           mood = "sends jobs and reads nothing"
 	flapping       mood = "sends a job and hangs up"
 	hugeExtranonce mood = "sends an absurd extranonce2 size"
 )
@@ -108,14 +110,26 @@ func (c *fakeConn) send(line string) {
 func (p *fakePool) serve(conn net.Conn, m mood) {
 	c, ended := &fakeConn{conn, make(chan string, 4096)}, make(chan struct{})
 	defer close(ended)
+	closed := make(chan struct{})
+	var poke <-chan time.Time // only a write tells a pool that does not read of the close
+	if m == deaf {
+		poke = time.Tick(time.Second)
+	}
 	go func() {
+		defer close(closed)
 		for {
 			select {
 			case line := <-c.lines:
 				if line == "" {
 					conn.Close()
 				}
-				fmt.Fprintln(conn, line)
+				if _, err := fmt.Fprintln(conn, line); err != nil && m == deaf {
+					return
+				}
+			case <-poke:
+				if _, err := fmt.Fprintln(conn); err != nil {
+					return
+				}
 			case <-ended:
 				return
 			}
@@ -126,6 +140,9 @@ func (p *fakePool) serve(conn net.Conn, m mood) {
 		_ = json.Unmarshal(lines.Bytes(), &r) // parameters that are not strings stay empty
 		if m != mute {
 			p.with(func() { p.answer(c, m, r) })
+		}
+		if m == deaf && r.Method == "mining.extranonce.subscribe" {
+			<-closed
 		}
 	}
 }
@@ -162,7 +179,7 @@ func (p *fakePool) answer(c *fakeConn, m mood, r fakeRequest) {
 		reply(p.judge(r.Params))
 	default:
 		reply(p.extensions[r.Method])
-		if last, ok := map[mood]string{garbling: "<html>", flapping: ""}[m]; ok {
+		if last, ok := map[mood]string{garbling: strings.Repeat(`{"method":"mining.notify"}`, 3), flapping: ""}[m]; ok {
 			c.send(last)
 		}
 	}

@@ -80,13 +80,15 @@ func (m *Manager) followNetwork(p *member) {
 		mayMove = o.ResumeRate == 0 && next.MaxRate != p.MaxRate
 	default:
 		if p.paused.Swap(false) {
+			p.record.PauseReason = ""
 			m.say(o.Log.Infof, "The network is within its limit again, so mining on %s goes on", p.record.Name)
 		}
 		return
 	}
 
+	p.record.PauseReason = "the network's " + reason + ", is too high"
 	if !p.paused.Swap(true) {
-		m.say(o.Log.Infof, "Mining on %s is paused: the network's %s, is too high", p.record.Name, reason)
+		m.say(o.Log.Infof, "Mining on %s is paused: %s", p.record.Name, p.record.PauseReason)
 	}
 	m.offered, p.lastOverLimit = nil, time.Now()
 	if next := m.after(p); mayMove && time.Since(next.lastOverLimit) >= overLimitMemory {

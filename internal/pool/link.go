@@ -19,28 +19,50 @@ const (
 	provenAfter = 30 * time.Second
 	maxUnproven = 2
 
+	// After so many refused logins in a row the pauses grow, since some pools ban for them.
+	patientLogins = 3
+
+	// However slowly a pool fails, the next is tried once it has had no job for this long, plus the pauses of its retries.
+	joblessPatience = 25 * time.Second
+
 	// A pool that was failed over from is tried every probeInterval, for probeTimeout at most. So it is back in use
 	// within 30 s of its recovery, however it had failed.
 	probeInterval = 15 * time.Second
 	probeTimeout  = 20 * time.Second
 )
 
-var errProbeTimedOut = fmt.Errorf("no job within %g s", probeTimeout.Seconds())
+var errProbeTimedOut = fmt.Errorf("%w with no job within %g s", source.ErrTimedOut, probeTimeout.Seconds())
 
 // health is how a pool's latest connections went.
 type health struct {
 	failures int   // in a row
 	unproven int   // working connections in a row that ended soon
-	unusable error // if that is how the last one ended
+	ending   error // of the last one
+
+	failedOver    bool // the log has said so
+	joblessSince  time.Time
+	refusedLogins int // in a row
+	unpaid        int // connections that were ended as unpaid since a share was last accepted
+	strikes       strikes
 }
+
+func (h *health) unusable() bool { return errors.Is(h.ending, ErrUnusable) }
 
 // givenUp reports that a pool is down and has used up its retries. Where there are others, these are never endless.
 func (m *Manager) givenUp(p *member) bool {
 	retries := m.options.Retries
-	if retries < 0 && m.after(p) != p {
+	switch {
+	case p.latest != nil:
+		return false
+	case p.unusable():
+		return true
+	case m.after(p) == p:
+		return retries >= 0 && max(p.failures, p.unpaid) > retries
+	case retries < 0:
 		retries = 1
 	}
-	return p.latest == nil && (p.unusable != nil || retries >= 0 && p.failures > retries)
+	patience := joblessPatience.Seconds() + float64(retries)*m.options.RetryPause.Seconds()
+	return p.failures > retries || p.unpaid > 0 || p.hangUp != nil && time.Since(p.joblessSince).Seconds() >= patience
 }
 
 // keepConnected is a pool's link: it makes one connection after another until ctx ends.
@@ -62,17 +84,9 @@ func (m *Manager) keepConnected(ctx context.Context, p *member) {
 // connect makes one connection, and returns the pause before the next.
 func (m *Manager) connect(link context.Context, p *member) (pause time.Duration) {
 	began, accepted := time.Now(), 0
-	m.update(func() { accepted = p.record.Shares[miner.Accepted] })
-
 	ctx, abandon := context.WithCancelCause(link)
 	defer abandon(nil)
-	defer time.AfterFunc(probeTimeout, func() {
-		m.update(func() {
-			if m.givenUp(p) && m.serving != nil && m.serving.latest != nil {
-				abandon(errProbeTimedOut)
-			}
-		})
-	}).Stop()
+	m.update(func() { accepted, p.abandon, p.dialed = p.record.Shares[miner.Accepted], abandon, began })
 
 	err := p.source.Mine(ctx, func(j source.Job) { m.update(func() { p.note(j) }) })
 	if link.Err() != nil {
@@ -88,20 +102,49 @@ func (m *Manager) connect(link context.Context, p *member) (pause time.Duration)
 	return pause
 }
 
+// watchProbe says when a pool is given up, and cuts a slow try of it short while another pool is mined.
+func (m *Manager) watchProbe(p *member) {
+	givenUp := m.givenUp(p)
+	if givenUp && !p.failedOver && m.after(p) != p {
+		m.say(m.options.Log.Warnf, "%s", p.failoverLine())
+	}
+	p.failedOver = givenUp
+	if givenUp && p.abandon != nil && time.Since(p.dialed) >= probeTimeout && m.serving != nil && m.serving.latest != nil {
+		p.abandon(errProbeTimedOut)
+	}
+}
+
+func (p *member) failoverLine() string {
+	if errors.Is(p.ending, source.ErrTimedOut) || p.failures == 0 {
+		return "Stratum connect timeout, failover..." // ccminer's words
+	}
+	return fmt.Sprintf("Pool %d cannot be mined, failover...", p.index)
+}
+
 // judge accounts for a connection that has ended, and returns the pause before the next.
 func (m *Manager) judge(p *member, err error, lasted time.Duration, proven bool) time.Duration {
-	log, worked, probed := m.options.Log, p.latest != nil, m.givenUp(p)
-	if probed && p.record.LastError == err.Error() {
+	log, worked := m.options.Log, p.latest != nil
+	_, unpaid := errors.AsType[unpaidError](err)
+	switch {
+	case unpaid:
+		m.say(log.Errorf, "Leaving %s, which does not pay: %v", p.record.Name, err)
+	case m.givenUp(p) && p.record.LastError == err.Error():
 		m.say(log.Debugf, "Pool %d is still down: %v", p.index, err)
-	} else {
+	default:
 		m.say(log.Errorf, "%v", err)
 	}
-	p.latest, p.unusable, p.record.LastError = nil, nil, err.Error()
-
+	p.latest, p.ending, p.record.LastError = nil, err, err.Error()
+	if errors.Is(err, source.ErrLoginRefused) {
+		p.refusedLogins++
+	} else {
+		p.refusedLogins = 0
+	}
 	if worked {
 		p.record.Disconnects++
-		if p.unproven++; proven {
-			p.health = health{}
+		p.unproven++
+		p.joblessSince = time.Now()
+		if proven {
+			p.failures, p.unproven = 0, 0
 		}
 		if source.IsLost(err) && p.unproven <= maxUnproven {
 			p.failures = 0
@@ -109,23 +152,34 @@ func (m *Manager) judge(p *member, err error, lasted time.Duration, proven bool)
 		}
 	}
 	p.failures++
-	if errors.Is(err, ErrUnusable) {
-		p.unusable = err
+	if unpaid {
+		p.unpaid++
+		p.strikes, p.verdicts = strikes{}, nil
+		p.factor.revert()
 	}
+
+	pause := m.options.RetryPause
 	if m.givenUp(p) {
-		if next := m.after(p); !probed && next != p {
-			m.say(log.Warnf, "Stratum connect timeout, failover...") // ccminer's words, for any failure
-		}
-		return max(probeInterval-lasted, minInterval)
+		pause = max(probeInterval-lasted, minInterval)
 	}
-	m.say(log.Infof, "...retry after %g seconds", m.options.RetryPause.Seconds())
-	return m.options.RetryPause
+	switch {
+	case unpaid && m.after(p) != p:
+		pause = backoff(unpaidPause, p.unpaid)
+	case unpaid:
+		pause = backoff(pause, p.unpaid)
+	case p.refusedLogins > patientLogins:
+		pause = backoff(pause, p.refusedLogins-patientLogins+1)
+	}
+	if !m.givenUp(p) {
+		m.say(log.Infof, "...retry after %g seconds", pause.Seconds())
+	}
+	return pause
 }
 
 // note takes a job from the pool.
 func (p *member) note(j source.Job) {
 	facts, r := j.Facts(0), &p.record
-	p.latest = j
+	p.latest, p.refusedLogins = j, 0
 	r.JobID, r.Height, r.Difficulty, r.Extranonce2Size = facts.ID, facts.Height, facts.Difficulty, len(facts.Extranonce2)
 	r.NetworkDifficulty, r.NetworkRate = facts.NetworkDifficulty, facts.NetworkRate
 }

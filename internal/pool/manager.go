@@ -36,13 +36,15 @@ type Manager struct {
 	finished chan struct{}
 	finish   func()
 
-	mu        sync.Mutex // also guards the members
-	members   []*member
-	preferred int
-	serving   *member // whose jobs the miner gets; nil until there is one
-	offered   source.Job
-	turn      turn
-	deferred  []func() // log lines and offers, which may block and so run without mu
+	mu           sync.Mutex // also guards the members
+	members      []*member
+	preferred    int
+	serving      *member // whose jobs the miner gets; nil until there is one
+	offered      source.Job
+	turn         turn
+	hashing      Hashing
+	uselessSince time.Time // see uselessAfter
+	deferred     []func()  // log lines and offers, which may block and so run without mu
 }
 
 // New checks the pools, which come in order of preference, the proxy and the certificate file. It connects nowhere.
@@ -86,6 +88,7 @@ func (m *Manager) Run(ctx context.Context, offer func(miner.Job)) error {
 		if err == nil {
 			m.choose()
 			m.enforceLimits()
+			m.leaveIfUnpaid()
 			m.forward(offer)
 			for _, p := range m.adjustLinks() {
 				link := p.open(ctx)

@@ -32,7 +32,9 @@ type member struct {
 	retry  chan struct{} // cuts the pause before the next try short
 	paused atomic.Bool
 
-	hangUp     context.CancelFunc // of the link, which keeps the pool connected; nil if there is none
+	hangUp     context.CancelFunc      // of the link, which keeps the pool connected; nil if there is none
+	abandon    context.CancelCauseFunc // ends the link's present connection
+	dialed     time.Time               // when that connection began
 	lastWanted time.Time
 	latest     source.Job // nil unless it is connected
 	health
@@ -40,7 +42,10 @@ type member struct {
 
 	record         Record
 	mining, waited stopwatch
-	refusals       refusals
+	verdicts       verdicts
+	diagnosed      time.Time
+	factor         *factor
+	announced      float64 // the multiplier that the log has named
 }
 
 func (m *Manager) add(config Config) error {
@@ -55,6 +60,7 @@ func (m *Manager) add(config Config) error {
 		return errors.New("the pool has no algorithm")
 	}
 	p := &member{Config: config, location: l, index: len(m.members), retry: make(chan struct{}, 1)}
+	p.factor, p.announced = newFactor(config.Algorithm, m.options), m.options.DifficultyScale
 	p.record = Record{Name: cmp.Or(report.Printable(config.Name), l.address), URL: l.url, Algorithm: config.Algorithm, Solo: l.solo}
 	if l.solo {
 		node := m.nodeClient(p)
@@ -76,7 +82,7 @@ func (m *Manager) poolClient(p *member) *stratum.Client {
 	}
 	return &stratum.Client{
 		Address: p.address, Dial: dial, User: p.User, Password: source.Secret(p.Password),
-		Algorithm: p.Algorithm, Agent: o.UserAgent, DifficultyScale: o.DifficultyScale, Timeout: o.Timeout, Vote: uint16(o.Vote),
+		Algorithm: p.Algorithm, Agent: o.UserAgent, Multiplier: p.factor, Timeout: o.Timeout, Vote: uint16(o.Vote),
 		SubmitStale: o.SubmitStale, NoExtranonce: o.NoExtranonce, AllowRedirect: o.AllowRedirect, Dump: o.ProtocolDump, Log: o.Log,
 		Scratchpad: o.Scratchpad,
 	}
@@ -85,7 +91,7 @@ func (m *Manager) poolClient(p *member) *stratum.Client {
 func (m *Manager) nodeClient(p *member) *solo.Client {
 	o := m.options
 	return &solo.Client{
-		URL: p.url, Transport: m.network.Transport(), User: p.User, Password: source.Secret(p.Password),
+		URL: p.endpoint, Transport: m.network.Transport(), User: p.User, Password: source.Secret(p.Password),
 		Algorithm: p.Algorithm, Agent: o.UserAgent, CoinbaseAddress: o.CoinbaseAddress, ScanTime: p.ScanTime, Timeout: o.Timeout,
 		NoGBT: o.NoGBT, NoGetwork: o.NoGetwork, NoLongPoll: o.NoLongPoll, Dump: o.ProtocolDump, Log: o.Log,
 	}
@@ -94,6 +100,7 @@ func (m *Manager) nodeClient(p *member) *solo.Client {
 // open returns the context of a new link.
 func (p *member) open(ctx context.Context) context.Context {
 	ctx, p.hangUp = context.WithCancel(ctx)
+	p.joblessSince = time.Now()
 	return ctx
 }
 
@@ -105,7 +112,7 @@ func (p *member) retryNow() {
 		default:
 		}
 	}
-	p.health = health{}
+	p.health = health{joblessSince: time.Now()}
 }
 
 // A stopwatch adds up the time for which something holds.

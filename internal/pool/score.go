@@ -22,30 +22,99 @@ func (j *scoredJob) Arrived() time.Time { return j.arrived }
 func (j *scoredJob) Void() bool         { return j.Job.Void() || j.pool.paused.Load() }
 
 func (j *scoredJob) Submit(ctx context.Context, share miner.Share) miner.Verdict {
-	sent := time.Now()
-	verdict := j.Job.Submit(ctx, share)
-	latency := time.Since(sent)
+	m, p, facts := j.manager, j.pool, j.Facts(share.Roll)
+	judged := judgedShare{difficulty: algo.Difficulty(share.Hash, p.Algorithm.DifficultyFactor), stated: facts.Difficulty}
+	send, isTrial := true, false
+	if facts.Scaled {
+		send, isTrial = p.factor.admit(ctx, judged.ratio())
+	}
+	if !send {
+		return miner.Verdict{Outcome: miner.NearMiss}
+	}
 
-	m, p := j.manager, j.pool
-	difficulty := algo.Difficulty(share.Hash, p.Algorithm.DifficultyFactor)
+	sent, answered := time.Now(), false
+	patience := min(overdueAfter, m.options.Timeout)
+	overdue := time.AfterFunc(patience, func() {
+		m.update(func() {
+			if !answered {
+				p.strike(refusalStrikes, patience, "it does not answer shares")
+			}
+		})
+	})
+	judged.Verdict = j.Job.Submit(ctx, share)
+	latency, inTime := time.Since(sent), overdue.Stop()
+
 	m.update(func() {
-		r := &p.record
-		r.Shares[verdict.Outcome]++
-		if verdict.Outcome == miner.Withheld || verdict.Outcome == miner.Unanswered {
-			return
+		answered = true
+		switch {
+		case isTrial:
+			p.factor.conclude(judged.Verdict, j.Job.Void())
+			if judged.refused() {
+				judged.Outcome = miner.Trial
+				m.say(m.options.Log.Infof, "%s refused a trial share, as expected: it takes no easier ones", p.record.Name)
+			}
+		case judged.refused() || judged.Outcome == miner.Accepted:
+			p.weigh(judged, facts.Scaled)
 		}
-		facts := j.Facts(share.Roll)
-		r.Latency, r.Extranonce2 = latency, hex.EncodeToString(facts.Extranonce2)
-		if verdict.Outcome == miner.Accepted {
-			r.AcceptedWork += miner.ExpectedHashes(j.Target())
-			r.BestShare, r.LastShare = max(r.BestShare, difficulty), time.Now()
+		if inTime || judged.Outcome == miner.Accepted {
+			p.countStrikes(judged.Verdict)
 		}
-		if verdict.Solved {
-			r.Solved++
-		}
-		if run := p.refusals.add(judgedShare{verdict, difficulty, facts.Difficulty}); run != nil {
-			m.say(m.options.Log.Warnf, "%s", m.diagnose(p, run))
+		j.record(judged, facts, latency)
+		m.announceFactor(p)
+		if judged.refused() && p.strikes.refusalsInRow > 0 {
+			m.diagnose(p, diagnosedRefusals)
 		}
 	})
-	return verdict
+	return judged.Verdict
+}
+
+// weigh takes an acceptance or a refusal as evidence of the pool's difficulty factor.
+func (p *member) weigh(s judgedShare, scaled bool) {
+	p.verdicts = p.verdicts.add(s)
+	if scaled {
+		p.factor.learn(p.verdicts)
+	}
+	// A refusal that the factor now explains will not happen again.
+	if explained := scaled && !p.factor.fixed && s.ratio() <= p.factor.Present(); s.refused() && !explained {
+		p.strikes.refusalsInRow++
+	}
+}
+
+func (p *member) countStrikes(v miner.Verdict) {
+	switch v.Outcome {
+	case miner.Accepted:
+		p.strikes, p.unpaid = strikes{}, 0
+	case miner.Rejected:
+		p.strike(refusalStrikes, 0, "it refuses every share: "+v.Reason)
+	case miner.Unanswered:
+		p.strike(refusalStrikes, 0, "it does not answer shares")
+	case miner.Late, miner.Withheld:
+		if !p.solo { // a node's lost races are no fault of its own
+			p.strike(1, 0, "every share is stale: "+v.Reason)
+		}
+	}
+}
+
+func (j *scoredJob) record(s judgedShare, facts source.Facts, latency time.Duration) {
+	r := &j.pool.record
+	r.Shares[s.Outcome]++
+	if s.Outcome == miner.Withheld || s.Outcome == miner.Unanswered {
+		return
+	}
+	r.Latency, r.Extranonce2 = latency, hex.EncodeToString(facts.Extranonce2)
+	if s.Outcome == miner.Accepted {
+		r.AcceptedWork += miner.ExpectedHashes(j.Target())
+		r.BestShare, r.LastShare = max(r.BestShare, s.difficulty), time.Now()
+	}
+	if s.Solved {
+		r.Solved++
+	}
+}
+
+// announceFactor logs a new multiplier once the pool has accepted a share under it.
+func (m *Manager) announceFactor(p *member) {
+	if multiplier := p.factor.settled(); multiplier != p.announced {
+		p.announced = multiplier
+		m.say(m.options.Log.Infof, "%s has the difficulty factor %.6g; mining as with -m %.6g", p.record.Name, p.Algorithm.DifficultyFactor/multiplier, multiplier)
+	}
 }

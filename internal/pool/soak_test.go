@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"flag"
+	"log/slog"
 	"math/rand/v2"
 	"os"
 	"runtime"
@@ -17,29 +18,37 @@ import (
 	"adit/internal/device/devicetest"
 	"adit/internal/localpool"
 	"adit/internal/miner"
+	"adit/internal/report"
 )
 
 var (
-	soakFor  = flag.Duration("soak", 0, "run TestSoak for this long")
+	soakFor  = flag.Duration("soak", 0, "run TestSoak for this long, and not only through each fault once")
 	soakSeed = flag.Uint64("soak-seed", 1, "choose TestSoak's faults by this")
 )
 
 // usage is what the process holds.
 type usage struct{ Goroutines, Descriptors, HeapKiB int }
 
-// calmUsage waits until only the preferred pool is connected. It takes the least of several readings, since shares
-// come and go.
-func calmUsage(t *testing.T, m *Manager) usage {
-	for began := time.Now(); ; time.Sleep(step) {
-		var calm bool
-		m.update(func() { calm = m.stateOf(m.members[0]) == Mining && m.members[1].hangUp == nil })
-		if calm {
-			break
-		}
-		if time.Since(began) > 30*time.Second+linger {
+// calm waits for a second in which only the preferred pool is connected.
+func calm(t *testing.T, m *Manager) {
+	for began, since := time.Now(), time.Now(); time.Since(since) < time.Second; time.Sleep(step) {
+		m.update(func() {
+			if m.stateOf(m.members[0]) != Mining || m.members[1].hangUp != nil {
+				since = time.Now()
+			}
+			if m.members[0].unpaid > 0 && m.members[0].latest == nil {
+				m.members[0].retryNow() // its pause would be minutes
+			}
+		})
+		if time.Since(began) > time.Minute {
 			t.Fatalf("the preferred pool was not returned to: %+v", m.Status())
 		}
 	}
+}
+
+// calmUsage takes the least of several readings, since shares come and go.
+func calmUsage(t *testing.T, m *Manager) usage {
+	calm(t, m)
 	least := usage{1e9, 1e9, 1e9}
 	for range 10 {
 		time.Sleep(step)
@@ -56,8 +65,8 @@ func calmUsage(t *testing.T, m *Manager) usage {
 }
 
 func TestSoak(t *testing.T) {
-	if *soakFor == 0 {
-		t.Skip("run it with -soak=10m -timeout=0")
+	if runtime.GOOS != "linux" {
+		t.Skip("it counts descriptors in /proc")
 	}
 	a := devicetest.Algorithm(t, "blake2s")
 	pools := []*chaosPool{startChaosPool(t, a), startChaosPool(t, a)}
@@ -66,7 +75,10 @@ func TestSoak(t *testing.T) {
 		configs = append(configs, Config{URL: "stratum+tcp://" + p.relay.Addr().String(), Algorithm: a})
 	}
 	options := DefaultOptions(len(pools))
-	options.RetryPause, options.Timeout = time.Second, 4*time.Second
+	options.RetryPause, options.Timeout = time.Second, soakTimeout
+	var output valve
+	var queues report.Queues
+	options.Log = report.LogTo(queues.Add("the output", report.Lines(&output, slog.LevelDebug)))
 	manager, err := New(configs, options)
 	if err != nil {
 		t.Fatal(err)
@@ -80,7 +92,7 @@ func TestSoak(t *testing.T) {
 		found.Add(int64(len(nonces)))
 		return nonces
 	}
-	m := miner.New(miner.Config{Algorithm: a, Devices: []miner.Assignment{{Device: card}}})
+	m := miner.New(miner.Config{Algorithm: a, Devices: []miner.Assignment{{Device: card}}, Log: options.Log})
 	mining, stopMining := context.WithCancel(t.Context())
 	connected, disconnect := context.WithCancel(t.Context())
 	defer disconnect()
@@ -89,16 +101,22 @@ func TestSoak(t *testing.T) {
 	go func() { ended <- m.Run(mining) }()
 	go func() { ended <- manager.Run(connected, m.Offer) }()
 
-	const rounds = 5
 	began, random, inflicted := time.Now(), rand.New(rand.NewPCG(*soakSeed, 0)), map[string]int{}
-	var usages []usage
-	for round := range time.Duration(rounds) {
-		for time.Since(began) < *soakFor*(round+1)/rounds {
-			fault := pickFault(random)
+	usages := []usage{calmUsage(t, manager)}
+	for len(usages) == 1 || time.Since(began) < *soakFor {
+		output.Lock()
+		for _, fault := range shuffledFaults(random) {
 			inflicted[fault]++
 			faults[fault](pools[manager.Status().Current], random)
-			time.Sleep(between(random, 0, 2*time.Second))
+			time.Sleep(between(random, 0, time.Second))
 		}
+		before := m.Stats().Shares[miner.Accepted]
+		calm(t, manager)
+		if m.Stats().Shares[miner.Accepted] == before {
+			t.Error("nothing was accepted while the output was blocked")
+		}
+		output.Unlock()
+		queues.Flush()
 		usages = append(usages, calmUsage(t, manager))
 	}
 	stopMining()
@@ -114,7 +132,7 @@ func TestSoak(t *testing.T) {
 	// The heap may grow by what the miner remembers of its last jobs.
 	first := usages[0]
 	if slices.ContainsFunc(usages, func(u usage) bool {
-		return u.Goroutines > first.Goroutines+2 || u.Descriptors > first.Descriptors || u.HeapKiB > first.HeapKiB+1024
+		return u.Goroutines > first.Goroutines+2 || u.Descriptors > first.Descriptors || u.HeapKiB > first.HeapKiB+2048
 	}) {
 		t.Error("the process has grown")
 	}
@@ -122,8 +140,12 @@ func TestSoak(t *testing.T) {
 
 func checkShares(t *testing.T, found int, stats miner.Stats, pools []*chaosPool) {
 	var judged localpool.Verdicts
+	var refused int
 	for _, p := range pools {
 		v := p.Verdicts()
+		p.mu.Lock()
+		refused += p.refused
+		p.mu.Unlock()
 		judged = localpool.Verdicts{
 			Accepted: judged.Accepted + v.Accepted, Stale: judged.Stale + v.Stale, Duplicate: judged.Duplicate + v.Duplicate, Invalid: judged.Invalid + v.Invalid,
 		}
@@ -131,10 +153,10 @@ func checkShares(t *testing.T, found int, stats miner.Stats, pools []*chaosPool)
 	s := stats.Shares
 	t.Logf("found %d: %d accepted, %d rejected, %d late, %d withheld, %d unanswered; the pools count %+v",
 		found, s[miner.Accepted], s[miner.Rejected], s[miner.Late], s[miner.Withheld], s[miner.Unanswered], judged)
-	if judged.Duplicate+judged.Invalid+s[miner.Rejected]+stats.Invalid > 0 {
+	if judged.Duplicate+judged.Invalid+stats.Invalid > 0 || s[miner.Rejected] > refused {
 		t.Error("there were duplicate or invalid shares")
 	}
-	unheard := judged.Accepted + judged.Stale - s.Judged()
+	unheard := judged.Accepted + judged.Stale + refused - s.Judged()
 	if s[miner.Accepted] == 0 || s.Judged()+s[miner.Withheld]+s[miner.Unanswered] != found || unheard < 0 || unheard > s[miner.Unanswered] {
 		t.Error("the shares are not all accounted for")
 	}

@@ -1,6 +1,7 @@
 package pool
 
 import (
+	"errors"
 	"slices"
 	"time"
 
@@ -68,6 +69,10 @@ func (m *Manager) Status() Status {
 	for _, p := range m.members {
 		r := p.record
 		r.State, r.Uptime, r.Waited = m.stateOf(p), p.mining.read(), p.waited.read()
+		// A pool that is tried again counts as not paying until it has accepted a share.
+		if p.unpaid > 0 && (r.State == Mining || r.State == Down && errors.As(p.ending, new(unpaidError))) {
+			r.State = Unpaid
+		}
 		status.Pools = append(status.Pools, r)
 	}
 	return status
@@ -77,6 +82,8 @@ func (m *Manager) stateOf(p *member) State {
 	switch {
 	case p.Disabled:
 		return Disabled
+	case p.latest == nil && p.refusedLogins > 0:
+		return LoginRefused
 	case p.latest == nil && p.failures > 0:
 		return Down
 	case p.latest != nil && !p.solo && p.latest.Void(): // it has sent the miner elsewhere

@@ -49,6 +49,7 @@ func inWorld(t *testing.T, name string, pools int, test func(*world)) {
 					URL: fmt.Sprintf("stratum+tcp://pool%d:3333", i), User: "me", Password: testPassword, Algorithm: devicetest.Algorithm(t, "blake2s"),
 				})
 			}
+			t.Cleanup(func() { time.Sleep(2 * time.Second) }) // for a deaf pool to notice the end
 			test(w)
 			if shown := fmt.Sprintf("%s%+v", w.logged(), w.Status()); strings.Contains(shown, testPassword) {
 				t.Errorf("the password is shown:\n%s", shown)

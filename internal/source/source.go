@@ -27,6 +27,7 @@ type Facts struct {
 	ID                string
 	Height            uint32
 	Difficulty        float64 // of a share, as the pool states it
+	Scaled            bool    // the target comes from Difficulty and a factor, which the pool does not state
 	NetworkDifficulty float64
 	NetworkRate       float64
 	Extranonce2       []byte
@@ -39,6 +40,9 @@ func (l Lost) Error() string { return string(l) }
 
 // IsLost reports whether err holds a Lost.
 func IsLost(err error) bool { return errors.As(err, new(Lost)) }
+
+// ErrTimedOut is in the error of a connection that could not be made in time, or fell silent.
+var ErrTimedOut = errors.New("timed out")
 
 // ErrLoginRefused is in the error of a pool or a node that does not accept the user or the password.
 var ErrLoginRefused = errors.New("authentication failed")

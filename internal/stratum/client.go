@@ -40,16 +40,16 @@ type Client struct {
 	User     string
 	Password source.Secret
 
-	Algorithm       *algo.Algorithm
-	Agent           string        // "name/version"
-	DifficultyScale float64       // multiplies the pool's difficulty
-	Timeout         time.Duration // for the first job, for a verdict, and the longest silence
-	SubmitStale     bool          // send shares of jobs that a clean one has replaced
-	Vote            uint16        // for Heavycoin's block reward; 0 is none
-	NoExtranonce    bool          // do not send mining.extranonce.subscribe
-	AllowRedirect   bool          // follow client.reconnect to other hosts
-	Dump            bool          // log every line
-	Log             report.Log
+	Algorithm     *algo.Algorithm
+	Agent         string // "name/version"
+	Multiplier    Multiplier
+	Timeout       time.Duration // for the first job, for a verdict, and the longest silence
+	SubmitStale   bool          // send shares of jobs that a clean one has replaced
+	Vote          uint16        // for Heavycoin's block reward; 0 is none
+	NoExtranonce  bool          // do not send mining.extranonce.subscribe
+	AllowRedirect bool          // follow client.reconnect to other hosts
+	Dump          bool          // log every line
+	Log           report.Log
 
 	// Scratchpad is for wildkeccak. Each connection starts from the one here, and leaves each newer one here.
 	Scratchpad *atomic.Pointer[scratchpad.Pad]
@@ -109,7 +109,7 @@ func (c *Client) connect(ctx context.Context, address string, plain bool, offer 
 	defer cancel()
 	conn, err := c.Dial(ctx, address)
 	if errors.Is(err, context.DeadlineExceeded) {
-		return nil, fmt.Errorf("%w: no connection within %g s", errFailed, limit.Seconds())
+		return nil, fmt.Errorf("%w: %w: no connection within %g s", errFailed, source.ErrTimedOut, limit.Seconds())
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%w: %s", errFailed, c.Password.Quote(err.Error()))

@@ -51,7 +51,7 @@ func TestARealExchange(t *testing.T) {
 			t.Errorf("verdict %+v", got)
 		}
 		p.expectLog("Stratum difficulty set to 0.05\n")
-		const facts = "{ID:1 Height:102 Difficulty:0.05 NetworkDifficulty:4.6565423739069247e-10 NetworkRate:0 Extranonce2:[0 0 0 0]}"
+		const facts = "{ID:1 Height:102 Difficulty:0.05 Scaled:true NetworkDifficulty:4.6565423739069247e-10 NetworkRate:0 Extranonce2:[0 0 0 0]}"
 		if got := fmt.Sprintf("%+v", job.Facts(0)); got != facts {
 			t.Errorf("facts %s", got)
 		}
@@ -126,7 +126,7 @@ func TestADifficultyCutWaitsForTheNextJobButARiseHoldsSharesBack(t *testing.T) {
 		p.submit(first, miner.Share{Roll: 0x0102, Nonce: 5, Hash: four})
 		p.expect(`{"id":4,"method":"mining.submit","params":["rig.1","a","00000102","00000001","00000005"]}`)
 
-		p.client.DifficultyScale = 1.0 / 256
+		p.client.Multiplier = fixedMultiplier(1.0 / 256)
 		p.send(`{"method":"mining.set_difficulty","params":[256]}`)
 		if got := p.notify("c", 3, false).Target(); got != one || !strings.Contains(p.logged(), "set to 256 (1.00000)") {
 			t.Errorf("scaled target %v\n%s", got, p.logged())
@@ -267,45 +267,6 @@ func TestEveryStepHasADeadline(t *testing.T) {
 	}
 }
 
-var badLines = map[string]string{
-	"\x1b[2J<html>":                                                              "malformed line, not a JSON-RPC object: [2J<html>",
-	`{"method":7}`:                                                               "malformed line",
-	`{"method":"mining.notify"}`:                                                 "bad mining.notify from the pool: expected a list",
-	strings.Repeat("x", maxLine+1):                                               "line longer than 262144 bytes",
-	`{"method":"mining.notify","params":["a"]}`:                                  "expected 9 items, got 1",
-	strings.Replace(realJob, `"1"`, `null`, 1):                                   "job id",
-	strings.Replace(realJob, "5bd237ce", "", 1):                                  "prevhash has 28 bytes, not 32",
-	strings.Replace(realJob, "0238b906", "zz", 1):                                "coinb2 is not a hex string",
-	strings.Replace(realJob, "e51f", "e51f00", 1):                                "a Merkle branch has 33 bytes",
-	strings.Replace(realJob, `["e51f`, "["+strings.Repeat(`"",`, 40)+`"e51f`, 1): "Merkle branches",
-	strings.Replace(realJob, `"207fffff"`, "5", 1):                               "nbits is not a hex string",
-	strings.Replace(realJob, "true", `"yes"`, 1):                                 "clean flag",
-	`{"method":"mining.set_difficulty","params":[0]}`:                            "difficulty must be from",
-	`{"method":"mining.set_difficulty","params":["NaN"]}`:                        "difficulty must be from",
-	`{"method":"mining.set_difficulty","params":[1e999]}`:                        "difficulty must be from",
-	`{"method":"mining.set_target","params":["ffff"]}`:                           "a target has 64 hex digits",
-	`{"method":"mining.set_version_mask","params":["123456789"]}`:                "version mask",
-	`{"method":"client.reconnect","params":["a b\r\nc"]}`:                        "is not a host",
-	`{"method":"client.reconnect","params":["",70000]}`:                          "is not a port",
-	`{"method":"client.reconnect","params":["",1,-1]}`:                           "is not a wait",
-	`{"method":"client.reconnect","params":{}}`:                                  "bad client.reconnect",
-	`{"id":1,"result":[null,"abc",4]}`:                                           "extranonce1 is not a hex string",
-	`{"id":1,"result":[null,"00",1e9]}`:                                          "extranonce2 size must be",
-	`{"method":"mining.set_extranonce","params":["00",-1]}`:                      "extranonce2 size must be from 0 to 32, not -1",
-	`{"id":1,"result":[null,"00",2147483647]}`:                                   "extranonce2 size must be from 0 to 32",
-	`{"id":1,"result":[null,"` + strings.Repeat("00", 65) + `",4]}`:              "extranonce1 has 65 bytes",
-	`{"id":1,"result":true}`:                                                     "bad reply to mining.subscribe",
-}
-
-func TestAnAbsurdValueOrLineEndsTheConnectionWithItsCause(t *testing.T) {
-	for line, want := range badLines {
-		withPeer(t, func(p *peer) {
-			p.send(line)
-			p.expectEnd(want)
-		})
-	}
-}
-
 func FuzzPoolLines(f *testing.F) {
 	const accepted = `{"id":2,"result":true}`
 	for dialect, job := range []string{realJob, realBlocks["lbry"].notify, realBlocks["decred"].notify, realBlocks["sia"].notify} {
@@ -313,9 +274,11 @@ func FuzzPoolLines(f *testing.F) {
 	}
 	f.Add(uint8(0), strings.Join([]string{`{"id":1,"result":[null,"",0]}`, accepted, realJob, versionGrant(4, "1fffe000")}, "\n"))
 	f.Add(uint8(4), strings.Join([]string{`{"id":1,"result":["s","0102"]}`, accepted, zcashNotify(`,"200_9",null`)}, "\n"))
-	for line := range badLines {
-		if len(line) < maxLine {
-			f.Add(uint8(0), realSubscription+"\n"+line)
+	for _, lines := range []map[string]string{badLines, badJobs, fatalLines} {
+		for line := range lines {
+			if len(line) < maxLine {
+				f.Add(uint8(0), realSubscription+"\n"+line)
+			}
 		}
 	}
 	f.Fuzz(func(t *testing.T, dialect uint8, lines string) {

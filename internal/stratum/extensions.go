@@ -41,7 +41,7 @@ func (s *session) ask(method string, params []any, handle replyHandler) error {
 func (s *session) hungUpOnExtension(err error) bool {
 	for _, sent := range s.unanswered {
 		if time.Since(sent) < hangUpWindow {
-			return (source.IsLost(err) || errors.Is(err, errClosed)) && !errors.Is(err, errTimedOut)
+			return (source.IsLost(err) || errors.Is(err, errClosed)) && !errors.Is(err, source.ErrTimedOut)
 		}
 	}
 	return false
@@ -67,7 +67,7 @@ func (s *session) askToRollVersions() error {
 		}
 		mask, err := parseVersionMask(grant.Mask)
 		if err != nil {
-			return s.malformed("reply to mining.configure", err)
+			return s.unusable("reply to mining.configure", err)
 		}
 		s.setVersionMask(mask & rollableVersions)
 		return nil
@@ -77,7 +77,7 @@ func (s *session) askToRollVersions() error {
 // narrowVersionMask serves mining.set_version_mask. New bits are not taken up: a job that goes on under a narrower
 // mask skips headers, but under a wider one it could repeat them.
 func (s *session) narrowVersionMask(params json.RawMessage) error {
-	items, err := parseList(params, 1)
+	items, err := parseParams(params, 1)
 	if err != nil {
 		return err
 	}

@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
-
-	"adit/internal/miner"
 )
 
 // greet starts the handshake, whose further steps run as the replies come.
@@ -58,8 +56,9 @@ func (s *session) setExtranonce(list json.RawMessage, skip int) (err error) {
 
 func (s *session) authorize() error {
 	return s.call("mining.authorize", []any{s.User, s.Password}, func(reply message) error {
-		if verdict := reply.verdict(); verdict.Outcome != miner.Accepted {
-			return fmt.Errorf("%w: %s", errUnauthorized, s.Password.Quote(verdict.Reason))
+		// P2Pool's yes is a null result with no error.
+		if _, refused := reply.refusal(); refused || !isNull(reply.Result) && !isYes(reply.Result) {
+			return fmt.Errorf("%w: %s", errUnauthorized, s.Password.Quote(reply.verdict().Reason))
 		}
 		s.loggedIn = true
 		if !s.NoExtranonce {

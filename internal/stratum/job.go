@@ -15,8 +15,7 @@ type terms struct {
 	notice
 	layout
 	extranonce extranonce
-	target     algo.Target
-	difficulty float64
+	goal       *goal
 }
 
 // job is a source.Job. Its headers run through every extranonce2, and then again for each version that may be rolled.
@@ -37,7 +36,7 @@ const (
 )
 
 func (j *job) Algorithm() *algo.Algorithm { return cmp.Or(j.bound, j.session.Load().Algorithm) }
-func (j *job) Target() algo.Target        { return j.target }
+func (j *job) Target() algo.Target        { return j.session.Load().targetOf(j.goal) }
 func (j *job) Arrived() time.Time         { return j.arrived }
 func (j *job) Void() bool                 { return j.standing.Load() != current || j.session.Load().hasEnded() }
 
@@ -49,7 +48,8 @@ func (j *job) Facts(roll uint64) source.Facts {
 	return source.Facts{
 		ID:                j.session.Load().Password.Quote(unquoted(j.id)),
 		Height:            j.height,
-		Difficulty:        j.difficulty,
+		Difficulty:        j.goal.difficulty,
+		Scaled:            j.goal.target == nil,
 		NetworkDifficulty: network,
 		Extranonce2:       j.extranonce2(roll),
 	}

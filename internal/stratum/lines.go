@@ -16,6 +16,8 @@ import (
 // maxWildLine has room for the addenda of about two months, which one reply to a login may bring.
 const maxWildLine = 64 << 20
 
+const maxDiscardedPieces = 16
+
 var scratchpadField = regexp.MustCompile(`"scratchpad_hex"\s*:\s*"`)
 
 // A lineReader reads one line, in pieces of up to maxLine bytes.
@@ -46,13 +48,28 @@ func (s *session) readLine(from *bufio.Reader) ([]byte, error) {
 			return line, nil
 		}
 		if len(line) >= limit {
-			return nil, fmt.Errorf("%w: the pool sent a line longer than %d bytes", errFailed, limit)
+			return nil, r.discardLine(limit)
 		}
 	}
 	if r.err != nil {
 		return nil, s.explain(r.err, awaited)
 	}
 	return nil, s.malformed("scratchpad", err)
+}
+
+// discardLine passes over the rest of a line that is too long, unless there seems to be no end to it.
+func (r *lineReader) discardLine(limit int) error {
+	tooLong := fmt.Errorf("it is longer than %d bytes", limit)
+	for range maxDiscardedPieces {
+		r.next()
+		if r.err != nil {
+			break
+		}
+		if !r.more {
+			return r.unusable("line", tooLong)
+		}
+	}
+	return r.malformed("line", tooLong)
 }
 
 func (r *lineReader) next() {

@@ -17,7 +17,7 @@ const (
 func (s *session) admit(j *job) (err error) {
 	j.extranonce = s.extranonce
 	if j.layout, err = layouts[s.Algorithm.Dialect](s.Algorithm, j.notice, j.extranonce); err != nil {
-		return s.malformed("mining.notify", err)
+		return s.unusableJob("mining.notify", err)
 	}
 	if s.pad != nil {
 		j.bound, j.height = s.Algorithm.With(s.pad.Data), uint32(s.pad.Tip.Height+1)
@@ -32,6 +32,7 @@ func (s *session) admit(j *job) (err error) {
 // publish retires the jobs that j ends, and offers it.
 func (s *session) publish(j *job) {
 	j.session.Store(s)
+	s.skipped = skipped{lines: s.skipped.lines}
 	if j.hasVersion {
 		j.versionMask = s.versionMask.Load()
 	}

@@ -1,7 +1,6 @@
 package stratum
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/binary"
 	"encoding/hex"
@@ -79,7 +78,7 @@ func (s *session) takeBlob(params json.RawMessage) error {
 	}
 	j, err := s.readBlobJob(params, blobParent)
 	if err != nil {
-		return s.malformed("job", err)
+		return s.unusableJob("job", err)
 	}
 	return s.receiveBlobJob(j)
 }
@@ -89,11 +88,11 @@ func (s *session) readBlobJob(params json.RawMessage, parentAt int) (*job, error
 	if err != nil {
 		return nil, err
 	}
-	if last := s.target.Swap(&target); *last != target {
-		s.difficulty = algo.Difficulty(target, s.Algorithm.DifficultyFactor)
-		s.Log.Infof("Stratum difficulty set to %.0f", s.difficulty)
+	g := s.goalOfTarget(target)
+	if last := s.goal.Swap(g); last.difficulty != g.difficulty {
+		s.Log.Infof("Stratum difficulty set to %.0f", g.difficulty)
 	}
-	return &job{terms: terms{notice: n, target: target, difficulty: s.difficulty}, arrived: time.Now()}, nil
+	return &job{terms: terms{notice: n, goal: g}, arrived: time.Now()}, nil
 }
 
 // receiveBlobJob ends the older jobs only if this one is on another block.
@@ -102,7 +101,7 @@ func (s *session) receiveBlobJob(j *job) error {
 	return s.receive(j)
 }
 
-// parseBlobJob keeps the blob as the notice's first coinbase. A target is the top 4 or 8 bytes of the whole.
+// parseBlobJob keeps the blob as the notice's first coinbase. A target is little-endian, and may have only its top bytes.
 func parseBlobJob(params json.RawMessage, parentAt int) (n notice, target algo.Target, err error) {
 	var fields struct {
 		ID           json.RawMessage `json:"job_id"`
@@ -113,15 +112,15 @@ func parseBlobJob(params json.RawMessage, parentAt int) (n notice, target algo.T
 	}
 	var h hexReader
 	n = notice{id: fields.ID, coinbase1: h.upTo("the blob", fields.Blob, maxBlob)}
-	top := h.upTo("the target", fields.Target, 8)
-	copy(target[len(target)-min(len(top), 8):], top)
+	top := h.upTo("the target", fields.Target, len(target))
+	copy(target[len(target)-min(len(top), len(target)):], top)
 	switch {
 	case h.err != nil:
 		return n, target, h.err
 	case len(n.coinbase1) < parentAt+len(n.previous):
 		return n, target, fmt.Errorf("the blob has only %d bytes", len(n.coinbase1))
-	case len(top) != 4 && len(top) != 8 || target == algo.Target{}:
-		return n, target, errors.New("the target must have 4 or 8 bytes, and not be zero")
+	case len(top) != 4 && len(top) != 8 && len(top) != len(target) || target == algo.Target{}:
+		return n, target, errors.New("the target must have 4, 8 or 32 bytes, and not be zero")
 	}
 	copy(n.previous[:], n.coinbase1[parentAt:])
 	return n, target, nil
@@ -138,10 +137,4 @@ func blobShareOf(j *job, share miner.Share) blobShare {
 		nonce = append(nonce, j.coinbase1[a.NonceOffset:][len(nonce):wildNonceSize]...)
 	}
 	return blobShare{json.RawMessage(j.extranonce.prefix), j.id, hex.EncodeToString(nonce), hex.EncodeToString(share.Hash[:])}
-}
-
-// saysOK reports whether a result is this dialect's "yes".
-func saysOK(result json.RawMessage) bool {
-	var reply struct{ Status json.RawMessage }
-	return json.Unmarshal(result, &reply) == nil && bytes.EqualFold(reply.Status, []byte(`"OK"`))
 }

@@ -53,16 +53,16 @@ func TestLoginDialect(t *testing.T) {
 func TestLoginDialectExplainsWhatIsWrong(t *testing.T) {
 	for job, want := range map[string]string{
 		`[]`:                                        "it needs a job_id",
-		`{"job_id":"b","blob":"0x"}`:                "the blob is not a hex string",
+		`{"job_id":"b","blob":"zz"}`:                "the blob is not a hex string",
 		`{"job_id":1,"blob":"07","target":""}`:      "the blob has only 1 bytes",
 		blobJob("b", "11", "00000000"):              "not be zero",
-		blobJob("b", "11", "ffff"):                  "4 or 8 bytes",
-		blobJob("b", "11", strings.Repeat("f", 80)): "more than 8",
+		blobJob("b", "11", "ffff"):                  "4, 8 or 32 bytes",
+		blobJob("b", "11", strings.Repeat("f", 80)): "more than 32",
 	} {
 		withPeerOf(t, "monero", func(p *peer) {
 			p.loginForBlobs()
 			p.send(`{"method":"job","params":` + job + `}`)
-			p.expectEnd(want)
+			p.expectLog(want)
 		})
 	}
 	withPeerOf(t, "monero", func(p *peer) {

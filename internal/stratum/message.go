@@ -27,6 +27,20 @@ func isNull(value json.RawMessage) bool { return len(value) == 0 || string(value
 // unquoted is the text of a number, whether or not the pool has wrapped it in a string.
 func unquoted(value json.RawMessage) string { return string(bytes.Trim(value, `"`)) }
 
+// isEmpty reports whether a value is one of the ways to write "no" or "nothing".
+func isEmpty(value json.RawMessage) bool {
+	return slices.Contains([]string{"", "null", "false", "0", "[]", "{}"}, strings.ToLower(unquoted(value)))
+}
+
+// isYes reports whether a value is one of the ways to write "yes". An object says it in its status.
+func isYes(value json.RawMessage) bool {
+	var object struct{ Status json.RawMessage }
+	if json.Unmarshal(value, &object) == nil {
+		value = object.Status
+	}
+	return slices.Contains([]string{"true", "1", "ok"}, strings.ToLower(unquoted(value)))
+}
+
 // replyID is the id of the request that m answers, or 0, which no request has.
 func (m message) replyID() uint64 {
 	id, err := strconv.ParseUint(unquoted(m.ID), 10, 64)
@@ -45,10 +59,10 @@ type refusal struct {
 // refusal returns the error that a reply carries, if any.
 func (m message) refusal() (refusal, bool) {
 	value := m.Error
-	if isNull(value) || string(value) == "false" {
+	if isEmpty(value) {
 		value = m.RejectReason
 	}
-	if isNull(value) || string(value) == `""` {
+	if isEmpty(value) {
 		return refusal{}, false
 	}
 	// Of these forms one fits at most, and a part of the wrong type is left empty.
@@ -69,7 +83,7 @@ func (m message) verdict() miner.Verdict {
 	switch {
 	case refused && r.stale():
 		return miner.Verdict{Outcome: miner.Late, Reason: r.Message}
-	case refused || string(m.Result) != "true" && !saysOK(m.Result):
+	case refused || !isYes(m.Result):
 		return miner.Verdict{Outcome: miner.Rejected, Reason: cmp.Or(r.Message, "no reason given")}
 	}
 	return miner.Verdict{Outcome: miner.Accepted}

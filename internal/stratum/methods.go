@@ -14,7 +14,7 @@ func (s *session) serve(m message) error {
 		return s.takeBlob(m.Params)
 	}
 	if s.speaksLogin() && m.Method == "mining.notify" {
-		return s.malformed(m.Method, fmt.Errorf("it is no job for %s", s.Algorithm.Name))
+		return s.unusableJob(m.Method, fmt.Errorf("it is no job for %s", s.Algorithm.Name))
 	}
 	var err error
 	switch m.Method {
@@ -25,15 +25,18 @@ func (s *session) serve(m message) error {
 	case "mining.set_target":
 		err = s.changeTarget(m.Params)
 	case "mining.set_extranonce":
-		err = s.setExtranonce(m.Params, 0)
+		if err := s.setExtranonce(m.Params, 0); err != nil {
+			return s.malformed(m.Method, err) // the jobs that follow would be hashed with the wrong one
+		}
 	case "mining.set_version_mask":
 		err = s.narrowVersionMask(m.Params)
 	case "client.reconnect":
 		return s.reconnect(m.Params)
 	case "client.show_message":
-		var texts []string
-		if json.Unmarshal(m.Params, &texts) == nil && len(texts) > 0 {
-			s.Log.Infof("MESSAGE FROM SERVER: %s", s.Password.Quote(texts[0]))
+		if texts, err := parseParams(m.Params, 1); err == nil {
+			var text string
+			_ = json.Unmarshal(texts[0], &text) // what is no text stays empty
+			s.Log.Infof("MESSAGE FROM SERVER: %s", s.Password.Quote(text))
 		}
 		return s.respond(response{ID: m.ID, Result: true})
 	case "client.get_version":
@@ -47,46 +50,15 @@ func (s *session) serve(m message) error {
 		return s.respond(response{ID: m.ID, Error: []any{38, "unknown method", nil}})
 	}
 	if err != nil {
-		return s.malformed(m.Method, err)
+		return s.unusable(m.Method, err)
 	}
-	return nil
-}
-
-func (s *session) changeDifficulty(params json.RawMessage) error {
-	d, err := parseDifficulty(params)
-	if err != nil || d == s.difficulty && s.established() {
-		return err
-	}
-	s.setDifficulty(d)
-	if plain := d * s.DifficultyScale / s.Algorithm.DifficultyFactor; plain != d {
-		s.Log.Infof("Stratum difficulty set to %g (%.5f)", d, plain)
-	} else {
-		s.Log.Infof("Stratum difficulty set to %g", d)
-	}
-	return nil
-}
-
-func (s *session) setDifficulty(d float64) {
-	s.difficulty = d
-	s.target.Store(new(algo.TargetForDifficulty(d*s.DifficultyScale, s.Algorithm.DifficultyFactor)))
-}
-
-// changeTarget takes a target as it is: it leaves no doubt for a difficulty factor to settle.
-func (s *session) changeTarget(params json.RawMessage) error {
-	target, err := parseTarget(params)
-	if err != nil {
-		return err
-	}
-	s.target.Store(&target)
-	s.difficulty = algo.Difficulty(target, s.Algorithm.DifficultyFactor)
-	s.Log.Infof("Stratum difficulty set to %.6g", s.difficulty)
 	return nil
 }
 
 func (s *session) notify(params json.RawMessage) (err error) {
-	j := &job{terms: terms{target: *s.target.Load(), difficulty: s.difficulty}, arrived: time.Now()}
+	j := &job{terms: terms{goal: s.goal.Load()}, arrived: time.Now()}
 	if j.notice, j.clean, err = parseNotify(params, s.Algorithm.Dialect); err != nil {
-		return s.malformed("mining.notify", err)
+		return s.unusableJob("mining.notify", err)
 	}
 	if s.Algorithm.Dialect == algo.DialectHeavy {
 		j.vote = s.Vote

@@ -5,8 +5,10 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
+	"strings"
 
 	"adit/internal/algo"
 )
@@ -33,6 +35,17 @@ func parseList(value json.RawMessage, atLeast int) ([]json.RawMessage, error) {
 	return items, nil
 }
 
+// parseParams is parseList, but also takes a lone value for a list of one.
+func parseParams(params json.RawMessage, atLeast int) ([]json.RawMessage, error) {
+	if atLeast == 1 && len(params) > 0 && params[0] != '[' {
+		return []json.RawMessage{params}, nil
+	}
+	return parseList(params, atLeast)
+}
+
+// hexDigits is the text of a hex string without its 0x.
+func hexDigits(text string) string { return strings.TrimPrefix(strings.TrimPrefix(text, "0x"), "0X") }
+
 // hexReader reads hex fields and keeps the first error.
 type hexReader struct {
 	err error
@@ -41,7 +54,7 @@ type hexReader struct {
 func (h *hexReader) upTo(name string, value json.RawMessage, most int) []byte {
 	var text string
 	notString := json.Unmarshal(value, &text) != nil
-	data, err := hex.DecodeString(text)
+	data, err := hex.DecodeString(hexDigits(text))
 	switch {
 	case h.err != nil:
 	case notString || err != nil:
@@ -58,6 +71,14 @@ func (h *hexReader) exactly(name string, value json.RawMessage, into []byte) {
 	}
 }
 
+// number reads a big-endian number, which may lack its leading zeros.
+func (h *hexReader) number(name string, value json.RawMessage, into []byte) {
+	if digits := hexDigits(unquoted(value)); len(value) > 0 && value[0] == '"' && digits != "" && len(digits) < 2*len(into) {
+		value = []byte(`"` + strings.Repeat("0", 2*len(into)-len(digits)) + digits + `"`)
+	}
+	h.exactly(name, value, into)
+}
+
 // extranonce is the pool's part of the coinbase's free bytes, and the size of ours.
 type extranonce struct {
 	prefix string
@@ -70,17 +91,17 @@ func parseExtranonce(value json.RawMessage, skip int) (extranonce, error) {
 	if err != nil {
 		return extranonce{}, err
 	}
-	size, err := strconv.Atoi(unquoted(items[skip+1]))
-	if err != nil || size < 0 || size > maxExtranonce2 {
+	size, err := strconv.ParseFloat(unquoted(items[skip+1]), 64)
+	if err != nil || size < 0 || size > maxExtranonce2 || size != math.Trunc(size) {
 		return extranonce{}, fmt.Errorf("the extranonce2 size must be from 0 to %d, not %s", maxExtranonce2, items[skip+1])
 	}
 	var h hexReader
 	prefix := h.upTo("extranonce1", items[skip], maxExtranonce1)
-	return extranonce{string(prefix), size}, h.err
+	return extranonce{string(prefix), int(size)}, h.err
 }
 
 func parseDifficulty(params json.RawMessage) (float64, error) {
-	items, err := parseList(params, 1)
+	items, err := parseParams(params, 1)
 	if err != nil {
 		return 0, err
 	}
@@ -91,19 +112,22 @@ func parseDifficulty(params json.RawMessage) (float64, error) {
 }
 
 func parseTarget(params json.RawMessage) (algo.Target, error) {
-	items, err := parseList(params, 1)
+	items, err := parseParams(params, 1)
 	if err != nil {
 		return algo.Target{}, err
 	}
-	target, err := algo.ParseTarget(unquoted(items[0]))
-	if err == nil && target == (algo.Target{}) {
-		err = errors.New("the target is zero")
+	var target algo.Target
+	var h hexReader
+	h.exactly("the target", items[0], target[:])
+	slices.Reverse(target[:])
+	if h.err == nil && target == (algo.Target{}) {
+		h.err = errors.New("the target is zero")
 	}
-	return target, err
+	return target, h.err
 }
 
 func parseVersionMask(value json.RawMessage) (uint32, error) {
-	mask, err := strconv.ParseUint(unquoted(value), 16, 32)
+	mask, err := strconv.ParseUint(hexDigits(unquoted(value)), 16, 32)
 	if err != nil {
 		return 0, errors.New("the version mask is not a 32-bit hex number")
 	}
@@ -153,7 +177,13 @@ func parseNotify(params json.RawMessage, dialect algo.Dialect) (n notice, clean 
 	if dialect == algo.DialectLBRY || dialect == algo.DialectHeavy {
 		count++
 	}
-	items, err := parseList(params, count)
+	items, err := parseList(params, 0)
+	if len(items) == 8 && count == 9 {
+		items = append(items, nil) // the clean flag
+	}
+	if err == nil && len(items) < count {
+		err = fmt.Errorf("expected %d items, got %d", count, len(items))
+	}
 	if err != nil {
 		return n, false, err
 	}
@@ -183,9 +213,9 @@ func parseNotify(params json.RawMessage, dialect algo.Dialect) (n notice, clean 
 	for i, branch := range branches {
 		h.exactly("a Merkle branch", branch, n.branches[i][:])
 	}
-	h.exactly("version", items[5], n.version[:])
-	h.exactly("nbits", items[6], n.nbits[:])
-	h.exactly("ntime", items[7], n.time[:])
+	h.number("version", items[5], n.version[:])
+	h.number("nbits", items[6], n.nbits[:])
+	h.number("ntime", items[7], n.time[:])
 	return n, clean, h.err
 }
 
@@ -193,8 +223,6 @@ func parseIDAndClean(id, flag json.RawMessage) (_ json.RawMessage, clean bool, e
 	if isNull(id) || len(id) > maxJobID {
 		return nil, false, fmt.Errorf("the job id is null or longer than %d bytes", maxJobID)
 	}
-	if json.Unmarshal(flag, &clean) != nil {
-		return nil, false, errors.New("the clean flag is neither true nor false")
-	}
-	return id, clean, nil
+	// An unclear flag counts as set: shares of the older jobs would likely be stale.
+	return id, isNull(flag) || !isEmpty(flag), nil
 }

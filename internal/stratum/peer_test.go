@@ -19,6 +19,11 @@ import (
 
 const testPassword = `d=0.05,"s3cret"&`
 
+type fixedMultiplier float64
+
+func (m fixedMultiplier) Present() float64  { return float64(m) }
+func (m fixedMultiplier) Searched() float64 { return float64(m) }
+
 // A peer plays the pool, line by line, to a client in a synctest bubble.
 type peer struct {
 	t        *testing.T
@@ -44,7 +49,7 @@ func withPeerOf(t *testing.T, algorithm string, test func(p *peer)) {
 		p := &peer{t: t}
 		p.client = &Client{
 			Address: "pool.example:3333", Dial: p.accept, User: "rig.1", Password: testPassword,
-			Algorithm: devicetest.Algorithm(t, algorithm), Agent: "adit/test", DifficultyScale: 1, Timeout: 300 * time.Second,
+			Algorithm: devicetest.Algorithm(t, algorithm), Agent: "adit/test", Multiplier: fixedMultiplier(1), Timeout: 300 * time.Second,
 			Dump: true, Log: report.NewLog(&p.log, slog.LevelDebug), Scratchpad: startingPad(),
 		}
 		p.connect()

@@ -31,7 +31,7 @@ func (r *redirect) Error() string { return "redirected" }
 func (s *session) reconnect(params json.RawMessage) error {
 	to, err := parseRedirect(params, s.address)
 	if err != nil {
-		return s.malformed("client.reconnect", err)
+		return s.unusable("client.reconnect", err)
 	}
 	if !s.AllowRedirect && !strings.EqualFold(hostOf(to.address), hostOf(s.address)) {
 		s.Log.Warnf("Not following the pool to another host, %s; --allow-redirect would permit that", s.Password.Quote(to.address))

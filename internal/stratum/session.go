@@ -12,16 +12,15 @@ import (
 	"sync/atomic"
 	"time"
 
-	"adit/internal/algo"
 	"adit/internal/source"
 )
 
 // A session is one connection. The first fields are shared with jobs; the rest belong to the reading goroutine.
 type session struct {
 	wire
-	target    atomic.Pointer[algo.Target] // of the latest difficulty
-	ended     chan struct{}               // closed with the connection
-	succeeded chan struct{}               // closed once the next connection has adopted what jobs it can, or has failed
+	goal      atomic.Pointer[goal] // the latest
+	ended     chan struct{}        // closed with the connection
+	succeeded chan struct{}        // closed once the next connection has adopted what jobs it can, or has failed
 
 	address    string
 	offer      func(source.Job)
@@ -31,14 +30,15 @@ type session struct {
 	extensions
 	following
 	extranonce extranonce
-	difficulty float64
+	heard      time.Time // when the last usable line came
+	skipped    skipped
 	early      *job   // came before the login was accepted
 	live       []*job // oldest first
 }
 
 func newSession(c *Client, address string, conn net.Conn, plain bool, offer func(source.Job)) *session {
 	s := &session{
-		wire:       wire{Client: c, conn: conn, waiting: map[uint64]replyHandler{}},
+		wire:       wire{Client: c, conn: conn, writing: make(chan struct{}, 1), waiting: map[uint64]replyHandler{}},
 		ended:      make(chan struct{}),
 		succeeded:  make(chan struct{}),
 		address:    address,
@@ -46,7 +46,7 @@ func newSession(c *Client, address string, conn net.Conn, plain bool, offer func
 		opened:     time.Now(),
 		extensions: extensions{plain: plain, unanswered: map[string]time.Time{}},
 	}
-	s.setDifficulty(1)
+	s.goal.Store(&goal{difficulty: 1})
 	return s
 }
 
@@ -61,7 +61,7 @@ func (s *session) hasEnded() bool {
 	}
 }
 
-// run reads the pool's lines until one is bad, or the connection or ctx ends.
+// run reads the pool's lines until no work can be had, or the connection or ctx ends.
 func (s *session) run(ctx context.Context) error {
 	defer s.conn.Close()
 	defer close(s.ended)
@@ -73,10 +73,10 @@ func (s *session) run(ctx context.Context) error {
 	lines := bufio.NewReaderSize(s.conn, maxLine)
 	for {
 		line, err := s.readLine(lines)
-		if err != nil {
-			return err
+		if err == nil {
+			err = s.handle(line)
 		}
-		if err := s.handle(bytes.TrimSpace(line)); err != nil {
+		if err := s.passOver(err); err != nil {
 			return err
 		}
 	}
@@ -93,16 +93,20 @@ func (s *session) deadline() (time.Time, string) {
 		return login, "reply to login"
 	case !s.loggedIn:
 		return login, "reply to mining.authorize"
+	case !s.established() && s.skipped.badJobs > 0:
+		return s.skipped.badJobAt.Add(min(s.Timeout, badJobPatience)), "job"
 	case !s.established():
 		return s.opened.Add(s.Timeout), "job"
 	}
-	return time.Now().Add(s.Timeout), "further message"
+	return s.heard.Add(s.Timeout), "further message"
 }
 
 func (s *session) explain(readErr error, awaited string) error {
 	switch {
+	case !s.established() && s.skipped.last != nil && (s.loggedIn || !s.subscribed):
+		return fmt.Errorf("%w: no usable %s, but a %s", errFailed, awaited, s.skipped.last.Error())
 	case errors.Is(readErr, os.ErrDeadlineExceeded):
-		return fmt.Errorf("%w: %w with no %s", errInterrupted, errTimedOut, awaited)
+		return fmt.Errorf("%w: %w with no %s", errInterrupted, source.ErrTimedOut, awaited)
 	case s.subscribed && !s.loggedIn:
 		return fmt.Errorf("%w: %w", errUnauthorized, errClosed)
 	}
@@ -112,22 +116,29 @@ func (s *session) explain(readErr error, awaited string) error {
 	return fmt.Errorf("%w: %w", errInterrupted, errClosed)
 }
 
-var (
-	errTimedOut = errors.New("timed out")
-	errClosed   = errors.New("the pool closed the connection")
-)
+var errClosed = errors.New("the pool closed the connection")
 
+// handle acts on each message of a line. Some pools leave out the newline between two.
 func (s *session) handle(line []byte) error {
-	if len(line) == 0 {
-		return nil
-	}
-	if s.Dump {
+	line = bytes.Trim(line, " \t\r\n\x00\ufeff")
+	if s.Dump && len(line) > 0 {
 		s.Log.Infof("< %s", s.Password.Redact(string(line)))
 	}
-	var m message
-	if json.Unmarshal(line, &m) != nil {
-		return fmt.Errorf("%w: the pool sent a malformed line, not a JSON-RPC object: %s", errFailed, s.Password.Quote(string(line)))
+	messages := json.NewDecoder(bytes.NewReader(line))
+	for messages.InputOffset() < int64(len(line)) {
+		var m message
+		if messages.Decode(&m) != nil {
+			return s.unusable("line", fmt.Errorf("not a JSON-RPC object: %s", line))
+		}
+		s.heard = time.Now()
+		if err := s.passOver(s.dispatch(m)); err != nil {
+			return err
+		}
 	}
+	return nil
+}
+
+func (s *session) dispatch(m message) error {
 	if m.Method != "" {
 		return s.serve(m)
 	}
@@ -138,9 +149,4 @@ func (s *session) handle(line []byte) error {
 		s.Log.Warnf("The pool reports an error: %s", s.Password.Quote(r.Message))
 	}
 	return nil
-}
-
-// malformed is the error for a message whose content is wrong.
-func (s *session) malformed(what string, cause error) error {
-	return fmt.Errorf("%w: bad %s from the pool: %s", errFailed, what, s.Password.Quote(cause.Error()))
 }

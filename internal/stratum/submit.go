@@ -57,7 +57,7 @@ func (s *session) objection(ctx context.Context, j *job, share miner.Share) erro
 		return errJobEnded
 	case s.hasEnded():
 		return errDisconnected
-	case !s.target.Load().MetBy(share.Hash):
+	case !s.targetOf(s.goal.Load()).MetBy(share.Hash):
 		return errDifficultyRose
 	case rolled&^s.versionMask.Load() != 0:
 		return errMaskNarrowed

@@ -74,7 +74,7 @@ func (s *session) takeWildJob(params json.RawMessage, catchUp func() error) erro
 		s.held, err = s.readBlobJob(params, wildParent)
 	}
 	if err != nil {
-		return s.malformed("job", err)
+		return s.unusableJob("job", err)
 	}
 	pad, err := s.pad.Extend(addenda)
 	detached := errors.Is(err, scratchpad.ErrDetached)

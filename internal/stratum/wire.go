@@ -16,7 +16,7 @@ type wire struct {
 	*Client
 	conn net.Conn
 
-	writing sync.Mutex
+	writing chan struct{} // holds a token while a line is written
 
 	mu      sync.Mutex
 	lastID  uint64
@@ -46,8 +46,8 @@ func (w *wire) call(method string, params any, handle replyHandler) error {
 
 // callIf sends a request unless allowed, which is asked at the last moment, returns an error.
 func (w *wire) callIf(ctx context.Context, allowed func() error, method string, params any, handle replyHandler) (uint64, error) {
-	w.writing.Lock()
-	defer w.writing.Unlock()
+	w.writing <- struct{}{}
+	defer func() { <-w.writing }()
 	if err := allowed(); err != nil {
 		return 0, err
 	}
@@ -97,8 +97,8 @@ func (w *wire) respond(r response) error {
 	if isNull(r.ID) {
 		return nil
 	}
-	w.writing.Lock()
-	defer w.writing.Unlock()
+	w.writing <- struct{}{}
+	defer func() { <-w.writing }()
 	return w.write(r, r)
 }
 

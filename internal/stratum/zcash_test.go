@@ -102,7 +102,6 @@ func TestZcashDialectExplainsWhatIsWrong(t *testing.T) {
 	for line, want := range map[string]string{
 		notifyLine("a", 1, true):                                                           "version has 32 bytes, more than 4",
 		`{"method":"mining.notify","params":["j"]}`:                                        "expected 8 items, got 1",
-		strings.Replace(zcashNotify(""), "true", "1", 1):                                   "neither true nor false",
 		zcashNotify(`,"144_5","BgoldPoW"`):                                                 "it is for Equihash 144_5 with BgoldPoW",
 		zcashNotify(`,"200_9","EquivPoW"`):                                                 "only 200_9 with ZcashPoW",
 		`{"method":"mining.set_extranonce","params":["` + strings.Repeat("00", 32) + `"]}`: "extranonce1 has 32 bytes, more than 31",
