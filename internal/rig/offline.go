@@ -33,6 +33,7 @@ func (o *offline) Status() pool.Status {
 }
 
 func (o *offline) Finished() <-chan struct{} { return nil }
+func (o *offline) Observe(pool.Hashing)      {}
 func (o *offline) Switch(int) error          { return errOffline }
 func (o *offline) SwitchNext() error         { return errOffline }
 func (o *offline) SetURL(string) error       { return errOffline }

@@ -15,6 +15,9 @@ import (
 	"adit/internal/status"
 )
 
+// connectingGrace is how long a first connection may take, however short the time limit.
+const connectingGrace = 5 * time.Second
+
 // sensorDelay is the longest that the sensors wait for hashing to begin.
 const sensorDelay = 3 * time.Second
 
@@ -26,6 +29,7 @@ type Source interface {
 	Run(ctx context.Context, offer func(miner.Job)) error
 	Finished() <-chan struct{}
 	Status() pool.Status
+	Observe(pool.Hashing)
 	Switch(n int) error
 	SwitchNext() error
 	SetURL(url string) error
@@ -112,12 +116,22 @@ func (r *Rig) Run(ctx context.Context) error {
 	return errors.Join(err, sourceErr)
 }
 
-// watch keeps the history until there is a reason to stop.
+// watch keeps the history and tells the source how the devices fare, until there is a reason to stop.
 func (r *Rig) watch(ctx context.Context) error {
+	var idle time.Duration
 	for tick := time.Tick(status.SampleInterval); ; {
 		select {
 		case <-tick:
-			r.history.Add(r.Snapshot())
+			s := r.Snapshot()
+			r.history.Add(s)
+			r.Observe(pool.Hashing{Rate: s.Rate, Idle: s.Idle()})
+			if r.Stats().Began.IsZero() && s.Loaded() {
+				idle += status.SampleInterval
+			}
+			if r.outwaited(idle, s) {
+				r.Miner.Log.Warnf("Time limit of %g s reached with nothing mined; %s", r.Miner.TimeLimit.Seconds(), s.Condition)
+				return nil
+			}
 		case <-r.quitting:
 			return ErrQuit
 		case <-r.Finished():
@@ -126,6 +140,18 @@ func (r *Rig) watch(ctx context.Context) error {
 			return nil
 		}
 	}
+}
+
+// outwaited reports whether the time limit ends a run that has not begun to hash, whose devices have been ready for so long.
+func (r *Rig) outwaited(idle time.Duration, s status.Snapshot) bool {
+	limit := r.Miner.TimeLimit
+	if limit == 0 || !r.Stats().Began.IsZero() {
+		return false
+	}
+	if s.Condition.State == status.Starting {
+		limit = max(limit, connectingGrace)
+	}
+	return idle >= limit
 }
 
 // assemble returns nothing if ctx ends first, since a driver may hang while it starts.

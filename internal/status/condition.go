@@ -76,6 +76,12 @@ func (s Snapshot) Assess() Condition {
 	return Condition{NotEarning, reason}
 }
 
+// Loaded reports whether every device is past loading.
+func (s Snapshot) Loaded() bool { return len(s.Devices) > 0 && !s.any(miner.Loading) }
+
+// Idle reports whether devices are waiting for nonces, and none has any.
+func (s Snapshot) Idle() bool { return s.any(miner.Waiting) && !s.any(miner.Hashing, miner.Loading) }
+
 // poolFaults has a clause for each pool that cannot be mined.
 func (s Snapshot) poolFaults() string {
 	var clauses []string

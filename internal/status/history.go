@@ -35,10 +35,11 @@ type Point struct {
 	Found  int    `json:"-"`
 }
 
-// A History keeps the latest samples. It is safe for concurrent use.
+// A History keeps the latest samples of one algorithm. It is safe for concurrent use.
 type History struct {
-	mu      sync.Mutex
-	samples []Sample
+	mu        sync.Mutex
+	algorithm string
+	samples   []Sample
 }
 
 // Add takes a sample of the snapshot, unless that has no devices yet.
@@ -55,6 +56,9 @@ func (h *History) Add(s Snapshot) {
 	}
 	h.mu.Lock()
 	defer h.mu.Unlock()
+	if s.Algorithm != h.algorithm {
+		h.algorithm, h.samples = s.Algorithm, nil
+	}
 	h.samples = append(h.samples[max(len(h.samples)+1-keptSamples, 0):], sample)
 }
 
