@@ -3,8 +3,11 @@ package pool
 import (
 	"errors"
 	"net"
+	"regexp"
 	"strconv"
 	"strings"
+
+	"adit/internal/source"
 )
 
 // A protocol is what a URL's scheme stands for.
@@ -22,10 +25,13 @@ var protocols = map[string]protocol{
 	"https":        {solo: true, tls: true, defaultPort: "443"},
 }
 
+// atInQuery matches a node's URL whose last @ is in a query's value, where what follows would be taken for the host.
+var atInQuery = regexp.MustCompile(`^(.*@)?[\w.-]+(:\d+)?(/[^?@]*)?\?[^=@]*=.*@[^:@]*$`)
+
 // A location is a URL taken apart.
 type location struct {
 	protocol
-	url            string // what is shown
+	url            string // what is shown: a path or a query is masked, since it may hold a token
 	endpoint       string // what is called: all of the URL but the login
 	address, host  string // the first has the port too
 	user, password string
@@ -35,7 +41,7 @@ type location struct {
 // stratum+tcp; stratum+ssl, stratum+tls and stratum+tcps; and for nodes https and http, which is the default.
 //
 // As in ccminer nothing is percent-decoded, so that a password may hold any character. Errors quote no part of the
-// URL: in a malformed one, any part may be the password.
+// URL: in a malformed one, any part may be the password. What is returned may hold a token, and is not for showing.
 func SplitURL(url string) (withoutLogin, user, password string, err error) {
 	l, err := parseURL(url)
 	return l.endpoint, l.user, l.password, err
@@ -54,6 +60,9 @@ func parseURL(url string) (location, error) {
 	if l.protocol, found = protocols[scheme]; !found {
 		return location{}, errors.New("the pool's URL must begin with stratum+tcp://, stratum+ssl://, http:// or https://")
 	}
+	if l.solo && atInQuery.MatchString(rest) {
+		return location{}, errors.New("an @ in the query of a node's URL must be written %40; if it ends a login, add the node's port")
+	}
 	if at := strings.LastIndexByte(rest, '@'); at >= 0 {
 		l.user, l.password, _ = strings.Cut(rest[:at], ":")
 		rest = rest[at+1:]
@@ -71,6 +80,9 @@ func parseURL(url string) (location, error) {
 	}
 	l.endpoint = scheme + "://" + rest
 	l.url = l.endpoint
+	if len(rest) > len(l.address+"/") {
+		l.url = scheme + "://" + l.address + "/" + source.Mask
+	}
 	if l.solo && strings.LastIndexByte(l.address, ':') <= strings.LastIndexByte(l.address, ']') {
 		l.address += ":" + l.defaultPort
 	}

@@ -11,6 +11,7 @@ var goodURLs = map[string][3]string{
 	"stratum+tcps://me@pool.example:3333#xnsub":   {"stratum+tcps://pool.example:3333", "me"},
 	"stratum+tcp://a@b:p:/%4@w@pool.example:3333": {"stratum+tcp://pool.example:3333", "a@b", "p:/%4@w"},
 	"u:p://q@127.0.0.1:9376":                      {"http://127.0.0.1:9376", "u", "p://q"},
+	"u:1/?a=b@127.0.0.1:9376":                     {"http://127.0.0.1:9376", "u", "1/?a=b"},
 	"https://[::1]/wallet/a":                      {"https://[::1]/wallet/a"},
 }
 
@@ -22,12 +23,26 @@ func TestSplitURL(t *testing.T) {
 	}
 }
 
+func TestANodesPathAndQueryAreNotShown(t *testing.T) {
+	for text, want := range map[string]string{
+		"https://node.example/v1/s3cret":         "https://node.example/****",
+		"http://node.example:8332?apikey=s3cret": "http://node.example:8332/****",
+		"http://node.example:8332/#s3cret":       "http://node.example:8332/****",
+		"http://node.example:8332/":              "http://node.example:8332/",
+	} {
+		if l, err := parseURL(text); l.url != want || l.endpoint != text || err != nil {
+			t.Errorf("%s is shown as %q and called as %q: %v", text, l.url, l.endpoint, err)
+		}
+	}
+}
+
 func TestABadURLIsExplainedButNotQuoted(t *testing.T) {
 	for url, want := range map[string]string{
 		"stratum2+tcp://me:s3cret@pool.example:3333": "must begin with stratum+tcp://",
 		"stratum+tcp://me:s3cret@pool.example":       "needs a host and a port",
 		"stratum+tcp://me:s3cret@:3333":              "needs a host and a port",
 		"stratum+tcp://me:s3cret":                    "from 1 to 65535",
+		"https://node.example/?apikey=ab@s3cret":     "written %40",
 		"-ps3cret":                                   "URL is missing",
 		"me:s3cret":                                  "from 1 to 65535",
 		"stratum+tcp://me:s3cret@pool.example:65536": "from 1 to 65535",
