@@ -182,7 +182,7 @@ func TestWaitingForTheGPUBurnsNoCore(t *testing.T) {
 }
 
 func TestATerminalGetsTheDashboardUnlessLinesAreAskedFor(t *testing.T) {
-	const alternateScreen, colour = "\x1b[?1049h", "\x1b[32m"
+	const alternateScreen, colour = "\x1b[?1049h", "\x1b[36;1m"
 	for options, want := range map[string][2]bool{"": {true, true}, "--no-color": {true, false}, "--no-tui": {}, "-P": {}} {
 		t.Run(options, func(t *testing.T) {
 			t.Parallel()

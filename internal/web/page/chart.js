@@ -5,8 +5,8 @@ import { axisLabel, clock } from "./format.js";
 const height = 170;
 const margin = { left: 84, right: 8, top: 8, bottom: 22 };
 
-// Steps of the golden angle keep neighbours apart, however many devices there are.
-const color = (n) => `oklch(0.65 0.14 ${215 + 137.5 * n})`;
+// Steps of the golden angle keep neighbours apart, and the sixth, whose hue is near the first, begins a darker round.
+const color = (n) => `oklch(${n < 5 ? 0.65 : 0.48} 0.14 ${215 + 137.5 * n})`;
 
 // A step of 1, 2 or 5 times a power of ten, that reaches the highest value in five steps or fewer.
 function gridStep(highest) {
@@ -45,6 +45,6 @@ export function chart({ title, series, unit }, samples, width) {
   });
 
   const key = (n) => svg("svg", { viewBox: "0 0 14 4" }, svg("rect", { width: 14, height: 4, rx: 2, fill: color(n) }));
-  const legend = series.map((each, n) => html("span", {}, key(n), each.name));
+  const legend = series.flatMap((each, n) => (lines[n].some(Number.isFinite) ? [html("span", {}, key(n), each.name)] : []));
   return [html("h2", {}, title), picture, html("div", { class: "legend" }, ...legend)];
 }

@@ -37,9 +37,9 @@ function showTiles(status) {
     byId("tiles"),
     tile("Rate", rate(status, status.rate), `mean ${rate(status, status.mean_rate)}`),
     shares.accepted
-      ? tile("Implied by shares", rate(status, status.implied_rate), `±${Math.ceil(100 / Math.sqrt(shares.accepted))}% by luck`)
-      : tile("Implied by shares", "–", "no share accepted yet"),
-    tile("Shares", accepted, others.join(", ")),
+      ? tile("Implied rate", rate(status, status.implied_rate), `±${Math.ceil(100 / Math.sqrt(shares.accepted))}% by luck`)
+      : tile("Implied rate", "–", "no share accepted yet"),
+    tile("Shares", accepted, html("span", { class: "counts" }, ...others.map((text) => html("span", {}, text)))),
     tile("Pool", state(pool), pool.name),
   );
 }
@@ -47,8 +47,9 @@ function showTiles(status) {
 // An item's note has a row to itself, since it may be long.
 function showTable(id, items, columns, note) {
   const titles = Object.keys(columns);
+  const cell = (title, content) => html("td", { "data-label": title, class: content === "–" ? "missing" : "" }, content);
   const rows = (item) => [
-    html("tr", {}, ...titles.map((title) => html("td", { "data-label": title }, columns[title](item)))),
+    html("tr", {}, ...titles.map((title) => cell(title, columns[title](item)))),
     ...(note(item) ? [html("tr", { class: "note" }, html("td", { colspan: titles.length }, note(item)))] : []),
   ];
   update(
