@@ -174,7 +174,7 @@ func (m *Manager) SetURL(url string) error {
 	m.update(func() {
 		current := m.current()
 		config := current.Config
-		config.URL, config.Name = l.url, ""
+		config.URL, config.Name = l.endpoint, ""
 		if l.host != current.host || current.tls && !l.tls {
 			config.Password = ""
 		}
