@@ -15,13 +15,13 @@ import (
 	"testing"
 	"time"
 
-	"adit/internal/api"
-	"adit/internal/config"
+	"adit/internal/ui/api"
+	"adit/internal/cli/config"
 	"adit/internal/device/devicetest"
-	"adit/internal/localpool"
+	"adit/internal/pool/localpool"
 	"adit/internal/report"
-	"adit/internal/status"
-	"adit/internal/status/statustest"
+	"adit/internal/rig/status"
+	"adit/internal/rig/status/statustest"
 	"adit/internal/testenv"
 )
 

@@ -5,8 +5,8 @@ import (
 	"sync/atomic"
 
 	"adit/internal/algo"
+	"adit/internal/compiler/ir"
 	"adit/internal/device/cpu"
-	"adit/internal/ir"
 )
 
 const (

@@ -13,7 +13,7 @@ package pow
 
 import (
 	"adit/internal/algo"
-	"adit/internal/ir"
+	"adit/internal/compiler/ir"
 )
 
 // Algorithms lists the names of the algorithms, sorted and without aliases.

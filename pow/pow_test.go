@@ -7,7 +7,7 @@ import (
 	"sync"
 	"testing"
 
-	"adit/internal/vectors"
+	"adit/internal/algo/vectors"
 	"adit/pow"
 )
 

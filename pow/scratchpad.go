@@ -4,7 +4,7 @@ import (
 	"errors"
 	"io"
 
-	"adit/internal/scratchpad"
+	"adit/internal/algo/scratchpad"
 )
 
 // ErrNoScratchpad is the error of Sum, SumAll and Verify for wildkeccak, whose hash depends on the chain so far.

@@ -10,7 +10,7 @@ import (
 	"slices"
 	"testing"
 
-	"adit/internal/vectors"
+	"adit/internal/algo/vectors"
 	"adit/pow"
 )
 

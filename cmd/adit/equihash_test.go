@@ -10,8 +10,8 @@ import (
 	"testing"
 
 	"adit/internal/algo"
+	"adit/internal/algo/vectors"
 	"adit/internal/testenv"
-	"adit/internal/vectors"
 )
 
 // The longer extranonce1 leaves the miner only two bytes.

@@ -14,9 +14,9 @@ import (
 	"syscall"
 	"testing"
 
-	"adit/internal/status/statustest"
+	"adit/internal/rig/status/statustest"
 	"adit/internal/testenv"
-	"adit/internal/web"
+	"adit/internal/ui/web"
 )
 
 type prometheus struct {

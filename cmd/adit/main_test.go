@@ -15,7 +15,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"adit/internal/algo"
-	"adit/internal/vectors"
+	"adit/internal/algo/vectors"
 )
 
 // TestMain puts adit on PATH, so these tests run it as a user does.

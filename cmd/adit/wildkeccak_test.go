@@ -16,9 +16,9 @@ import (
 	"time"
 
 	"adit/internal/algo"
+	"adit/internal/algo/vectors"
 	"adit/internal/device/devicetest"
-	"adit/internal/localpool"
-	"adit/internal/vectors"
+	"adit/internal/pool/localpool"
 )
 
 // knownScratchpad is that of the known answers: as bare entries, and as ccminer's file at the embedded pool's first

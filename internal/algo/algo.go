@@ -5,7 +5,7 @@ package algo
 import (
 	"encoding/binary"
 
-	"adit/internal/ir"
+	"adit/internal/compiler/ir"
 )
 
 // An Algorithm is one proof of work.

@@ -8,8 +8,8 @@ import (
 	"testing"
 
 	"adit/internal/algo"
+	"adit/internal/algo/vectors"
 	"adit/internal/device/devicetest"
-	"adit/internal/vectors"
 )
 
 func forEach(t *testing.T, test func(t *testing.T, a *algo.Algorithm)) {

@@ -1,6 +1,6 @@
 package algo
 
-import "adit/internal/ir"
+import "adit/internal/compiler/ir"
 
 // A Stage turns the digest so far into the next one. The first stage of a chain gets the header as its digest.
 // Devices tell stages apart by address.

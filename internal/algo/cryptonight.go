@@ -1,8 +1,8 @@
 package algo
 
 import (
-	"adit/internal/hash"
-	"adit/internal/ir"
+	"adit/internal/algo/hash"
+	"adit/internal/compiler/ir"
 )
 
 var (

@@ -5,7 +5,7 @@ import (
 	"encoding/binary"
 	"sync"
 
-	"adit/internal/ir"
+	"adit/internal/compiler/ir"
 )
 
 // knownDataset is the one that the known answers were made with.

@@ -4,7 +4,7 @@ import (
 	"math/bits"
 	"slices"
 
-	"adit/internal/ir"
+	"adit/internal/compiler/ir"
 )
 
 // declare fills in what a declaration leaves out as Bitcoin has it.

@@ -4,7 +4,7 @@ import (
 	stdsha256 "crypto/sha256"
 	"fmt"
 
-	"adit/internal/equihash"
+	"adit/internal/algo/equihash"
 )
 
 func zcashEquihash() *Algorithm {

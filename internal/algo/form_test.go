@@ -6,8 +6,8 @@ import (
 	"testing"
 
 	"adit/internal/algo"
+	"adit/internal/algo/vectors"
 	"adit/internal/device/devicetest"
-	"adit/internal/vectors"
 )
 
 func TestFormsWithAParameterGiveTheKnownHashes(t *testing.T) {

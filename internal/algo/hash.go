@@ -4,7 +4,7 @@ import (
 	"encoding/binary"
 	"sync"
 
-	"adit/internal/ir"
+	"adit/internal/compiler/ir"
 )
 
 // Hash is the proof-of-work hash of a header, from the unoptimized graphs. If the algorithm Solves, the header must

@@ -3,7 +3,7 @@ package algo
 import (
 	"slices"
 
-	"adit/internal/ir"
+	"adit/internal/compiler/ir"
 )
 
 // Heavycoin's hash takes eight bytes from each of four hashes of the message and its HEFTY1.

@@ -3,7 +3,7 @@ package algo
 import (
 	"slices"
 
-	"adit/internal/vectors"
+	"adit/internal/algo/vectors"
 )
 
 // A KnownScan is a range of nonces with all those that meet a target, ascending, as another miner found them.

@@ -3,8 +3,8 @@ package algo
 import (
 	"slices"
 
-	"adit/internal/hash"
-	"adit/internal/ir"
+	"adit/internal/algo/hash"
+	"adit/internal/compiler/ir"
 )
 
 // A memory-hard function is a stage by itself, since it needs a launch shape of its own.

@@ -4,8 +4,8 @@ import (
 	"slices"
 	"sync"
 
-	"adit/internal/hash"
-	"adit/internal/ir"
+	"adit/internal/algo/hash"
+	"adit/internal/compiler/ir"
 )
 
 // gostRoot is GOSTcoin's consensus rule, odd as it looks: each level hashes the root so far joined to itself, so

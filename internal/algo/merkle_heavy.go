@@ -4,8 +4,8 @@ import (
 	stdsha256 "crypto/sha256"
 	"slices"
 
-	"adit/internal/hash"
-	"adit/internal/ir"
+	"adit/internal/algo/hash"
+	"adit/internal/compiler/ir"
 )
 
 var (

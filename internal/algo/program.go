@@ -5,9 +5,9 @@ import (
 	"slices"
 	"sync"
 
-	"adit/internal/ir"
-	"adit/internal/ir/interp"
-	"adit/internal/scalar"
+	"adit/internal/compiler/interp"
+	"adit/internal/compiler/ir"
+	"adit/internal/compiler/scalar"
 )
 
 // A program is a function of bytes, recorded at its first use and run just as it was recorded, so that no bug in a

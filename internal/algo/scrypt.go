@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"adit/internal/hash"
+	"adit/internal/algo/hash"
 )
 
 // maxFactor bounds the memory and the time of checking a share, whatever a user or a job asks for. A factor F stands

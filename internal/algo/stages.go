@@ -3,8 +3,8 @@ package algo
 import (
 	"slices"
 
-	"adit/internal/hash"
-	"adit/internal/ir"
+	"adit/internal/algo/hash"
+	"adit/internal/compiler/ir"
 )
 
 // Chains share their stages, so that a device can compile each just once. Where a hash has a 512-bit form, a name

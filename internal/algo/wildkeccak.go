@@ -1,6 +1,6 @@
 package algo
 
-import "adit/internal/hash"
+import "adit/internal/algo/hash"
 
 // boolberry has a nonce of 64 bits, of which a device varies the lower half.
 var boolberry = &blobHash{usual: Algorithm{

@@ -4,8 +4,8 @@ import (
 	"encoding/binary"
 	"slices"
 
-	"adit/internal/hash"
-	"adit/internal/ir"
+	"adit/internal/algo/hash"
+	"adit/internal/compiler/ir"
 )
 
 // zr5 hashes the header twice: with zeros in its check field, bytes 2 and 3, and then with those bytes of the first

@@ -12,7 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"adit/internal/algo"
-	"adit/internal/config"
+	"adit/internal/cli/config"
 	"adit/internal/device"
 	"adit/internal/report"
 	"adit/internal/rig"

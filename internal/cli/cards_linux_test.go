@@ -10,7 +10,7 @@ import (
 	"syscall"
 	"testing"
 
-	"adit/internal/cuda/cudatest"
+	"adit/internal/device/nvidia/cuda/cudatest"
 )
 
 // startOn runs adit on emulated cards, whose driver it hosts as it does the real one.

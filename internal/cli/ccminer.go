@@ -11,7 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"adit/internal/algo"
-	"adit/internal/config"
+	"adit/internal/cli/config"
 )
 
 // ccminer runs a command line that names no command.

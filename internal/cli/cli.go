@@ -16,13 +16,13 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"adit/internal/config"
-	"adit/internal/cuda"
-	"adit/internal/dashboard"
+	"adit/internal/cli/config"
 	"adit/internal/device"
-	"adit/internal/nvml"
+	"adit/internal/device/nvidia/cuda"
+	"adit/internal/device/nvidia/nvml"
 	"adit/internal/pool"
 	"adit/internal/report"
+	"adit/internal/ui/dashboard"
 )
 
 // The exit codes are ccminer's.

@@ -14,14 +14,14 @@ import (
 
 	"go.uber.org/goleak"
 
-	"adit/internal/config"
-	"adit/internal/cuda"
-	"adit/internal/cuda/cudatest"
+	"adit/internal/cli/config"
 	"adit/internal/device"
 	"adit/internal/device/devicetest"
 	"adit/internal/device/gpu"
-	"adit/internal/nvml"
-	"adit/internal/nvml/nvmltest"
+	"adit/internal/device/nvidia/cuda"
+	"adit/internal/device/nvidia/cuda/cudatest"
+	"adit/internal/device/nvidia/nvml"
+	"adit/internal/device/nvidia/nvml/nvmltest"
 	"adit/internal/report"
 	"adit/internal/testenv"
 )

@@ -12,11 +12,11 @@ import (
 	"time"
 
 	"adit/internal/algo"
-	"adit/internal/config"
-	"adit/internal/cuda/cudatest"
+	"adit/internal/cli/config"
 	"adit/internal/device"
 	"adit/internal/device/devicetest"
 	"adit/internal/device/gpu"
+	"adit/internal/device/nvidia/cuda/cudatest"
 	"adit/internal/report"
 	"adit/internal/testenv"
 )

@@ -11,8 +11,8 @@ import (
 
 	"adit/internal/device"
 	"adit/internal/device/devicetest"
-	"adit/internal/localpool"
-	"adit/internal/nvml"
+	"adit/internal/device/nvidia/nvml"
+	"adit/internal/pool/localpool"
 )
 
 // The first card mines scrypt at 1,000 shares a second, and the pool's own count of them should stand for 97% or more

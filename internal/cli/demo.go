@@ -11,13 +11,13 @@ import (
 	"github.com/spf13/cobra"
 
 	"adit/internal/algo"
-	"adit/internal/config"
+	"adit/internal/algo/scratchpad"
+	"adit/internal/cli/config"
 	"adit/internal/device"
-	"adit/internal/localpool"
-	"adit/internal/miner"
 	"adit/internal/pool"
+	"adit/internal/pool/localpool"
 	"adit/internal/rig"
-	"adit/internal/scratchpad"
+	"adit/internal/rig/miner"
 )
 
 // demoPace gives shares the time to be found, and checked by both sides, before their job ends.

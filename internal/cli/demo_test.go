@@ -6,10 +6,10 @@ import (
 	"testing"
 
 	"adit/internal/algo"
+	"adit/internal/algo/equihash"
+	"adit/internal/algo/vectors"
 	"adit/internal/device"
 	"adit/internal/device/devicetest"
-	"adit/internal/equihash"
-	"adit/internal/vectors"
 )
 
 const solutionsPerNonce = 2

@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"adit/internal/config"
+	"adit/internal/cli/config"
 	"adit/internal/device/gpu"
 )
 

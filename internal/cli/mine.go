@@ -9,16 +9,16 @@ import (
 	"sync/atomic"
 
 	"adit/internal/algo"
-	"adit/internal/api"
-	"adit/internal/config"
-	"adit/internal/dashboard"
-	"adit/internal/hardware"
-	"adit/internal/miner"
+	"adit/internal/algo/scratchpad"
+	"adit/internal/cli/config"
 	"adit/internal/pool"
 	"adit/internal/report"
 	"adit/internal/rig"
-	"adit/internal/scratchpad"
-	"adit/internal/web"
+	"adit/internal/rig/hardware"
+	"adit/internal/rig/miner"
+	"adit/internal/ui/api"
+	"adit/internal/ui/dashboard"
+	"adit/internal/ui/web"
 )
 
 // mine runs the pools that the settings name, or the benchmark.

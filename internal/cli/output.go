@@ -11,10 +11,10 @@ import (
 
 	"golang.org/x/term"
 
-	"adit/internal/config"
-	"adit/internal/dashboard"
-	"adit/internal/process"
+	"adit/internal/cli/config"
+	"adit/internal/cli/process"
 	"adit/internal/report"
+	"adit/internal/ui/dashboard"
 )
 
 // output is where the log of a mining run goes.

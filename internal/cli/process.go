@@ -11,13 +11,13 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"adit/internal/config"
-	"adit/internal/cuda/host"
+	"adit/internal/cli/config"
+	"adit/internal/cli/process"
 	"adit/internal/device"
 	"adit/internal/device/gpu"
-	"adit/internal/hardware"
-	"adit/internal/process"
+	"adit/internal/device/nvidia/cuda/host"
 	"adit/internal/report"
+	"adit/internal/rig/hardware"
 )
 
 // backgroundMark is in the environment of the copy that -B starts, which reads the same options.

@@ -17,9 +17,9 @@ import (
 	"adit/internal/algo"
 	"adit/internal/device"
 	"adit/internal/device/devicetest"
-	"adit/internal/localpool"
-	"adit/internal/nvml"
-	"adit/internal/nvml/nvmltest"
+	"adit/internal/device/nvidia/nvml"
+	"adit/internal/device/nvidia/nvml/nvmltest"
+	"adit/internal/pool/localpool"
 	"adit/internal/testenv"
 )
 

@@ -8,9 +8,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"adit/internal/algo"
-	"adit/internal/config"
+	"adit/internal/algo/equihash"
+	"adit/internal/cli/config"
 	"adit/internal/device"
-	"adit/internal/equihash"
 )
 
 type scanOptions struct {

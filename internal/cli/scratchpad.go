@@ -7,12 +7,12 @@ import (
 	"slices"
 
 	"adit/internal/algo"
-	"adit/internal/config"
-	"adit/internal/dial"
-	"adit/internal/ir"
+	"adit/internal/algo/scratchpad"
+	"adit/internal/cli/config"
+	"adit/internal/compiler/ir"
 	"adit/internal/pool"
+	"adit/internal/pool/dial"
 	"adit/internal/report"
-	"adit/internal/scratchpad"
 )
 
 // Made-up scratchpads have these many entries. That of bench is of the chain's order of size, far past any cache.

@@ -11,7 +11,7 @@ import (
 	"strings"
 	"sync"
 
-	"adit/internal/config"
+	"adit/internal/cli/config"
 	"adit/internal/device"
 	"adit/internal/device/cpu"
 	"adit/internal/device/gpu"

@@ -6,9 +6,9 @@ import (
 	"log/slog"
 	"time"
 
-	"adit/internal/miner"
 	"adit/internal/report"
 	"adit/internal/rig"
+	"adit/internal/rig/miner"
 )
 
 // logTotals writes the lines that NiceHash Miner averages.

@@ -6,8 +6,8 @@ import (
 	"testing"
 	"time"
 
-	"adit/internal/miner"
 	"adit/internal/report"
+	"adit/internal/rig/miner"
 )
 
 func TestTheSummaryNamesAChangeOfAlgorithmAndTrialsOnlyIfThereWereAny(t *testing.T) {

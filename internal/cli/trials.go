@@ -6,7 +6,7 @@ import (
 	"sync"
 
 	"adit/internal/algo"
-	"adit/internal/config"
+	"adit/internal/cli/config"
 	"adit/internal/device"
 	"adit/internal/report"
 	"adit/internal/rig"

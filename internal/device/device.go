@@ -6,8 +6,8 @@ import (
 	"time"
 
 	"adit/internal/algo"
-	"adit/internal/equihash"
-	"adit/internal/ir"
+	"adit/internal/algo/equihash"
+	"adit/internal/compiler/ir"
 )
 
 // A Device is one GPU, or the CPU with all of its mining threads.

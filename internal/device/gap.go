@@ -3,7 +3,7 @@ package device
 import (
 	"time"
 
-	"adit/internal/ir"
+	"adit/internal/compiler/ir"
 )
 
 const (

@@ -3,8 +3,8 @@ package device_test
 import (
 	"testing"
 
+	"adit/internal/compiler/ir"
 	"adit/internal/device"
-	"adit/internal/ir"
 )
 
 func TestLookupGap(t *testing.T) {

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"adit/internal/algo"
-	"adit/internal/ir"
+	"adit/internal/compiler/ir"
 )
 
 // A Span is a run of nonces in one header, up to all of them, and the target that they are tried against.

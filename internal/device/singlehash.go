@@ -7,7 +7,7 @@ import (
 	"fmt"
 
 	"adit/internal/algo"
-	"adit/internal/vectors"
+	"adit/internal/algo/vectors"
 )
 
 // testSingleHashes takes known answers where the form has them, and else those of its plain definition.

@@ -9,8 +9,8 @@ import (
 	"slices"
 
 	"adit/internal/algo"
-	"adit/internal/equihash"
-	"adit/internal/vectors"
+	"adit/internal/algo/equihash"
+	"adit/internal/algo/vectors"
 )
 
 // Solving makes a Searcher of a solver, for an algorithm that Solves. Closing it closes the solver.

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"adit/internal/algo"
-	"adit/internal/equihash"
+	"adit/internal/algo/equihash"
 )
 
 // tableMark ends the part of the page that is written by hand.

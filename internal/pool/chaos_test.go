@@ -15,7 +15,7 @@ import (
 	"time"
 
 	"adit/internal/algo"
-	"adit/internal/localpool"
+	"adit/internal/pool/localpool"
 )
 
 // soakDifficulty makes one hash in 64 a share.

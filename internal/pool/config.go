@@ -5,8 +5,8 @@ import (
 	"time"
 
 	"adit/internal/algo"
+	"adit/internal/algo/scratchpad"
 	"adit/internal/report"
-	"adit/internal/scratchpad"
 )
 
 // Config is one pool or node. A zero limit is no limit.

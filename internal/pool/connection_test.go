@@ -6,7 +6,7 @@ import (
 	"testing"
 	"time"
 
-	"adit/internal/miner"
+	"adit/internal/rig/miner"
 )
 
 func TestALinkThatDiesWithoutACloseIsNoticed(t *testing.T) {

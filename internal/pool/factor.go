@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"adit/internal/algo"
-	"adit/internal/miner"
+	"adit/internal/rig/miner"
 )
 
 // Pool programs disagree on an algorithm's difficulty factor, and Stratum has no way to ask. If the pool's is lower, it

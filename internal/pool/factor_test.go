@@ -11,7 +11,7 @@ import (
 
 	"adit/internal/algo"
 	"adit/internal/device/devicetest"
-	"adit/internal/miner"
+	"adit/internal/rig/miner"
 )
 
 // How pools refuse a share that is too easy, given its difficulty.

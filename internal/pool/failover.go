@@ -4,8 +4,8 @@ import (
 	"slices"
 	"time"
 
-	"adit/internal/miner"
 	"adit/internal/report"
+	"adit/internal/rig/miner"
 )
 
 // linger is how long a pool stays connected after mining has moved on, for the verdicts on its last shares.

@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"time"
 
-	"adit/internal/miner"
-	"adit/internal/source"
+	"adit/internal/pool/source"
+	"adit/internal/rig/miner"
 )
 
 const (

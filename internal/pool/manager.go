@@ -11,9 +11,9 @@ import (
 	"sync"
 	"time"
 
-	"adit/internal/dial"
-	"adit/internal/miner"
-	"adit/internal/source"
+	"adit/internal/pool/dial"
+	"adit/internal/pool/source"
+	"adit/internal/rig/miner"
 )
 
 // maxPools bounds what SetURL can add.

@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"adit/internal/device/devicetest"
-	"adit/internal/miner"
+	"adit/internal/rig/miner"
 )
 
 func TestTheRecordOfAPool(t *testing.T) {

@@ -10,10 +10,10 @@ import (
 	"sync/atomic"
 	"time"
 
+	"adit/internal/pool/solo"
+	"adit/internal/pool/source"
+	"adit/internal/pool/stratum"
 	"adit/internal/report"
-	"adit/internal/solo"
-	"adit/internal/source"
-	"adit/internal/stratum"
 )
 
 // network is a dial.Dialer, or in tests one without sockets.

@@ -6,8 +6,8 @@ import (
 	"time"
 
 	"adit/internal/algo"
-	"adit/internal/miner"
-	"adit/internal/source"
+	"adit/internal/pool/source"
+	"adit/internal/rig/miner"
 )
 
 // A scoredJob is a pool's job as the miner gets it. Its verdicts go on that pool's record, whichever is mined by then.

@@ -12,7 +12,7 @@ import (
 	"adit/internal/algo"
 	"adit/internal/device"
 	"adit/internal/device/devicetest"
-	"adit/internal/miner"
+	"adit/internal/rig/miner"
 )
 
 // mine starts the world with a real miner on a fake card, and returns a function that stops the miner.

@@ -16,9 +16,9 @@ import (
 	"adit/internal/algo"
 	"adit/internal/device"
 	"adit/internal/device/devicetest"
-	"adit/internal/localpool"
-	"adit/internal/miner"
+	"adit/internal/pool/localpool"
 	"adit/internal/report"
+	"adit/internal/rig/miner"
 )
 
 var (

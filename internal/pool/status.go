@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"adit/internal/algo"
-	"adit/internal/miner"
+	"adit/internal/rig/miner"
 )
 
 // Status is a snapshot of every pool. It holds no password, and its texts are printable.

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"time"
 
-	"adit/internal/miner"
 	"adit/internal/report"
+	"adit/internal/rig/miner"
 )
 
 const (

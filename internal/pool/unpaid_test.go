@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"adit/internal/miner"
+	"adit/internal/rig/miner"
 )
 
 const shareHashes = 1 << 32 // at difficulty 1

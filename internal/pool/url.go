@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"adit/internal/source"
+	"adit/internal/pool/source"
 )
 
 // A protocol is what a URL's scheme stands for.

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strconv"
 
-	"adit/internal/miner"
+	"adit/internal/rig/miner"
 )
 
 const (

@@ -15,8 +15,8 @@ import (
 	"time"
 
 	"adit/internal/device/devicetest"
-	"adit/internal/miner"
 	"adit/internal/report"
+	"adit/internal/rig/miner"
 )
 
 const testPassword = "s3cret"

@@ -6,8 +6,8 @@ import (
 	"time"
 
 	"adit/internal/algo"
-	"adit/internal/miner"
 	"adit/internal/pool"
+	"adit/internal/rig/miner"
 )
 
 var errOffline = errors.New("a benchmark has no pools")

@@ -9,10 +9,10 @@ import (
 	"time"
 
 	"adit/internal/device"
-	"adit/internal/hardware"
-	"adit/internal/miner"
 	"adit/internal/pool"
-	"adit/internal/status"
+	"adit/internal/rig/hardware"
+	"adit/internal/rig/miner"
+	"adit/internal/rig/status"
 )
 
 // connectingGrace is how long a first connection may take, however short the time limit.

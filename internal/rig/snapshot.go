@@ -6,12 +6,12 @@ import (
 	"time"
 
 	"adit/internal/device"
-	"adit/internal/hardware"
-	"adit/internal/miner"
-	"adit/internal/nvml"
+	"adit/internal/device/nvidia/nvml"
 	"adit/internal/pool"
 	"adit/internal/report"
-	"adit/internal/status"
+	"adit/internal/rig/hardware"
+	"adit/internal/rig/miner"
+	"adit/internal/rig/status"
 )
 
 // Snapshot implements status.Source.

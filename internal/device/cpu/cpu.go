@@ -8,10 +8,10 @@ import (
 	"runtime"
 
 	"adit/internal/algo"
+	"adit/internal/algo/equihash"
+	"adit/internal/compiler/execmem"
+	"adit/internal/compiler/x86"
 	"adit/internal/device"
-	"adit/internal/equihash"
-	"adit/internal/x86"
-	"adit/internal/x86/execmem"
 )
 
 type processor struct {

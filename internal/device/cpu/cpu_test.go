@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"adit/internal/algo"
-	"adit/internal/batch"
+	"adit/internal/compiler/batch"
 	"adit/internal/device"
 	"adit/internal/device/devicetest"
 )

@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"adit/internal/algo"
-	"adit/internal/ir"
-	"adit/internal/x86/execmem"
+	"adit/internal/compiler/execmem"
+	"adit/internal/compiler/ir"
 )
 
 // A Hasher hashes unrelated headers with compiled code, as a pool or a node needs to. It is safe for concurrent use.

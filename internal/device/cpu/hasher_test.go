@@ -6,9 +6,9 @@ import (
 	"testing"
 
 	"adit/internal/algo"
-	"adit/internal/batch"
+	"adit/internal/algo/vectors"
+	"adit/internal/compiler/batch"
 	"adit/internal/device/devicetest"
-	"adit/internal/vectors"
 )
 
 func newHasher(t testing.TB, a *algo.Algorithm, path Path) *Hasher {

@@ -7,9 +7,9 @@ import (
 	"time"
 
 	"adit/internal/algo"
-	"adit/internal/batch"
-	"adit/internal/ir"
-	"adit/internal/ir/opt"
+	"adit/internal/compiler/batch"
+	"adit/internal/compiler/ir"
+	"adit/internal/compiler/opt"
 )
 
 // A library compiles each run of an algorithm once, for all workers.

@@ -6,9 +6,9 @@ import (
 	"github.com/KimMachineGun/automemlimit/memlimit"
 	"github.com/shirou/gopsutil/v4/mem"
 
+	"adit/internal/compiler/ir"
+	"adit/internal/compiler/x86"
 	"adit/internal/device"
-	"adit/internal/ir"
-	"adit/internal/x86"
 )
 
 // fewLanes is how many nonces a thread takes at a time where each needs much memory.

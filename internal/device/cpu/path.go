@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"strings"
 
-	"adit/internal/batch"
-	"adit/internal/ir"
-	"adit/internal/x86"
+	"adit/internal/compiler/batch"
+	"adit/internal/compiler/ir"
+	"adit/internal/compiler/x86"
 )
 
 // A Path is a way to run a hash on the processor.

@@ -1,8 +1,8 @@
 package cpu
 
 import (
-	"adit/internal/batch"
-	"adit/internal/x86"
+	"adit/internal/compiler/batch"
+	"adit/internal/compiler/x86"
 )
 
 // A pipeline is one thread's stops for a chain, with their memory.

@@ -2,7 +2,7 @@ package cpu
 
 import (
 	"adit/internal/algo"
-	"adit/internal/batch"
+	"adit/internal/compiler/batch"
 )
 
 // A stop is a place in a chain where nonces gather until they fill a batch for its run. So the arms of a fork each

@@ -3,7 +3,7 @@ package cpu
 import (
 	"time"
 
-	"adit/internal/batch"
+	"adit/internal/compiler/batch"
 	"adit/internal/device"
 )
 

@@ -5,9 +5,9 @@ import (
 	"encoding/binary"
 	"sync/atomic"
 
-	"adit/internal/batch"
+	"adit/internal/compiler/batch"
+	"adit/internal/compiler/ir"
 	"adit/internal/device"
-	"adit/internal/ir"
 )
 
 // topWord is the word of a digest that is compared with the target first.

@@ -3,8 +3,8 @@ package gpu
 import (
 	"testing"
 
+	"adit/internal/compiler/ptx"
 	"adit/internal/device/devicetest"
-	"adit/internal/ptx"
 )
 
 // BenchmarkCompile is the part of a launch that the driver cannot cache. It should leave a second launch under 1 s.

@@ -9,9 +9,9 @@ import (
 	"testing"
 
 	"adit/internal/algo"
-	"adit/internal/cuda/cudatest"
+	"adit/internal/compiler/ptx"
 	"adit/internal/device/devicetest"
-	"adit/internal/ptx"
+	"adit/internal/device/nvidia/cuda/cudatest"
 	"adit/internal/testenv"
 )
 

@@ -9,10 +9,10 @@ import (
 	"time"
 
 	"adit/internal/algo"
-	"adit/internal/cuda"
 	"adit/internal/device"
 	"adit/internal/device/devicetest"
 	"adit/internal/device/gpu"
+	"adit/internal/device/nvidia/cuda"
 )
 
 var (

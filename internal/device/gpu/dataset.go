@@ -1,6 +1,6 @@
 package gpu
 
-import "adit/internal/ir"
+import "adit/internal/compiler/ir"
 
 // A dataset is the card's copy of the one that its ranges read.
 type dataset struct {

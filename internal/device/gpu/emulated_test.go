@@ -7,11 +7,11 @@ import (
 	"testing"
 
 	"adit/internal/algo"
-	"adit/internal/cuda/cudatest"
+	"adit/internal/algo/hash"
 	"adit/internal/device"
 	"adit/internal/device/devicetest"
 	"adit/internal/device/gpu"
-	"adit/internal/hash"
+	"adit/internal/device/nvidia/cuda/cudatest"
 )
 
 // models is one card of each generation, with the shared memory that a block can have there.

@@ -8,10 +8,10 @@ import (
 	"strings"
 
 	"adit/internal/algo"
-	"adit/internal/cuda"
+	"adit/internal/compiler/ptx"
 	"adit/internal/device"
-	"adit/internal/equihash/gpusolver"
-	"adit/internal/ptx"
+	"adit/internal/device/gpu/gpusolver"
+	"adit/internal/device/nvidia/cuda"
 )
 
 // ErrNoDriver means that no NVIDIA driver is installed.

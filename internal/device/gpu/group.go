@@ -6,7 +6,7 @@ import (
 	"sync"
 
 	"adit/internal/algo"
-	"adit/internal/ptx"
+	"adit/internal/compiler/ptx"
 )
 
 // longestGroup bounds the search: no more stages than this fit in the instruction cache.

@@ -5,9 +5,9 @@ import (
 	"sync"
 
 	"adit/internal/algo"
-	"adit/internal/cuda"
-	"adit/internal/ir"
-	"adit/internal/ptx"
+	"adit/internal/compiler/ir"
+	"adit/internal/compiler/ptx"
+	"adit/internal/device/nvidia/cuda"
 )
 
 // A kernel is a unit, loaded on a card.

@@ -4,8 +4,8 @@ import (
 	"slices"
 
 	"adit/internal/algo"
+	"adit/internal/compiler/ptx"
 	"adit/internal/device"
-	"adit/internal/ptx"
 )
 
 // A unit is a run of stages that makes one kernel.

@@ -1,8 +1,8 @@
 package gpu
 
 import (
+	"adit/internal/compiler/ptx"
 	"adit/internal/device"
-	"adit/internal/ptx"
 )
 
 // Profile implements device.Profiler. It waits for each kernel before it starts the next, so the times add up to a

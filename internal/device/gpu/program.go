@@ -4,9 +4,9 @@ import (
 	"sync"
 
 	"adit/internal/algo"
-	"adit/internal/cuda"
-	"adit/internal/equihash/gpusolver"
-	"adit/internal/ptx"
+	"adit/internal/compiler/ptx"
+	"adit/internal/device/gpu/gpusolver"
+	"adit/internal/device/nvidia/cuda"
 )
 
 // A memo makes each key's value once. Those who ask meanwhile wait for it.

@@ -6,10 +6,10 @@ import (
 	"testing"
 	"weak"
 
-	"adit/internal/cuda"
-	"adit/internal/cuda/cudatest"
 	"adit/internal/device"
 	"adit/internal/device/devicetest"
+	"adit/internal/device/nvidia/cuda"
+	"adit/internal/device/nvidia/cuda/cudatest"
 )
 
 func loadOnAll(t *testing.T, devices []device.Device, name string) []device.Searcher {

@@ -4,7 +4,7 @@ import (
 	"errors"
 	"time"
 
-	"adit/internal/ptx"
+	"adit/internal/compiler/ptx"
 )
 
 const (

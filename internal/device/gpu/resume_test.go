@@ -9,12 +9,12 @@ import (
 	"time"
 
 	"adit/internal/algo"
-	"adit/internal/cuda"
-	"adit/internal/cuda/cudatest"
+	"adit/internal/algo/hash"
 	"adit/internal/device"
 	"adit/internal/device/devicetest"
 	"adit/internal/device/gpu"
-	"adit/internal/hash"
+	"adit/internal/device/nvidia/cuda"
+	"adit/internal/device/nvidia/cuda/cudatest"
 )
 
 // resuming makes every kernel with a global scratch resumable.

@@ -7,9 +7,9 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"adit/internal/cuda"
+	"adit/internal/compiler/ptx"
 	"adit/internal/device"
-	"adit/internal/ptx"
+	"adit/internal/device/nvidia/cuda"
 )
 
 type searcher struct {

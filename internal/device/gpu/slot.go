@@ -7,10 +7,10 @@ import (
 	"slices"
 	"time"
 
-	"adit/internal/cuda"
+	"adit/internal/compiler/ir"
+	"adit/internal/compiler/ptx"
 	"adit/internal/device"
-	"adit/internal/ir"
-	"adit/internal/ptx"
+	"adit/internal/device/nvidia/cuda"
 )
 
 const (

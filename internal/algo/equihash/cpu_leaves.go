@@ -1,0 +1,32 @@
+package equihash
+
+import (
+	"encoding/binary"
+
+	"adit/internal/compiler/batch"
+)
+
+// A leafHasher belongs to one thread.
+type leafHasher struct {
+	runner batch.Runner
+	in     [2]batch.Row // the nonce, and the hash's number
+}
+
+func (h *leafHasher) setHeader(header []byte) {
+	var job [jobWords]uint64
+	for i := range job {
+		job[i] = uint64(binary.LittleEndian.Uint32(header[4*i:]))
+	}
+	h.runner.SetJob(job[:], nil)
+	for lane := range batch.Lanes {
+		h.in[0][lane] = binary.LittleEndian.Uint32(header[NonceOffset:])
+	}
+}
+
+// hash gives the graph's outputs for the batch.Lanes hashes from first.
+func (h *leafHasher) hash(first int, out []batch.Row) {
+	for lane := range batch.Lanes {
+		h.in[1][lane] = uint32(first + lane)
+	}
+	h.runner.Run(h.in[:], out, batch.Lanes)
+}

@@ -1,0 +1,34 @@
+package equihash
+
+import (
+	"encoding/binary"
+	"slices"
+
+	"adit/internal/algo/hash"
+	"adit/internal/compiler/ir"
+)
+
+// jobWords is how many words of a header come before the nonce.
+const jobWords = NonceOffset / 4
+
+// LeavesPerHash is how many leaves one digest is cut into.
+func (p Params) LeavesPerHash() int { return 512 / p.N }
+
+// LeafWords is how many outputs of the Graph make one leaf.
+func (p Params) LeafWords() int { return (p.N + 31) / 32 }
+
+// Graph makes leaves. Its inputs are the header's little-endian words, of which the nonce alone is not per job, and
+// then the number of a hash. Its outputs are each leaf of that hash as big-endian words, filled up with zeros.
+func (p Params) Graph() *ir.Func {
+	personal := binary.LittleEndian.AppendUint32([]byte("ZcashPoW"), uint32(p.N))
+	personal = binary.LittleEndian.AppendUint32(personal, uint32(p.K))
+	b, leafSize := ir.NewBuilder(), p.N/8
+	message := slices.Concat(ir.Inputs[ir.U32](b, jobWords, ir.PerJob), ir.Inputs[ir.U32](b, 2, ir.PerNonce))
+	digest := hash.PersonalBLAKE2b(p.LeavesPerHash()*leafSize, [16]byte(personal))(b, ir.Regroup[ir.Byte](message...))
+	zeros := ir.Consts(b, make([]byte, 4*p.LeafWords()-leafSize)...)
+	var words []ir.U32
+	for leaf := range slices.Chunk(digest, leafSize) {
+		words = append(words, ir.FromBigEndian[uint32](slices.Concat(leaf, zeros)...)...)
+	}
+	return ir.Finish(b, words...)
+}

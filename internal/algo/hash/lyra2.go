@@ -1,0 +1,207 @@
+package hash
+
+import (
+	"slices"
+
+	"adit/internal/compiler/ir"
+)
+
+// Lyra2 is the early form of Simplício and others, "Lyra2: Password Hashing Scheme", that coins use, with the input
+// as both password and salt. The state is four rows, and a cell of the matrix is the first three.
+//
+// It comes in three parts, Absorb, Fill and Squeeze, which pass the state on as bytes; only Fill needs memory.
+type Lyra2 struct {
+	passes, size int  // the matrix has size rows and size columns
+	skipsBasil   bool // the second block, of parameters, is not taken in
+	chasesIndex  bool // the wandering phase finds its row through the state twice
+}
+
+// The forms, named after the algorithms that brought them.
+var (
+	Lyra2RE = Lyra2{passes: 1, size: 8, skipsBasil: true}
+	Lyra2V2 = Lyra2{passes: 1, size: 4}
+	Lyra2V3 = Lyra2{passes: 1, size: 4, chasesIndex: true}
+	Lyra2Z  = Lyra2{passes: 8, size: 8}
+)
+
+type lyra2Row = ir.Row[uint64]
+
+// Absorb takes in 32 bytes.
+func (l Lyra2) Absorb(b *ir.Builder, message []ir.Byte) []ir.Byte {
+	s := l.open(b, slices.Concat(message, message, ir.Regroup[ir.Byte](ir.Consts(b, sha512.iv()...)...)))
+	s.permute()
+	if n := uint64(l.size); !l.skipsBasil {
+		s.absorb(ir.Rows(ir.Consts(b, 32, 32, 32, uint64(l.passes), n, n, 0x80, 1<<56)...))
+	}
+	s.permute()
+	return s.bytes()
+}
+
+// Fill sets the matrix up and wanders over it.
+func (l Lyra2) Fill(b *ir.Builder, state []ir.Byte) []ir.Byte {
+	s := l.open(b, state)
+	s.matrix = ir.NewScratch[ir.U64](b, l.size*l.size, 3*b.RowSize())
+	defer s.matrix.Release()
+	s.setUp()
+	s.absorb(s.load(s.wander()))
+	return s.bytes()
+}
+
+// Squeeze gives the 32 bytes of the digest.
+func (l Lyra2) Squeeze(b *ir.Builder, state []ir.Byte) []ir.Byte {
+	s := l.open(b, state)
+	s.permute()
+	return s.bytes()[:32]
+}
+
+func (l Lyra2) open(b *ir.Builder, state []ir.Byte) *lyra2Sponge {
+	return &lyra2Sponge{Lyra2: l, b: b, state: ir.Rows(ir.Regroup[ir.U64](state...)...)}
+}
+
+func (s *lyra2Sponge) bytes() []ir.Byte { return ir.Regroup[ir.Byte](s.words()...) }
+
+func (s *lyra2Sponge) words() []ir.U64 {
+	return tabulate(16, func(i int) ir.U64 { return s.state[i/4].Word(i % 4) })
+}
+
+type lyra2Sponge struct {
+	Lyra2
+	b     *ir.Builder
+	state []lyra2Row
+	// A cell's number is its row plus size times its column.
+	matrix ir.Scratch[ir.U64]
+}
+
+func (s *lyra2Sponge) setUp() {
+	second := ir.Const[uint32](s.b, 1)
+	s.repeat(s.size, nil, func(t ir.Trip, _ []ir.U64) {
+		s.store(s.mirrored(t), s.state[:3])
+		s.round()
+	})
+	s.repeat(s.size, nil, func(t ir.Trip, _ []ir.U64) {
+		x := s.load(s.column(t, 0))
+		s.absorb(x)
+		s.round()
+		s.store(second.Add(s.mirrored(t)), xorEach(x, s.state))
+	})
+	s.repeat(s.size-2, nil, func(t ir.Trip, _ []ir.U64) {
+		previous := ir.TripConst(t, func(i int) uint32 { return uint32(i + 1) })
+		row := ir.TripConst(t, func(i int) uint32 { return uint32(i + 2) })
+		revisited := ir.TripConst(t, func(i int) uint32 { return [...]uint32{0, 1, 0, 3, 2, 1}[i] })
+		s.duplexRow(previous, revisited, func(t ir.Trip, x []lyra2Row) {
+			s.store(row.Add(s.mirrored(t)), xorEach(x, s.state))
+		})
+	})
+}
+
+// wander returns the row that it chose last.
+func (s *lyra2Sponge) wander() ir.U32 {
+	visits := []uint32{uint32(s.size - 1), 0}
+	for i := range s.passes * s.size {
+		step := []int{s.size/2 - 1, -1}[i/s.size%2]
+		visits = append(visits, uint32(mod(int(visits[i+1])+step, s.size)))
+	}
+	low := func(x ir.U64) ir.U32 { return ir.Regroup[ir.U32](x)[0] }
+	rowOf := func(x ir.U64) ir.U32 { return low(x).And(ir.Const(s.b, uint32(s.size-1))) }
+	carried := s.repeat(s.passes*s.size, zeros[uint64](s.b, 2), func(t ir.Trip, carried []ir.U64) {
+		chosen, index := &carried[0], &carried[1]
+		if *chosen = s.state[0].Word(0); s.chasesIndex {
+			*index = s.wordAt(low(*index))
+			*chosen = s.wordAt(low(*index))
+		}
+		previous := ir.TripConst(t, func(i int) uint32 { return visits[i] })
+		row, other := ir.TripConst(t, func(i int) uint32 { return visits[i+1] }), rowOf(*chosen)
+		s.duplexRow(previous, other, func(t ir.Trip, _ []lyra2Row) {
+			cell := row.Add(s.column(t, 0))
+			s.store(cell, xorEach(s.load(cell), s.state)) // it may be in the chosen row
+		})
+	})
+	return rowOf(carried[0])
+}
+
+// wordAt is word index mod 16 of the state.
+func (s *lyra2Sponge) wordAt(index ir.U32) ir.U64 {
+	words := s.words()
+	for bit := 0; len(words) > 1; bit++ {
+		mask := ir.Regroup[ir.U64](bitMask(index, bit), bitMask(index, bit))[0]
+		words = tabulate(len(words)/2, func(i int) ir.U64 { return choose(mask, words[2*i+1], words[2*i]) })
+	}
+	return words[0]
+}
+
+// repeat loops over the state and some more words, which the body changes in place.
+func (s *lyra2Sponge) repeat(n int, more []ir.U64, body func(t ir.Trip, more []ir.U64)) []ir.U64 {
+	open := func(words []ir.U64) []ir.U64 {
+		s.state = s.rows(words[len(more):])
+		return words[:len(more):len(more)]
+	}
+	gather := func(more []ir.U64) []ir.U64 { return slices.Concat(more, slices.Concat(s.state...)) }
+	return open(ir.Repeat(n, gather(more), func(t ir.Trip, words []ir.U64) []ir.U64 {
+		more := open(words)
+		body(t, more)
+		return gather(more)
+	}))
+}
+
+// column is the cell of the first row that a loop over the columns has come to, or one further on.
+func (s *lyra2Sponge) column(t ir.Trip, further int) ir.U32 {
+	return ir.TripConst(t, func(c int) uint32 { return uint32((c + further) % s.size * s.size) })
+}
+
+// mirrored is column, counted from the other end.
+func (s *lyra2Sponge) mirrored(t ir.Trip) ir.U32 {
+	return ir.TripConst(t, func(c int) uint32 { return uint32((s.size - 1 - c) * s.size) })
+}
+
+func (s *lyra2Sponge) rows(words lyra2Row) []lyra2Row {
+	return slices.Collect(slices.Chunk(words, s.b.RowSize()))
+}
+
+func (s *lyra2Sponge) load(cell ir.U32) []lyra2Row { return s.rows(s.matrix.Load(cell)) }
+
+func (s *lyra2Sponge) store(cell ir.U32, x []lyra2Row) { s.matrix.Store(cell, slices.Concat(x...)) }
+
+func (s *lyra2Sponge) absorb(block []lyra2Row) { copy(s.state, xorEach(block, s.state)) }
+
+// duplexRow takes in the sum of the previous row and another, column by column, with a round after each, and changes
+// the other. A spread sponge has nothing else to do while it waits for memory, so it reads a column ahead: no write
+// to one column changes the next.
+func (s *lyra2Sponge) duplexRow(previous, other ir.U32, write func(t ir.Trip, previous []lyra2Row)) {
+	read := func(column ir.U32) []ir.U64 {
+		return slices.Concat(s.matrix.Load(previous.Add(column)), s.matrix.Load(other.Add(column)))
+	}
+	var ahead []ir.U64
+	if s.b.RowSize() < ir.RowLength {
+		ahead = read(other.Const(0))
+	}
+	s.repeat(s.size, ahead, func(t ir.Trip, ahead []ir.U64) {
+		column, cells := s.column(t, 0), slices.Clone(ahead)
+		if len(ahead) == 0 {
+			cells = read(column)
+		} else {
+			copy(ahead, read(s.column(t, 1)))
+		}
+		x, y := s.rows(cells)[:3], s.rows(cells)[3:]
+		s.absorb(tabulate(3, func(i int) lyra2Row { return x[i].Add(y[i]) }))
+		s.round()
+		s.store(other.Add(column), xorEach(y, s.turned()))
+		write(t, x)
+	})
+}
+
+// turned is the first twelve words of the state, with the last of them moved to the front.
+func (s *lyra2Sponge) turned() []lyra2Row {
+	return tabulate(3, func(i int) lyra2Row { return s.state[i].With(3, s.state[(i+2)%3]).Turn(-1) })
+}
+
+func (s *lyra2Sponge) permute() { s.repeat(12, nil, func(ir.Trip, []ir.U64) { s.round() }) }
+
+// round is BLAKE2b's, without a message. The second row stays in place, since it is the last to be finished and the
+// first to be needed.
+func (s *lyra2Sponge) round() {
+	v := s.state
+	for _, turn := range []int{1, -1} {
+		blakeG(&v[0], &v[1], &v[2], &v[3], blake2bRotations, nil)
+		v[0], v[2], v[3] = v[0].Turn(-turn), v[2].Turn(turn), v[3].Turn(2)
+	}
+}

@@ -1,0 +1,35 @@
+package hash
+
+import "adit/internal/compiler/ir"
+
+// WildKeccak is Boolberry's change of Keccak256, on a message of one block: θ multiplies, ι always adds 1, and between
+// rounds the state picks entries of the job's dataset, the chain's scratchpad, to be xored into it.
+func WildKeccak(b *ir.Builder, message []ir.Byte) []ir.Byte {
+	const rate, rounds, group = 136, 24, ir.EntryBytes / 8
+	round := func(a []ir.U64) []ir.U64 {
+		parity := tabulate(5, func(x int) ir.U64 { return a[x].Xor(a[x+5], a[x+10].Mul(a[x+15], a[x+20])) })
+		next := keccakMix(a, parity)
+		flip(&next[0], 1)
+		return next
+	}
+	entries, reciprocal := ir.DatasetSize(b)
+	state := ir.Regroup[ir.U64](zeroFill(b, followedBy(b, message, keccakPadding(len(message), 0x01, rate)), keccakStateSize)...)
+	state = ir.Repeat(rounds-1, round(state), func(_ ir.Trip, a []ir.U64) []ir.U64 {
+		for first := 0; first+group <= len(a); first += group {
+			lanes := a[first:][:group]
+			copy(lanes, xorEach(lanes, tabulate(group, func(i int) []ir.U64 {
+				return ir.DatasetEntry(remainder(lanes[i], entries, reciprocal))
+			})...))
+		}
+		return round(a)
+	})
+	return ir.Regroup[ir.Byte](state[:4]...)
+}
+
+// remainder is x modulo n, which is under 2^31, by Barrett's method: the quotient that the reciprocal gives is at most
+// one too small.
+func remainder(x ir.U64, n ir.U32, reciprocal ir.U64) ir.U32 {
+	low := func(w ir.U64) ir.U32 { return ir.Regroup[ir.U32](w)[0] }
+	less := low(x).Sub(low(fullProduct(x, reciprocal)[0]).Mul(n), n)
+	return less.Add(n.And(bitMask(less, 31)))
+}

@@ -1,0 +1,73 @@
+package hash
+
+import (
+	"math/bits"
+	"slices"
+
+	"adit/internal/compiler/ir"
+)
+
+// wordSize is the number of bytes in a T.
+func wordSize[T ir.Unsigned]() int { return bits.Len64(uint64(^T(0))) / 8 }
+
+func zeros[T ir.Unsigned](b *ir.Builder, n int) []ir.Word[T] {
+	return slices.Repeat(ir.Consts[T](b, 0), n)
+}
+
+// xorEach xors lists of the first one's length, element by element.
+func xorEach[V interface{ Xor(...V) V }](xs []V, others ...[]V) []V {
+	sums := slices.Clone(xs)
+	for i := range sums {
+		for _, ys := range others {
+			sums[i] = sums[i].Xor(ys[i])
+		}
+	}
+	return sums
+}
+
+// flip xors a constant into a word.
+func flip[T ir.Unsigned](x *ir.Word[T], mask T) { *x = x.Xor(x.Const(mask)) }
+
+// addEach adds two lists, word by word.
+func addEach[T ir.Unsigned](xs, ys []ir.Word[T]) []ir.Word[T] {
+	return tabulate(len(xs), func(i int) ir.Word[T] { return xs[i].Add(ys[i]) })
+}
+
+// choose takes each bit from y where x has a one, and from z elsewhere.
+func choose[T ir.Unsigned](x, y, z ir.Word[T]) ir.Word[T] { return y.Xor(z).And(x).Xor(z) }
+
+// majority has each bit that two or three of its arguments have.
+func majority[T ir.Unsigned](x, y, z ir.Word[T]) ir.Word[T] { return y.Or(z).And(x).Or(y.And(z)) }
+
+// tabulate lists f(0) to f(n-1).
+func tabulate[E any](n int, f func(i int) E) []E {
+	list := make([]E, n)
+	for i := range list {
+		list[i] = f(i)
+	}
+	return list
+}
+
+// rotated is the list that starts at element n of xs and wraps round.
+func rotated[E any](xs []E, n int) []E {
+	n = mod(n, len(xs))
+	return slices.Concat(xs[n:], xs[:n])
+}
+
+func reversed[E any](xs []E) []E {
+	xs = slices.Clone(xs)
+	slices.Reverse(xs)
+	return xs
+}
+
+// mod is the remainder that is never negative.
+func mod(x, n int) int { return (x%n + n) % n }
+
+// fullProduct is the high and then the low half of x times y.
+func fullProduct(x, y ir.U64) []ir.U64 {
+	low := func(w ir.U64) ir.U64 { return w.And(w.Const(1<<32 - 1)) }
+	bottom := low(x).Mul(low(y))
+	left := x.Shr(32).Mul(low(y)).Add(bottom.Shr(32))
+	right := low(x).Mul(y.Shr(32)).Add(low(left))
+	return []ir.U64{x.Shr(32).Mul(y.Shr(32)).Add(left.Shr(32), right.Shr(32)), right.Shl(32).Or(low(bottom))}
+}

@@ -1,0 +1,42 @@
+package interp
+
+import "adit/internal/compiler/ir"
+
+// memories holds the scratch of a machine and of its loops. Each lane's cells lie together, an element to a number
+// and a block to two.
+type memories map[ir.Memory][]uint64
+
+func (all memories) of(m ir.Memory, lanes int) []uint64 {
+	if all[m] == nil {
+		all[m] = make([]uint64, lanes*int(m.Cells)*int(m.Width)*elements(m.Type))
+	}
+	return all[m]
+}
+
+// access runs a load or a store.
+func (all memories) access(n *ir.Node, dst []uint64, args [][]uint64) {
+	m, cells := n.Memory, args[1]
+	lanes, size := len(cells), elements(m.Type)
+	memory := all.of(m, lanes)
+	own := len(memory) / lanes
+	for lane, cell := range cells {
+		element := memory[lane*own:][:own:own][(int(cell)*int(m.Width)+int(n.Imm))*size:][:size]
+		for half := range element {
+			switch n.Op {
+			case ir.OpLoad:
+				dst[half*lanes+lane] = element[half]
+			case ir.OpStore:
+				element[half] = args[2][half*lanes+lane]
+			default:
+				element[half] ^= args[2][half*lanes+lane]
+			}
+		}
+	}
+}
+
+func fetch(d *ir.Dataset, element int, dst, cells []uint64) {
+	for lane, cell := range cells {
+		halves := d.Words[int(cell)*ir.EntryBytes/4+2*element:]
+		dst[lane] = uint64(halves[0]) | uint64(halves[1])<<32
+	}
+}

@@ -1,0 +1,85 @@
+package ptx
+
+import (
+	"unsafe"
+
+	"adit/internal/compiler/ir"
+)
+
+var (
+	mnemonics = map[ir.Op]string{
+		ir.OpAdd: "add.u32", ir.OpSub: "sub.u32", ir.OpMul: "mul.lo.u32", ir.OpDot: "dp4a.u32.s32",
+		ir.OpAnd: "and.b32", ir.OpOr: "or.b32", ir.OpXor: "xor.b32", ir.OpLogic3: "lop3.b32",
+		ir.OpShl: "shl.b32", ir.OpShr: "shr.u32", ir.OpPermute: "prmt.b32",
+	}
+	mnemonics64 = map[ir.Op]string{ir.OpAdd: "add.u64", ir.OpSub: "sub.u64", ir.OpMul: "mul.lo.u64"}
+)
+
+// instruction writes one node and returns its words.
+func (g *graphWriter) instruction(n *ir.Node, onMultiplier bool) []operand {
+	switch n.Op {
+	case ir.OpLookup:
+		return g.lookup(n)
+	case ir.OpFetch:
+		return g.fetchElement(n)
+	case ir.OpLoad, ir.OpStore, ir.OpXorStore:
+		return g.scratch.access(g, n)
+	}
+	args := g.wordsOf(n.Args...)
+	switch {
+	case onMultiplier:
+		return g.byMultiplying(n, args)
+	case n.Op == ir.OpExtract && n.Type == ir.Type8:
+		return []operand{g.op("prmt.b32", args[n.Imm/4], "0", number(0x4440+n.Imm%4))}
+	case n.Op == ir.OpExtract:
+		return args[n.Imm/4:][:wordsIn(n.Type)]
+	case n.Op == ir.OpConcat: // of words, or of a byte and zeros
+		return args[:wordsIn(n.Type)]
+	case mnemonics64[n.Op] != "" && n.Type == ir.Type64:
+		return g.instruction64(n.Op, args)
+	}
+	// Only logic is still wider than a word, where a matrix product was split late.
+	result := make([]operand, wordsIn(n.Type))
+	for w := range result {
+		var column []operand
+		for i := w; i < len(args); i += len(result) {
+			column = append(column, args[i])
+		}
+		result[w] = g.instruction32(n, column)
+	}
+	return result
+}
+
+func (g *graphWriter) instruction32(n *ir.Node, args []operand) operand {
+	switch n.Op {
+	case ir.OpShl, ir.OpShr, ir.OpLogic3:
+		return g.op(mnemonics[n.Op], append(args, number(n.Imm))...)
+	case ir.OpShuffle:
+		return g.shuffle(args[0], args[1])
+	case ir.OpRotL, ir.OpFunnel:
+		return g.op("shf.l.wrap.b32", args[len(args)-1], args[0], number(n.Imm))
+	default:
+		return g.op(mnemonics[n.Op], args...)
+	}
+}
+
+func (g *graphWriter) instruction64(op ir.Op, args []operand) []operand {
+	return g.split(g.wide(mnemonics64[op], g.join(args[:2]...), g.join(args[2:]...)))
+}
+
+// lookup makes the address with a dot product, which runs beside the ALU.
+func (g *graphWriter) lookup(n *ir.Node) []operand {
+	column := g.shared
+	if lanes := g.f.Nodes[n.Args[2]].Table; lanes != nil {
+		column = g.lane(lanes, true)
+	}
+	address := at(g.op("dp4a.u32.u32", append(g.wordsOf(n.Args[:2]...), column)...), int(n.Imm))
+	return g.loadWords("shared", wordsIn(n.Type), address)
+}
+
+// fetchElement reads the 16 bytes around an element of the dataset, which ptxas then reads just once for both of theirs.
+func (g *graphWriter) fetchElement(n *ir.Node) []operand {
+	dataset := g.wide("ld.param.u64", parameter(unsafe.Offsetof(Arguments{}.Dataset)))
+	cell := g.wide("mad.wide.u32", g.wordsOf(n.Cell())[0], number(ir.EntryBytes), dataset)
+	return g.loadWords("global", 4, at(cell, int(n.Imm)/2*16))[n.Imm%2*2:][:2]
+}

@@ -1,0 +1,156 @@
+package ptx
+
+import (
+	"slices"
+
+	"adit/internal/compiler/ir"
+	"adit/internal/compiler/opt"
+)
+
+// lowerLookups turns S-boxes and matrices into lookups in an image of the layout.
+func (l *layout) lowerLookups(f *ir.Func, image *ir.Table) *ir.Func {
+	lanes := map[[32]uint32]*ir.Table{}
+	return opt.WithBodies(f, func(f *ir.Func) *ir.Func {
+		w := &lookupWriter{shuffler: newShuffler(f), layout: l, image: image, lanes: lanes}
+		sums := sumsOf(f)
+		groups := make([][]group, len(f.Nodes))
+		for v, terms := range sums {
+			groups[v] = l.groupTerms(terms)
+			for _, g := range groups[v] {
+				w.expect(g.indexes)
+			}
+		}
+		return opt.Rewrite(f, func(r *opt.Rewriter, old ir.Value) ir.Value {
+			if sums[old] == nil {
+				return r.Copy(old)
+			}
+			w.Rewriter = r
+			return w.sum(f.Nodes[old].Type, sums[old], groups[old])
+		})
+	})
+}
+
+// A group is lookups in one page: a single one, or one in each of the page's tables, in their order.
+type group struct {
+	tableRef // of the first
+	indexes  []ir.Value
+}
+
+func (l *layout) groupTerms(terms []term) (groups []group) {
+	left := slices.DeleteFunc(slices.Clone(terms), func(t term) bool { return t.sbox == nil })
+	for len(left) > 0 {
+		ref := l.columns[left[0].layer][left[0].column]
+		g, rest := group{tableRef: ref}, slices.Clone(left)
+		g.index &^= ref.perPage - 1
+		for slot := range ref.perPage {
+			want := tableRef{ref.family, g.index + slot, ref.rotation}
+			if i := slices.IndexFunc(rest, func(t term) bool { return l.columns[t.layer][t.column] == want }); i >= 0 {
+				g.indexes = append(g.indexes, rest[i].index)
+				rest = slices.Delete(rest, i, i+1)
+			}
+		}
+		if len(g.indexes) < ref.perPage {
+			g, rest = group{ref, []ir.Value{left[0].index}}, left[1:]
+		}
+		groups, left = append(groups, g), rest
+	}
+	return groups
+}
+
+// A lookupWriter emits the lookups of one function.
+type lookupWriter struct {
+	*shuffler
+	*layout
+	image *ir.Table
+	lanes map[[32]uint32]*ir.Table
+}
+
+func (w *lookupWriter) sum(t ir.Type, terms []term, groups []group) ir.Value {
+	zero := w.Const(ir.Type32, 0)
+	total := [2]ir.Value{zero, zero}
+	add := func(entry ir.Value, rotation int) {
+		entry = narrowNode(w.Emitter, ir.Node{Op: ir.OpRotL, Type: w.Type(entry), Imm: uint64(rotation), Args: []ir.Value{entry}})
+		for i, half := range w.Split(ir.Type32, entry) {
+			total[i] = w.Op(ir.OpXor, total[i], half)
+		}
+	}
+	for _, g := range alternate(groups) {
+		for _, entry := range w.lookUpGroup(g) {
+			add(entry, g.rotation)
+		}
+	}
+	for _, t := range terms {
+		if t.sbox == nil {
+			add(w.lookUpNibble(t, 0), 0)
+			add(w.lookUpNibble(t, 1), 0)
+		}
+	}
+	return w.Extract(t, w.Concat(ir.Type64, total[:]...), 0)
+}
+
+// alternate lets entries with swapped halves take turns with the others. An entry's halves arrive in an even and an odd
+// register, which are read through different ports, and a gate on three registers of one port takes half as long again.
+func alternate(groups []group) (turns []group) {
+	for rest, swapped := slices.Clone(groups), false; len(rest) > 0; swapped = !swapped {
+		i := max(slices.IndexFunc(rest, func(g group) bool { return (g.rotation == 32) == swapped }), 0)
+		turns, rest = append(turns, rest[i]), slices.Delete(rest, i, i+1)
+	}
+	return turns
+}
+
+func (w *lookupWriter) lookUp(width, offset int, word, weights, column ir.Value) ir.Value {
+	t := ir.Type32
+	if width == 8 {
+		t = ir.Type64
+	}
+	return w.Emit(ir.Node{Op: ir.OpLookup, Type: t, Imm: uint64(offset), Table: w.image, Args: []ir.Value{word, weights, column}})
+}
+
+func (w *lookupWriter) lookUpNibble(t term, nibble int) ir.Value {
+	at := placeOf(w.Emitter, w.New[t.index])
+	nibbles := w.OpConst(ir.OpAnd, w.OpImm(ir.OpShr, uint64(4*nibble), at.word), 0x0f*everyByte)
+	weights := w.Const(ir.Type32, uint64(t.width())<<(8*at.index))
+	return w.lookUp(t.width(), w.nibbleOffset(t.layer, t.column, nibble), nibbles, weights, w.Const(ir.Type32, 0))
+}
+
+// lookUpGroup has a lane read table k xor turn(lane) at step k.
+func (w *lookupWriter) lookUpGroup(g group) (entries []ir.Value) {
+	size := len(g.indexes)
+	turn := func(lane int) int { return lane / g.copies() % size }
+	var from []place // of each four indexes
+	switch size {
+	case 1:
+		from = []place{placeOf(w.Emitter, w.New[g.indexes[0]])}
+	case 2:
+		from = []place{w.pair(g.indexes)}
+	case 4:
+		from = []place{{w.quad(g.indexes), 0}}
+	default:
+		low, high := w.quad(g.indexes), w.quad(g.indexes[4:])
+		choice := w.perLane(func(lane int) int { return 0x3210 + turn(lane)/4*0x4444 })
+		from = []place{{w.Op(ir.OpPermute, low, high, choice), 0}, {w.Op(ir.OpPermute, high, low, choice), 0}}
+	}
+	for k := range size {
+		weights := w.perLane(func(lane int) int { return rowBytes << (8 * (from[k/4].index + (k^turn(lane))%4)) })
+		column := w.perLane(func(lane int) int { return ((k^turn(lane))*g.copies() + lane%g.copies()) * g.width })
+		entries = append(entries, w.lookUp(g.width, g.offset(), from[k/4].word, weights, column))
+	}
+	return entries
+}
+
+// perLane emits a value that depends only on the lane.
+func (w *lookupWriter) perLane(value func(lane int) int) ir.Value {
+	var words [32]uint32
+	varies := false
+	for lane := range words {
+		words[lane] = uint32(value(lane))
+		varies = varies || words[lane] != words[0]
+	}
+	if !varies {
+		return w.Const(ir.Type32, uint64(words[0]))
+	}
+	if w.lanes[words] == nil {
+		w.lanes[words] = &ir.Table{Words: slices.Clone(words[:])}
+	}
+	return w.Emit(ir.Node{Op: ir.OpLane, Type: ir.Type32, Table: w.lanes[words]})
+}

@@ -1,0 +1,121 @@
+package x86
+
+import (
+	"math/bits"
+
+	"adit/internal/compiler/ir"
+	"adit/internal/compiler/x86/asm"
+)
+
+// An emitter adds instructions of one size to a graph, and makes up for those that the processor lacks.
+type emitter struct {
+	g        *graph
+	features Features
+	size     int
+}
+
+func (s *selector) at(size int) emitter { return emitter{s.graph, s.features, size} }
+
+func (e emitter) emit(op asm.Op, args ...ref) ref { return e.emitImm(op, 0, args...) }
+
+func (e emitter) emitImm(op asm.Op, imm uint8, args ...ref) ref {
+	return e.g.share(node{op: op, imm: imm, size: e.size, args: args})
+}
+
+// bySize picks the instruction for bytes, or for 16, 32 or 64 bits.
+func (e emitter) bySize(ops ...asm.Op) asm.Op { return ops[bits.TrailingZeros(uint(e.size))] }
+
+// logicOp picks the form whose broadcast is as long as a word.
+func (e emitter) logicOp(d, q asm.Op) asm.Op {
+	if e.size >= 8 {
+		return q
+	}
+	return d
+}
+
+func (e emitter) add(a, b ref) ref {
+	return e.emit(e.bySize(asm.AddB, asm.AddW, asm.AddD, asm.AddQ), a, b)
+}
+func (e emitter) sub(a, b ref) ref {
+	return e.emit(e.bySize(asm.SubB, asm.SubW, asm.SubD, asm.SubQ), a, b)
+}
+func (e emitter) or(a, b ref) ref { return e.emit(e.logicOp(asm.OrD, asm.OrQ), a, b) }
+
+func (e emitter) mul(a, b ref) ref {
+	switch {
+	case e.size == 1:
+		odd := e.emit(asm.MulLW, e.emitImm(asm.SrlW, 8, a), e.and(b, e.g.bytes(0, 0xff)))
+		return e.or(e.and(e.emit(asm.MulLW, a, b), e.g.bytes(0xff, 0)), odd)
+	case e.size == 8 && !e.features.Has(AVX512):
+		cross := e.add(e.emit(asm.MulUDQ, e.shiftRight(a, 32), b), e.emit(asm.MulUDQ, a, e.shiftRight(b, 32)))
+		return e.add(e.emit(asm.MulUDQ, a, b), e.shiftLeft(cross, 32))
+	default:
+		return e.emit(e.bySize(asm.None, asm.MulLW, asm.MulLD, asm.MulLQ), a, b)
+	}
+}
+
+func (e emitter) and(a, b ref) ref {
+	for range 2 {
+		if n := &e.g.nodes[a]; n.op == e.logicOp(asm.XorD, asm.XorQ) && e.g.nodes[n.args[1]].uniform.is(0xff) {
+			return e.emit(e.logicOp(asm.AndND, asm.AndNQ), n.args[0], b)
+		}
+		a, b = b, a
+	}
+	return e.emit(e.logicOp(asm.AndD, asm.AndQ), a, b)
+}
+
+func (e emitter) xor(terms ...ref) ref {
+	sum := terms[0]
+	for terms = terms[1:]; len(terms) > 0; terms = terms[1:] {
+		switch {
+		case e.g.nodes[terms[0]].uniform.is(0):
+		case len(terms) > 1 && e.features.Has(AVX512):
+			sum, terms = e.logic3(ir.LogicA^ir.LogicB^ir.LogicC, sum, terms[0], terms[1]), terms[1:]
+		default:
+			sum = e.emit(e.logicOp(asm.XorD, asm.XorQ), sum, terms[0])
+		}
+	}
+	return sum
+}
+
+func (e emitter) logic3(truth uint8, args ...ref) ref {
+	return e.emitImm(e.logicOp(asm.TernlogD, asm.TernlogQ), truth, args...)
+}
+
+// choose takes each bit from a where the mask has a one, and from b elsewhere. It needs AVX-512.
+func (e emitter) choose(mask, a, b ref) ref {
+	return e.logic3(ir.LogicA&ir.LogicB|^uint8(ir.LogicA)&ir.LogicC, mask, a, b)
+}
+
+func (e emitter) shiftLeft(x ref, by int) ref {
+	switch {
+	case by == 0:
+		return x
+	case by == 1:
+		return e.add(x, x)
+	case e.size == 1:
+		return e.mapBytes(x, ir.NewByteMap(func(b byte) byte { return b << by }))
+	default:
+		return e.emitImm(e.bySize(asm.None, asm.SllW, asm.SllD, asm.SllQ), uint8(by), x)
+	}
+}
+
+func (e emitter) shiftRight(x ref, by int) ref {
+	if e.size == 1 {
+		return e.mapBytes(x, ir.NewByteMap(func(b byte) byte { return b >> by }))
+	}
+	return e.emitImm(e.bySize(asm.None, asm.SrlW, asm.SrlD, asm.SrlQ), uint8(by), x)
+}
+
+func (e emitter) rotate(x ref, by int) ref {
+	switch {
+	case e.size == 1:
+		return e.mapBytes(x, ir.NewByteMap(func(b byte) byte { return bits.RotateLeft8(b, by) }))
+	case by == 32 || by%8 == 0 && !e.features.Has(AVX512):
+		return e.permute(x, func(i int) int { return (i + e.size - by/8) % e.size })
+	case e.features.Has(AVX512):
+		return e.emitImm(e.bySize(asm.None, asm.None, asm.RolD, asm.RolQ), uint8(by), x)
+	default:
+		return e.or(e.shiftRight(x, 8*e.size-by), e.shiftLeft(x, by))
+	}
+}

@@ -1,0 +1,32 @@
+package x86
+
+import (
+	"testing"
+
+	"adit/internal/algo/hash"
+	"adit/internal/testenv"
+)
+
+// The counts are for a whole row of nonces, with loops run to the end. No code is run, so any processor can check them.
+func TestPrimitivesKeepTheirBudgets(t *testing.T) {
+	counts := map[string][]int{}
+	for name, f := range hash.Primitives {
+		for _, level := range []string{"avx2", "zen5"} {
+			features := levels[level]
+			k := newKernel(primitiveGraph(f, 16), features)
+			var instructions, spills int
+			for _, u := range k.compileUnits(features) {
+				for _, r := range u.routines {
+					passes := max(u.trips, 1) * RowLanes / r.lanes(features.vector())
+					trips := passes * max(r.trips, 1)
+					instructions += passes*(len(r.enter)+len(r.leave)) + trips*len(r.body)
+					for _, s := range r.body {
+						spills += trips * int(bit(s.place.area == areaSpills))
+					}
+				}
+			}
+			counts[name+" "+level] = []int{instructions, spills}
+		}
+	}
+	testenv.KeepBudgets(t, "testdata/budgets.csv", []string{"instructions", "accesses to spills"}, counts)
+}

@@ -1,0 +1,48 @@
+package x86
+
+import (
+	"slices"
+
+	"adit/internal/compiler/x86/asm"
+)
+
+// arrange reorders the arguments where the instruction allows it, so that the last is in memory and a tied one is
+// dying. It returns the immediate for that order.
+func (a *allocator) arrange(v *value, args []int32) (imm uint8) {
+	// How fit an argument is to be last: one that is not needed again, or for longest, is the best to leave in memory.
+	distance := func(arg int32) int32 {
+		if a.register[arg] != noRegister {
+			return 0
+		}
+		return a.use(arg, 1)
+	}
+	if v.op.Info().Has(asm.Commutes) && distance(args[0]) > distance(args[1]) {
+		args[0], args[1] = args[1], args[0]
+	}
+	if !isLogic3(v.op) {
+		return v.imm
+	}
+	order := []int{0, 1, 2}
+	slices.SortStableFunc(order, func(i, j int) int { return int(distance(args[i]) - distance(args[j])) })
+	tiedCost := func(arg int32) int {
+		if len(a.uses[arg]) == 1 {
+			return -int(arg) // the latest may still be on a bypass, and then needs no port
+		}
+		return 2 - int(bit(a.register[arg] == noRegister))
+	}
+	if tiedCost(args[order[1]]) < tiedCost(args[order[0]]) {
+		order[0], order[1] = order[1], order[0]
+	}
+	if last := args[order[2]]; a.register[last] != noRegister && tiedCost(last) < tiedCost(args[order[0]]) {
+		order[0], order[2] = order[2], order[0]
+	}
+	for row := range 8 {
+		old := 0
+		for position, i := range order {
+			args[position] = v.args[i]
+			old |= row >> (2 - position) & 1 << (2 - i)
+		}
+		imm |= v.imm >> old & 1 << row
+	}
+	return imm
+}

@@ -1,0 +1,95 @@
+package x86
+
+import (
+	"math"
+
+	"adit/internal/compiler/ir"
+	"adit/internal/compiler/x86/asm"
+)
+
+// A residue is a signed 16-bit number with a known bound, and is reduced only when the bound would grow too large.
+const (
+	maxBound       = math.MaxInt16
+	lazyBound      = 4200  // a product up to this is left as it is
+	canonicalBound = 16000 // up to this, remainder gives -128 to 128
+	remainderBound = 32000 // and up to this, -129 to 128
+)
+
+func (s *selector) residue(v ir.Value) ref {
+	n, e := &s.f.Nodes[v], s.at(2)
+	x := n.Args[0]
+	s.value(x)
+	switch n.Op {
+	case ir.OpResidue:
+		s.bounds[v] = math.MaxUint8
+		return s.at(1).join(s.refs[x], s.bytes(0))
+	case ir.OpMul:
+		factor, _ := s.f.Const(n.Args[1])
+		var product ref
+		product, s.bounds[v] = e.times(s.refs[x], s.bounds[x], int(factor+128)%ir.Modulus-128)
+		return product
+	}
+	y := n.Args[1]
+	s.value(y)
+	if s.bounds[x]+s.bounds[y] > maxBound {
+		s.reduceTo(x, maxBound/2)
+		s.reduceTo(y, maxBound/2)
+	}
+	s.bounds[v] = s.bounds[x] + s.bounds[y]
+	if n.Op == ir.OpAdd {
+		return e.add(s.refs[x], s.refs[y])
+	}
+	return e.sub(s.refs[x], s.refs[y])
+}
+
+// reduceTo brings a selected residue within a bound, for its later users too. It uses that 256 is -1.
+func (s *selector) reduceTo(v ir.Value, bound int) {
+	if e, x := s.at(2), s.refs[v]; s.bounds[v] > bound {
+		s.refs[v], s.bounds[v] = e.sub(e.and(x, e.short(0xff)), e.emitImm(asm.SraW, 8, x)), 255+128
+	}
+}
+
+func (e emitter) short(c int) ref { return e.g.number(2, uint64(c)) }
+
+// times multiplies by a constant from -128 to 128, and returns the product with its bound.
+func (e emitter) times(x ref, bound, c int) (ref, int) {
+	switch product := bound * max(c, -c); {
+	case product <= lazyBound:
+		return e.mul(x, e.short(c)), product
+	case product <= remainderBound:
+		return e.remainder(x, c, 128), 129
+	default:
+		// Barrett's method: the quotient is off by at most a half, plus a half for each 2^15 of x.
+		quotient := e.emit(asm.MulHRSW, x, e.short(int(math.Round(float64(c<<15)/ir.Modulus))))
+		return e.sub(e.mul(x, e.short(c)), e.mul(quotient, e.short(ir.Modulus))), 130 + bound*ir.Modulus>>16
+	}
+}
+
+// remainder reduces p = cx. Since 255·257 is 2^16 - 1, if p = 257q + r then 255p is 255r - q modulo 2^16, and 257
+// times that is 2^16·r - p. The bias, times 257, makes up for p, so that the upper half is r.
+func (e emitter) remainder(x ref, c, bias int) ref {
+	return e.emit(asm.MulHW, e.add(e.mul(x, e.short(255*c)), e.short(bias)), e.short(ir.Modulus))
+}
+
+// lift returns the 16-bit number from -128 to 128 that a residue stands for.
+func (s *selector) lift(v ir.Value) ref {
+	s.value(v)
+	s.reduceTo(v, canonicalBound)
+	return s.at(2).remainder(s.refs[v], 1, 63)
+}
+
+// halfProducts joins the low 16 bits of two words, each times a factor.
+func (s *selector) halfProducts(low, high ir.Value, factor uint16) ref {
+	by := s.number(2, uint64(factor))
+	if a, b, e := &s.f.Nodes[low], &s.f.Nodes[high], s.at(2); a.Op == ir.OpLift && b.Op == ir.OpLift {
+		return e.join(e.mul(s.lift(a.Args[0]), by), e.mul(s.lift(b.Args[0]), by))
+	}
+	return s.at(4).emit(asm.MulLW, s.assemble(append(s.lowHalf(low), s.lowHalf(high)...)), by)
+}
+
+func (s *selector) lowHalf(v ir.Value) []ir.ByteSource {
+	if n := &s.f.Nodes[v]; n.Op == ir.OpShr && n.Imm == 16 {
+		return s.sources(n.Args[0], 2, 2)
+	}
+	return s.sources(v, 0, 2)
+}

@@ -1,0 +1,39 @@
+package x86
+
+import (
+	"fmt"
+
+	"adit/internal/compiler/execmem"
+)
+
+// MaxScratch is the most memory that the nonces of a thread can have: all that a displacement reaches.
+const MaxScratch = 1 << 31
+
+// maxBanks allows for the padding of their banks.
+const maxBanks = MaxScratch + 1<<20
+
+// A Scratch is memory that holds nothing between runs. The runners of one thread share one, so that it stays in
+// the cache. Its zero value is ready for use.
+type Scratch struct{ data *execmem.Data }
+
+// reserve makes the memory at least so large.
+func (s *Scratch) reserve(size int) error {
+	if s.data != nil && size <= len(s.data.Bytes) {
+		return nil
+	}
+	data, err := execmem.NewData(size)
+	if err != nil {
+		return fmt.Errorf("a thread needs %d MiB of memory: %w", (size-1)>>20+1, err)
+	}
+	s.Close()
+	s.data = data
+	return nil
+}
+
+// Close frees the memory sooner than the garbage collector would. No runner may use it afterwards.
+func (s *Scratch) Close() {
+	if s.data != nil {
+		s.data.Close()
+		s.data = nil
+	}
+}

@@ -1,0 +1,229 @@
+package x86
+
+import (
+	"bytes"
+	"encoding/binary"
+	"fmt"
+	"maps"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+
+	"adit/internal/algo/hash"
+	"adit/internal/algo/vectors"
+	"adit/internal/compiler/interp"
+	"adit/internal/compiler/ir"
+	"adit/internal/compiler/irtest"
+)
+
+var levels = map[string]Features{
+	"avx2":        AVX2,
+	"avx2-vaes":   AVX2 | VAES,
+	"avx2-gfni":   AVX2 | VAES | GFNI,
+	"avx512":      AVX2 | AVX512,
+	"avx512-gfni": AVX2 | VAES | GFNI | AVX512 | VBMI,
+	"zen5":        AVX2 | VAES | GFNI | AVX512 | VBMI | Zen5,
+}
+
+// supported yields the levels that this machine can run.
+func supported(yield func(string, Features) bool) {
+	for _, name := range slices.Sorted(maps.Keys(levels)) {
+		if (Detect() | Zen5).Has(levels[name]) && !yield(name, levels[name]) {
+			return
+		}
+	}
+}
+
+func newRunner(t testing.TB, f *ir.Func, features Features) *Runner {
+	t.Helper()
+	p, err := Compile(f, features)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(p.Close)
+	r, err := p.NewRunner(&Scratch{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return r
+}
+
+// checkAgainstInterpreter gives every lane different inputs.
+func checkAgainstInterpreter(t *testing.T, f *ir.Func, features Features, lanes int) *Program {
+	t.Helper()
+	m, random := interp.New(f, lanes), rand.New(rand.NewPCG(1, 2))
+	var job []uint64
+	var in []Row
+	for i, v := range f.Inputs {
+		if f.Uniform(v) {
+			job = append(job, uint64(random.Uint32()))
+			interp.Fill(m.Input(i), job[len(job)-1])
+			continue
+		}
+		var row Row
+		for lane := range row {
+			row[lane] = random.Uint32()
+		}
+		for lane := range lanes {
+			m.Input(i)[lane] = uint64(row[lane])
+		}
+		in = append(in, row)
+	}
+	m.Run()
+	r, out := newRunner(t, f, features), make([]Row, len(f.Outputs))
+	r.SetJob(job, nil)
+	r.Run(in, out, lanes)
+	for i := range out {
+		for lane, want := range m.Output(i) {
+			if got := out[i][lane]; uint64(got) != want {
+				t.Fatalf("output %d of lane %d is %#x, want %#x", i, lane, got, want)
+			}
+		}
+	}
+	return r.program
+}
+
+func TestRandomProgramsAgreeWithInterpreter(t *testing.T) {
+	for name, features := range supported {
+		for i := range uint64(12) {
+			seed := uint64(features)<<8 + i
+			t.Run(fmt.Sprint(name, "/", seed), func(t *testing.T) {
+				checkAgainstInterpreter(t, irtest.Random(seed, 1+int(seed%5)), features, RowLanes-int(seed*37%RowLanes))
+			})
+		}
+	}
+}
+
+// A state near the number of registers, which each trip shuffles and partly repeats, takes the allocator through
+// cycles of moves, spills and state in memory.
+func TestLoopsThatShuffleWideState(t *testing.T) {
+	for name, features := range supported {
+		for _, words := range []int{7, 15, 16, 17, 31, 32, 33, 70, 130} {
+			random, b := rand.New(rand.NewPCG(uint64(words), 0)), ir.NewBuilder()
+			job := ir.Inputs[ir.U32](b, 1, ir.PerJob)[0]
+			first := ir.Inputs[ir.U32](b, words, ir.PerNonce)
+			last := ir.Repeat(7, first, func(trip ir.Trip, state []ir.U32) []ir.U32 {
+				pick := func() ir.U32 { return state[random.IntN(words)] }
+				key := ir.PerTrip(trip, job.RotL)
+				for range 100 {
+					state[random.IntN(words/2)] = pick().Xor(pick().And(pick()), key).RotL(7).Add(pick(), first[0])
+				}
+				state[words-1] = state[0]
+				random.Shuffle(words, func(i, j int) { state[i], state[j] = state[j], state[i] })
+				return state
+			})
+			f := ir.Finish(b, last...)
+			t.Run(fmt.Sprint(name, "/", words), func(t *testing.T) { checkAgainstInterpreter(t, f, features, RowLanes) })
+		}
+	}
+}
+
+// Doubling a byte, or its negative, reaches the tracked bound exactly, so every kind of reduction meets its limit.
+func TestResiduesAtTheirBounds(t *testing.T) {
+	b := ir.NewBuilder()
+	var outputs []ir.U32
+	x := ir.ToResidue(ir.Regroup[ir.Byte](ir.Inputs[ir.U32](b, 1, ir.PerNonce)...)[0].Or(ir.Const[uint8](b, 0xc0)))
+	for _, sum := range []ir.Residue{x, x.Times(-1), x.Times(15), x.Times(-15)} {
+		for range 10 {
+			for factor := -128; factor <= 128; factor += 3 {
+				outputs = append(outputs, sum.Times(factor).Lift())
+			}
+			sum = sum.Add(sum)
+			outputs = append(outputs, sum.Lift())
+		}
+	}
+	f := ir.Finish(b, outputs...)
+	for name, features := range supported {
+		t.Run(name, func(t *testing.T) { checkAgainstInterpreter(t, f, features, RowLanes) })
+	}
+}
+
+// A nest that needs several calls has to carry its state and its place in its tables from one to the next.
+func TestLongNestsAreCutIntoCalls(t *testing.T) {
+	b := ir.NewBuilder()
+	x := ir.Inputs[ir.U32](b, 16, ir.PerNonce)
+	f := ir.Finish(b, ir.Repeat(300, x, func(trip ir.Trip, x []ir.U32) []ir.U32 {
+		x[0] = x[0].Add(ir.TripConst(trip, func(i int) uint32 { return uint32(i * i) }))
+		return hash.Salsa(40)(x)
+	})...)
+	for name, features := range supported {
+		t.Run(name, func(t *testing.T) {
+			entries := checkAgainstInterpreter(t, f, features, 40).entryPoints
+			if !slices.ContainsFunc(entries, func(e entryPoint) bool { return e.tripsPerCall < e.trips }) {
+				t.Error("no nest takes more than one call")
+			}
+		})
+	}
+}
+
+func TestHugeMemoryIsRefusedWithItsSize(t *testing.T) {
+	b := ir.NewBuilder()
+	x := ir.Inputs[ir.U32](b, 1, ir.PerNonce)[0]
+	memory := ir.NewScratch[ir.U32](b, 1<<26, 4)
+	memory.Store(x.Shr(6), []ir.U32{x, x, x, x})
+	_, err := Compile(ir.Finish(b, memory.Load(x.Shr(6))...), AVX2)
+	if err == nil || !strings.Contains(err.Error(), "8192 MiB") {
+		t.Errorf("eight lanes of 1 GiB gave %v", err)
+	}
+	var scratch Scratch
+	if err := scratch.reserve(1 << 50); err == nil || !strings.Contains(err.Error(), "1073741824 MiB") {
+		t.Errorf("more than any address space gave %v", err)
+	}
+}
+
+// primitiveGraph hashes a message whose every word depends on the nonce.
+func primitiveGraph(f hash.Func, words int) *ir.Func {
+	b := ir.NewBuilder()
+	return ir.Finish(b, ir.Regroup[ir.U32](f(b, ir.Regroup[ir.Byte](ir.Inputs[ir.U32](b, words, ir.PerNonce)...))...)...)
+}
+
+func TestPrimitivesGiveKnownAnswers(t *testing.T) {
+	// The levels between these differ from them only in instructions that the samples use.
+	fullLevels := []string{"avx2", "zen5"}
+	samples := []string{"echo512", "groestl256", "keccak256", "sha256", "shavite512", "simd512", "whirlpool"}
+	for name, f := range hash.Primitives {
+		rows := vectors.Digests(name)
+		known := rows[slices.IndexFunc(rows, func(row vectors.Digest) bool { return len(row.Input) == 64 })]
+		graph := primitiveGraph(f, 16)
+		for level, features := range supported {
+			if !slices.Contains(fullLevels, level) && !slices.Contains(samples, name) {
+				continue
+			}
+			t.Run(level+"/"+name, func(t *testing.T) {
+				// The other lanes hash zeros, so that one which strays is noticed.
+				const lane = 101
+				in, out := make([]Row, 16), make([]Row, len(graph.Outputs))
+				for i := range in {
+					in[i][lane] = binary.LittleEndian.Uint32(known.Input[4*i:])
+				}
+				r := newRunner(t, graph, features)
+				r.SetJob(nil, nil)
+				r.Run(in, out, RowLanes)
+				var got []byte
+				for i := range out {
+					got = binary.LittleEndian.AppendUint32(got, out[i][lane])
+				}
+				if !bytes.Equal(got, known.Digest) {
+					t.Errorf("got %x, want %x", got, known.Digest)
+				}
+			})
+		}
+	}
+}
+
+func BenchmarkPrimitives(b *testing.B) {
+	for level, features := range supported {
+		for _, name := range slices.Sorted(maps.Keys(hash.Primitives)) {
+			b.Run(level+"/"+name, func(b *testing.B) {
+				graph := primitiveGraph(hash.Primitives[name], 16)
+				r, in, out := newRunner(b, graph, features), make([]Row, 16), make([]Row, len(graph.Outputs))
+				r.SetJob(nil, nil)
+				for b.Loop() {
+					r.Run(in, out, RowLanes)
+				}
+				b.ReportMetric(float64(b.Elapsed())/float64(b.N*RowLanes), "ns/hash")
+			})
+		}
+	}
+}

@@ -1,0 +1,129 @@
+package cudatest
+
+import (
+	"math"
+	"math/bits"
+	"slices"
+	"strconv"
+	"strings"
+
+	"adit/internal/device/nvidia/cuda"
+)
+
+const (
+	lanes = 32
+	// sharedBase is where dynamic shared memory starts on recent cards, so that forgetting it shows.
+	sharedBase = 1024
+	finished   = math.MaxInt
+	unwritten  = 0xdeadbeef
+)
+
+// A grid is one launch. Its blocks run one after another, and so do a block's warps between barriers.
+type grid struct {
+	*module
+	function  cuda.Function
+	blocks    int
+	parameter []byte
+	global    *memory
+	shared    []uint32
+	traffic   *Traffic
+}
+
+type warp struct {
+	*grid
+	values [][lanes]uint64
+	next   [lanes]int // each lane's instruction
+	carry  [lanes]uint64
+}
+
+func (g *grid) run() {
+	warps := make([]*warp, g.function.Threads/lanes)
+	for i := range warps {
+		warps[i] = &warp{grid: g, values: make([][lanes]uint64, len(g.slots))}
+	}
+	for block := range g.blocks {
+		g.shared = slices.Repeat([]uint32{unwritten}, g.function.SharedBytes/4)
+		for i, w := range warps {
+			w.reset(block, i)
+		}
+		for waiting := true; waiting; {
+			var reached []*instruction
+			for _, w := range warps {
+				if barrier := w.runToBarrier(); barrier != nil {
+					reached = append(reached, barrier)
+				}
+			}
+			g.checkAligned(reached)
+			waiting = len(reached) > 0
+		}
+	}
+}
+
+func (in *instruction) isBarrier() bool { return in.name == "bar.sync" || in.name == "barrier.sync" }
+
+// checkAligned faults if warps meet at different barriers, unless all are barrier.sync on sm_70 or later.
+func (g *grid) checkAligned(reached []*instruction) {
+	aligned := g.target < 70 || slices.ContainsFunc(reached, func(in *instruction) bool { return in.name == "bar.sync" })
+	if aligned && len(slices.Compact(reached)) > 1 {
+		panic("the warps of a block are at different aligned barriers")
+	}
+}
+
+func (w *warp) reset(block, index int) {
+	w.next = [lanes]int{}
+	symbols := map[string]int{
+		"%tid.x": lanes * index, "%laneid": 0, "%ctaid.x": block, "%nctaid.x": w.blocks,
+		"tables": sharedBase, "constants": 0, "arguments": 0,
+	}
+	for name, slot := range w.slots {
+		value := uint64(unwritten)
+		if symbol, ok := symbols[name]; ok {
+			value = uint64(symbol)
+		} else if float, ok := strings.CutPrefix(name, "0f"); ok {
+			value, _ = strconv.ParseUint(float, 16, 32)
+		} else if name[0] != '%' {
+			value, _ = strconv.ParseUint(name, 10, 64) // ptxas refuses what is not a number
+		}
+		for lane := range w.values[slot] {
+			if w.values[slot][lane] = value; name == "%tid.x" || name == "%laneid" {
+				w.values[slot][lane] += uint64(lane)
+			}
+		}
+	}
+}
+
+// runToBarrier returns the barrier that the warp stopped at, if any. The lanes that are furthest behind always go first,
+// which brings them together again after a branch.
+func (w *warp) runToBarrier() *instruction {
+	for {
+		at := slices.Min(w.next[:])
+		if at == finished {
+			return nil
+		}
+		var active uint32
+		for lane, next := range w.next {
+			if next == at {
+				active |= 1 << lane
+			}
+		}
+		for w.execute(&w.code[at], active) {
+			at++
+		}
+		in := &w.code[at]
+		for rest := active; rest != 0; rest &= rest - 1 {
+			lane := bits.TrailingZeros32(rest)
+			switch w.next[lane] = at + 1; {
+			case in.name == "ret":
+				w.next[lane] = finished
+			case in.name == "bra" && (in.guard < 0 || w.values[in.guard][lane] != 0):
+				w.next[lane] = w.labels[in.label]
+			}
+		}
+		if in.uniform && slices.Min(w.next[:]) != slices.Max(w.next[:]) {
+			panic("a uniform branch splits a warp")
+		}
+		if in.isBarrier() {
+			return in
+		}
+	}
+}

@@ -1,0 +1,153 @@
+package nvml
+
+import (
+	"errors"
+	"fmt"
+
+	"adit/internal/device/nvidia/dynlib"
+)
+
+// A result is an nvmlReturn_t, and a handle an nvmlDevice_t.
+type (
+	result int32
+	handle uintptr
+)
+
+// api holds the library's functions, named as in nvml.h less the prefix.
+type api struct {
+	init             func() result
+	errorString      func(r result) *byte
+	getDriverVersion func(version *byte, size uint32) result
+	getByPCIBusID    func(address string, card *handle) result
+
+	getIndex            func(card handle, index *uint32) result
+	getPCIInfo          func(card handle, info *pciInfo) result
+	getSerial           func(card handle, serial *byte, size uint32) result
+	getVBIOSVersion     func(card handle, version *byte, size uint32) result
+	getTemperature      func(card handle, sensor int32, celsius *uint32) result
+	getPowerUsage       func(card handle, milliwatts *uint32) result
+	getFanSpeed         func(card handle, percent *uint32) result
+	getClockInfo        func(card handle, clock int32, mhz *uint32) result
+	getPerformanceState func(card handle, state *uint32) result
+
+	getPowerLimit        func(card handle, milliwatts *uint32) result
+	getDefaultPowerLimit func(card handle, milliwatts *uint32) result
+	getPowerLimitRange   func(card handle, low, high *uint32) result
+	setPowerLimit        func(card handle, milliwatts uint32) result
+
+	// These are nil with a driver that is older than they are.
+	getFanSpeedRPM func(card handle, info *fanSpeedInfo) result
+	core, memory   clockAPI
+
+	application *applicationAPI // nil with a driver that has dropped it
+}
+
+type clockAPI struct {
+	lock      func(card handle, low, high uint32) result
+	unlock    func(card handle) result
+	getOffset func(card handle, mhz *int32) result
+	setOffset func(card handle, mhz int32) result
+}
+
+// pciInfo is an nvmlPciInfo_t.
+type pciInfo struct {
+	_  [16]byte  // the address, in its old form
+	_  [3]uint32 // domain, bus, device
+	id uint32    // the product above the vendor
+	_  uint32    // subsystem
+	_  [32]byte  // the address
+}
+
+// fanSpeedInfo is an nvmlFanSpeedInfo_v1_t.
+type fanSpeedInfo struct {
+	version uint32
+	_       uint32 // which fan
+	rpm     uint32
+}
+
+// Constants of nvml.h.
+const (
+	notSupported  = 3
+	sensorGPU     = 0
+	clockGraphics = 0
+	clockMemory   = 2
+	stateUnknown  = 32
+	fanSpeedV1    = 1<<24 | 12 // the version above the struct's size
+	textSize      = 96         // more than any of its buffer sizes
+)
+
+// Open loads the library and starts it, which may take seconds on a large rig. Without a driver the error is
+// dynlib.ErrNotFound.
+func Open() (Library, error) {
+	library, err := dynlib.Open("libnvidia-ml.so.1", "nvml.dll")
+	if err != nil {
+		return nil, err
+	}
+	return start(library)
+}
+
+func start(library dynlib.Library) (Library, error) {
+	a := &api{}
+	if err := errors.Join(
+		dynlib.Bind(library, &a.init, "nvmlInit_v2"),
+		dynlib.Bind(library, &a.errorString, "nvmlErrorString"),
+		dynlib.Bind(library, &a.getDriverVersion, "nvmlSystemGetDriverVersion"),
+		dynlib.Bind(library, &a.getByPCIBusID, "nvmlDeviceGetHandleByPciBusId_v2"),
+		dynlib.Bind(library, &a.getIndex, "nvmlDeviceGetIndex"),
+		dynlib.Bind(library, &a.getPCIInfo, "nvmlDeviceGetPciInfo_v3"),
+		dynlib.Bind(library, &a.getSerial, "nvmlDeviceGetSerial"),
+		dynlib.Bind(library, &a.getVBIOSVersion, "nvmlDeviceGetVbiosVersion"),
+		dynlib.Bind(library, &a.getTemperature, "nvmlDeviceGetTemperature"),
+		dynlib.Bind(library, &a.getPowerUsage, "nvmlDeviceGetPowerUsage"),
+		dynlib.Bind(library, &a.getFanSpeed, "nvmlDeviceGetFanSpeed"),
+		dynlib.Bind(library, &a.getClockInfo, "nvmlDeviceGetClockInfo"),
+		dynlib.Bind(library, &a.getPerformanceState, "nvmlDeviceGetPerformanceState"),
+		dynlib.Bind(library, &a.getPowerLimit, "nvmlDeviceGetPowerManagementLimit"),
+		dynlib.Bind(library, &a.getDefaultPowerLimit, "nvmlDeviceGetPowerManagementDefaultLimit"),
+		dynlib.Bind(library, &a.getPowerLimitRange, "nvmlDeviceGetPowerManagementLimitConstraints"),
+		dynlib.Bind(library, &a.setPowerLimit, "nvmlDeviceSetPowerManagementLimit"),
+	); err != nil {
+		return nil, err
+	}
+	_ = dynlib.Bind(library, &a.getFanSpeedRPM, "nvmlDeviceGetFanSpeedRPM")
+	a.core.bind(library, "Gpu", "Gpc")
+	a.memory.bind(library, "Memory", "Mem")
+	a.application = bindApplication(library)
+	if err := a.check(a.init()); err != nil {
+		return nil, err
+	}
+	return a, nil
+}
+
+func (c *clockAPI) bind(library dynlib.Library, lockName, offsetName string) {
+	_ = dynlib.Bind(library, &c.lock, "nvmlDeviceSet"+lockName+"LockedClocks")
+	_ = dynlib.Bind(library, &c.unlock, "nvmlDeviceReset"+lockName+"LockedClocks")
+	_ = dynlib.Bind(library, &c.getOffset, "nvmlDeviceGet"+offsetName+"ClkVfOffset")
+	_ = dynlib.Bind(library, &c.setOffset, "nvmlDeviceSet"+offsetName+"ClkVfOffset")
+}
+
+func (a *api) check(r result) error {
+	if r == 0 {
+		return nil
+	}
+	return fmt.Errorf("NVML error %d: %s", r, dynlib.String(a.errorString(r)))
+}
+
+// text is the string that get writes, or empty if it fails.
+func text(get func(buffer *byte, size uint32) result) string {
+	var buffer [textSize]byte
+	if get(&buffer[0], textSize-1) != 0 {
+		return ""
+	}
+	return dynlib.String(&buffer[0])
+}
+
+func (a *api) DriverVersion() string { return text(a.getDriverVersion) }
+
+func (a *api) Card(pciAddress string) (Card, error) {
+	c := &card{api: a}
+	if err := a.check(a.getByPCIBusID(pciAddress, &c.handle)); err != nil {
+		return nil, err
+	}
+	return c, nil
+}

@@ -1,0 +1,77 @@
+// Package solo mines on a node, by getblocktemplate (BIP 22, 23 and 145) or by getwork.
+package solo
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"sync/atomic"
+	"time"
+
+	"adit/internal/algo"
+	"adit/internal/pool/source"
+	"adit/internal/report"
+)
+
+//nolint:staticcheck // they begin log lines
+var (
+	errFailed      = errors.New("Node connection failed")
+	errFutile      = errors.New("Mining on this node earns nothing")
+	errInterrupted = source.Lost("Node connection interrupted")
+)
+
+// A Client mines on one node. It is a source.Source.
+type Client struct {
+	URL       string // without the login; its path and query may hold a token
+	Transport http.RoundTripper
+	User      string
+	Password  source.Secret
+
+	Algorithm       *algo.Algorithm
+	Agent           string
+	CoinbaseAddress string // selects getblocktemplate; without it getwork is used, which pays the node's wallet
+	NoGBT           bool
+	NoGetwork       bool
+	NoLongPoll      bool
+	ScanTime        time.Duration // between polls; 0 is the default
+	Timeout         time.Duration // of every call but a long poll, up to maxTimeout
+	Dump            bool          // log every call
+	Log             report.Log
+
+	tip      *tip        // outlasts a connection, as the blocks that wait for the node do
+	approved bool        // the node has found a proposed block valid
+	answered atomic.Bool // the URL has been seen to speak HTTP
+}
+
+// Check reports settings that no node could work with.
+func (c *Client) Check() error {
+	switch {
+	case !hasBitcoinsHeader(c.Algorithm):
+		return fmt.Errorf("%s cannot be mined solo, since its header is not Bitcoin's; use a stratum+tcp:// pool", c.Algorithm.Name)
+	case c.CoinbaseAddress != "" && c.NoGBT:
+		return errors.New("--coinbase-addr needs getblocktemplate, which --no-gbt forbids")
+	case c.CoinbaseAddress == "" && c.NoGetwork:
+		return errors.New("with --no-getwork, solo mining needs --coinbase-addr")
+	}
+	return nil
+}
+
+func hasBitcoinsHeader(a *algo.Algorithm) bool {
+	return a.Dialect == algo.DialectPlain && a.HeaderSize == headerSize && a.Name != "zr5"
+}
+
+// Mine implements source.Source.
+func (c *Client) Mine(ctx context.Context, offer func(source.Job)) error {
+	s := &session{Client: c, offer: offer, refresh: make(chan struct{}, 1)}
+	err := s.run(ctx)
+	switch {
+	case errors.Is(err, source.ErrUnusable):
+		return err
+	case errors.As(err, new(futile)):
+		return fmt.Errorf("%w: %w", errFutile, err)
+	case s.latest != nil && !errors.Is(err, source.ErrLoginRefused):
+		return fmt.Errorf("%w: %w", errInterrupted, err)
+	}
+	return fmt.Errorf("%w: %w", errFailed, err)
+}

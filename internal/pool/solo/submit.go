@@ -1,0 +1,115 @@
+package solo
+
+import (
+	"context"
+	"encoding/binary"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"adit/internal/rig/miner"
+)
+
+const (
+	// submitPatience is how long mining goes on while the node does not take a block.
+	submitPatience = 20 * time.Second
+
+	// maxRefusals is the blocks in a row that a node may call invalid before it is left.
+	maxRefusals = 3
+
+	noReason = "the node gives no reason; its debug.log may"
+	lostRace = "another block came first"
+)
+
+// Submit does not need the session to be alive: it tries until the node answers or ctx ends.
+func (j *job) Submit(ctx context.Context, share miner.Share) miner.Verdict {
+	select {
+	case j.tip.turn <- struct{}{}:
+		defer func() { <-j.tip.turn }()
+	case <-ctx.Done():
+		return miner.Verdict{Outcome: miner.Withheld, Reason: "mining stopped first"}
+	}
+	if j.tip.passed.Load() {
+		return miner.Verdict{Outcome: miner.Withheld, Reason: "the chain has a block at this height"}
+	}
+
+	s := j.session
+	defer s.pollNow()
+	verdict, r := j.deliver(ctx, share)
+	if !j.bits.MetBy(share.Hash) { // a share for a pool that speaks getwork
+		return verdict
+	}
+	switch verdict.Outcome {
+	case miner.Accepted:
+		verdict.Solved = true
+		j.announce(r, share.Hash)
+		s.refusals.Store(0)
+	case miner.Rejected:
+		s.doubted.Store(true)
+		if s.refusals.Add(1) == maxRefusals {
+			s.end(futile{fmt.Errorf("it refused %d blocks in a row: %s", maxRefusals, verdict.Reason)})
+		}
+	}
+	if verdict.Solved || verdict.Outcome == miner.Late {
+		j.tip.passed.Store(true)
+	}
+	return verdict
+}
+
+func (j *job) announce(r race, proof hash) {
+	log := j.session.Log
+	switch {
+	case r.won:
+		log.Infof("Found block %d, hash %v", r.height, r.winner)
+	case j.height > 0:
+		log.Infof("Found block %d, proof of work %v", j.height, proof)
+	default:
+		log.Infof("Found a block, proof of work %v", proof)
+	}
+}
+
+// deliver believes the node's chain before its answer. Old nodes say yes to an orphan and a bare no to a block that is
+// late, and every node refuses a block that an earlier try got through.
+func (j *job) deliver(ctx context.Context, share miner.Share) (miner.Verdict, race) {
+	s, header := j.session, j.header(share.Roll)
+	binary.LittleEndian.PutUint32(header[nonceOffset:], share.Nonce)
+	j.tip.waitingSince.Store(new(time.Now()))
+	defer j.tip.waitingSince.Store(nil)
+	defer time.AfterFunc(submitPatience, func() { s.end(errStuck) }).Stop()
+
+	for retried := false; ; retried = true {
+		objection, err := j.send(ctx, share.Roll, header)
+		if refusedOutright(err) {
+			objection, err = err.Error(), nil
+		}
+		var r race
+		if j.bits.MetBy(share.Hash) {
+			r = s.raceAfter(ctx, j.previous, header)
+		}
+		switch {
+		case r.won:
+			return miner.Verdict{Outcome: miner.Accepted}, r
+		case r.over && (err != nil || slices.Contains([]string{"", "rejected", noReason}, objection)):
+			return miner.Verdict{Outcome: miner.Late, Reason: lostRace}, r
+		case err == nil && objection == "", err == nil && retried && !r.known && objection == "duplicate":
+			return miner.Verdict{Outcome: miner.Accepted}, r
+		case err == nil && tooLate(objection):
+			return miner.Verdict{Outcome: miner.Late, Reason: s.secrets().Quote(objection)}, r
+		case err == nil:
+			return miner.Verdict{Outcome: miner.Rejected, Reason: s.secrets().Quote(objection)}, r
+		case !retried && ctx.Err() == nil:
+			s.Log.Warnf("A block is found, but the node does not take it: %v; trying until it does", err)
+		}
+		select {
+		case <-time.After(retryPause):
+		case <-ctx.Done():
+			return miner.Verdict{Outcome: miner.Unanswered, Reason: "mining stopped before the node answered"}, r
+		}
+	}
+}
+
+// tooLate goes by the reasons of BIP 22.
+func tooLate(reason string) bool {
+	return slices.ContainsFunc([]string{"stale", "inconclusive", "prevblk"}, func(word string) bool { return strings.Contains(reason, word) })
+}

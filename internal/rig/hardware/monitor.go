@@ -1,0 +1,199 @@
+// Package hardware looks after the cards while they mine: it reads their sensors, pauses one that is too hot, and sets
+// clocks and power limits, which it puts back.
+package hardware
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"adit/internal/device"
+	"adit/internal/device/nvidia/nvml"
+	"adit/internal/report"
+)
+
+const (
+	pollInterval = 2 * time.Second
+
+	// shelfLife is how long a reading is shown when no newer one comes, as from a card that hangs.
+	shelfLife = 10 * time.Second
+
+	// defaultCooling, in degrees, keeps a hot card from starting and stopping at every reading.
+	defaultCooling = 5
+
+	// undoPatience is how long a hung driver may delay the end. The guard then has another try.
+	undoPatience = 5 * time.Second
+)
+
+// Limits are the operator's rules for all cards.
+type Limits struct {
+	MaxCelsius    float64 // a card pauses above it; 0 is no limit
+	ResumeCelsius float64 // and goes on at or under this; 0 is defaultCooling under MaxCelsius
+	KeepChanges   bool    // leave clocks and power limits as they were set
+}
+
+// A GPU is a card to look after.
+type GPU struct {
+	Info      device.Info
+	Changes   []Change
+	SetPaused func(reason string) // "" resumes
+}
+
+// Config is all that a Monitor needs besides its cards.
+type Config struct {
+	Limits
+	Open func() (nvml.Library, error)
+	// StartGuard starts a process that runs Guard on what is written to it. It is called only if there are changes.
+	StartGuard func() (io.WriteCloser, error)
+	Log        report.Log
+}
+
+// A Monitor runs once. Its methods are safe for concurrent use.
+type Monitor struct {
+	Config
+	gpus   []GPU
+	driver atomic.Pointer[string]
+
+	mu   sync.Mutex
+	seen map[string]sighting // by PCI address
+}
+
+type sighting struct {
+	identity *nvml.Identity
+	reading  nvml.Reading
+	at       time.Time
+}
+
+// NewMonitor does not touch NVML yet.
+func NewMonitor(config Config, gpus []GPU) *Monitor {
+	return &Monitor{Config: config, gpus: gpus, seen: map[string]sighting{}}
+}
+
+func (m *Monitor) hasChanges() bool {
+	return slices.ContainsFunc(m.gpus, func(g GPU) bool { return len(g.Changes) > 0 })
+}
+
+// Run looks after the cards until ctx ends, and then undoes its changes. NVML shares the driver's locks with CUDA, so
+// it is left alone until idle is closed, unless a card is waiting for its settings.
+func (m *Monitor) Run(ctx context.Context, idle <-chan struct{}) {
+	if len(m.gpus) == 0 {
+		return
+	}
+	var patience time.Duration
+	j := &journal{}
+	if !m.hasChanges() {
+		select {
+		case <-idle:
+		case <-ctx.Done():
+			return
+		}
+	} else if !m.KeepChanges {
+		patience = undoPatience
+		if guard, err := m.StartGuard(); err != nil {
+			m.Log.Warnf("Clocks and power limits will not be put back if adit is killed: %v", err)
+		} else {
+			defer guard.Close()
+			j.w = guard
+		}
+	}
+
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		m.tendAll(ctx, j)
+	}()
+	<-ctx.Done()
+	select {
+	case <-done:
+	case <-time.After(patience):
+		if patience > 0 {
+			m.Log.Errorf("NVML does not answer, so a card may keep its clocks or its power limit")
+		}
+	}
+}
+
+func (m *Monitor) tendAll(ctx context.Context, j *journal) {
+	library, err := m.Open()
+	if err != nil {
+		m.Log.Warnf("No sensors%s: %v", m.consequences(m.hasChanges()), err)
+		return
+	}
+	m.driver.Store(new(library.DriverVersion()))
+
+	// A goroutine for each card, so that one that hangs blinds no other.
+	var tending sync.WaitGroup
+	for _, gpu := range m.gpus {
+		tending.Go(func() {
+			card, err := library.Card(gpu.Info.PCIAddress)
+			if err != nil {
+				m.Log.Warnf("%s: no sensors%s: %v", gpu.Info.Label(), m.consequences(len(gpu.Changes) > 0), err)
+				return
+			}
+			m.tend(ctx, gpu, card, j)
+		})
+	}
+	tending.Wait()
+}
+
+func (m *Monitor) consequences(hasChanges bool) (text string) {
+	if m.MaxCelsius > 0 {
+		text += ", and --max-temp is not enforced"
+	}
+	if hasChanges {
+		text += ", and clocks and power limits are not set"
+	}
+	return text
+}
+
+func (m *Monitor) tend(ctx context.Context, gpu GPU, card nvml.Card, j *journal) {
+	identity := card.Identify()
+	t := tuner{card: card, journal: j, log: m.Log}
+	for _, change := range gpu.Changes {
+		if ctx.Err() == nil {
+			t.apply(gpu.Info, change.resolve(identity))
+		}
+	}
+	if !m.KeepChanges {
+		defer t.undoAll()
+	}
+
+	th := thermostat{gpu: gpu, max: m.MaxCelsius, resume: cmp.Or(m.ResumeCelsius, m.MaxCelsius-defaultCooling), log: m.Log}
+	for tick := time.Tick(pollInterval); ctx.Err() == nil; {
+		reading := card.Read()
+		m.mu.Lock()
+		m.seen[gpu.Info.PCIAddress] = sighting{&identity, reading, time.Now()}
+		m.mu.Unlock()
+		th.observe(reading.Celsius)
+		select {
+		case <-tick:
+		case <-ctx.Done():
+		}
+	}
+}
+
+// Sensors returns what NVML last told of a card, without calling it. The identity is nil if it has told nothing.
+func (m *Monitor) Sensors(pciAddress string) (*nvml.Identity, nvml.Reading) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	s := m.seen[pciAddress]
+	if time.Since(s.at) > shelfLife {
+		return s.identity, nvml.Reading{}
+	}
+	return s.identity, s.reading
+}
+
+// Driver is the driver's version, once it is known.
+func (m *Monitor) Driver() string { return *cmp.Or(m.driver.Load(), new("")) }
+
+// Check says what is wrong with the limits, if anything is.
+func (l Limits) Check() error {
+	if l.MaxCelsius > 0 && l.ResumeCelsius > l.MaxCelsius {
+		return errors.New("--resume-temp is above --max-temp")
+	}
+	return nil
+}
