@@ -41,7 +41,7 @@ func TestARigMinesOnThroughTheFaultsOfItsCards(t *testing.T) {
 	const healthy, onceBad, alwaysBad, mute = 1, 0, 2, 3
 	m := cudatest.NewMachine(t, 4)
 	m.Always(t, alwaysBad, "719")
-	m.Always(t, mute, cudatest.Mute)
+	m.Always(t, mute, cudatest.QueryFails)
 	c := startOn(t, m, "-o "+startPool(t, "blake2s", 1024)+" -u worker")
 	await(t, c.output, `GPU #3 is out of use: CUDA error 999`)
 	await(t, c.output, `GPU #0: Emulator .* passed its self-test`)
@@ -89,7 +89,7 @@ func TestTheDriversProcessesEndWithAKilledMinerEvenIfHung(t *testing.T) {
 func TestACardThatFailsAQueryIsNoErrorWhenLeftOut(t *testing.T) {
 	t.Parallel()
 	m := cudatest.NewMachine(t, 2)
-	m.Always(t, 0, cudatest.Mute)
+	m.Always(t, 0, cudatest.QueryFails)
 	c := startOn(t, m, "--benchmark --time-limit 0.1 --exit-on-device-loss -d 1")
 	if code := c.exit(); code != 0 || strings.Contains(c.output(), "GPU #0") || !strings.Contains(c.output(), "GPU #1: Emulator") {
 		t.Errorf("exit code %d:\n%s", code, c.output())

@@ -14,8 +14,8 @@ type Target struct {
 	SharedBytes int // what one block may use
 	// FastDoubles is set if it multiplies 64-bit floats as fast as it adds words.
 	FastDoubles bool
-	// Company is set for all the kernels of a chain in which one NeedsCompany: see Profile.
-	Company bool
+	// CoScheduled is set for all the kernels of a chain in which one LowOccupancy: see Profile.
+	CoScheduled bool
 	// LongHash, if set, is the instructions from which a kernel is resumable, so that a short hash can test that.
 	LongHash int
 }

@@ -100,7 +100,7 @@ func (f *frame) opaqueWide(c uint64) operand {
 // claimRegisters writes code that never runs, but needs many registers. ptxas takes no more than the fullest moment
 // needs, and pairs use up the odd ones among those; then instructions read two even ones, at half speed.
 func (f *frame) claimRegisters() {
-	const claimed = briefRegisters - 12 // at the bound itself, ptxas spills
+	const claimed = fillerRegisters - 12 // at the bound itself, ptxas spills
 	p, skip := f.prologue, f.label()
 	p.jumpIf(f.opaque(0), "eq", "0", skip)
 	var words []operand

@@ -50,10 +50,10 @@ func writeKernel(k *Kernel, body *ir.Func, exit Exit, t Target) (*Kernel, error)
 	switch {
 	case k.Scratch.Bytes() > 0:
 		registers = registersToShare(residentThreads / k.Threads)
-	case t.Company && f.scratch != nil:
-		k.Urgent = true
-	case t.Company && k.SharedBytes == 0:
-		k.Brief, k.Threads, registers = true, briefThreads, ".maxnreg "+string(number(briefRegisters))
+	case t.CoScheduled && f.scratch != nil:
+		k.HighPriority = true
+	case t.CoScheduled && k.SharedBytes == 0:
+		k.Filler, k.Threads, registers = true, fillerThreads, ".maxnreg "+string(number(fillerRegisters))
 	}
 	f.copyTables()
 	if t.rotatesByDoubles(body) {
@@ -69,7 +69,7 @@ func writeKernel(k *Kernel, body *ir.Func, exit Exit, t Target) (*Kernel, error)
 }
 
 // Two brief blocks leave a multiprocessor just the registers of an urgent one.
-const briefThreads, briefRegisters = 256, 96
+const fillerThreads, fillerRegisters = 256, 96
 
 // registersToShare is the directive for few enough registers that so many blocks fit on a multiprocessor.
 func registersToShare(blocks int) string { return ".minnctapersm " + string(number(blocks)) }

@@ -27,9 +27,9 @@ type Kernel struct {
 	FirstSteps        int // are few enough for a launch on any card, before anything is measured
 	Work              Work
 	Lanes             int // threads that work on one nonce
-	// A multiprocessor serves its oldest block first, and a kernel of four warps needs to be served so. It is Urgent: it
-	// should start ahead of any blocks that are waiting. Those beside it are Brief: a block should hash just once.
-	Urgent, Brief bool
+	// A multiprocessor serves its oldest block first, and a kernel of four warps needs to be served so. It is HighPriority: it
+	// should start ahead of any blocks that are waiting. Those beside it are Filler: a block should hash just once.
+	HighPriority, Filler bool
 
 	job      *ir.Func
 	jobWords []jobWord

@@ -79,7 +79,7 @@ func (l *lowering) shapeLoops(f *ir.Func) *ir.Func {
 		policy.Unroll = 1200
 	case len(f.Memories()) > 0: // its warps run free, so they have only the nearest cache
 		policy.Body, policy.Unroll = 150, 400
-	case l.Company: // it shares the nearest cache with another kernel
+	case l.CoScheduled: // it shares the nearest cache with another kernel
 		policy.Body = 150
 	case l.rotatesByDoubles(f): // with more than two rounds of CubeHash in a trip, ptxas copies registers
 		policy.Body = 190

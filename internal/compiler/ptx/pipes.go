@@ -62,7 +62,7 @@ func (g *graphWriter) zeal() zeal {
 	z := zeal{dearest: 3, rolled: g.record == nil}
 	switch g.scratch.(type) {
 	case *sharedScratch: // its few warps wait for each result, but should leave the ALU to their company if they can
-		if z.dearest = 0; g.kernel.Urgent && g.kernel.Lanes == 1 {
+		if z.dearest = 0; g.kernel.HighPriority && g.kernel.Lanes == 1 {
 			z.dearest, z.lean = 2, 0.1
 		}
 	case *globalScratch: // its warps each fetch their own instructions, which shows in a loop that waits for no memory

@@ -13,20 +13,20 @@ type Profile struct {
 	liveWords int
 	layers    []layer
 	scratch   bool
-	// NeedsCompany is set if its scratch leaves room for one warp on each quarter of a multiprocessor. That cannot keep
+	// LowOccupancy is set if its scratch leaves room for one warp on each quarter of a multiprocessor. That cannot keep
 	// the pipes full, but the kernels before and after it can, from the other stream.
-	NeedsCompany bool
+	LowOccupancy bool
 }
 
 // ProfileOf lowers a graph and counts.
 func ProfileOf(f *ir.Func, t Target) Profile {
 	l := &lowering{Target: t, partial: true}
 	f = l.lower(f) // if the tables do not fit, Estimate says so
-	return Profile{total(t.loadsOf(f)), liveWords(f), l.layers, len(f.Memories()) > 0, t.needsCompany(f)}
+	return Profile{total(t.loadsOf(f)), liveWords(f), l.layers, len(f.Memories()) > 0, t.lowOccupancy(f)}
 }
 
-// needsCompany leaves out older cards, on which it has not been measured.
-func (t Target) needsCompany(f *ir.Func) bool {
+// lowOccupancy leaves out older cards, on which it has not been measured.
+func (t Target) lowOccupancy(f *ir.Func) bool {
 	threads := t.threadsOnChip(f)
 	if t.PrefersSpread(f) {
 		threads *= ir.RowLength

@@ -28,7 +28,7 @@ func (p *planner) name(u *unit) string {
 	}
 	words = append(words, []string{"compare", "queue", "fork"}[min(u.exit().Arms, 2)])
 	// The kinds of scrypt give their stages the same names.
-	if p.target.Company || strings.HasPrefix(p.algorithm.Name, "scrypt") {
+	if p.target.CoScheduled || strings.HasPrefix(p.algorithm.Name, "scrypt") {
 		words = append(words, "of", p.algorithm.Name)
 	}
 	return strings.Join(words, " ")

@@ -35,7 +35,7 @@ func loadKernel(ctx cuda.Context, a *algo.Algorithm, compiled *module, multiproc
 	k := &kernel{function: function, blocks: function.ResidentBlocks * multiprocessors, algorithm: a, binder: compiled.NewBinder(), scratch: compiled.Scratch}
 	k.perBlock, k.scratchBytes = compiled.Threads/compiled.Lanes, uint64(compiled.Threads)*(compiled.Scratch.Bytes()+uint64(compiled.SavedBytes))
 	k.steps, k.firstSteps = compiled.Steps, compiled.FirstSteps
-	k.urgent, k.brief = compiled.Urgent, compiled.Brief
+	k.urgent, k.brief = compiled.HighPriority, compiled.Filler
 	if len(compiled.Tables) == 0 {
 		return k, nil
 	}
@@ -67,7 +67,7 @@ func (k *kernel) launch(ctx cuda.Context, stream cuda.Stream, header []byte, arg
 		blocks = min(blocks, k.blocks)
 	}
 	if k.urgent {
-		return ctx.LaunchUrgent(stream, k.function, blocks, k.binder.Parameter(&args))
+		return ctx.LaunchHighPriority(stream, k.function, blocks, k.binder.Parameter(&args))
 	}
 	return ctx.Launch(stream, k.function, blocks, k.binder.Parameter(&args))
 }

@@ -71,9 +71,9 @@ func newPlanner(a *algo.Algorithm, target ptx.Target) *planner {
 		p.hasty = p.thorough.withDrops()
 		company := false
 		for _, facts := range p.facts {
-			company = facts.profile().NeedsCompany || company
+			company = facts.profile().LowOccupancy || company
 		}
-		p.target.Company = company // only now, when no profile still reads the target
+		p.target.CoScheduled = company // only now, when no profile still reads the target
 	}
 	for _, first := range a.First {
 		p.planChain(slices.Concat([]algo.Step{first}, a.Steps))

@@ -28,7 +28,7 @@ type searcher struct {
 // depth is how many ranges are under way at once. Each has its own stream, so one starts on the multiprocessors that
 // the other has left, and the card never waits for the host. With a third, no kernel waits for its company either.
 func (s *searcher) depth() uint64 {
-	if s.planner.target.Company {
+	if s.planner.target.CoScheduled {
 		return 3
 	}
 	return 2
@@ -54,8 +54,8 @@ func (s *searcher) prepare(p *program, card cuda.Properties) error {
 				}
 			}
 			k, err := loadKernel(s.ctx, s.planner.algorithm, text, card.Multiprocessors)
-			if err == nil && s.planner.target.Company {
-				err = s.ctx.SpareShared(k.function)
+			if err == nil && s.planner.target.CoScheduled {
+				err = s.ctx.PreferShared(k.function)
 			}
 			mu.Lock()
 			defer mu.Unlock()
@@ -72,7 +72,7 @@ func (s *searcher) prepare(p *program, card cuda.Properties) error {
 // scratchRoom is one slot's share of the card's spare memory.
 func (s *searcher) scratchRoom(card cuda.Properties) (device.Room, error) {
 	const busyThreads = 256 // keep a multiprocessor's ALU at work
-	spare, err := cuda.SpareBytes(s.ctx)
+	spare, err := cuda.UsableBytes(s.ctx)
 	bytes := spare / s.depth()
 	bytes -= min(bytes, uint64(s.queueBytes))
 	return device.Room{Bytes: bytes, Least: ptx.ScratchThreads, Most: uint64(card.Multiprocessors) * busyThreads / s.depth()}, err

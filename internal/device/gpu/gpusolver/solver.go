@@ -94,7 +94,7 @@ func (s *solver) load(p *Program) error {
 
 // allocate makes the workspaces, for fewer nonces than are wanted if memory is short.
 func (s *solver) allocate(nonces int) error {
-	room, err := cuda.SpareBytes(s.ctx)
+	room, err := cuda.UsableBytes(s.ctx)
 	if err != nil {
 		return err
 	}

@@ -53,7 +53,7 @@ func (c *context) Load(image []byte, entry string, threads, sharedBytes int) (Fu
 	return f, err
 }
 
-func (c *context) SpareShared(f Function) error {
+func (c *context) PreferShared(f Function) error {
 	const allPercent = 100
 	return c.call("setting up a kernel", func() result { return c.funcSetAttribute(f.Handle, functionSharedCarveout, allPercent) })
 }
@@ -131,7 +131,7 @@ func (c *context) Launch(s Stream, f Function, blocks int, parameter []byte) err
 	})
 }
 
-func (c *context) LaunchUrgent(s Stream, f Function, blocks int, parameter []byte) error {
+func (c *context) LaunchHighPriority(s Stream, f Function, blocks int, parameter []byte) error {
 	own := c.streams[s]
 	follow := func(first, then Stream) error {
 		return c.call("ordering kernels", func() result {

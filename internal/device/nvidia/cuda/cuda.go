@@ -57,9 +57,9 @@ type Context interface {
 	Compile(ptx string) (image []byte, err error)
 	// Load finds an image's kernel. It fails if a block does not fit on the card.
 	Load(image []byte, entry string, threads, sharedBytes int) (Function, error)
-	// SpareShared keeps the shared memory that a kernel does not use from becoming its cache, so that a kernel of
+	// PreferShared keeps the shared memory that a kernel does not use from becoming its cache, so that a kernel of
 	// another stream can start on the same multiprocessor.
-	SpareShared(f Function) error
+	PreferShared(f Function) error
 	FreeBytes() (uint64, error)
 	Allocate(words int) (Address, error)
 	Free(Address) error
@@ -71,8 +71,8 @@ type Context interface {
 	Zero(s Stream, at Address, words int) error
 	// Launch queues a kernel that has one parameter, which is copied before it returns.
 	Launch(s Stream, f Function, blocks int, parameter []byte) error
-	// LaunchUrgent is Launch for a kernel whose blocks start ahead of those that other streams have waiting.
-	LaunchUrgent(s Stream, f Function, blocks int, parameter []byte) error
+	// LaunchHighPriority is Launch for a kernel whose blocks start ahead of those that other streams have waiting.
+	LaunchHighPriority(s Stream, f Function, blocks int, parameter []byte) error
 	// Fetch queues a copy of at most FetchWords words. They are in the slice from when the stream is empty until its
 	// next fetch.
 	Fetch(s Stream, from Address, words int) ([]uint32, error)

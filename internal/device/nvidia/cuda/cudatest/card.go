@@ -89,7 +89,7 @@ func (c *context) Load(image []byte, entry string, threads, sharedBytes int) (cu
 	return cuda.Function{Handle: uintptr(len(c.modules) - 1), Threads: threads, SharedBytes: sharedBytes, ResidentBlocks: 1}, nil
 }
 
-func (c *context) SpareShared(cuda.Function) error { return nil }
+func (c *context) PreferShared(cuda.Function) error { return nil }
 
 func (c *context) FreeBytes() (uint64, error) { return c.MemoryBytes - c.memory.used, nil }
 
@@ -142,7 +142,7 @@ func (c *context) Launch(s cuda.Stream, f cuda.Function, blocks int, parameter [
 	return nil
 }
 
-func (c *context) LaunchUrgent(s cuda.Stream, f cuda.Function, blocks int, parameter []byte) error {
+func (c *context) LaunchHighPriority(s cuda.Stream, f cuda.Function, blocks int, parameter []byte) error {
 	return c.Launch(s, f, blocks, parameter)
 }
 

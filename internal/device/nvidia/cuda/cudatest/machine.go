@@ -18,14 +18,14 @@ const machineVariable = "ADIT_TEST_MACHINE"
 // A Machine is a rig of emulated cards that several processes can use. It is a folder, with one for each card.
 type Machine string
 
-// A Mishap befalls a card at its next launch. Any that is not named here is the number of a CUDA error.
-type Mishap string
+// A Fault befalls a card at its next launch. Any that is not named here is the number of a CUDA error.
+type Fault string
 
-// The mishaps.
+// The faults.
 const (
-	Hang  Mishap = "hang"
-	Crash Mishap = "crash" // of the process
-	Mute  Mishap = "mute"  // it fails a query
+	Hang       Fault = "hang"
+	Crash      Fault = "crash" // of the process
+	QueryFails Fault = "mute"  // it fails a query
 )
 
 // NewMachine makes one of so many cards.
@@ -49,14 +49,14 @@ func (m Machine) path(card int, name string) string {
 	return filepath.Join(string(m), strconv.Itoa(card), name)
 }
 
-// Once has a mishap strike a card one time.
-func (m Machine) Once(t testing.TB, card int, mishap Mishap) { m.arm(t, card, "once", mishap) }
+// Once has a fault strike a card one time.
+func (m Machine) Once(t testing.TB, card int, fault Fault) { m.arm(t, card, "once", fault) }
 
-// Always has a mishap strike a card in every process.
-func (m Machine) Always(t testing.TB, card int, mishap Mishap) { m.arm(t, card, "always", mishap) }
+// Always has a fault strike a card in every process.
+func (m Machine) Always(t testing.TB, card int, fault Fault) { m.arm(t, card, "always", fault) }
 
-func (m Machine) arm(t testing.TB, card int, name string, mishap Mishap) {
-	if err := os.WriteFile(m.path(card, name), []byte(mishap), 0o600); err != nil {
+func (m Machine) arm(t testing.TB, card int, name string, fault Fault) {
+	if err := os.WriteFile(m.path(card, name), []byte(fault), 0o600); err != nil {
 		t.Fatal(err)
 	}
 }
@@ -66,7 +66,7 @@ func (m Machine) read(card int, name string) string {
 	return string(text)
 }
 
-// Armed reports whether a mishap has yet to strike Once.
+// Armed reports whether a fault has yet to strike Once.
 func (m Machine) Armed(card int) bool { return m.read(card, "once") != "" }
 
 // Processes lists those that have launched on a card.
@@ -90,7 +90,7 @@ func (m Machine) Cards() (cards []cuda.Card, _ error) {
 		card := NewCard(86, 99<<10)
 		card.UUID = fmt.Sprint("GPU-", i)
 		card.Fault = func() error { return m.launch(i, &sticky) }
-		if Mishap(m.read(i, "always")) == Mute {
+		if Fault(m.read(i, "always")) == QueryFails {
 			card.Properties = cuda.Properties{Fault: "CUDA error 999 while asking about the card"}
 		}
 		if visible := os.Getenv("CUDA_VISIBLE_DEVICES"); !strings.HasPrefix(visible, "GPU-") || visible == card.UUID {
@@ -103,11 +103,11 @@ func (m Machine) Cards() (cards []cuda.Card, _ error) {
 func (m Machine) launch(card int, sticky *atomic.Pointer[cuda.Error]) error {
 	time.Sleep(10 * time.Millisecond) // keeps ranges small, and so the emulator off the processors
 	_ = os.WriteFile(m.path(card, fmt.Sprint(os.Getpid(), ".pid")), nil, 0o600)
-	mishap := Mishap(m.read(card, "always"))
+	fault := Fault(m.read(card, "always"))
 	if once := m.read(card, "once"); once != "" && os.Remove(m.path(card, "once")) == nil {
-		mishap = Mishap(once)
+		fault = Fault(once)
 	}
-	switch mishap {
+	switch fault {
 	case "":
 	case Hang:
 		time.Sleep(time.Hour)
@@ -115,7 +115,7 @@ func (m Machine) launch(card int, sticky *atomic.Pointer[cuda.Error]) error {
 		fmt.Fprintln(os.Stderr, "SIGSEGV: segmentation violation\nand its trace")
 		os.Exit(2)
 	default:
-		code, _ := strconv.Atoi(string(mishap))
+		code, _ := strconv.Atoi(string(fault))
 		err := cuda.Error{Code: code, Name: "EMULATED", Doing: "running a kernel"}
 		if !err.Fatal() {
 			return err

@@ -68,8 +68,8 @@ func (c *context) Load(image []byte, entry string, threads, sharedBytes int) (cu
 	return reply.Function, err
 }
 
-func (c *context) SpareShared(f cuda.Function) error {
-	return c.run(Call{Method: spareShared, Function: f})
+func (c *context) PreferShared(f cuda.Function) error {
+	return c.run(Call{Method: preferShared, Function: f})
 }
 
 func (c *context) FreeBytes() (uint64, error) {
@@ -118,8 +118,8 @@ func (c *context) Launch(s cuda.Stream, f cuda.Function, blocks int, parameter [
 	return c.queue(Call{Method: launch, Stream: s, Function: f, Count: blocks, Bytes: bytes.Clone(parameter)})
 }
 
-func (c *context) LaunchUrgent(s cuda.Stream, f cuda.Function, blocks int, parameter []byte) error {
-	return c.queue(Call{Method: launchUrgent, Stream: s, Function: f, Count: blocks, Bytes: bytes.Clone(parameter)})
+func (c *context) LaunchHighPriority(s cuda.Stream, f cuda.Function, blocks int, parameter []byte) error {
+	return c.queue(Call{Method: launchHighPriority, Stream: s, Function: f, Count: blocks, Bytes: bytes.Clone(parameter)})
 }
 
 func (c *context) Fetch(s cuda.Stream, from cuda.Address, words int) ([]uint32, error) {

@@ -118,27 +118,27 @@ func TestCompilationsSideBySideGetTheirOwnImages(t *testing.T) {
 }
 
 func TestAFaultCostsOnlyItsOwnCardANewProcess(t *testing.T) {
-	for mishap, want := range map[cudatest.Mishap]string{
+	for fault, want := range map[cudatest.Fault]string{
 		"700": "CUDA error 700", "702": "CUDA error 702", "715": "CUDA error 715", "716": "CUDA error 716", "719": "CUDA error 719",
 		"2":            "CUDA error 2 ",
 		cudatest.Crash: "the driver's process ended (exit status 2) SIGSEGV: segmentation violation",
 		cudatest.Hang:  "since it hung",
 	} {
-		t.Run(string(mishap), func(t *testing.T) {
+		t.Run(string(fault), func(t *testing.T) {
 			m, _, devices := newRig(t, 2)
 			a := devicetest.Algorithm(t, "blake2s")
 			for bad := range devices {
 				struck, neighbour := must(devices[bad].Load(a)), must(devices[1-bad].Load(a))
-				m.Once(t, bad, mishap)
+				m.Once(t, bad, fault)
 				failed := make(chan error)
 				go func() { failed <- search(struck, a) }()
-				if isolated := devices[bad].(device.Isolated); mishap == cudatest.Hang {
+				if isolated := devices[bad].(device.Isolated); fault == cudatest.Hang {
 					for m.Armed(bad) || isolated.Responsive() {
 						time.Sleep(10 * time.Millisecond)
 					}
 					isolated.Interrupt()
 				}
-				if err := <-failed; err == nil || !strings.Contains(err.Error(), want) || device.Crashed(err) != (mishap != "2") {
+				if err := <-failed; err == nil || !strings.Contains(err.Error(), want) || device.Crashed(err) != (fault != "2") {
 					t.Errorf("card %d: got %v", bad, err)
 				}
 				if err := struck.Close(); err != nil {

@@ -21,7 +21,7 @@ const (
 	open
 	compile
 	load
-	spareShared
+	preferShared
 	freeBytes
 	allocate
 	free
@@ -30,7 +30,7 @@ const (
 	newStream
 	zero
 	launch
-	launchUrgent
+	launchHighPriority
 	fetch
 	wait
 	poll

@@ -104,8 +104,8 @@ func (d *driver) call(c Call, r *Reply) (err error) {
 		r.Bytes, err = d.ctx.Compile(c.Text)
 	case load:
 		r.Function, err = d.ctx.Load(c.Bytes, c.Text, c.Function.Threads, c.Function.SharedBytes)
-	case spareShared:
-		err = d.ctx.SpareShared(c.Function)
+	case preferShared:
+		err = d.ctx.PreferShared(c.Function)
 	case freeBytes:
 		r.Free, err = d.ctx.FreeBytes()
 	case allocate:
@@ -123,8 +123,8 @@ func (d *driver) call(c Call, r *Reply) (err error) {
 		err = d.ctx.Zero(c.Stream, c.Address, c.Count)
 	case launch:
 		err = d.ctx.Launch(c.Stream, c.Function, c.Count, c.Bytes)
-	case launchUrgent:
-		err = d.ctx.LaunchUrgent(c.Stream, c.Function, c.Count, c.Bytes)
+	case launchHighPriority:
+		err = d.ctx.LaunchHighPriority(c.Stream, c.Function, c.Count, c.Bytes)
 	case fetch:
 		d.fetched[c.Stream], err = d.ctx.Fetch(c.Stream, c.Address, c.Count)
 	case wait:
