@@ -5,8 +5,8 @@ import (
 	"encoding/binary"
 	"unsafe"
 
-	"adit/internal/compiler/batch"
 	"adit/internal/compiler/ir"
+	"adit/internal/compiler/vector"
 )
 
 // CPUSolverBytes is the memory of a CPU solver: 250 MiB. Each of its threads adds about 1 MiB.
@@ -29,7 +29,7 @@ type request struct {
 }
 
 // NewCPUSolver makes a solver of Zcash's size, which takes CPUSolverBytes. It hashes with what compile makes of a graph.
-func NewCPUSolver(threads int, compile func(*ir.Func) (batch.Program, error)) (Solver, error) {
+func NewCPUSolver(threads int, compile func(*ir.Func) (vector.Program, error)) (Solver, error) {
 	leaves, err := compile(Zcash.Graph())
 	if err != nil {
 		return nil, err

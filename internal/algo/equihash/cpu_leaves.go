@@ -3,13 +3,13 @@ package equihash
 import (
 	"encoding/binary"
 
-	"adit/internal/compiler/batch"
+	"adit/internal/compiler/vector"
 )
 
 // A leafHasher belongs to one thread.
 type leafHasher struct {
-	runner batch.Runner
-	in     [2]batch.Row // the nonce, and the hash's number
+	runner vector.Runner
+	in     [2]vector.Row // the nonce, and the hash's number
 }
 
 func (h *leafHasher) setHeader(header []byte) {
@@ -18,15 +18,15 @@ func (h *leafHasher) setHeader(header []byte) {
 		job[i] = uint64(binary.LittleEndian.Uint32(header[4*i:]))
 	}
 	h.runner.SetJob(job[:], nil)
-	for lane := range batch.Lanes {
+	for lane := range vector.Lanes {
 		h.in[0][lane] = binary.LittleEndian.Uint32(header[NonceOffset:])
 	}
 }
 
-// hash gives the graph's outputs for the batch.Lanes hashes from first.
-func (h *leafHasher) hash(first int, out []batch.Row) {
-	for lane := range batch.Lanes {
+// hash gives the graph's outputs for the vector.Lanes hashes from first.
+func (h *leafHasher) hash(first int, out []vector.Row) {
+	for lane := range vector.Lanes {
 		h.in[1][lane] = uint32(first + lane)
 	}
-	h.runner.Run(h.in[:], out, batch.Lanes)
+	h.runner.Run(h.in[:], out, vector.Lanes)
 }

@@ -8,8 +8,8 @@ import (
 	"sync/atomic"
 	"unsafe"
 
-	"adit/internal/compiler/batch"
 	"adit/internal/compiler/execmem"
+	"adit/internal/compiler/vector"
 )
 
 // The CPU runs Wagner's algorithm in layers. Layer h holds the sums of trees of height h, in buckets by the first
@@ -64,14 +64,14 @@ type layerMemory struct {
 
 // A search is the memory and the threads that solve one header at a time.
 type search struct {
-	leaves  batch.Program
+	leaves  vector.Program
 	memory  *execmem.Data // a layerMemory
 	layers  [layers]layer
 	workers []*worker
 	stopped atomic.Bool
 }
 
-func newSearch(threads int, leaves batch.Program) (*search, error) {
+func newSearch(threads int, leaves vector.Program) (*search, error) {
 	s := &search{leaves: leaves}
 	for range threads {
 		w := &worker{}
@@ -113,7 +113,7 @@ func (s *search) solve(header []byte) (trees []Tree) {
 		w.hasher.setHeader(header)
 		w.roots = w.roots[:0]
 	}
-	rows := Zcash.Leaves() / Zcash.LeavesPerHash() / batch.Lanes
+	rows := Zcash.Leaves() / Zcash.LeavesPerHash() / vector.Lanes
 	s.fill(&s.layers[0], rows, (*worker).addLeaves)
 	for h := range layers - 1 {
 		s.fill(&s.layers[h+1], buckets, func(w *worker, b int) { w.addSums(&s.layers[h], b) })

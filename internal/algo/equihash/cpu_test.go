@@ -6,16 +6,16 @@ import (
 
 	"adit/internal/algo/equihash"
 	"adit/internal/algo/equihash/equihashtest"
-	"adit/internal/compiler/batch"
 	"adit/internal/compiler/ir"
+	"adit/internal/compiler/vector"
 	"adit/internal/compiler/x86"
 )
 
-func compile(graph *ir.Func) (batch.Program, error) {
+func compile(graph *ir.Func) (vector.Program, error) {
 	if features := x86.Detect(); features != 0 {
-		return batch.Generate(graph, features)
+		return x86.Compile(graph, features)
 	}
-	return batch.Interpret(graph), nil
+	return vector.Interpret(graph), nil
 }
 
 func open(t testing.TB, threads int) equihash.Solver {

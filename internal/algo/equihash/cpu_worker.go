@@ -1,8 +1,7 @@
 package equihash
 
 import (
-	"adit/internal/compiler/batch"
-	"adit/internal/compiler/x86"
+	"adit/internal/compiler/vector"
 )
 
 const (
@@ -16,9 +15,9 @@ const (
 
 // A worker is what one thread of a search keeps to itself.
 type worker struct {
-	scratch x86.Scratch
+	scratch vector.Scratch
 	hasher  leafHasher
-	leaves  [leavesPerHash * leafWords]batch.Row
+	leaves  [leavesPerHash * leafWords]vector.Row
 	pairs   [2 * slotLimit]pair
 	outbox  outbox
 	roots   []uint32 // origins of sums that are zero
@@ -28,11 +27,11 @@ type pair struct{ high, low uint16 }
 
 // addLeaves hashes one row of the list.
 func (w *worker) addLeaves(row int) {
-	first := row * batch.Lanes
+	first := row * vector.Lanes
 	w.hasher.hash(first, w.leaves[:])
 	for part := range leavesPerHash {
-		words := (*[leafWords]batch.Row)(w.leaves[part*leafWords:])
-		for lane := range batch.Lanes {
+		words := (*[leafWords]vector.Row)(w.leaves[part*leafWords:])
+		for lane := range vector.Lanes {
 			long := func(i int) uint64 { return uint64(words[i][lane])<<32 | uint64(words[i+1][lane]) }
 			// A leaf goes after a key of zeros, as a sum does.
 			x0, x1, x2, x3 := long(0), long(2), long(4), uint64(words[6][lane])<<32

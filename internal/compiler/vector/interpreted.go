@@ -1,10 +1,9 @@
-package batch
+package vector
 
 import (
 	"adit/internal/compiler/interp"
 	"adit/internal/compiler/ir"
 	"adit/internal/compiler/opt"
-	"adit/internal/compiler/x86"
 )
 
 // InterpreterLanes pays for the dispatch of a node, and still keeps a wide state in the cache.
@@ -28,7 +27,7 @@ func Interpret(graph *ir.Func) Program {
 	return interpreted{interp.Compile(job, 1), interp.Compile(kernel, lanes), len(kernel.Inputs), lanes}
 }
 
-func (p interpreted) NewRunner(*x86.Scratch) (Runner, error) {
+func (p interpreted) NewRunner(*Scratch) (Runner, error) {
 	return &interpretedRunner{p.job.NewMachine(), p.kernel.NewMachine(), p.allInputs, p.lanes}, nil
 }
 

@@ -1,4 +1,4 @@
-package x86
+package vector
 
 import (
 	"fmt"
@@ -9,15 +9,15 @@ import (
 // MaxScratch is the most memory that the nonces of a thread can have: all that a displacement reaches.
 const MaxScratch = 1 << 31
 
-// maxBanks allows for the padding of their banks.
-const maxBanks = MaxScratch + 1<<20
-
 // A Scratch is memory that holds nothing between runs. The runners of one thread share one, so that it stays in
 // the cache. Its zero value is ready for use.
 type Scratch struct{ data *execmem.Data }
 
-// reserve makes the memory at least so large.
-func (s *Scratch) reserve(size int) error {
+// Bytes is the memory.
+func (s *Scratch) Bytes() []byte { return s.data.Bytes }
+
+// Reserve makes the memory at least so large.
+func (s *Scratch) Reserve(size int) error {
 	if s.data != nil && size <= len(s.data.Bytes) {
 		return nil
 	}

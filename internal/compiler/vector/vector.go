@@ -1,39 +1,28 @@
-// Package batch runs a graph on the processor for a row of nonces at a time: as generated code, or in the interpreter.
-package batch
+// Package vector runs a graph on the processor for a batch of nonces at a time: as generated code, or in the interpreter.
+package vector
 
-import (
-	"adit/internal/compiler/ir"
-	"adit/internal/compiler/x86"
-)
+import "adit/internal/compiler/ir"
 
-// Lanes is how many nonces go through one run at a time.
-const Lanes = x86.RowLanes
+// Lanes is the most nonces that one Run takes. With fewer, fetching each segment's code would dominate. With more,
+// the values that pass between segments would fall out of the cache.
+const Lanes = 512
 
-// A Row is one 32-bit word of each nonce in a batch.
-type Row = x86.Row
+// A Row holds one 32-bit word for each nonce of a batch.
+type Row = [Lanes]uint32
 
 // A Program is a compiled graph, which all threads share.
 type Program interface {
-	NewRunner(scratch *x86.Scratch) (Runner, error)
+	// NewRunner makes a runner, which needs a job before it can run.
+	NewRunner(scratch *Scratch) (Runner, error)
+	// Close frees the code. No runner may be used after it.
 	Close()
 }
 
-// A Runner is one thread's copy of a program.
+// A Runner runs a program on one thread.
 type Runner interface {
-	// SetJob does the work that does not depend on the nonce.
-	SetJob(header []uint64, dataset *ir.Dataset)
-	// Run takes the graph's per-nonce inputs and gives its outputs, for at least the first lanes of each row.
+	// SetJob takes the graph's uniform inputs and its dataset, if any, and does the work that no nonce affects.
+	SetJob(inputs []uint64, dataset *ir.Dataset)
+	// Run computes the graph's outputs from its per-nonce inputs, for at least the first lanes of each row. The rows
+	// of in and out must not overlap.
 	Run(in, out []Row, lanes int)
-}
-
-// Generate compiles a graph to vector code.
-func Generate(graph *ir.Func, features x86.Features) (Program, error) {
-	compiled, err := x86.Compile(graph, features)
-	return generated{compiled}, err
-}
-
-type generated struct{ *x86.Program }
-
-func (g generated) NewRunner(scratch *x86.Scratch) (Runner, error) {
-	return g.Program.NewRunner(scratch)
 }

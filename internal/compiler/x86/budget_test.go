@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"adit/internal/algo/hash"
+	batch "adit/internal/compiler/vector"
 	"adit/internal/testenv"
 )
 
@@ -17,7 +18,7 @@ func TestPrimitivesKeepTheirBudgets(t *testing.T) {
 			var instructions, spills int
 			for _, u := range k.compileUnits(features) {
 				for _, r := range u.routines {
-					passes := max(u.trips, 1) * RowLanes / r.lanes(features.vector())
+					passes := max(u.trips, 1) * batch.Lanes / r.lanes(features.vector())
 					trips := passes * max(r.trips, 1)
 					instructions += passes*(len(r.enter)+len(r.leave)) + trips*len(r.body)
 					for _, s := range r.body {

@@ -19,6 +19,7 @@ import (
 	"adit/internal/compiler/interp"
 	"adit/internal/compiler/ir"
 	"adit/internal/compiler/opt"
+	batch "adit/internal/compiler/vector"
 	"adit/internal/compiler/vector/lower"
 	"adit/internal/compiler/x86/asm"
 )
@@ -40,12 +41,12 @@ type Program struct {
 
 // Compile takes a graph whose inputs and outputs are 32-bit words. It fails only if memory cannot be had, or cannot be
 // made executable.
-func Compile(f *ir.Func, features Features) (*Program, error) {
+func Compile(f *ir.Func, features Features) (batch.Program, error) {
 	vector, k := features.vector(), newKernel(f, features)
 	p := &Program{features: features, job: interp.Compile(k.job, 1), inputs: k.inputs, outputs: len(f.Outputs)}
 	banksSize := k.lanes * blockSize / vector * k.bankSize
-	if banksSize > maxBanks {
-		return nil, fmt.Errorf("a thread would need %d MiB of memory, and can use only %d", banksSize>>20, maxBanks>>20)
+	if banksSize > batch.MaxScratch+1<<20 {
+		return nil, fmt.Errorf("a thread would need %d MiB of memory, and can use only %d", banksSize>>20, batch.MaxScratch>>20+1)
 	}
 
 	units := k.compileUnits(features)

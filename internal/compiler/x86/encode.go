@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"adit/internal/compiler/execmem"
+	batch "adit/internal/compiler/vector"
 	"adit/internal/compiler/x86/asm"
 )
 
@@ -71,7 +72,7 @@ func (e *encoder) encode(u unit, lanes int) entryPoint {
 	entry := entryPoint{code: len(e.Code), lanes: lanes, trips: u.trips}
 	entry.pool, _ = e.pool.addRecords(fixed, 1, e.entryOffsets)
 	if u.trips == 0 {
-		for lanes == RowLanes && entry.lanes > u.routines[0].lanes(e.Vector) && u.cycles(entry.lanes, e.Vector) > maxCycles {
+		for lanes == batch.Lanes && entry.lanes > u.routines[0].lanes(e.Vector) && u.cycles(entry.lanes, e.Vector) > maxCycles {
 			entry.lanes /= 2
 		}
 		e.encodeRoutine(u.routines[0], entry.pool)
@@ -189,9 +190,9 @@ func (e *encoder) address(s *step) asm.Mem {
 	case areaRows:
 		return inRow(rowsBase, e.rowOffsets[p.row])
 	case areaInputs:
-		return inRow(inputsBase, int(p.row)*4*RowLanes)
+		return inRow(inputsBase, int(p.row)*4*batch.Lanes)
 	case areaOutputs:
-		return inRow(outputsBase, int(p.row)*4*RowLanes)
+		return inRow(outputsBase, int(p.row)*4*batch.Lanes)
 	case areaSpills:
 		return offset(frameBase, slot-frameBias*e.Vector)
 	case areaState:

@@ -6,6 +6,7 @@ import (
 
 	"adit/internal/compiler/execmem"
 	"adit/internal/compiler/ir"
+	batch "adit/internal/compiler/vector"
 )
 
 // On Zen 5, a loop that spans several pages runs at under half of its speed in about one mapping of a hundred. The
@@ -21,12 +22,13 @@ func (p *Program) mapCode(code []byte) error {
 		}
 		p.mappings = append(p.mappings, mapping)
 	}
-	var scratch Scratch
+	var scratch batch.Scratch
 	defer scratch.Close()
-	r, err := p.NewRunner(&scratch)
+	runner, err := p.NewRunner(&scratch)
 	if err != nil {
 		return err
 	}
+	r := runner.(*Runner)
 	// The units have a job and run in their order, or they could name cells that do not exist.
 	dataset, err := ir.NewDataset(make([]byte, ir.EntryBytes))
 	if err != nil {
@@ -34,7 +36,7 @@ func (p *Program) mapCode(code []byte) error {
 	}
 	r.SetJob(nil, dataset)
 	const tries = 4
-	args := r.args(make([]Row, p.inputs), make([]Row, p.outputs), 0, RowLanes)
+	args := r.args(make([]batch.Row, p.inputs), make([]batch.Row, p.outputs), 0, batch.Lanes)
 	times := make([][2][tries]time.Duration, len(p.entryPoints))
 	for try := range tries {
 		for m, mapping := range p.mappings {

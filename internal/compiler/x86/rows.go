@@ -1,6 +1,10 @@
 package x86
 
-import "slices"
+import (
+	"slices"
+
+	batch "adit/internal/compiler/vector"
+)
 
 // cacheLine is the alignment of all memory that generated code reads.
 const cacheLine = 64
@@ -9,7 +13,7 @@ const cacheLine = 64
 // gap that no live row has, so that the same memory is used over and over and stays in the cache.
 func layOutRows(units []unit, lanes int) (offsets map[int32]int, total int) {
 	stride := lanes
-	if lanes == RowLanes {
+	if lanes == batch.Lanes {
 		stride += cacheLine // spreads the rows over the sets of the cache
 	}
 	routines, last := lastUses(units)

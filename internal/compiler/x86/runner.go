@@ -8,27 +8,21 @@ import (
 	"adit/internal/compiler/execmem"
 	"adit/internal/compiler/interp"
 	"adit/internal/compiler/ir"
+	batch "adit/internal/compiler/vector"
 )
-
-// RowLanes is the most nonces that one Run takes. Fewer would not pay for fetching each segment's code, and more
-// would push the values between segments out of the cache.
-const RowLanes = 512
-
-// A Row is one input or output of each nonce.
-type Row = [RowLanes]uint32
 
 // A Runner is the memory that one thread runs a program in.
 type Runner struct {
 	program *Program
 	job     *interp.Machine
 	pool    []byte
-	scratch *Scratch
+	scratch *batch.Scratch
 	dataset *ir.Dataset
 }
 
 // NewRunner makes a runner, which needs a job before it can run.
-func (p *Program) NewRunner(scratch *Scratch) (*Runner, error) {
-	if err := scratch.reserve(p.memorySize); err != nil {
+func (p *Program) NewRunner(scratch *batch.Scratch) (batch.Runner, error) {
+	if err := scratch.Reserve(p.memorySize); err != nil {
 		return nil, err
 	}
 	r := &Runner{p, p.job.NewMachine(), aligned(len(p.pool.data) + 1), scratch, nil}
@@ -56,9 +50,9 @@ func (r *Runner) SetJob(inputs []uint64, dataset *ir.Dataset) {
 
 // Run computes the graph's outputs from its per-nonce inputs, for at least the first lanes of each row. The rows of
 // in and out must not overlap.
-func (r *Runner) Run(in, out []Row, lanes int) {
+func (r *Runner) Run(in, out []batch.Row, lanes int) {
 	p := r.program
-	if len(in) != p.inputs || len(out) != p.outputs || lanes > RowLanes {
+	if len(in) != p.inputs || len(out) != p.outputs || lanes > batch.Lanes {
 		panic("x86: the rows do not match the program")
 	}
 	for first := 0; first < lanes; first += p.lanes {
@@ -70,18 +64,18 @@ func (r *Runner) Run(in, out []Row, lanes int) {
 }
 
 // args is for the group of nonces that starts at the first.
-func (r *Runner) args(in, out []Row, first, lanes int) execmem.Args {
-	p, memory := r.program, r.scratch.data.Bytes
+func (r *Runner) args(in, out []batch.Row, first, lanes int) execmem.Args {
+	p, memory := r.program, r.scratch.Bytes()
 	if r.dataset != nil {
 		// The collector moves nothing on the heap, and the runner keeps the dataset alive.
 		binary.LittleEndian.PutUint64(memory[p.datasetAt:], uint64(uintptr(unsafe.Pointer(&r.dataset.Words[0]))))
 	}
 	// Each segment rounds the count up to its own registers. Only whole registers of words have the same nonces in all.
 	words := p.features.vector() / 4
-	if lanes = (lanes + words - 1) / words * words; p.lanes < RowLanes {
+	if lanes = (lanes + words - 1) / words * words; p.lanes < batch.Lanes {
 		lanes = p.lanes // a lane that one segment left out could name any cell in the next
 	}
-	from := func(rows []Row) unsafe.Pointer {
+	from := func(rows []batch.Row) unsafe.Pointer {
 		if len(rows) == 0 {
 			return nil
 		}

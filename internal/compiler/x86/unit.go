@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"adit/internal/compiler/ir"
+	batch "adit/internal/compiler/vector"
 	"adit/internal/compiler/vector/lower"
 )
 
@@ -54,7 +55,7 @@ const groupBytes = 512 << 10
 // in loops that is a few registers' worth, so that the memory stays in the cache and a trip is brief.
 func (k *kernel) groupLanes(f *ir.Func, bankSize, vector int) int {
 	if bankSize == 0 && !slices.ContainsFunc(f.Nodes, func(n ir.Node) bool { return n.Op == ir.OpFetch || n.Op == ir.OpLoop && lower.IsNest(n.Body) }) {
-		return RowLanes
+		return batch.Lanes
 	}
 	narrowest := 4
 	for r, n := range k.nodes {

@@ -15,6 +15,7 @@ import (
 	"adit/internal/compiler/interp"
 	"adit/internal/compiler/ir"
 	"adit/internal/compiler/irtest"
+	batch "adit/internal/compiler/vector"
 )
 
 var levels = map[string]Features{
@@ -42,11 +43,11 @@ func newRunner(t testing.TB, f *ir.Func, features Features) *Runner {
 		t.Fatal(err)
 	}
 	t.Cleanup(p.Close)
-	r, err := p.NewRunner(&Scratch{})
+	r, err := p.NewRunner(&batch.Scratch{})
 	if err != nil {
 		t.Fatal(err)
 	}
-	return r
+	return r.(*Runner)
 }
 
 // checkAgainstInterpreter gives every lane different inputs.
@@ -54,14 +55,14 @@ func checkAgainstInterpreter(t *testing.T, f *ir.Func, features Features, lanes 
 	t.Helper()
 	m, random := interp.New(f, lanes), rand.New(rand.NewPCG(1, 2))
 	var job []uint64
-	var in []Row
+	var in []batch.Row
 	for i, v := range f.Inputs {
 		if f.Uniform(v) {
 			job = append(job, uint64(random.Uint32()))
 			interp.Fill(m.Input(i), job[len(job)-1])
 			continue
 		}
-		var row Row
+		var row batch.Row
 		for lane := range row {
 			row[lane] = random.Uint32()
 		}
@@ -71,7 +72,7 @@ func checkAgainstInterpreter(t *testing.T, f *ir.Func, features Features, lanes 
 		in = append(in, row)
 	}
 	m.Run()
-	r, out := newRunner(t, f, features), make([]Row, len(f.Outputs))
+	r, out := newRunner(t, f, features), make([]batch.Row, len(f.Outputs))
 	r.SetJob(job, nil)
 	r.Run(in, out, lanes)
 	for i := range out {
@@ -89,7 +90,7 @@ func TestRandomProgramsAgreeWithInterpreter(t *testing.T) {
 		for i := range uint64(12) {
 			seed := uint64(features)<<8 + i
 			t.Run(fmt.Sprint(name, "/", seed), func(t *testing.T) {
-				checkAgainstInterpreter(t, irtest.Random(seed, 1+int(seed%5)), features, RowLanes-int(seed*37%RowLanes))
+				checkAgainstInterpreter(t, irtest.Random(seed, 1+int(seed%5)), features, batch.Lanes-int(seed*37%batch.Lanes))
 			})
 		}
 	}
@@ -114,7 +115,7 @@ func TestLoopsThatShuffleWideState(t *testing.T) {
 				return state
 			})
 			f := ir.Finish(b, last...)
-			t.Run(fmt.Sprint(name, "/", words), func(t *testing.T) { checkAgainstInterpreter(t, f, features, RowLanes) })
+			t.Run(fmt.Sprint(name, "/", words), func(t *testing.T) { checkAgainstInterpreter(t, f, features, batch.Lanes) })
 		}
 	}
 }
@@ -135,7 +136,7 @@ func TestResiduesAtTheirBounds(t *testing.T) {
 	}
 	f := ir.Finish(b, outputs...)
 	for name, features := range supported {
-		t.Run(name, func(t *testing.T) { checkAgainstInterpreter(t, f, features, RowLanes) })
+		t.Run(name, func(t *testing.T) { checkAgainstInterpreter(t, f, features, batch.Lanes) })
 	}
 }
 
@@ -166,8 +167,8 @@ func TestHugeMemoryIsRefusedWithItsSize(t *testing.T) {
 	if err == nil || !strings.Contains(err.Error(), "8192 MiB") {
 		t.Errorf("eight lanes of 1 GiB gave %v", err)
 	}
-	var scratch Scratch
-	if err := scratch.reserve(1 << 50); err == nil || !strings.Contains(err.Error(), "1073741824 MiB") {
+	var scratch batch.Scratch
+	if err := scratch.Reserve(1 << 50); err == nil || !strings.Contains(err.Error(), "1073741824 MiB") {
 		t.Errorf("more than any address space gave %v", err)
 	}
 }
@@ -193,13 +194,13 @@ func TestPrimitivesGiveKnownAnswers(t *testing.T) {
 			t.Run(level+"/"+name, func(t *testing.T) {
 				// The other lanes hash zeros, so that one which strays is noticed.
 				const lane = 101
-				in, out := make([]Row, 16), make([]Row, len(graph.Outputs))
+				in, out := make([]batch.Row, 16), make([]batch.Row, len(graph.Outputs))
 				for i := range in {
 					in[i][lane] = binary.LittleEndian.Uint32(known.Input[4*i:])
 				}
 				r := newRunner(t, graph, features)
 				r.SetJob(nil, nil)
-				r.Run(in, out, RowLanes)
+				r.Run(in, out, batch.Lanes)
 				var got []byte
 				for i := range out {
 					got = binary.LittleEndian.AppendUint32(got, out[i][lane])
@@ -217,12 +218,12 @@ func BenchmarkPrimitives(b *testing.B) {
 		for _, name := range slices.Sorted(maps.Keys(hash.Primitives)) {
 			b.Run(level+"/"+name, func(b *testing.B) {
 				graph := primitiveGraph(hash.Primitives[name], 16)
-				r, in, out := newRunner(b, graph, features), make([]Row, 16), make([]Row, len(graph.Outputs))
+				r, in, out := newRunner(b, graph, features), make([]batch.Row, 16), make([]batch.Row, len(graph.Outputs))
 				r.SetJob(nil, nil)
 				for b.Loop() {
-					r.Run(in, out, RowLanes)
+					r.Run(in, out, batch.Lanes)
 				}
-				b.ReportMetric(float64(b.Elapsed())/float64(b.N*RowLanes), "ns/hash")
+				b.ReportMetric(float64(b.Elapsed())/float64(b.N*batch.Lanes), "ns/hash")
 			})
 		}
 	}

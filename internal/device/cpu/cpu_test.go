@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"adit/internal/algo"
-	"adit/internal/compiler/batch"
+	"adit/internal/compiler/vector"
 	"adit/internal/device"
 	"adit/internal/device/devicetest"
 )
@@ -67,7 +67,7 @@ func TestEveryPathFindsARealEquihashBlock(t *testing.T) {
 // aroundLastHit cuts a scan down to what the interpreter does quickly.
 func aroundLastHit(known algo.KnownScan) algo.KnownScan {
 	last := known.Nonces[len(known.Nonces)-1]
-	known.Count = min(last-known.First+1, 2*batch.InterpreterLanes)
+	known.Count = min(last-known.First+1, 2*vector.InterpreterLanes)
 	known.First = last - known.Count + 1
 	skipped, _ := slices.BinarySearch(known.Nonces, known.First)
 	known.Nonces = known.Nonces[skipped:]
@@ -88,7 +88,7 @@ func search(t testing.TB, s device.Searcher, r device.Range, found []uint32) []u
 
 func TestEveryNonceOfARangeComesOutOnce(t *testing.T) {
 	s := devicetest.Searcher(t, New(1), devicetest.Algorithm(t, "jha"))
-	for _, count := range []uint32{0, 1, batch.Lanes - 1, batch.Lanes, 5*batch.Lanes + 3} {
+	for _, count := range []uint32{0, 1, vector.Lanes - 1, vector.Lanes, 5*vector.Lanes + 3} {
 		r := device.Range{Header: make([]byte, 80), Limit: 1<<32 - 1, First: -count, Count: count}
 		var want []uint32
 		for i := range count {
@@ -139,7 +139,7 @@ func TestEachRangeReadsItsOwnDataset(t *testing.T) {
 
 func TestSearchAllocatesNothing(t *testing.T) {
 	s := devicetest.Searcher(t, New(1), devicetest.Algorithm(t, "jha"))
-	r := device.Range{Header: make([]byte, 80), Count: 3 * batch.Lanes}
+	r := device.Range{Header: make([]byte, 80), Count: 3 * vector.Lanes}
 	allocations := testing.AllocsPerRun(20, func() {
 		r.Header[0]++ // a new job each time
 		search(t, s, r, nil)
@@ -150,7 +150,7 @@ func TestSearchAllocatesNothing(t *testing.T) {
 }
 
 func TestProfileCountsTheNoncesOfEachPart(t *testing.T) {
-	r := device.Range{Header: make([]byte, 80), Count: 4 * batch.Lanes}
+	r := device.Range{Header: make([]byte, 80), Count: 4 * vector.Lanes}
 	parts, err := devicetest.Searcher(t, New(1), devicetest.Algorithm(t, "jha")).(device.Profiler).Profile(r)
 	if err != nil {
 		t.Fatal(err)
@@ -225,7 +225,7 @@ func TestPathsGoByTheirNames(t *testing.T) {
 func BenchmarkSearch(b *testing.B) {
 	for _, a := range scannedForms() {
 		b.Run(a.Name, func(b *testing.B) {
-			s, r := devicetest.Searcher(b, New(1), a), device.Range{Header: a.KnownScans()[0].Header, Count: 64 * batch.Lanes}
+			s, r := devicetest.Searcher(b, New(1), a), device.Range{Header: a.KnownScans()[0].Header, Count: 64 * vector.Lanes}
 			for b.Loop() {
 				search(b, s, r, nil)
 			}

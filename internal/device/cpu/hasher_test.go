@@ -7,7 +7,7 @@ import (
 
 	"adit/internal/algo"
 	"adit/internal/algo/vectors"
-	"adit/internal/compiler/batch"
+	"adit/internal/compiler/vector"
 	"adit/internal/device/devicetest"
 )
 
@@ -31,7 +31,7 @@ func TestHasherGivesKnownAnswers(t *testing.T) {
 			h := newHasher(t, devicetest.Algorithm(t, name), path)
 			var headers [][]byte
 			var want [][32]byte
-			for len(headers) <= batch.Lanes {
+			for len(headers) <= vector.Lanes {
 				for _, row := range vectors.Pows(name) {
 					headers, want = append(headers, row.Header), append(want, row.Hash)
 				}

@@ -7,9 +7,9 @@ import (
 	"time"
 
 	"adit/internal/algo"
-	"adit/internal/compiler/batch"
 	"adit/internal/compiler/ir"
 	"adit/internal/compiler/opt"
+	"adit/internal/compiler/vector"
 )
 
 // A library compiles each run of an algorithm once, for all workers.
@@ -29,7 +29,7 @@ type library struct {
 }
 
 type compiledRun struct {
-	batch.Program
+	vector.Program
 	stages          []*algo.Stage
 	inputs, outputs int // rows
 	carried         int // inputs that come before the digest, and go on to the next run
@@ -118,7 +118,7 @@ func (l *library) granule() uint32 {
 	if l.memory >= slowMemory {
 		return fewLanes
 	}
-	return batch.Lanes
+	return vector.Lanes
 }
 
 func (l *library) close() {

@@ -7,7 +7,7 @@ import (
 	"github.com/shirou/gopsutil/v4/mem"
 
 	"adit/internal/compiler/ir"
-	"adit/internal/compiler/x86"
+	"adit/internal/compiler/vector"
 	"adit/internal/device"
 )
 
@@ -33,8 +33,8 @@ func (l *library) lookupGap(graph *ir.Func, spare uint64) int {
 	gap := 1
 	for _, m := range graph.Memories() {
 		threads := uint64(l.threads)
-		all := device.Room{Bytes: min(spare, threads*x86.MaxScratch), Least: fewLanes, Most: threads * fewLanes}
-		one := device.Room{Bytes: x86.MaxScratch, Least: fewLanes, Most: fewLanes}
+		all := device.Room{Bytes: min(spare, threads*vector.MaxScratch), Least: fewLanes, Most: threads * fewLanes}
+		one := device.Room{Bytes: vector.MaxScratch, Least: fewLanes, Most: fewLanes}
 		gap = max(gap, all.LookupGap(m), one.LookupGap(m))
 	}
 	return gap

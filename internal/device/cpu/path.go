@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"strings"
 
-	"adit/internal/compiler/batch"
 	"adit/internal/compiler/ir"
+	"adit/internal/compiler/vector"
 	"adit/internal/compiler/x86"
 )
 
@@ -80,9 +80,9 @@ func choosePath(limit Path, probe func() error) (best Path, description string) 
 	return best, paths[best].description
 }
 
-func (p Path) compile(graph *ir.Func) (batch.Program, error) {
+func (p Path) compile(graph *ir.Func) (vector.Program, error) {
 	if p == Interpreter {
-		return batch.Interpret(graph), nil
+		return vector.Interpret(graph), nil
 	}
-	return batch.Generate(graph, paths[p].features|x86.Detect()&x86.Zen5)
+	return x86.Compile(graph, paths[p].features|x86.Detect()&x86.Zen5)
 }

@@ -1,8 +1,7 @@
 package cpu
 
 import (
-	"adit/internal/compiler/batch"
-	"adit/internal/compiler/x86"
+	"adit/internal/compiler/vector"
 )
 
 // A pipeline is one thread's stops for a chain, with their memory.
@@ -12,13 +11,13 @@ type pipeline struct {
 	finish func(s *stop, lanes int)
 
 	stops   []*stop
-	runners map[*compiledRun]batch.Runner
-	scratch x86.Scratch
-	rows    []batch.Row // of all stops
+	runners map[*compiledRun]vector.Runner
+	scratch vector.Scratch
+	rows    []vector.Row // of all stops
 }
 
 func newPipeline(l *library, finish func(s *stop, lanes int)) *pipeline {
-	return &pipeline{library: l, finish: finish, runners: map[*compiledRun]batch.Runner{}}
+	return &pipeline{library: l, finish: finish, runners: map[*compiledRun]vector.Runner{}}
 }
 
 // follow makes the stops those of the header's chain. No nonce may be waiting.
@@ -35,7 +34,7 @@ func (p *pipeline) follow(header []byte) error {
 		total += s.run.inputs + s.run.outputs
 	}
 	if total > len(p.rows) {
-		p.rows = make([]batch.Row, total)
+		p.rows = make([]vector.Row, total)
 	}
 	free := p.rows
 	for _, s := range stops {
@@ -78,7 +77,7 @@ func (p *pipeline) run(s *stop) {
 }
 
 // source is the row that the next stop's input i is filled from.
-func (s *stop) source(i int) *batch.Row {
+func (s *stop) source(i int) *vector.Row {
 	if i < s.run.carried {
 		return &s.in[i]
 	}
@@ -88,7 +87,7 @@ func (s *stop) source(i int) *batch.Row {
 func (p *pipeline) forward(s *stop, lanes int) {
 	next := s.next[0]
 	for done := 0; done < lanes; {
-		n := min(lanes-done, batch.Lanes-next.waiting)
+		n := min(lanes-done, vector.Lanes-next.waiting)
 		for i := range next.in {
 			copy(next.in[i][next.waiting:], s.source(i)[done:done+n])
 		}
@@ -98,7 +97,7 @@ func (p *pipeline) forward(s *stop, lanes int) {
 }
 
 func (p *pipeline) split(s *stop, lanes int) {
-	var list [batch.Lanes + 1]uint16
+	var list [vector.Lanes + 1]uint16
 	for arm, next := range s.next {
 		count := 0
 		for lane, chosen := range s.out[len(s.out)-1][:lanes] {
@@ -109,7 +108,7 @@ func (p *pipeline) split(s *stop, lanes int) {
 			}
 		}
 		for rest := list[:count]; len(rest) > 0; {
-			n := min(len(rest), batch.Lanes-next.waiting)
+			n := min(len(rest), vector.Lanes-next.waiting)
 			for i := range next.in {
 				from, to := s.source(i), next.in[i][next.waiting:][:n]
 				for j, lane := range rest[:n] {
@@ -123,7 +122,7 @@ func (p *pipeline) split(s *stop, lanes int) {
 }
 
 func (p *pipeline) arrive(s *stop, lanes int) {
-	if s.waiting += lanes; s.waiting == batch.Lanes {
+	if s.waiting += lanes; s.waiting == vector.Lanes {
 		p.run(s)
 	}
 }

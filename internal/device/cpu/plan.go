@@ -2,7 +2,7 @@ package cpu
 
 import (
 	"adit/internal/algo"
-	"adit/internal/compiler/batch"
+	"adit/internal/compiler/vector"
 )
 
 // A stop is a place in a chain where nonces gather until they fill a batch for its run. So the arms of a fork each
@@ -11,9 +11,9 @@ type stop struct {
 	run  *compiledRun
 	next []*stop // one for each arm of the fork that follows; else one, or none at the end of the chain
 
-	runner  batch.Runner
-	in, out []batch.Row // in is what is carried, then the digest
-	waiting int         // lanes of in that are filled
+	runner  vector.Runner
+	in, out []vector.Row // in is what is carried, then the digest
+	waiting int          // lanes of in that are filled
 }
 
 // A planner lays a chain out as stops, each before all that it leads to.

@@ -3,7 +3,7 @@ package cpu
 import (
 	"time"
 
-	"adit/internal/compiler/batch"
+	"adit/internal/compiler/vector"
 	"adit/internal/device"
 )
 
@@ -37,11 +37,11 @@ func (s *searcher) Profile(r device.Range) ([]device.Part, error) {
 
 // A timedRunner adds what it does to a part.
 type timedRunner struct {
-	batch.Runner
+	vector.Runner
 	part *device.Part
 }
 
-func (t timedRunner) Run(in, out []batch.Row, lanes int) {
+func (t timedRunner) Run(in, out []vector.Row, lanes int) {
 	began := time.Now()
 	t.Runner.Run(in, out, lanes)
 	t.part.Time += time.Since(began)

@@ -5,8 +5,8 @@ import (
 	"encoding/binary"
 	"sync/atomic"
 
-	"adit/internal/compiler/batch"
 	"adit/internal/compiler/ir"
+	"adit/internal/compiler/vector"
 	"adit/internal/device"
 )
 
@@ -40,7 +40,7 @@ func (w *worker) search(r device.Range, found []uint32, abandoned *atomic.Bool) 
 	for nonce, left := r.First, r.Count; left > 0 && !abandoned.Load(); {
 		lanes := min(left, granule)
 		countFrom(&first.in[0], nonce)
-		if w.arrive(first, int(lanes)); granule < batch.Lanes {
+		if w.arrive(first, int(lanes)); granule < vector.Lanes {
 			w.drain()
 		}
 		nonce, left = nonce+lanes, left-lanes
@@ -70,15 +70,15 @@ func (w *worker) setJob(r device.Range) error {
 
 // The fastest hashes take under 20 cycles a nonce, so the next two loops are unrolled.
 
-func countFrom(nonces *batch.Row, n uint32) {
-	for i := 0; i <= batch.Lanes-4; i, n = i+4, n+4 {
+func countFrom(nonces *vector.Row, n uint32) {
+	for i := 0; i <= vector.Lanes-4; i, n = i+4, n+4 {
 		nonces[i], nonces[i+1], nonces[i+2], nonces[i+3] = n, n+1, n+2, n+3
 	}
 }
 
 func (w *worker) collect(s *stop, lanes int) {
 	top, limit := &s.out[min(topWord, len(s.out)-1)], w.limit
-	for i := 0; i <= batch.Lanes-4; i += 4 {
+	for i := 0; i <= vector.Lanes-4; i += 4 {
 		if top[i] > limit && top[i+1] > limit && top[i+2] > limit && top[i+3] > limit {
 			continue
 		}
