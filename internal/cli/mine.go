@@ -8,7 +8,6 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"adit/internal/algo"
 	"adit/internal/algo/scratchpad"
 	"adit/internal/cli/config"
 	"adit/internal/pool"
@@ -86,17 +85,12 @@ func (a *app) newRig(s *config.Settings, source rig.Source, log report.Log) *rig
 		Source:      source,
 		FindDevices: func() ([]rig.Device, error) { return a.assignDevices(s.Devices, log) },
 		Miner: miner.Config{
-			Algorithm: currentAlgorithm(source), TimeLimit: s.TimeLimit, StopOnLoss: s.StopOnLoss,
+			Algorithm: source.Status().Algorithm, TimeLimit: s.TimeLimit, StopOnLoss: s.StopOnLoss,
 			Log: log, RateInterval: s.Log.RateInterval, RateWindow: s.Log.RateWindow, HideDifficulty: s.Log.HideDifficulty,
 		},
 		Hardware: hardware.Config{Limits: s.Cards, Open: a.nvml, StartGuard: startGuard, Log: log},
 		Version:  version, Launched: a.launched,
 	})
-}
-
-func currentAlgorithm(source rig.Source) *algo.Algorithm {
-	status := source.Status()
-	return status.Pools[status.Current].Algorithm
 }
 
 // runRig mines, with the APIs, the dashboard and the given tasks beside it, and logs the summary.

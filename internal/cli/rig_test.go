@@ -17,9 +17,9 @@ import (
 	"adit/internal/algo"
 	"adit/internal/device"
 	"adit/internal/device/devicetest"
-	"adit/internal/device/nvidia/nvml"
 	"adit/internal/device/nvidia/nvml/nvmltest"
 	"adit/internal/pool/localpool"
+	"adit/internal/rig/status"
 	"adit/internal/testenv"
 )
 
@@ -151,7 +151,7 @@ func TestARigWithMixedCardsShowsAndPausesTheRightOne(t *testing.T) {
 	gpus := these(&devicetest.Fake{Rate: 1e9, Bus: 0x2b}, &devicetest.Fake{Rate: 1e9, Bus: 1})
 	check(t, gpus, "-n", 0, "GPU #0: SM 8.6 Fake Card @ 1695 MHz (MEM 9751), PCI 0000:2B:00.0\nGPU #1: ")
 
-	hot := func(r nvml.Reading) nvml.Reading { r.Celsius = new(91); return r }
+	hot := func(r status.Sensors) status.Sensors { r.Celsius = new(91); return r }
 	cards := nvmltest.Library{"0000:01:00.0": {Index: 0}, "0000:2B:00.0": {Index: 1, Sense: hot}}
 	r := launch(t, gpus, cards, "-a blake2s --benchmark -d 1,0 --max-temp 90 --plimit 220W --keep-clocks")
 	await(t, ask(r.api, "threads"), `^GPU=1;BUS=1;[^|]*TEMP=60\.0;POWER=200000;[^|]*KHS=[1-9][^|]*KHW=[1-9][^|]*PLIM=220000;[^|]*\|`+

@@ -35,8 +35,8 @@ func (a *app) summarize(log report.Log, s miner.Stats, unit string) {
 		log.Infof("That mean is of %s alone, since the last change of algorithm", s.Algorithm)
 	}
 	log.Infof("Shares: %d accepted, %d rejected, %d invalid, %d stale, %d unanswered",
-		s.Shares[miner.Accepted], s.Shares[miner.Rejected], s.Invalid, s.Shares.Stale(), s.Shares[miner.Unanswered])
-	if trials := s.Shares[miner.Trial]; trials > 0 {
+		s.Shares.Accepted, s.Shares.Rejected, s.Shares.Invalid, s.Shares.Stale(), s.Shares.Unanswered)
+	if trials := s.Shares.Trial; trials > 0 {
 		log.Infof("Besides, %s refused, sent to learn a pool's difficulty factor", report.Count(trials, "trial share"))
 	}
 	if s.Takeovers > 0 {

@@ -14,7 +14,7 @@ func TestTheSummaryNamesAChangeOfAlgorithmAndTrialsOnlyIfThereWereAny(t *testing
 	began := time.Now()
 	plain := miner.Stats{Began: began, Since: began, Algorithm: "equihash", Unit: "Sol", Hashing: time.Second, Hashes: 50}
 	eventful := plain
-	eventful.Since, eventful.Shares[miner.Trial] = began.Add(time.Minute), 1
+	eventful.Since, eventful.Shares.Trial = began.Add(time.Minute), 1
 	for s, extra := range map[miner.Stats]bool{plain: false, eventful: true} {
 		var log strings.Builder
 		new(app).summarize(report.NewLog(&log, slog.LevelInfo), s, "H")

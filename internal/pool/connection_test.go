@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"adit/internal/rig/miner"
+	"adit/internal/rig/status"
 )
 
 func TestALinkThatDiesWithoutACloseIsNoticed(t *testing.T) {
@@ -27,11 +28,11 @@ func TestALinkThatDiesWithoutACloseIsNoticed(t *testing.T) {
 			meanwhile(w)
 
 			time.Sleep(39 * time.Second)
-			w.expectStates(Mining)
+			w.expectStates(status.PoolMining)
 			time.Sleep(2 * time.Second)
-			w.expectStates(Down)
+			w.expectStates(status.PoolDown)
 			w.expectLog("Stratum connection interrupted: timed out", 1)
-			if r := w.Status().Pools[0]; w.hashing() >= 0 || r.Disconnects != 1 || r.Uptime != 40*time.Second {
+			if r := w.Status().Pools[0]; w.hashing() >= 0 || r.Disconnects != 1 || r.MiningSeconds != 40 {
 				w.t.Errorf("hashing for pool %d; %+v", w.hashing(), r)
 			}
 			w.pools[0].recover()
@@ -104,7 +105,7 @@ func TestThePreferredPoolIsReturnedToAfterAFailover(t *testing.T) {
 				w.pools[0].become(m)
 				w.await(1, 3*time.Minute)
 				idle := w.pass(outage)
-				w.expectStates(Down, Mining)
+				w.expectStates(status.PoolDown, status.PoolMining)
 
 				w.pools[0].recover()
 				backupJob := w.latest()
@@ -115,9 +116,9 @@ func TestThePreferredPoolIsReturnedToAfterAFailover(t *testing.T) {
 					w.t.Errorf("the backup's last share: %+v", got)
 				}
 				w.pass(linger + 2*reviewInterval)
-				w.expectStates(Mining, Standby)
+				w.expectStates(status.PoolMining, status.PoolStandby)
 				w.expectLog("Switch to stratum pool 0: pool0:3333", 1)
-				if s := w.Status(); !backupJob.Void() || s.Current != 0 || s.Pools[1].Shares[miner.Accepted] != 1 {
+				if s := w.Status(); !backupJob.Void() || s.Current != 0 || s.Pools[1].Shares.Accepted != 1 {
 					w.t.Errorf("the backup's job is void: %t; %+v", backupJob.Void(), s)
 				}
 			})
@@ -142,7 +143,7 @@ func TestFailover(t *testing.T) {
 		w.pools[0].mood, w.pools[2].mood = refusing, refusing
 		w.start()
 		w.await(3, 11*time.Second)
-		w.expectStates(Down, Disabled, Down, Mining)
+		w.expectStates(status.PoolDown, status.PoolDisabled, status.PoolDown, status.PoolMining)
 		for _, n := range []int{2, 0} {
 			w.pools[n].recover()
 			w.await(n, 30*time.Second)
@@ -166,7 +167,7 @@ func TestClientReconnectKeepsTLS(t *testing.T) {
 		w.configs[0].URL = "stratum+ssl://pool0:3333"
 		w.start()
 		w.pools[0].broadcast(`{"method":"client.reconnect","params":["pool0",80,5]}`)
-		w.expectStates(Connecting)
+		w.expectStates(status.PoolConnecting)
 		time.Sleep(5 * time.Second)
 		if w.dials(0) != 2 || w.pools[0].secureDials != 2 || w.hashing() != 0 {
 			w.t.Errorf("%d of %d connections used TLS", w.pools[0].secureDials, w.dials(0))
@@ -196,7 +197,7 @@ func TestAnAbsurdExtranonceEndsOnlyThatConnection(t *testing.T) {
 		inWorld(t, cause, 1, func(w *world) {
 			w.start()
 			w.pools[0].broadcast(`{"method":"mining.set_extranonce","params":` + params + `}`)
-			w.expectStates(Down)
+			w.expectStates(status.PoolDown)
 			if got := w.Status().Pools[0].LastError; !strings.Contains(got, cause) || w.hashing() >= 0 {
 				w.t.Errorf("the last error is %q", got)
 			}

@@ -103,7 +103,7 @@ func TestAPoolsFactorIsLearned(t *testing.T) {
 			rig.mineFor(lasting, nil)
 
 			r := w.Status().Pools[0]
-			if part := float64(credited) * c.every / lasting.Seconds(); part < 0.88 || r.Shares[miner.Trial] > c.trials || r.Shares[miner.Rejected] > c.refused || w.dials(0) != 1 {
+			if part := float64(credited) * c.every / lasting.Seconds(); part < 0.88 || r.Shares.Trial > c.trials || r.Shares.Rejected > c.refused || w.dials(0) != 1 {
 				w.t.Errorf("%.2f of the work was credited; shares %v\n%s", part, r.Shares, w.logged())
 			}
 			if c.factor >= 1 && c.factor != w.configs[0].Algorithm.DifficultyFactor && c.refused != 200 {
@@ -123,7 +123,7 @@ func TestATrialIsNotRepeatedOnANewConnection(t *testing.T) {
 			rig.mineFor(10*time.Second, nil)
 			w.pools[0].become(healthy)
 		}
-		if got := w.Status().Pools[0].Shares; got[miner.Trial] != 1 || got[miner.Rejected] != 0 {
+		if got := w.Status().Pools[0].Shares; got.Trial != 1 || got.Rejected != 0 {
 			w.t.Errorf("shares %v", got)
 		}
 	})
@@ -137,7 +137,7 @@ func TestAFactorFromTheUserIsKept(t *testing.T) {
 			rig.judgeBy(factor, nompRefusal, func() {})
 			w.start()
 			rig.mineFor(20*time.Second, nil)
-			if got, want := w.latest().Target(), algo.TargetForDifficulty(1, 256); got != want || w.Status().Pools[0].Shares[miner.Trial] > 0 {
+			if got, want := w.latest().Target(), algo.TargetForDifficulty(1, 256); got != want || w.Status().Pools[0].Shares.Trial > 0 {
 				w.t.Errorf("the target is %v, not %v", got, want)
 			}
 		})

@@ -6,6 +6,7 @@ import (
 
 	"adit/internal/report"
 	"adit/internal/rig/miner"
+	"adit/internal/rig/status"
 )
 
 // linger is how long a pool stays connected after mining has moved on, for the verdicts on its last shares.
@@ -83,8 +84,8 @@ func (m *Manager) choose() {
 func (m *Manager) forward(offer func(miner.Job)) {
 	for _, p := range m.members {
 		state := m.stateOf(p)
-		p.mining.set(state == Mining)
-		p.waited.set(state == Paused)
+		p.mining.set(state == status.PoolMining)
+		p.waited.set(state == status.PoolPaused)
 	}
 	p := m.serving
 	if p == nil || p.latest == nil || p.latest == m.offered || p.paused.Load() {

@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"adit/internal/pool/source"
-	"adit/internal/rig/miner"
 )
 
 const (
@@ -86,7 +85,7 @@ func (m *Manager) connect(link context.Context, p *member) (pause time.Duration)
 	began, accepted := time.Now(), 0
 	ctx, abandon := context.WithCancelCause(link)
 	defer abandon(nil)
-	m.update(func() { accepted, p.abandon, p.dialed = p.record.Shares[miner.Accepted], abandon, began })
+	m.update(func() { accepted, p.abandon, p.dialed = p.record.Shares.Accepted, abandon, began })
 
 	err := p.source.Mine(ctx, func(j source.Job) { m.update(func() { p.note(j) }) })
 	if link.Err() != nil {
@@ -97,7 +96,7 @@ func (m *Manager) connect(link context.Context, p *member) (pause time.Duration)
 	}
 	m.update(func() {
 		lasted := time.Since(began)
-		pause = m.judge(p, err, lasted, lasted >= provenAfter || p.record.Shares[miner.Accepted] > accepted)
+		pause = m.judge(p, err, lasted, lasted >= provenAfter || p.record.Shares.Accepted > accepted)
 	})
 	return pause
 }
@@ -180,6 +179,6 @@ func (m *Manager) judge(p *member, err error, lasted time.Duration, proven bool)
 func (p *member) note(j source.Job) {
 	facts, r := j.Facts(0), &p.record
 	p.latest, p.refusedLogins = j, 0
-	r.JobID, r.Height, r.Difficulty, r.Extranonce2Size = facts.ID, facts.Height, facts.Difficulty, len(facts.Extranonce2)
+	r.Job, r.Height, r.Difficulty, r.Extranonce2Size = facts.ID, facts.Height, facts.Difficulty, len(facts.Extranonce2)
 	r.NetworkDifficulty, r.NetworkRate = facts.NetworkDifficulty, facts.NetworkRate
 }

@@ -12,6 +12,7 @@ import (
 
 	"adit/internal/device/devicetest"
 	"adit/internal/rig/miner"
+	"adit/internal/rig/status"
 )
 
 func TestTheRecordOfAPool(t *testing.T) {
@@ -29,14 +30,14 @@ func TestTheRecordOfAPool(t *testing.T) {
 		w.submit(3, 9)
 
 		got := w.Status().Pools[0]
-		if math.Abs(got.AcceptedWork/(4<<32)-1) > 1e-4 || math.Abs(got.BestShare/256-1) > 0.01 {
-			w.t.Errorf("work %g, best share %g", got.AcceptedWork, got.BestShare)
+		if math.Abs(got.BestShare/256-1) > 0.01 {
+			w.t.Errorf("best share %g", got.BestShare)
 		}
-		got.AcceptedWork, got.BestShare = 0, 0
-		want := Record{
-			Name: "home", URL: "stratum+tcp://pool0:3333", User: "me", Algorithm: w.configs[0].Algorithm, State: Mining, Uptime: time.Second,
-			JobID: "1", Height: 1, Difficulty: 2, NetworkDifficulty: 256, Extranonce2Size: 4, Extranonce2: "00000000",
-			Shares: miner.Shares{miner.Accepted: 2, miner.Late: 1}, Solved: 1, LastShare: time.Now(),
+		got.BestShare = 0
+		want := status.Pool{
+			Name: "home", URL: "stratum+tcp://pool0:3333", User: "me", Algorithm: "blake2s", State: status.PoolMining, MiningSeconds: 1,
+			Job: "1", Height: 1, Difficulty: 2, NetworkDifficulty: 256, Extranonce2Size: 4, Extranonce2: "00000000",
+			Shares: status.Shares{Accepted: 2, Late: 1}, Solved: 1, LastShare: time.Now(),
 		}
 		if got != want {
 			w.t.Errorf("got\n%+v, want\n%+v", got, want)
@@ -87,16 +88,16 @@ func TestTheNetworksDifficulty(t *testing.T) {
 		w.start()
 		for _, c := range []struct {
 			bits string
-			want State
-		}{{"1c00ffff", Mining}, {"1b00ffff", Paused}, {"1c00ffff", Paused}, {"1d00ffff", Mining}} {
+			want status.PoolState
+		}{{"1c00ffff", status.PoolMining}, {"1b00ffff", status.PoolPaused}, {"1c00ffff", status.PoolPaused}, {"1d00ffff", status.PoolMining}} {
 			w.pools[0].bits = c.bits
 			w.pools[0].newJob(false)
-			if w.expectStates(c.want); (w.hashing() == 0) != (c.want == Mining) {
+			if w.expectStates(c.want); (w.hashing() == 0) != (c.want == status.PoolMining) {
 				w.t.Errorf("at %s pool %d is hashed for", c.bits, w.hashing())
 			}
 			w.pass(time.Second)
 		}
-		if r := w.Status().Pools[0]; r.Waited != 2*time.Second || r.Uptime != 2*time.Second {
+		if r := w.Status().Pools[0]; r.PausedSeconds != 2 || r.MiningSeconds != 2 {
 			w.t.Errorf("%+v", r)
 		}
 	})
@@ -148,7 +149,7 @@ func TestNodes(t *testing.T) {
 			"getmininginfo": `"result":{"blocks":41,"networkhashps":2e9}`,
 		}
 		w.start()
-		if r := w.Status().Pools[0]; r.State != Paused || r.Height != 42 || r.NetworkRate != 2e9 || r.User != "" || !r.Solo {
+		if r := w.Status().Pools[0]; r.State != status.PoolPaused || r.Height != 42 || r.NetworkRate != 2e9 || r.User != "" {
 			w.t.Errorf("%+v", r)
 		}
 	})
@@ -166,7 +167,7 @@ func TestSwitching(t *testing.T) {
 		if err := w.SwitchNext(); err != nil || w.pass(time.Minute) > 0 {
 			w.t.Error(err, w.logged())
 		}
-		w.expectStates(Standby, Disabled, Mining)
+		w.expectStates(status.PoolStandby, status.PoolDisabled, status.PoolMining)
 	})
 	inWorld(t, "to a dead pool costs no hashing", 2, func(w *world) {
 		w.pools[1].mood = mute
@@ -174,7 +175,7 @@ func TestSwitching(t *testing.T) {
 		if err := w.Switch(1); err != nil || w.pass(3*time.Minute) > 0 {
 			w.t.Error(err, w.logged())
 		}
-		w.expectStates(Mining, Down)
+		w.expectStates(status.PoolMining, status.PoolDown)
 	})
 	inWorld(t, "by URL keeps the password from other hosts", 2, func(w *world) {
 		w.configs = w.configs[:1]
@@ -187,7 +188,7 @@ func TestSwitching(t *testing.T) {
 				w.t.Error(err, w.logged())
 			}
 		}
-		w.expectStates(Standby, Standby, Standby, Mining)
+		w.expectStates(status.PoolStandby, status.PoolStandby, status.PoolStandby, status.PoolMining)
 		if got := fmt.Sprint(w.pools[0].logins, w.pools[1].logins); got != "[me:s3cret me:s3cret] [me: you:yours]" {
 			w.t.Errorf("logins %s", got)
 		}

@@ -14,6 +14,7 @@ import (
 	"adit/internal/pool/source"
 	"adit/internal/pool/stratum"
 	"adit/internal/report"
+	"adit/internal/rig/status"
 )
 
 // network is a dial.Dialer, or in tests one without sockets.
@@ -40,7 +41,7 @@ type member struct {
 	health
 	lastOverLimit time.Time
 
-	record         Record
+	record         status.Pool
 	mining, waited stopwatch
 	verdicts       verdicts
 	diagnosed      time.Time
@@ -61,7 +62,7 @@ func (m *Manager) add(config Config) error {
 	}
 	p := &member{Config: config, location: l, index: len(m.members), retry: make(chan struct{}, 1)}
 	p.factor, p.announced = newFactor(config.Algorithm, m.options), m.options.DifficultyScale
-	p.record = Record{Name: cmp.Or(report.Printable(config.Name), l.address), URL: l.url, Algorithm: config.Algorithm, Solo: l.solo}
+	p.record = status.Pool{Name: cmp.Or(report.Printable(config.Name), l.address), URL: l.url, Algorithm: config.Algorithm.Name}
 	if l.solo {
 		node := m.nodeClient(p)
 		if err := node.Check(); err != nil && !config.Disabled {

@@ -97,13 +97,12 @@ func (p *member) countStrikes(v miner.Verdict) {
 
 func (j *scoredJob) record(s judgedShare, facts source.Facts, latency time.Duration) {
 	r := &j.pool.record
-	r.Shares[s.Outcome]++
+	r.Shares.Add(s.Outcome.String())
 	if s.Outcome == miner.Withheld || s.Outcome == miner.Unanswered {
 		return
 	}
-	r.Latency, r.Extranonce2 = latency, hex.EncodeToString(facts.Extranonce2)
+	r.LatencySeconds, r.Extranonce2 = latency.Seconds(), hex.EncodeToString(facts.Extranonce2)
 	if s.Outcome == miner.Accepted {
-		r.AcceptedWork += miner.ExpectedHashes(j.Target())
 		r.BestShare, r.LastShare = max(r.BestShare, s.difficulty), time.Now()
 	}
 	if s.Solved {

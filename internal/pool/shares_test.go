@@ -13,6 +13,7 @@ import (
 	"adit/internal/device"
 	"adit/internal/device/devicetest"
 	"adit/internal/rig/miner"
+	"adit/internal/rig/status"
 )
 
 // mine starts the world with a real miner on a fake card, and returns a function that stops the miner.
@@ -84,11 +85,11 @@ func TestAtATinyDifficultyEveryShareIsSentOnce(t *testing.T) {
 
 			shares, record := w.pools[0].shares, w.Status().Pools[0]
 			distinct := len(slices.Compact(slices.Sorted(slices.Values(shares))))
-			if distinct != len(shares) || stats.Shares != (miner.Shares{miner.Accepted: distinct}) || record.Shares != stats.Shares {
+			if distinct != len(shares) || stats.Shares != (status.Shares{Accepted: distinct}) || record.Shares != stats.Shares {
 				w.t.Errorf("the pool got %d shares, %d distinct; the miner counts %v and the manager %v", len(shares), distinct, stats.Shares, record.Shares)
 			}
-			if math.Abs(stats.MeanRate()/card.Rate-1) > 0.01 || math.Abs(record.AcceptedWork/float64(stats.Hashes)-1) > 0.15 {
-				w.t.Errorf("rate %g; %d hashes, and shares for %g", stats.MeanRate(), stats.Hashes, record.AcceptedWork)
+			if math.Abs(stats.MeanRate()/card.Rate-1) > 0.01 || math.Abs(stats.AcceptedWork/float64(stats.Hashes)-1) > 0.15 {
+				w.t.Errorf("rate %g; %d hashes, and shares for %g", stats.MeanRate(), stats.Hashes, stats.AcceptedWork)
 			}
 		})
 	}

@@ -19,6 +19,7 @@ import (
 	"adit/internal/pool/localpool"
 	"adit/internal/report"
 	"adit/internal/rig/miner"
+	"adit/internal/rig/status"
 )
 
 var (
@@ -33,7 +34,7 @@ type usage struct{ Goroutines, Descriptors, HeapKiB int }
 func calm(t *testing.T, m *Manager) {
 	for began, since := time.Now(), time.Now(); time.Since(since) < time.Second; time.Sleep(step) {
 		m.update(func() {
-			if m.stateOf(m.members[0]) != Mining || m.members[1].hangUp != nil {
+			if m.stateOf(m.members[0]) != status.PoolMining || m.members[1].hangUp != nil {
 				since = time.Now()
 			}
 			if m.members[0].unpaid > 0 && m.members[0].latest == nil {
@@ -110,9 +111,9 @@ func TestSoak(t *testing.T) {
 			faults[fault](pools[manager.Status().Current], random)
 			time.Sleep(between(random, 0, time.Second))
 		}
-		before := m.Stats().Shares[miner.Accepted]
+		before := m.Stats().Shares.Accepted
 		calm(t, manager)
-		if m.Stats().Shares[miner.Accepted] == before {
+		if m.Stats().Shares.Accepted == before {
 			t.Error("nothing was accepted while the output was blocked")
 		}
 		output.Unlock()
@@ -152,12 +153,12 @@ func checkShares(t *testing.T, found int, stats miner.Stats, pools []*chaosPool)
 	}
 	s := stats.Shares
 	t.Logf("found %d: %d accepted, %d rejected, %d late, %d withheld, %d unanswered; the pools count %+v",
-		found, s[miner.Accepted], s[miner.Rejected], s[miner.Late], s[miner.Withheld], s[miner.Unanswered], judged)
-	if judged.Duplicate+judged.Invalid+stats.Invalid > 0 || s[miner.Rejected] > refused {
+		found, s.Accepted, s.Rejected, s.Late, s.Withheld, s.Unanswered, judged)
+	if judged.Duplicate+judged.Invalid+stats.Shares.Invalid > 0 || s.Rejected > refused {
 		t.Error("there were duplicate or invalid shares")
 	}
 	unheard := judged.Accepted + judged.Stale + refused - s.Judged()
-	if s[miner.Accepted] == 0 || s.Judged()+s[miner.Withheld]+s[miner.Unanswered] != found || unheard < 0 || unheard > s[miner.Unanswered] {
+	if s.Accepted == 0 || s.Judged()+s.Withheld+s.Unanswered != found || unheard < 0 || unheard > s.Unanswered {
 		t.Error("the shares are not all accounted for")
 	}
 }

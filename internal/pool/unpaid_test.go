@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"adit/internal/rig/miner"
+	"adit/internal/rig/status"
 )
 
 const shareHashes = 1 << 32 // at difficulty 1
@@ -39,9 +39,9 @@ func TestAPoolThatDoesNotPayIsLeftWithinAMinute(t *testing.T) {
 				rig := w.luckyRig(sharesASecond*shareHashes, 1)
 				rig.mineFor(time.Minute, func() bool { return w.hashing() == 1 })
 				w.await(1, 0)
-				w.expectStates(Unpaid, Mining)
+				w.expectStates(status.PoolUnpaid, status.PoolMining)
 				w.expectLog("connect timeout", 0)
-				if got := w.Status().Pools[0]; !strings.Contains(got.LastError, cause) || got.Shares[miner.Rejected] > 2*maxRefusalsInRow {
+				if got := w.Status().Pools[0]; !strings.Contains(got.LastError, cause) || got.Shares.Rejected > 2*maxRefusalsInRow {
 					w.t.Errorf("%+v", got)
 				}
 			})
@@ -57,13 +57,13 @@ func TestAPoolThatDoesNotPayIsTriedEverMoreSeldomUntilItDoes(t *testing.T) {
 			w.start()
 			rig := w.luckyRig(2*shareHashes, 1)
 			rig.mineFor(10*time.Second, nil)
-			rig.mineFor(20*time.Minute, func() bool { return w.Status().Pools[0].State != Unpaid })
-			if r := w.Status().Pools[0]; w.dials(0) < 4 || w.dials(0) > 8 || r.State != Unpaid || r.Uptime > 80*time.Second {
+			rig.mineFor(20*time.Minute, func() bool { return w.Status().Pools[0].State != status.PoolUnpaid })
+			if r := w.Status().Pools[0]; w.dials(0) < 4 || w.dials(0) > 8 || r.State != status.PoolUnpaid || r.MiningSeconds > 80 {
 				w.t.Errorf("%d connections; %+v", w.dials(0), r)
 			}
 			w.pools[0].with(func() { w.pools[0].judge = answering(`"result":true`) })
 			rig.mineFor(maxBackoff+10*time.Second, nil)
-			if s := w.Status(); s.Current != 0 || s.Pools[0].State != Mining {
+			if s := w.Status(); s.Current != 0 || s.Pools[0].State != status.PoolMining {
 				w.t.Errorf("%+v", s)
 			}
 		})
@@ -112,7 +112,7 @@ func TestAPoolWhoseJobsCannotBeHashedIsLeft(t *testing.T) {
 		w.start()
 		w.Observe(Hashing{Idle: true})
 		w.await(1, time.Minute)
-		w.expectStates(Unpaid, Mining)
+		w.expectStates(status.PoolUnpaid, status.PoolMining)
 	})
 	inWorld(t, "but not for nothing", 1, func(w *world) {
 		w.start()
@@ -139,7 +139,7 @@ func TestARefusedLoginIsTriedEverMoreSeldom(t *testing.T) {
 		w.pools[0].mood = badLogin
 		w.start()
 		w.pass(time.Hour)
-		w.expectStates(LoginRefused, Mining)
+		w.expectStates(status.PoolLoginRefused, status.PoolMining)
 		if dials := w.dials(0); dials > 20 {
 			w.t.Errorf("%d logins in an hour", dials)
 		}

@@ -17,6 +17,7 @@ import (
 	"adit/internal/device/devicetest"
 	"adit/internal/report"
 	"adit/internal/rig/miner"
+	"adit/internal/rig/status"
 )
 
 const testPassword = "s3cret"
@@ -174,10 +175,10 @@ func (w *world) expectLog(want string, times int) {
 	}
 }
 
-func (w *world) expectStates(want ...State) {
+func (w *world) expectStates(want ...status.PoolState) {
 	w.t.Helper()
 	synctest.Wait()
-	var got []State
+	var got []status.PoolState
 	for _, r := range w.Status().Pools {
 		got = append(got, r.State)
 	}

@@ -8,6 +8,7 @@ import (
 	"adit/internal/algo"
 	"adit/internal/pool"
 	"adit/internal/rig/miner"
+	"adit/internal/rig/status"
 )
 
 var errOffline = errors.New("a benchmark has no pools")
@@ -29,7 +30,7 @@ func (o *offline) Run(ctx context.Context, offer func(miner.Job)) error {
 }
 
 func (o *offline) Status() pool.Status {
-	return pool.Status{Pools: []pool.Record{{Name: "benchmark", Algorithm: o.algorithm, State: pool.Mining}}}
+	return pool.Status{Algorithm: o.algorithm, Pools: []status.Pool{{Name: "benchmark", Algorithm: o.algorithm.Name, State: status.PoolMining}}}
 }
 
 func (o *offline) Finished() <-chan struct{} { return nil }

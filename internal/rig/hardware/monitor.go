@@ -15,6 +15,7 @@ import (
 	"adit/internal/device"
 	"adit/internal/device/nvidia/nvml"
 	"adit/internal/report"
+	"adit/internal/rig/status"
 )
 
 const (
@@ -64,8 +65,8 @@ type Monitor struct {
 }
 
 type sighting struct {
-	identity *nvml.Identity
-	reading  nvml.Reading
+	identity *status.Identity
+	reading  status.Sensors
 	at       time.Time
 }
 
@@ -177,12 +178,12 @@ func (m *Monitor) tend(ctx context.Context, gpu GPU, card nvml.Card, j *journal)
 }
 
 // Sensors returns what NVML last told of a card, without calling it. The identity is nil if it has told nothing.
-func (m *Monitor) Sensors(pciAddress string) (*nvml.Identity, nvml.Reading) {
+func (m *Monitor) Sensors(pciAddress string) (*status.Identity, status.Sensors) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	s := m.seen[pciAddress]
 	if time.Since(s.at) > shelfLife {
-		return s.identity, nvml.Reading{}
+		return s.identity, status.Sensors{}
 	}
 	return s.identity, s.reading
 }

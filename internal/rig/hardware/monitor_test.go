@@ -18,6 +18,7 @@ import (
 	"adit/internal/device/nvidia/nvml"
 	"adit/internal/device/nvidia/nvml/nvmltest"
 	"adit/internal/report"
+	"adit/internal/rig/status"
 	"adit/internal/testenv"
 )
 
@@ -141,7 +142,7 @@ func TestStoppedMinerLeavesNoClocksBehind(t *testing.T) {
 			b.checkLog(t, "GPU #0: cannot set the power limit to 220 W: no permission", "GPU #0: core clock put back")
 		},
 		"while a card hangs": func(t *testing.T, b *bench) {
-			b.cards[0].Sense = func(r nvml.Reading) nvml.Reading { <-t.Context().Done(); return r }
+			b.cards[0].Sense = func(r status.Sensors) status.Sensors { <-t.Context().Done(); return r }
 			b.start(t)
 			b.stop()
 			b.checkLog(t, "NVML does not answer", "GPU #1: power limit put back")
@@ -171,7 +172,7 @@ func TestAHotCardPausesUntilItHasCooled(t *testing.T) {
 		var celsius atomic.Pointer[int]
 		b := newBench()
 		b.limits = Limits{MaxCelsius: 80, ResumeCelsius: 70}
-		b.cards[1].Sense = func(nvml.Reading) nvml.Reading { return nvml.Reading{Celsius: celsius.Load()} }
+		b.cards[1].Sense = func(status.Sensors) status.Sensors { return status.Sensors{Celsius: celsius.Load()} }
 		b.start(t)
 		for i, step := range []struct {
 			celsius *int
@@ -192,7 +193,7 @@ func TestByDefaultAHotCardCoolsByFiveDegreesAndSaysWhy(t *testing.T) {
 		var celsius atomic.Int32
 		b := newBench()
 		b.limits.MaxCelsius = 80
-		b.cards[1].Sense = func(nvml.Reading) nvml.Reading { return nvml.Reading{Celsius: new(int(celsius.Load()))} }
+		b.cards[1].Sense = func(status.Sensors) status.Sensors { return status.Sensors{Celsius: new(int(celsius.Load()))} }
 		b.start(t)
 		const hot = "reached 83 C, above --max-temp 80; resumes at 75 C"
 		for _, step := range []struct {
@@ -211,7 +212,7 @@ func TestByDefaultAHotCardCoolsByFiveDegreesAndSaysWhy(t *testing.T) {
 func TestAHungCardShowsNoOldReadingAndBlindsNoOther(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		b, hangs := newBench(), time.Now().Add(time.Second)
-		b.cards[0].Sense = func(r nvml.Reading) nvml.Reading {
+		b.cards[0].Sense = func(r status.Sensors) status.Sensors {
 			if time.Now().After(hangs) {
 				<-t.Context().Done()
 			}
@@ -276,7 +277,7 @@ func TestTheProcessorsSensorsComeFromSysfs(t *testing.T) {
 	if r := ReadProcessor(sys); *r.Celsius != 48 || *r.CoreMHz != 3600 {
 		t.Errorf("%d C, %d MHz", *r.Celsius, *r.CoreMHz)
 	}
-	if r := ReadProcessor(fstest.MapFS{}); r != (nvml.Reading{}) {
+	if r := ReadProcessor(fstest.MapFS{}); r != (status.Sensors{}) {
 		t.Errorf("with no sysfs: %+v", r)
 	}
 }

@@ -7,11 +7,11 @@ import (
 	"strconv"
 	"strings"
 
-	"adit/internal/device/nvidia/nvml"
+	"adit/internal/rig/status"
 )
 
 // ReadProcessor gives the CPU's temperature and clock, where sys is Linux's /sys and has them.
-func ReadProcessor(sys fs.FS) (r nvml.Reading) {
+func ReadProcessor(sys fs.FS) (r status.Sensors) {
 	read := func(name string) string {
 		text, _ := fs.ReadFile(sys, name)
 		return strings.TrimSpace(string(text))

@@ -7,6 +7,7 @@ import (
 	"adit/internal/device"
 	"adit/internal/device/nvidia/nvml"
 	"adit/internal/report"
+	"adit/internal/rig/status"
 )
 
 // A Change is a value for one of a card's settings.
@@ -16,7 +17,7 @@ type Change struct {
 	Percent bool // the value is a percentage of the card's default power limit
 }
 
-func (c Change) resolve(card nvml.Identity) Change {
+func (c Change) resolve(card status.Identity) Change {
 	if c.Percent {
 		return Change{Setting: c.Setting, Value: card.DefaultLimitMilliwatts / 100 * c.Value}
 	}

@@ -15,6 +15,7 @@ import (
 	"adit/internal/device/devicetest"
 	"adit/internal/device/nvidia/cuda"
 	"adit/internal/rig/miner"
+	"adit/internal/rig/status"
 )
 
 // slow keeps down the number of ranges in a simulated minute.
@@ -54,7 +55,7 @@ func startPair(t *testing.T, limit time.Duration, f *fault) *rig {
 	return r
 }
 
-func (r *rig) checkDevice(t *testing.T, n int, state miner.State, rate float64) {
+func (r *rig) checkDevice(t *testing.T, n int, state status.DeviceState, rate float64) {
 	t.Helper()
 	if got := r.DeviceStats()[n]; got.State != state || math.Abs(got.Rate-rate) > rate/50 {
 		t.Errorf("GPU #%d is %s at %g H/s, want %s at %g", n, got.State, got.Rate, state, rate)
@@ -68,9 +69,9 @@ func TestCUDAError(t *testing.T) {
 			r := startPair(t, 6*time.Second, f)
 			f.left.Store(1)
 			time.Sleep(500 * time.Millisecond)
-			r.checkDevice(t, 0, miner.Restarting, 0)
+			r.checkDevice(t, 0, status.DeviceRestarting, 0)
 			time.Sleep(3 * time.Second)
-			r.checkDevice(t, 0, miner.Hashing, slow)
+			r.checkDevice(t, 0, status.DeviceHashing, slow)
 			r.finish(t)
 			r.checkCoverageHasNoOverlap(t)
 			r.checkLog(t, "GPU #0 failed, and restarts in 1 s: illegal address")
@@ -81,8 +82,8 @@ func TestCUDAError(t *testing.T) {
 			r := startPair(t, 40*time.Second, f)
 			f.left.Store(math.MaxInt32)
 			time.Sleep(35 * time.Second)
-			r.checkDevice(t, 0, miner.Dropped, 0)
-			r.checkDevice(t, 1, miner.Hashing, slow)
+			r.checkDevice(t, 0, status.DeviceDropped, 0)
+			r.checkDevice(t, 1, status.DeviceHashing, slow)
 			r.finish(t)
 			if d := r.DeviceStats()[0]; d.Hashes > 2.02*slow || d.Faults != 4 {
 				t.Errorf("%d hashes in 2 s, and %d faults", d.Hashes, d.Faults)
@@ -123,8 +124,8 @@ func TestCUDAError(t *testing.T) {
 	bubble(t, "that makes wrong results restarts the device", func(t *testing.T) {
 		r := start(t, 500*time.Millisecond, &devicetest.Fake{Rate: slow, Find: func(_ *algo.Algorithm, r device.Range) []uint32 { return []uint32{r.First} }})
 		r.offerClean(&testJob{})
-		if stats := r.finish(t); stats.Invalid < 10 || stats.Invalid > 15 || len(r.job.shares) > 0 {
-			t.Errorf("%d invalid, %d submitted", stats.Invalid, len(r.job.shares))
+		if stats := r.finish(t); stats.Shares.Invalid < 10 || stats.Shares.Invalid > 15 || len(r.job.shares) > 0 {
+			t.Errorf("%d invalid, %d submitted", stats.Shares.Invalid, len(r.job.shares))
 		}
 		r.checkLog(t, "results in a row were wrong")
 	})
@@ -148,10 +149,10 @@ func TestHungGPU(t *testing.T) {
 			r := startPair(t, 35*time.Second, f)
 			f.left.Store(1)
 			time.Sleep(11 * time.Second)
-			r.checkDevice(t, 0, miner.Hashing, 0)
-			r.checkDevice(t, 1, miner.Hashing, slow)
+			r.checkDevice(t, 0, status.DeviceHashing, 0)
+			r.checkDevice(t, 1, status.DeviceHashing, slow)
 			time.Sleep(19 * time.Second)
-			r.checkDevice(t, 0, miner.Hashing, slow)
+			r.checkDevice(t, 0, status.DeviceHashing, slow)
 			r.finish(t)
 			r.checkLog(t, "GPU #0 failed, and restarts in 1 s: it hangs: no answer for 2")
 		})
@@ -162,7 +163,7 @@ func TestHungGPU(t *testing.T) {
 		r := startPair(t, 40*time.Second, f)
 		f.left.Store(1)
 		time.Sleep(30 * time.Second)
-		r.checkDevice(t, 0, miner.Hashing, slow)
+		r.checkDevice(t, 0, status.DeviceHashing, slow)
 		r.finish(t)
 		r.checkCoverageHasNoOverlap(t)
 	})
@@ -191,7 +192,7 @@ func TestHungGPU(t *testing.T) {
 	bubble(t, "is not what a long launch or a long wait for work is", func(t *testing.T) {
 		r := startWith(t, miner.Config{TimeLimit: 10 * time.Minute}, 100*slow, &devicetest.Fake{Rate: slow})
 		time.Sleep(time.Hour)
-		r.checkDevice(t, 0, miner.Waiting, 0)
+		r.checkDevice(t, 0, status.DeviceWaiting, 0)
 		r.offerClean(&testJob{})
 		if stats := r.finish(t); r.DeviceStats()[0].Faults > 0 || stats.Hashes < 500*slow {
 			t.Errorf("%+v", r.DeviceStats())
@@ -208,7 +209,7 @@ func TestEveryRestartBeginsInTimeToMineWithin15Seconds(t *testing.T) {
 			hashes := r.DeviceStats()[0].Hashes
 			f.left.Store(1)
 			time.Sleep(10 * time.Second)
-			if d := r.DeviceStats()[0]; d.State != miner.Hashing || d.Hashes <= hashes {
+			if d := r.DeviceStats()[0]; d.State != status.DeviceHashing || d.Hashes <= hashes {
 				t.Errorf("%+v", d)
 			}
 		}
@@ -286,13 +287,13 @@ func TestAChangeOfAlgorithmReloadsEveryDevice(t *testing.T) {
 		r := start(t, 5*time.Second, small, checked)
 		for _, step := range []struct {
 			job   *testJob
-			state miner.State
+			state status.DeviceState
 			rate  float64
-		}{{&testJob{number: 1}, miner.Hashing, 1e9}, {&testJob{number: 2, algorithm: skein}, miner.Dropped, 0}, {&testJob{number: 3}, miner.Hashing, 1e9}} {
+		}{{&testJob{number: 1}, status.DeviceHashing, 1e9}, {&testJob{number: 2, algorithm: skein}, status.DeviceDropped, 0}, {&testJob{number: 3}, status.DeviceHashing, 1e9}} {
 			r.offerClean(step.job)
 			time.Sleep(1500 * time.Millisecond)
 			r.checkDevice(t, 0, step.state, step.rate)
-			r.checkDevice(t, 1, miner.Hashing, 1e9)
+			r.checkDevice(t, 1, status.DeviceHashing, 1e9)
 		}
 		r.finish(t)
 		if passes := strings.Count(r.log.String(), "GPU #1: Fake Card (no hardware) passed its self-test"); passes != 3 {
@@ -308,11 +309,11 @@ func TestAPausedDeviceRestsWhileTheOthersMine(t *testing.T) {
 		time.Sleep(20 * time.Second)
 		r.offerClean(&testJob{number: 1})
 		time.Sleep(20 * time.Second)
-		r.checkDevice(t, 0, miner.Paused, 0)
-		r.checkDevice(t, 1, miner.Hashing, slow)
+		r.checkDevice(t, 0, status.DevicePaused, 0)
+		r.checkDevice(t, 1, status.DeviceHashing, slow)
 		r.SetPaused(0, "")
 		time.Sleep(2 * time.Second)
-		r.checkDevice(t, 0, miner.Hashing, slow)
+		r.checkDevice(t, 0, status.DeviceHashing, slow)
 		if stats := r.finish(t); r.DeviceStats()[0].Hashes > 5.1*slow || stats.TakeoverLongest > 25*time.Millisecond {
 			t.Errorf("%+v, takeover %v", r.DeviceStats()[0], stats.TakeoverLongest)
 		}

@@ -53,5 +53,9 @@ const (
 	Unanswered         // no verdict came in time
 	Trial              // refused, after being sent to learn the pool's difficulty factor
 	NearMiss           // no share after all: a trial showed that the pool wants more
-	outcomes
 )
+
+// String is the outcome's name in the JSON log, and for status.Shares.Add.
+func (o Outcome) String() string {
+	return [...]string{"accepted", "rejected", "late", "withheld", "unanswered", "trial", "near miss"}[o]
+}

@@ -14,6 +14,7 @@ import (
 	"adit/internal/algo"
 	"adit/internal/device"
 	"adit/internal/report"
+	"adit/internal/rig/status"
 )
 
 const (
@@ -160,7 +161,7 @@ func (m *Miner) judgeLoss() error {
 		return ErrDeviceLost
 	}
 	for _, w := range m.workers {
-		if w.stats().State != Dropped {
+		if w.stats().State != status.DeviceDropped {
 			return nil
 		}
 	}
@@ -224,8 +225,8 @@ func (m *Miner) countedTo() time.Time {
 }
 
 // DeviceStats returns each device's state and score, in the order of Devices.
-func (m *Miner) DeviceStats() []DeviceStats {
-	stats := make([]DeviceStats, len(m.workers))
+func (m *Miner) DeviceStats() []status.Device {
+	stats := make([]status.Device, len(m.workers))
 	for i, w := range m.workers {
 		stats[i] = w.stats()
 	}

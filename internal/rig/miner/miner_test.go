@@ -21,6 +21,7 @@ import (
 	"adit/internal/device/devicetest"
 	"adit/internal/report"
 	"adit/internal/rig/miner"
+	"adit/internal/rig/status"
 )
 
 // These tests run on synctest's clock, so their times are exact and take no time.
@@ -259,7 +260,7 @@ func TestAFloodOfSharesIsSubmittedOnceEach(t *testing.T) {
 				t.Fatalf("share %d has nonce %d", i, share.Nonce)
 			}
 		}
-		if n := stats.Shares[miner.Accepted]; n < 2048 || n > 8000 || uint64(n) != stats.Hashes || n != len(r.job.shares) {
+		if n := stats.Shares.Accepted; n < 2048 || n > 8000 || uint64(n) != stats.Hashes || n != len(r.job.shares) {
 			t.Errorf("%d hashes, %d shares submitted, %d accepted", stats.Hashes, len(r.job.shares), n)
 		}
 	})
@@ -273,7 +274,7 @@ func TestASilentPoolDelaysTheEndOnlyBriefly(t *testing.T) {
 		if took := time.Since(r.job.arrived); took > 5*time.Second {
 			t.Errorf("the run took %v", took)
 		}
-		if n := stats.Shares[miner.Unanswered] + stats.Shares[miner.Withheld]; uint64(n) != stats.Hashes {
+		if n := stats.Shares.Unanswered + stats.Shares.Withheld; uint64(n) != stats.Hashes {
 			t.Errorf("%d of %d shares are accounted for", n, stats.Hashes)
 		}
 	})
@@ -302,7 +303,7 @@ func TestCandidatesAreJudgedOnTheWholeHash(t *testing.T) {
 			r.offerClean(&testJob{header: block.Header, headers: 1, target: c.target})
 			stats := r.finish(t)
 			complained := strings.Contains(r.log.String(), "does not validate on CPU!")
-			if stats.Shares != (miner.Shares{miner.Accepted: c.accepted}) || stats.Invalid != c.invalid || complained != (c.invalid > 0) {
+			if stats.Shares != (status.Shares{Accepted: c.accepted, Invalid: c.invalid}) || complained != (c.invalid > 0) {
 				t.Errorf("%s: %+v\n%s", name, stats, r.log.String())
 			}
 		})
@@ -341,7 +342,7 @@ func TestAcceptedSharesImplyTheRate(t *testing.T) {
 		r := start(t, time.Second, &devicetest.Fake{Rate: 8000, Find: devicetest.Hash})
 		r.offerClean(&testJob{target: target})
 		stats := r.finish(t)
-		if perShare := stats.AcceptedWork / float64(stats.Shares[miner.Accepted]); math.Abs(perShare-16) > 1e-6 || math.Abs(stats.ImpliedRate()/8000-1) > 0.15 {
+		if perShare := stats.AcceptedWork / float64(stats.Shares.Accepted); math.Abs(perShare-16) > 1e-6 || math.Abs(stats.ImpliedRate()/8000-1) > 0.15 {
 			t.Errorf("a share stands for %g hashes, and they imply %g H/s", perShare, stats.ImpliedRate())
 		}
 	})

@@ -12,6 +12,7 @@ import (
 	"adit/internal/device"
 	"adit/internal/device/devicetest"
 	"adit/internal/rig/miner"
+	"adit/internal/rig/status"
 )
 
 func checkNear(t *testing.T, what string, got, want float64) {
@@ -60,7 +61,7 @@ func TestAnOutageLowersTheMeansAndNotTheRateAfterIt(t *testing.T) {
 			stats := r.Stats()
 			checkNear(t, "the rate", r.Rate(), 0)
 			checkNear(t, "the mean", stats.MeanRate(), float64(stats.Hashes)/40)
-			checkNear(t, "the implied rate", stats.ImpliedRate(), float64(stats.Shares[miner.Accepted])/40)
+			checkNear(t, "the implied rate", stats.ImpliedRate(), float64(stats.Shares.Accepted)/40)
 
 			r.SetPaused(0, "")
 			r.offerClean(&testJob{number: 1, target: flood})
@@ -93,7 +94,7 @@ func TestTheMeansBelongToOneAlgorithm(t *testing.T) {
 		}
 		s := r.finish(t)
 		checkNear(t, "the mean", s.MeanRate(), 1000)
-		if s.Algorithm != "sha256d" || s.Hashes > 8200 || s.ImpliedRate() != 0 || s.Shares[miner.Accepted] < 1024 {
+		if s.Algorithm != "sha256d" || s.Hashes > 8200 || s.ImpliedRate() != 0 || s.Shares.Accepted < 1024 {
 			t.Errorf("%+v", s)
 		}
 	})
@@ -119,7 +120,7 @@ func TestADistantPoolTakesAThousandSharesASecond(t *testing.T) {
 	bubble(t, "300 ms", func(t *testing.T) {
 		r := start(t, 10*time.Second, &devicetest.Fake{Rate: 1000, Find: everyNonce})
 		r.offerClean(&testJob{target: flood, latency: 300 * time.Millisecond})
-		checkNear(t, "the accepted shares", float64(r.finish(t).Shares[miner.Accepted]), 10_000)
+		checkNear(t, "the accepted shares", float64(r.finish(t).Shares.Accepted), 10_000)
 	})
 }
 
@@ -138,7 +139,7 @@ func mineOneShare(t *testing.T, job *testJob) (miner.Stats, string) {
 }
 
 func TestLearningTheDifficultyFactorSpoilsNoFigure(t *testing.T) {
-	for outcome, want := range map[miner.Outcome]miner.Shares{miner.Trial: {miner.Trial: 1}, miner.NearMiss: {}} {
+	for outcome, want := range map[miner.Outcome]status.Shares{miner.Trial: {Trial: 1}, miner.NearMiss: {}} {
 		bubble(t, "refused", func(t *testing.T) {
 			s, log := mineOneShare(t, &testJob{verdict: miner.Verdict{Outcome: outcome}})
 			if s.Shares != want || s.Shares.Judged() != 0 || strings.Contains(log, "booooo") {

@@ -9,6 +9,7 @@ import (
 
 	"adit/internal/algo"
 	"adit/internal/device"
+	"adit/internal/rig/status"
 )
 
 // maxWrongInRow results that do not validate mark a device as faulty. One now and then is an overclocked card's way.
@@ -68,7 +69,7 @@ func (s *session) Next(size device.Size) (device.Range, bool) {
 	}
 	now := time.Now()
 	s.queue = append(s.queue, started{g, now})
-	s.update(func(d *DeviceStats) { d.State, d.RangeSize = Hashing, g.Count })
+	s.update(func(d *status.Device) { d.State, d.RangeSize = status.DeviceHashing, g.Count })
 	s.meter.start(now)
 	s.miner.tally.started(g, now)
 	s.miner.beganHashing()
@@ -81,13 +82,13 @@ func (s *session) Wait(ctx context.Context) bool {
 	case s.isOutdated():
 		return false
 	case paused != "":
-		s.enter(Paused)
+		s.enter(status.DevicePaused)
 		s.lastJob = nil // the pause is no part of a takeover
 	case s.wake == nil:
 		return true
 	default:
 		s.meter.rest()
-		s.enter(Waiting)
+		s.enter(status.DeviceWaiting)
 	}
 	select {
 	case <-s.wake:

@@ -9,6 +9,7 @@ import (
 	"adit/internal/algo"
 	"adit/internal/device"
 	"adit/internal/report"
+	"adit/internal/rig/status"
 )
 
 type candidate struct {
@@ -22,8 +23,8 @@ type candidate struct {
 func (m *Miner) check(ctx context.Context, c candidate) (submit func()) {
 	hash, err := device.Rehash(c.job.Algorithm(), c.Range, c.nonce, c.solution...)
 	if errors.Is(err, device.ErrInvalid) {
-		m.tally.update(func(s *Stats) { s.Invalid++ })
-		c.finder.update(func(s *DeviceStats) { s.Invalid++ })
+		m.tally.update(func(s *Stats) { s.Shares.Invalid++ })
+		c.finder.update(func(s *status.Device) { s.Shares.Invalid++ })
 		c.finder.wrongInRow.Add(1)
 		c.finder.log.Warnf("%s: %v!", c.finder.info.Label(), err)
 		return nil
@@ -43,9 +44,9 @@ func (m *Miner) check(ctx context.Context, c candidate) (submit func()) {
 // drop counts candidates that will never be checked.
 func (m *Miner) drop(candidates []candidate) {
 	for _, c := range candidates {
-		c.finder.update(func(s *DeviceStats) { s.Shares[Withheld]++ })
+		c.finder.update(func(s *status.Device) { s.Shares.Withheld++ })
 	}
-	m.tally.update(func(s *Stats) { s.Shares[Withheld] += len(candidates) })
+	m.tally.update(func(s *Stats) { s.Shares.Withheld += len(candidates) })
 }
 
 // count adds a verdict to the score and logs it. The log's counts are in rising order.
@@ -54,11 +55,11 @@ func (m *Miner) count(c candidate, hash [32]byte, verdict Verdict) {
 		return
 	}
 	work := ExpectedHashes(c.job.Target()) // which this very verdict may have changed
-	c.finder.update(func(s *DeviceStats) { s.Shares[verdict.Outcome]++ })
+	c.finder.update(func(s *status.Device) { s.Shares.Add(verdict.Outcome.String()) })
 	m.tally.inOrder.Lock()
 	defer m.tally.inOrder.Unlock()
 	stats := m.tally.update(func(s *Stats) {
-		s.Shares[verdict.Outcome]++
+		s.Shares.Add(verdict.Outcome.String())
 		if verdict.Solved {
 			s.Solved++
 		}
@@ -77,13 +78,13 @@ func ExpectedHashes(t algo.Target) float64 {
 
 func (m *Miner) announce(c candidate, hash [32]byte, verdict Verdict, s Stats) {
 	difficulty := algo.Difficulty(hash, c.job.Algorithm().DifficultyFactor)
-	log := c.finder.log.With(slog.String("share", outcomeNames[verdict.Outcome]), slog.Float64("difficulty", difficulty))
+	log := c.finder.log.With(slog.String("share", verdict.Outcome.String()), slog.Float64("difficulty", difficulty))
 	line := func(ending string) {
 		detail := "diff " + report.Difficulty(difficulty)
 		if m.HideDifficulty {
-			detail = fmt.Sprintf("%.2f%%", 100*float64(s.Shares[Accepted])/float64(s.Shares.Judged()))
+			detail = fmt.Sprintf("%.2f%%", 100*float64(s.Shares.Accepted)/float64(s.Shares.Judged()))
 		}
-		log.Infof("accepted: %d/%d (%s), %s %s", s.Shares[Accepted], s.Shares.Judged(), detail, report.Rate(m.Rate(), c.form.Unit()), ending)
+		log.Infof("accepted: %d/%d (%s), %s %s", s.Shares.Accepted, s.Shares.Judged(), detail, report.Rate(m.Rate(), c.form.Unit()), ending)
 	}
 	switch verdict.Outcome {
 	case Accepted:

@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"adit/internal/algo"
-	"adit/internal/device"
+	"adit/internal/rig/status"
 )
 
 // Stats is what a miner has done so far.
@@ -21,9 +21,8 @@ type Stats struct {
 	AcceptedWork float64       // the hashes that the accepted shares stand for
 	firstSerial  uint64        // of its jobs
 
-	Shares  Shares
-	Solved  int // accepted shares that were blocks
-	Invalid int // candidates that did not validate on the CPU
+	Shares status.Shares
+	Solved int // accepted shares that were blocks
 
 	// A takeover lasts from a clean job's arrival until a device hashes nothing older. Each device counts.
 	Takeovers       int
@@ -46,44 +45,6 @@ func (s Stats) perSecond(hashes float64) float64 {
 	}
 	return hashes / s.Hashing.Seconds()
 }
-
-// DeviceStats is one device's state, and its part of the score.
-type DeviceStats struct {
-	Info        device.Info
-	State       State
-	PauseReason string
-	Rate        float64 // recent hashes a second
-	Hashes      uint64
-	RangeSize   uint32 // nonces in the latest range
-	Shares      Shares
-	Invalid     int
-	Faults      int
-	LastFault   string
-}
-
-// State is what a device is doing.
-type State string
-
-// The states.
-const (
-	Loading    State = "loading" // or in its self-test
-	Waiting    State = "waiting" // for a job
-	Hashing    State = "hashing"
-	Paused     State = "paused"
-	Restarting State = "restarting" // after a fault
-	Dropped    State = "dropped"
-)
-
-var outcomeNames = [outcomes]string{Accepted: "accepted", Rejected: "rejected", Late: "late", Withheld: "withheld", Unanswered: "unanswered", Trial: "trial"}
-
-// Shares counts shares by their outcome.
-type Shares [outcomes]int
-
-// Judged is how many shares the pool has answered.
-func (s Shares) Judged() int { return s[Accepted] + s[Rejected] + s[Late] }
-
-// Stale is how many shares were good for a job or a difficulty that had just passed.
-func (s Shares) Stale() int { return s[Late] + s[Withheld] }
 
 // tally holds the Stats that are not kept by device.
 type tally struct {

@@ -11,6 +11,7 @@ import (
 	"adit/internal/algo"
 	"adit/internal/device"
 	"adit/internal/report"
+	"adit/internal/rig/status"
 )
 
 // restartPauses are the waits before a failed device's restarts. When they are used up it is dropped. Each
@@ -30,7 +31,7 @@ type worker struct {
 	paused watched[string] // the reason
 
 	mu    sync.Mutex
-	score DeviceStats
+	score status.Device
 }
 
 func newWorker(m *Miner, assignment Assignment) *worker {
@@ -39,7 +40,7 @@ func newWorker(m *Miner, assignment Assignment) *worker {
 		Assignment: assignment, miner: m, info: info,
 		log:   m.Log.With(slog.String("device", info.ID())),
 		meter: meter{window: cmp.Or(m.RateWindow, defaultRateWindow)},
-		score: DeviceStats{Info: info, State: Loading},
+		score: describe(info),
 	}
 }
 
@@ -50,7 +51,7 @@ func (w *worker) run(ctx context.Context, dropped func()) {
 		algorithm, changed := w.miner.wanted.get()
 		s := &session{worker: w, algorithm: algorithm, outdated: changed}
 		began := time.Now()
-		w.enter(Loading)
+		w.enter(status.DeviceLoading)
 		err := s.watchdog.supervise(ctx, func() error { return s.run(ctx) })
 		hung := errors.Is(err, errHung)
 		if isolated, ok := w.Device.(device.Isolated); ok && hung {
@@ -63,19 +64,19 @@ func (w *worker) run(ctx context.Context, dropped func()) {
 			continue
 		}
 
-		w.update(func(s *DeviceStats) { s.Faults, s.LastFault = s.Faults+1, report.Printable(err.Error()) })
+		w.update(func(s *status.Device) { s.Faults, s.LastFault = s.Faults+1, report.Printable(err.Error()) })
 		if time.Since(began) > faultMemory {
 			faults = 0
 		}
 		var again <-chan time.Time
 		// A device that has never run the algorithm, and plainly refuses it or gets it wrong, would do so again.
 		if (proven == algorithm || hung || device.Crashed(err)) && faults < len(restartPauses) {
-			w.enter(Restarting)
+			w.enter(status.DeviceRestarting)
 			w.log.Errorf("%s failed, and restarts in %g s: %v", w.info.Label(), restartPauses[faults].Seconds(), err)
 			again = time.After(restartPauses[faults])
 			faults++
 		} else {
-			w.enter(Dropped)
+			w.enter(status.DeviceDropped)
 			w.log.Errorf("%s is out of use: %v", w.info.Label(), err)
 			dropped()
 		}
@@ -91,23 +92,35 @@ func (w *worker) run(ctx context.Context, dropped func()) {
 	}
 }
 
-func (w *worker) enter(state State) {
-	if state != Hashing && state != Waiting {
+func (w *worker) enter(state status.DeviceState) {
+	if state != status.DeviceHashing && state != status.DeviceWaiting {
 		w.meter.stop()
 	}
-	w.update(func(s *DeviceStats) { s.State = state })
+	w.update(func(s *status.Device) { s.State = state })
 }
 
-func (w *worker) update(change func(*DeviceStats)) DeviceStats {
+func (w *worker) update(change func(*status.Device)) status.Device {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	change(&w.score)
 	return w.score
 }
 
-func (w *worker) stats() DeviceStats {
-	s := w.update(func(*DeviceStats) {})
+func (w *worker) stats() status.Device {
+	s := w.update(func(*status.Device) {})
 	s.Rate, s.Hashes = w.meter.rate(), w.meter.read().hashes
 	s.PauseReason, _ = w.paused.get()
 	return s
+}
+
+// describe is a device's status before it has done anything.
+func describe(info device.Info) status.Device {
+	d := status.Device{ID: info.ID(), Label: info.Label(), Name: report.Printable(info.Name), State: status.DeviceLoading}
+	if info.Kind == device.GPU {
+		d.Card = &status.Card{
+			Number: info.Index, PCIAddress: info.PCIAddress, SM: info.SM, MemoryBytes: info.MemoryBytes,
+			ClockMHz: info.ClockMHz, MemoryClockMHz: info.MemoryClockMHz,
+		}
+	}
+	return d
 }

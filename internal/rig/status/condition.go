@@ -4,9 +4,6 @@ import (
 	"cmp"
 	"slices"
 	"strings"
-
-	"adit/internal/pool"
-	"adit/internal/rig/miner"
 )
 
 // A Condition says whether the rig earns, and if not fully, why.
@@ -44,49 +41,49 @@ func (c Condition) String() string {
 func (s Snapshot) Assess() Condition {
 	p := s.Pool()
 	switch p.State {
-	case pool.Down, pool.LoginRefused, pool.Unpaid:
+	case PoolDown, PoolLoginRefused, PoolUnpaid:
 		return Condition{NotEarning, s.poolFaults()}
 	}
 	if len(s.Devices) == 0 {
 		return Condition{Starting, "the devices are not found yet"}
 	}
 	switch {
-	case s.all(miner.Restarting, miner.Dropped):
-		return Condition{NotEarning, s.describe(miner.Restarting, miner.Dropped)}
-	case p.State == pool.Paused:
+	case s.all(DeviceRestarting, DeviceDropped):
+		return Condition{NotEarning, s.describe(DeviceRestarting, DeviceDropped)}
+	case p.State == PoolPaused:
 		return Condition{Paused, p.PauseReason}
-	case p.State != pool.Mining && s.poolFaults() != "":
+	case p.State != PoolMining && s.poolFaults() != "":
 		return Condition{NotEarning, s.poolFaults() + "; connecting to " + p.Name}
-	case p.State != pool.Mining:
+	case p.State != PoolMining:
 		return Condition{Starting, "connecting to " + p.Name}
 	}
 
-	reason := s.describe(miner.Loading, miner.Waiting, miner.Paused, miner.Restarting, miner.Dropped)
-	failed := s.any(miner.Restarting, miner.Dropped)
+	reason := s.describe(DeviceLoading, DeviceWaiting, DevicePaused, DeviceRestarting, DeviceDropped)
+	failed := s.any(DeviceRestarting, DeviceDropped)
 	switch {
-	case s.any(miner.Hashing) && (failed || s.any(miner.Loading)):
+	case s.any(DeviceHashing) && (failed || s.any(DeviceLoading)):
 		return Condition{Degraded, reason}
-	case s.any(miner.Hashing):
-		return Condition{Earning, s.describe(miner.Paused)}
-	case s.any(miner.Loading):
+	case s.any(DeviceHashing):
+		return Condition{Earning, s.describe(DevicePaused)}
+	case s.any(DeviceLoading):
 		return Condition{Starting, reason}
-	case s.all(miner.Paused):
+	case s.all(DevicePaused):
 		return Condition{Paused, reason}
 	}
 	return Condition{NotEarning, reason}
 }
 
 // Loaded reports whether every device is past loading.
-func (s Snapshot) Loaded() bool { return len(s.Devices) > 0 && !s.any(miner.Loading) }
+func (s Snapshot) Loaded() bool { return len(s.Devices) > 0 && !s.any(DeviceLoading) }
 
 // Idle reports whether devices are waiting for nonces, and none has any.
-func (s Snapshot) Idle() bool { return s.any(miner.Waiting) && !s.any(miner.Hashing, miner.Loading) }
+func (s Snapshot) Idle() bool { return s.any(DeviceWaiting) && !s.any(DeviceHashing, DeviceLoading) }
 
 // poolFaults has a clause for each pool that cannot be mined.
 func (s Snapshot) poolFaults() string {
 	var clauses []string
 	for _, p := range s.Pools {
-		fault := map[pool.State]string{pool.Down: "is down", pool.LoginRefused: "refuses the login", pool.Unpaid: "does not pay"}[p.State]
+		fault := map[PoolState]string{PoolDown: "is down", PoolLoginRefused: "refuses the login", PoolUnpaid: "does not pay"}[p.State]
 		if fault != "" {
 			clauses = append(clauses, p.Name+" "+fault+inBrackets(p.LastError))
 		}
@@ -95,12 +92,12 @@ func (s Snapshot) poolFaults() string {
 }
 
 // describe has a clause for each device in one of the states.
-func (s Snapshot) describe(states ...miner.State) string {
+func (s Snapshot) describe(states ...DeviceState) string {
 	var clauses []string
 	for _, d := range s.Devices {
 		if slices.Contains(states, d.State) {
-			cause := map[miner.State]string{miner.Paused: d.PauseReason, miner.Restarting: d.LastFault, miner.Dropped: d.LastFault}[d.State]
-			doing := cmp.Or(map[miner.State]string{miner.Waiting: "waiting for a job"}[d.State], string(d.State))
+			cause := map[DeviceState]string{DevicePaused: d.PauseReason, DeviceRestarting: d.LastFault, DeviceDropped: d.LastFault}[d.State]
+			doing := cmp.Or(map[DeviceState]string{DeviceWaiting: "waiting for a job"}[d.State], string(d.State))
 			clauses = append(clauses, d.Label+" is "+doing+inBrackets(cause))
 		}
 	}
@@ -114,10 +111,10 @@ func inBrackets(text string) string {
 	return " (" + text + ")"
 }
 
-func (s Snapshot) any(states ...miner.State) bool {
+func (s Snapshot) any(states ...DeviceState) bool {
 	return slices.ContainsFunc(s.Devices, func(d Device) bool { return slices.Contains(states, d.State) })
 }
 
-func (s Snapshot) all(states ...miner.State) bool {
+func (s Snapshot) all(states ...DeviceState) bool {
 	return !slices.ContainsFunc(s.Devices, func(d Device) bool { return !slices.Contains(states, d.State) })
 }

@@ -9,8 +9,6 @@ import (
 	"strconv"
 	"strings"
 
-	"adit/internal/device/nvidia/nvml"
-	"adit/internal/rig/miner"
 	"adit/internal/rig/status"
 )
 
@@ -63,7 +61,7 @@ func temperature(d status.Device) field {
 	switch {
 	case d.Sensors.Celsius != nil && *d.Sensors.Celsius != 0:
 		return decimal("TEMP", float64(*d.Sensors.Celsius), 1)
-	case d.State == miner.Dropped:
+	case d.State == status.DeviceDropped:
 		return decimal("TEMP", 0, 1)
 	}
 	return decimal("TEMP", 0.1, 1)
@@ -96,7 +94,7 @@ func hardwareInfo(c call) (string, error) {
 		if d.Card == nil {
 			continue
 		}
-		id := cmp.Or(d.Card.Identity, &nvml.Identity{Index: -1})
+		id := cmp.Or(d.Card.Identity, &status.Identity{Index: -1})
 		state := ""
 		if d.Sensors.PerformanceState != nil {
 			state = fmt.Sprint("P", *d.Sensors.PerformanceState)

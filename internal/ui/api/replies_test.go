@@ -8,8 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"adit/internal/device/nvidia/nvml"
-	"adit/internal/rig/miner"
+	"adit/internal/rig/status"
 	"adit/internal/rig/status/statustest"
 )
 
@@ -29,7 +28,9 @@ func (r testRig) order(text string) error {
 	return nil
 }
 
-func (r testRig) Processor() nvml.Reading { return nvml.Reading{Celsius: new(48), CoreMHz: new(3600)} }
+func (r testRig) Processor() status.Sensors {
+	return status.Sensors{Celsius: new(48), CoreMHz: new(3600)}
+}
 func (r testRig) Switch(n int) error      { return r.order(fmt.Sprint("switch ", n)) }
 func (r testRig) SwitchNext() error       { return r.order("next") }
 func (r testRig) SetURL(url string) error { return r.order("url " + url) }
@@ -106,7 +107,7 @@ func TestEverySpellingOfACommandGetsTheSameReply(t *testing.T) {
 func TestHiveOSFindsOneValueForEachDevice(t *testing.T) {
 	rig := newTestRig()
 	rig.Now.Devices[0].Name = "a;KHS=9|TEMP=0.0\n\x00"
-	rig.Now.Devices[1].State = miner.Dropped
+	rig.Now.Devices[1].State = status.DeviceDropped
 	fields := strings.FieldsFunc(answer(rig, "threads\n"), func(r rune) bool { return strings.ContainsRune(";|\n", r) })
 	for key, want := range map[string]string{"KHS=": "50000.00 11000.00 1600.00", "TEMP=": "64.0 0.0 0.1", "FAN=": "55 0 0", "BUS=": "43 1 -1"} {
 		var values []string

@@ -10,7 +10,6 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"adit/internal/device/nvidia/nvml"
 	"adit/internal/report"
 	"adit/internal/rig/status"
 	"adit/internal/ui/listen"
@@ -32,7 +31,7 @@ const (
 // A Rig is what the API shows and steers.
 type Rig interface {
 	status.Source
-	Processor() nvml.Reading
+	Processor() status.Sensors
 	Switch(pool int) error
 	SwitchNext() error
 	SetURL(url string) error

@@ -12,9 +12,7 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
-	"adit/internal/pool"
 	"adit/internal/report"
-	"adit/internal/rig/miner"
 	"adit/internal/rig/status"
 	"adit/internal/rig/status/statustest"
 )
@@ -36,7 +34,7 @@ func checkShows(t *testing.T, screen string, want ...string) {
 
 func TestAStandardTerminalShowsWhatMatters(t *testing.T) {
 	rig := statustest.New()
-	rig.Now.Devices[1].State = miner.Dropped
+	rig.Now.Devices[1].State = status.DeviceDropped
 	essentials := []string{
 		"x11", "up 2m 00s", "mining backup (2 of 2)", "latency 42.5 ms", "62.60 MH/s", "mean 62.00 MH/s", "shares imply 60.00 MH/s ±34%",
 		"9 accepted", "1 block", "5 stale", "RTX 3090", "50.00 MH/s", "64°C", "200 W", "9/1/4", "▇▇▇▇▇▇▇▇▇▇", "degraded: GPU #0 is dropped", "0 unanswered", "line 99",
@@ -50,7 +48,7 @@ func TestAStandardTerminalShowsWhatMatters(t *testing.T) {
 
 func TestTheReasonIsShownWhole(t *testing.T) {
 	rig := statustest.New()
-	rig.Now.Pools[1].State, rig.Now.Pools[1].LastError = pool.LoginRefused, "no such worker as wallet.rig1"
+	rig.Now.Pools[1].State, rig.Now.Pools[1].LastError = status.PoolLoginRefused, "no such worker as wallet.rig1"
 	checkShows(t, strings.Join(strings.Fields(draw(rig, 80, 24)), " "), "State not earning: ", "backup refuses the login (no such worker as wallet.rig1)")
 }
 

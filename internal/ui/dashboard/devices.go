@@ -9,7 +9,6 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"adit/internal/report"
-	"adit/internal/rig/miner"
 	"adit/internal/rig/status"
 )
 
@@ -49,9 +48,9 @@ func shortName(name string) string {
 
 func (f frame) rateOrState(d status.Device) string {
 	switch d.State {
-	case miner.Hashing:
+	case status.DeviceHashing:
 		return f.rate(d.Rate)
-	case miner.Restarting, miner.Dropped:
+	case status.DeviceRestarting, status.DeviceDropped:
 		return bad.Render(string(d.State))
 	}
 	return wary.Render(string(d.State))

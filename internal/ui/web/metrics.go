@@ -9,8 +9,6 @@ import (
 	"github.com/prometheus/client_golang/prometheus/collectors"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
-	"adit/internal/pool"
-	"adit/internal/rig/miner"
 	"adit/internal/rig/status"
 )
 
@@ -51,7 +49,7 @@ func (w writer) device(d status.Device) {
 		address = d.Card.PCIAddress
 	}
 	w.with("name", d.Name).with("pci_address", address).gauge("device_info", "Always 1.", 1)
-	for _, state := range []miner.State{miner.Loading, miner.Waiting, miner.Hashing, miner.Paused, miner.Restarting, miner.Dropped} {
+	for _, state := range status.DeviceStates {
 		w.with("state", string(state)).gauge("device_state", "1 for the device's state.", flag(d.State == state))
 	}
 	w.gauge("device_hashes_per_second", "The device's recent rate.", d.Rate)
@@ -74,8 +72,8 @@ func (w writer) device(d status.Device) {
 func (w writer) pool(p status.Pool, current bool) {
 	w.with("name", p.Name).with("algorithm", p.Algorithm).gauge("pool_info", "Always 1.", 1)
 	w.gauge("pool_current", "1 for the pool in use.", flag(current))
-	w.gauge("pool_up", "1 while the pool gives the jobs.", flag(p.State == pool.Mining || p.State == pool.Paused))
-	for _, state := range []pool.State{pool.Standby, pool.Disabled, pool.Connecting, pool.Mining, pool.Paused, pool.Down, pool.LoginRefused, pool.Unpaid} {
+	w.gauge("pool_up", "1 while the pool gives the jobs.", flag(p.State == status.PoolMining || p.State == status.PoolPaused))
+	for _, state := range status.PoolStates {
 		w.with("state", string(state)).gauge("pool_state", "1 for the pool's state.", flag(p.State == state))
 	}
 	w.gauge("pool_latency_seconds", "The wait for the latest verdict.", p.LatencySeconds)

@@ -13,8 +13,6 @@ import (
 
 	"github.com/chromedp/chromedp"
 
-	"adit/internal/pool"
-	"adit/internal/rig/miner"
 	"adit/internal/rig/status"
 	"adit/internal/rig/status/statustest"
 )
@@ -40,11 +38,11 @@ const misfits = `[...document.querySelectorAll("html, body *")].filter((e) => {
 	return box.width > 0 && (cut || box.left < outer.left - 1 || box.right > outer.right + 1);
 }).map((e) => e.tagName + " " + e.textContent.slice(0, 40)).join("\n")`
 
-func failPool(state pool.State, cause string) func(*status.Snapshot) {
+func failPool(state status.PoolState, cause string) func(*status.Snapshot) {
 	return func(s *status.Snapshot) {
 		s.Pools[1].State, s.Pools[1].LastError, s.Rate = state, cause, 0
 		for i := range s.Devices {
-			s.Devices[i].State, s.Devices[i].Rate, s.Devices[i].HashesPerJoule = miner.Waiting, 0, 0
+			s.Devices[i].State, s.Devices[i].Rate, s.Devices[i].HashesPerJoule = status.DeviceWaiting, 0, 0
 		}
 	}
 }
@@ -62,7 +60,7 @@ func sixCards(s *status.Snapshot) {
 			d.Shares = status.Shares{}
 		}
 		if i == 3 {
-			d.State, d.LastFault, d.Rate, d.HashesPerJoule = miner.Dropped, "cuCtxSynchronize: CUDA_ERROR_ILLEGAL_ADDRESS (700), three times in a row", 0, 0
+			d.State, d.LastFault, d.Rate, d.HashesPerJoule = status.DeviceDropped, "cuCtxSynchronize: CUDA_ERROR_ILLEGAL_ADDRESS (700), three times in a row", 0, 0
 		}
 		s.Rate += d.Rate
 	}
@@ -77,14 +75,14 @@ func testScenes(t tab) {
 	}{
 		"mining": {func(*status.Snapshot) {}, "earning", "x11 on backup", "9 1 5 2"},
 		"pool-down": {
-			failPool(pool.Down, "dial tcp: lookup backup.eu-west.stratum.a-pool-with-a-long-name.example: no such host"),
+			failPool(status.PoolDown, "dial tcp: lookup backup.eu-west.stratum.a-pool-with-a-long-name.example: no such host"),
 			"not earning", "backup is down (dial tcp: lookup backup.eu-west.stratum.a-pool-with-a-long-name.example: no such host)", "9 1 5 2",
 		},
 		"login-refused": {
-			failPool(pool.LoginRefused, "<b>Invalid address</b> "+worker), "not earning", "refuses the login (<b>Invalid address</b> " + worker, "9 1 5 2",
+			failPool(status.PoolLoginRefused, "<b>Invalid address</b> "+worker), "not earning", "refuses the login (<b>Invalid address</b> " + worker, "9 1 5 2",
 		},
 		"shares-refused": {func(s *status.Snapshot) {
-			failPool(pool.Unpaid, "31 shares in a row were refused: low difficulty share")(s)
+			failPool(status.PoolUnpaid, "31 shares in a row were refused: low difficulty share")(s)
 			setShares(s, status.Shares{Rejected: 15, Late: 16, Unanswered: 4})
 			s.ImpliedRate = 0
 		}, "not earning", "backup does not pay (31 shares in a row", "0 15 16 4"},
@@ -153,7 +151,7 @@ func testSelection(t tab) {
 	rig := openRig(t)
 	t.eval(`getSelection().selectAllChildren(document.querySelector("#pools .note td")); ""`)
 	rig.change(func(s *status.Snapshot) {
-		s.Pools[0].Disconnects, s.Pools[1].State, s.Pools[1].PauseReason = 7, pool.Paused, "the difficulty is above 50"
+		s.Pools[0].Disconnects, s.Pools[1].State, s.Pools[1].PauseReason = 7, status.PoolPaused, "the difficulty is above 50"
 	})
 	t.awaitText("#condition > *", "paused|the difficulty is above 50")
 	if got := t.eval("String(getSelection())"); strings.TrimSpace(got) != "Last error: connection refused" {

@@ -10,8 +10,6 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus/testutil/promlint"
 
-	"adit/internal/pool"
-	"adit/internal/rig/miner"
 	"adit/internal/rig/status"
 	"adit/internal/rig/status/statustest"
 )
@@ -72,9 +70,11 @@ func TestMetricsAreInBaseUnitsAndPassPrometheussLinter(t *testing.T) {
 
 func TestHealth(t *testing.T) {
 	for want, change := range map[string]func(*status.Snapshot){
-		"ok\n": func(s *status.Snapshot) { s.Pools[1].State, s.Devices[0].State = pool.Paused, miner.Paused },
+		"ok\n": func(s *status.Snapshot) {
+			s.Pools[1].State, s.Devices[0].State = status.PoolPaused, status.DevicePaused
+		},
 		"not earning: main.example:3333 is down (connection refused)\n": func(s *status.Snapshot) { s.CurrentPool = 0 },
-		"degraded: GPU #0 is dropped\n":                                 func(s *status.Snapshot) { s.Devices[1].State = miner.Dropped },
+		"degraded: GPU #0 is dropped\n":                                 func(s *status.Snapshot) { s.Devices[1].State = status.DeviceDropped },
 		"starting: the devices are not found yet\n":                     func(s *status.Snapshot) { s.Devices = nil },
 	} {
 		rig := statustest.New()
@@ -108,7 +108,7 @@ func TestThePortOnlyReadsAndOnlyForThoseAllowed(t *testing.T) {
 }
 
 func TestMetricsAndHealthAgreeOnAPoolThatCannotPay(t *testing.T) {
-	for _, state := range []pool.State{pool.Down, pool.LoginRefused, pool.Unpaid} {
+	for _, state := range []status.PoolState{status.PoolDown, status.PoolLoginRefused, status.PoolUnpaid} {
 		rig := statustest.New()
 		rig.Now.Pools[1].State = state
 		s := &Server{Rig: rig}

@@ -3,6 +3,8 @@ package nvml
 import (
 	"errors"
 	"fmt"
+
+	"adit/internal/rig/status"
 )
 
 var errOldDriver = errors.New("the driver is too old for that")
@@ -25,21 +27,21 @@ func (c *card) numberOf(get func(handle, int32, *uint32) result, which int32) *i
 	return c.number(func(h handle, value *uint32) result { return get(h, which, value) })
 }
 
-func (c *card) Identify() Identity {
+func (c *card) Identify() status.Identity {
 	var index, limit uint32
 	var pci pciInfo
 	c.getIndex(c.handle, &index)
 	c.getDefaultPowerLimit(c.handle, &limit)
 	c.getPCIInfo(c.handle, &pci)
-	return Identity{
+	return status.Identity{
 		Index: int(index), VendorID: uint16(pci.id), ProductID: uint16(pci.id >> 16), DefaultLimitMilliwatts: int(limit),
 		Serial: text(func(buffer *byte, size uint32) result { return c.getSerial(c.handle, buffer, size) }),
 		BIOS:   text(func(buffer *byte, size uint32) result { return c.getVBIOSVersion(c.handle, buffer, size) }),
 	}
 }
 
-func (c *card) Read() Reading {
-	r := Reading{
+func (c *card) Read() status.Sensors {
+	r := status.Sensors{
 		Celsius:         c.numberOf(c.getTemperature, sensorGPU),
 		Milliwatts:      c.number(c.getPowerUsage),
 		LimitMilliwatts: c.number(c.getPowerLimit),

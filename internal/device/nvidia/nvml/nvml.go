@@ -1,6 +1,8 @@
 // Package nvml is the part of NVIDIA's management library that a rig needs, bound at run time without cgo.
 package nvml
 
+import "adit/internal/rig/status"
+
 // A Library finds cards. It numbers them in PCI order and CUDA does not, so only an address names a card in both.
 type Library interface {
 	DriverVersion() string
@@ -9,33 +11,11 @@ type Library interface {
 
 // A Card is one GPU. Any goroutine may call it, and a call may block for as long as the driver hangs.
 type Card interface {
-	Identify() Identity
-	Read() Reading
+	Identify() status.Identity
+	Read() status.Sensors
 	// Get returns the value that Set needs to bring the setting back to what it is now.
 	Get(Setting) (int, error)
 	Set(Setting, int) error
-}
-
-// Identity is what does not change about a card. What the card does not tell is left zero.
-type Identity struct {
-	Index                  int    `json:"nvml_index"`
-	VendorID               uint16 `json:"vendor_id"`
-	ProductID              uint16 `json:"product_id"`
-	Serial                 string `json:"-"`
-	BIOS                   string `json:"bios,omitempty"`
-	DefaultLimitMilliwatts int    `json:"-"`
-}
-
-// A Reading is a card's sensors at one time. One that the card lacks is nil.
-type Reading struct {
-	Celsius          *int `json:"celsius,omitempty"`
-	Milliwatts       *int `json:"milliwatts,omitempty"`
-	LimitMilliwatts  *int `json:"limit_milliwatts,omitempty"`
-	FanPercent       *int `json:"fan_percent,omitempty"`
-	FanRPM           *int `json:"fan_rpm,omitempty"`
-	CoreMHz          *int `json:"core_mhz,omitempty"`
-	MemoryMHz        *int `json:"memory_mhz,omitempty"`
-	PerformanceState *int `json:"performance_state,omitempty"`
 }
 
 // A Setting is something that can be changed on a card. Its value is how the log names it.

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"testing"
 	"unsafe"
+
+	"adit/internal/rig/status"
 )
 
 func openFake(t *testing.T, oldDriver bool, replacements ...map[string]uintptr) (Library, Card) {
@@ -29,10 +31,10 @@ func TestACardIsFoundByItsAddressAndRead(t *testing.T) {
 	if got := library.DriverVersion(); got != "580.95.05" {
 		t.Errorf("driver %q", got)
 	}
-	if got := card.Identify(); got != (Identity{3, 0x10de, 0x2204, "1320", "94.02", 350000}) {
+	if got := card.Identify(); got != (status.Identity{Index: 3, VendorID: 0x10de, ProductID: 0x2204, Serial: "1320", BIOS: "94.02", DefaultLimitMilliwatts: 350000}) {
 		t.Errorf("identity %+v", got)
 	}
-	want := Reading{new(64), new(287500), new(300000), new(55), new(1800), new(1695), new(9501), new(2)}
+	want := status.Sensors{Celsius: new(64), Milliwatts: new(287500), LimitMilliwatts: new(300000), FanPercent: new(55), FanRPM: new(1800), CoreMHz: new(1695), MemoryMHz: new(9501), PerformanceState: new(2)}
 	if got := card.Read(); !reflect.DeepEqual(got, want) {
 		t.Errorf("reading %+v", got)
 	}

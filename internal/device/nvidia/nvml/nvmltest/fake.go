@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"adit/internal/device/nvidia/nvml"
+	"adit/internal/rig/status"
 )
 
 // A Library is a set of cards by PCI address.
@@ -31,7 +32,7 @@ type Card struct {
 	Index int
 	// Sense, if set, replaces each reading. OnSet, if set, runs before each change, which its error refuses.
 	// Either may block, as a hung driver does.
-	Sense func(nvml.Reading) nvml.Reading
+	Sense func(status.Sensors) status.Sensors
 	OnSet func(s nvml.Setting, value int) error
 
 	mu      sync.Mutex
@@ -41,14 +42,14 @@ type Card struct {
 var initial = map[nvml.Setting]int{nvml.PowerLimit: 300_000, nvml.MemoryOffset: 200}
 
 // Identify implements nvml.Card.
-func (c *Card) Identify() nvml.Identity {
-	return nvml.Identity{Index: c.Index, VendorID: 0x10de, ProductID: 0x2204, Serial: "1320", BIOS: "94.02", DefaultLimitMilliwatts: 350_000}
+func (c *Card) Identify() status.Identity {
+	return status.Identity{Index: c.Index, VendorID: 0x10de, ProductID: 0x2204, Serial: "1320", BIOS: "94.02", DefaultLimitMilliwatts: 350_000}
 }
 
 // Read implements nvml.Card. The temperature is 60 plus the index.
-func (c *Card) Read() nvml.Reading {
+func (c *Card) Read() status.Sensors {
 	limit, _ := c.Get(nvml.PowerLimit)
-	r := nvml.Reading{
+	r := status.Sensors{
 		Celsius: new(60 + c.Index), Milliwatts: new(200_000), LimitMilliwatts: &limit, FanPercent: new(55), FanRPM: new(1800),
 		CoreMHz: new(1800), MemoryMHz: new(9501), PerformanceState: new(2),
 	}
