@@ -9,17 +9,17 @@ import (
 
 // An emitter adds instructions of one size to a graph, and makes up for those that the processor lacks.
 type emitter struct {
-	g        *graph
+	g        *Graph
 	features Features
 	size     int
 }
 
-func (s *selector) at(size int) emitter { return emitter{s.graph, s.features, size} }
+func (s *selector) at(size int) emitter { return emitter{s.Graph, s.features, size} }
 
-func (e emitter) emit(op asm.Op, args ...ref) ref { return e.emitImm(op, 0, args...) }
+func (e emitter) emit(op asm.Op, args ...Ref) Ref { return e.emitImm(op, 0, args...) }
 
-func (e emitter) emitImm(op asm.Op, imm uint8, args ...ref) ref {
-	return e.g.share(node{op: op, imm: imm, size: e.size, args: args})
+func (e emitter) emitImm(op asm.Op, imm uint8, args ...Ref) Ref {
+	return e.g.share(Node{Op: op, Imm: imm, size: e.size, Args: args})
 }
 
 // bySize picks the instruction for bytes, or for 16, 32 or 64 bits.
@@ -33,42 +33,42 @@ func (e emitter) logicOp(d, q asm.Op) asm.Op {
 	return d
 }
 
-func (e emitter) add(a, b ref) ref {
+func (e emitter) Add(a, b Ref) Ref {
 	return e.emit(e.bySize(asm.AddB, asm.AddW, asm.AddD, asm.AddQ), a, b)
 }
-func (e emitter) sub(a, b ref) ref {
+func (e emitter) Sub(a, b Ref) Ref {
 	return e.emit(e.bySize(asm.SubB, asm.SubW, asm.SubD, asm.SubQ), a, b)
 }
-func (e emitter) or(a, b ref) ref { return e.emit(e.logicOp(asm.OrD, asm.OrQ), a, b) }
+func (e emitter) or(a, b Ref) Ref { return e.emit(e.logicOp(asm.OrD, asm.OrQ), a, b) }
 
-func (e emitter) mul(a, b ref) ref {
+func (e emitter) Mul(a, b Ref) Ref {
 	switch {
 	case e.size == 1:
-		odd := e.emit(asm.MulLW, e.emitImm(asm.SrlW, 8, a), e.and(b, e.g.bytes(0, 0xff)))
-		return e.or(e.and(e.emit(asm.MulLW, a, b), e.g.bytes(0xff, 0)), odd)
+		odd := e.emit(asm.MulLW, e.emitImm(asm.SrlW, 8, a), e.And(b, e.g.Bytes(0, 0xff)))
+		return e.or(e.And(e.emit(asm.MulLW, a, b), e.g.Bytes(0xff, 0)), odd)
 	case e.size == 8 && !e.features.Has(AVX512):
-		cross := e.add(e.emit(asm.MulUDQ, e.shiftRight(a, 32), b), e.emit(asm.MulUDQ, a, e.shiftRight(b, 32)))
-		return e.add(e.emit(asm.MulUDQ, a, b), e.shiftLeft(cross, 32))
+		cross := e.Add(e.emit(asm.MulUDQ, e.shiftRight(a, 32), b), e.emit(asm.MulUDQ, a, e.shiftRight(b, 32)))
+		return e.Add(e.emit(asm.MulUDQ, a, b), e.shiftLeft(cross, 32))
 	default:
 		return e.emit(e.bySize(asm.None, asm.MulLW, asm.MulLD, asm.MulLQ), a, b)
 	}
 }
 
-func (e emitter) and(a, b ref) ref {
+func (e emitter) And(a, b Ref) Ref {
 	for range 2 {
-		if n := &e.g.nodes[a]; n.op == e.logicOp(asm.XorD, asm.XorQ) && e.g.nodes[n.args[1]].uniform.is(0xff) {
-			return e.emit(e.logicOp(asm.AndND, asm.AndNQ), n.args[0], b)
+		if n := &e.g.Nodes[a]; n.Op == e.logicOp(asm.XorD, asm.XorQ) && e.g.Nodes[n.Args[1]].Uniform.Is(0xff) {
+			return e.emit(e.logicOp(asm.AndND, asm.AndNQ), n.Args[0], b)
 		}
 		a, b = b, a
 	}
 	return e.emit(e.logicOp(asm.AndD, asm.AndQ), a, b)
 }
 
-func (e emitter) xor(terms ...ref) ref {
+func (e emitter) xor(terms ...Ref) Ref {
 	sum := terms[0]
 	for terms = terms[1:]; len(terms) > 0; terms = terms[1:] {
 		switch {
-		case e.g.nodes[terms[0]].uniform.is(0):
+		case e.g.Nodes[terms[0]].Uniform.Is(0):
 		case len(terms) > 1 && e.features.Has(AVX512):
 			sum, terms = e.logic3(ir.LogicA^ir.LogicB^ir.LogicC, sum, terms[0], terms[1]), terms[1:]
 		default:
@@ -78,21 +78,21 @@ func (e emitter) xor(terms ...ref) ref {
 	return sum
 }
 
-func (e emitter) logic3(truth uint8, args ...ref) ref {
+func (e emitter) logic3(truth uint8, args ...Ref) Ref {
 	return e.emitImm(e.logicOp(asm.TernlogD, asm.TernlogQ), truth, args...)
 }
 
-// choose takes each bit from a where the mask has a one, and from b elsewhere. It needs AVX-512.
-func (e emitter) choose(mask, a, b ref) ref {
+// bitSelect takes each bit from a where the mask has a one, and from b elsewhere. It needs AVX-512.
+func (e emitter) bitSelect(mask, a, b Ref) Ref {
 	return e.logic3(ir.LogicA&ir.LogicB|^uint8(ir.LogicA)&ir.LogicC, mask, a, b)
 }
 
-func (e emitter) shiftLeft(x ref, by int) ref {
+func (e emitter) shiftLeft(x Ref, by int) Ref {
 	switch {
 	case by == 0:
 		return x
 	case by == 1:
-		return e.add(x, x)
+		return e.Add(x, x)
 	case e.size == 1:
 		return e.mapBytes(x, ir.NewByteMap(func(b byte) byte { return b << by }))
 	default:
@@ -100,14 +100,14 @@ func (e emitter) shiftLeft(x ref, by int) ref {
 	}
 }
 
-func (e emitter) shiftRight(x ref, by int) ref {
+func (e emitter) shiftRight(x Ref, by int) Ref {
 	if e.size == 1 {
 		return e.mapBytes(x, ir.NewByteMap(func(b byte) byte { return b >> by }))
 	}
 	return e.emitImm(e.bySize(asm.None, asm.SrlW, asm.SrlD, asm.SrlQ), uint8(by), x)
 }
 
-func (e emitter) rotate(x ref, by int) ref {
+func (e emitter) rotate(x Ref, by int) Ref {
 	switch {
 	case e.size == 1:
 		return e.mapBytes(x, ir.NewByteMap(func(b byte) byte { return bits.RotateLeft8(b, by) }))

@@ -6,70 +6,70 @@ import (
 	"adit/internal/compiler/x86/asm"
 )
 
-// A block is straight code on any number of registers. Each value follows its arguments.
-type block struct {
-	values []value
+// A Block is straight code on any number of registers. Each value follows its arguments.
+type Block struct {
+	Values []Value
 
 	// In the body of a loop: the state that stays in registers, before a trip and after it.
-	entering, leaving []int32
+	liveIn, liveOut []int32
 
 	// For an access to scratch memory: what has to come first, besides its arguments.
 	after map[int32][]int32
 }
 
-// A value is an instruction's result, a load, a store, or else what lies at its place from the start.
-type value struct {
-	op    asm.Op
-	imm   uint8
-	args  []int32
-	place place
-	node  ref // for an instruction, or a store that the graph has; else unselected
+// A Value is an instruction's result, a load, a store, or else what lies at its place from the start.
+type Value struct {
+	Op   asm.Op
+	Imm  uint8
+	Args []int32
+	Loc  Location
+	node Ref // for an instruction, or a store that the graph has; else unselected
 }
 
-type area uint8
+type Area uint8
 
 const (
-	nowhere     area = iota
-	areaRows         // values between segments
-	areaInputs       // the kernel's
-	areaOutputs      // the kernel's
-	areaUniform      // constants and the job's values
-	areaSpills       // what does not fit in the registers
-	areaState        // a loop's state that is not in registers
-	areaNext         // and where a trip leaves it: the two change places, so that no word overwrites another
-	areaCells        // scratch memory; the other fields are those of the operand that names the cell
+	AreaNone      Area = iota
+	AreaRows           // values between segments
+	AreaInputs         // the kernel's
+	AreaOutputs        // the kernel's
+	AreaPool           // constants and the job's values
+	AreaSpills         // what does not fit in the registers
+	AreaState          // a loop's state that is not in registers
+	AreaNextState      // and where a trip leaves it: the two change places, so that no word overwrites another
+	AreaScratch        // scratch memory; the other fields are those of the operand that names the cell
 )
 
-// A place is a register's worth of memory.
-type place struct {
-	area    area
-	size    uint8 // of a row's values
+// A Location is a register's worth of memory.
+type Location struct {
+	Area    Area
+	Size    uint8 // of a row's values
 	row     int32 // the node that owns it, the kernel's input or output, or the word of the state
-	slot    int32 // registers from where the row has this pass's first nonce
-	uniform *pattern
-	access  *access
+	Slot    int32 // registers from where the row has this pass's first nonce
+	Uniform *Pattern
+	Access  *Access
 }
 
-// cellOperand is where a place in scratch memory has its cell named. Any other place is its own.
-func (p place) cellOperand() place {
-	if p.area == areaCells {
-		if p.area, p.access = areaRows, nil; p.uniform != nil {
-			p.area = areaUniform
+// indexOperand is where a place in scratch memory has its cell named. Any other place is its own.
+func (p Location) indexOperand() Location {
+	if p.Area == AreaScratch {
+		if p.Area, p.Access = AreaRows, nil; p.Uniform != nil {
+			p.Area = AreaPool
 		}
 	}
 	return p
 }
 
-func (b *block) add(v value) int32 {
-	b.values = append(b.values, v)
-	return int32(len(b.values) - 1)
+func (b *Block) Add(v Value) int32 {
+	b.Values = append(b.Values, v)
+	return int32(len(b.Values) - 1)
 }
 
-func (b *block) store(v int32, to place, node ref) {
-	b.add(value{op: asm.Store, args: []int32{v}, place: to, node: node})
+func (b *Block) store(v int32, to Location, node Ref) {
+	b.Add(Value{Op: asm.Store, Args: []int32{v}, Loc: to, node: node})
 }
 
-func (b *block) order(v int32, after []int32) {
+func (b *Block) addDependencies(v int32, after []int32) {
 	if b.after == nil {
 		b.after = map[int32][]int32{}
 	}
@@ -77,29 +77,29 @@ func (b *block) order(v int32, after []int32) {
 }
 
 // reads yields each argument of a value once.
-func (v *value) reads(yield func(int32) bool) {
-	for i, a := range v.args {
-		if !slices.Contains(v.args[:i], a) && !yield(a) {
+func (v *Value) reads(yield func(int32) bool) {
+	for i, a := range v.Args {
+		if !slices.Contains(v.Args[:i], a) && !yield(a) {
 			return
 		}
 	}
 }
 
 // readers lists, for each value and in order, those that read it. The end of a loop's body reads the next state.
-func (b *block) readers() [][]int32 {
-	counts, total := make([]int32, len(b.values)), 0
+func (b *Block) readers() [][]int32 {
+	counts, total := make([]int32, len(b.Values)), 0
 	each := func(visit func(read, by int32)) {
-		for by := range b.values {
-			for read := range b.values[by].reads {
+		for by := range b.Values {
+			for read := range b.Values[by].reads {
 				visit(read, int32(by))
 			}
 		}
-		for _, read := range b.leaving {
+		for _, read := range b.liveOut {
 			visit(read, b.end())
 		}
 	}
 	each(func(read, _ int32) { counts[read]++; total++ })
-	readers, all := make([][]int32, len(b.values)), make([]int32, total)
+	readers, all := make([][]int32, len(b.Values)), make([]int32, total)
 	for v, count := range counts {
 		readers[v], all = all[:0:count], all[count:]
 	}
@@ -107,82 +107,82 @@ func (b *block) readers() [][]int32 {
 	return readers
 }
 
-func (b *block) end() int32 { return int32(len(b.values)) }
+func (b *Block) end() int32 { return int32(len(b.Values)) }
 
-// placeOf says where a node is for the segments that read it, or where a node stores its argument.
-func (g *graph) placeOf(r ref) place {
-	switch n := &g.nodes[r]; n.kind {
+// locate says where a node is for the segments that read it, or where a node stores its argument.
+func (g *Graph) locate(r Ref) Location {
+	switch n := &g.Nodes[r]; n.kind {
 	case kindUniform:
-		return place{area: areaUniform, uniform: n.uniform}
+		return Location{Area: AreaPool, Uniform: n.Uniform}
 	case kindInput:
-		return place{area: areaInputs, size: 4, row: int32(n.index)}
+		return Location{Area: AreaInputs, Size: 4, row: int32(n.index)}
 	case kindOutput:
-		return place{area: areaOutputs, size: 4, row: int32(n.index)}
+		return Location{Area: AreaOutputs, Size: 4, row: int32(n.index)}
 	case kindStore:
-		return g.cellsOf(n)
-	case kindPiece, kindPart, kindAssign:
-		wide := n.whole
-		if n.kind == kindPiece {
-			wide = n.args[0]
+		return g.locateScratch(n)
+	case kindExtract, kindInsert, kindAssign:
+		wide := n.dest
+		if n.kind == kindExtract {
+			wide = n.Args[0]
 		}
-		p := g.placeOf(wide)
-		p.slot = int32(n.index)
+		p := g.locate(wide)
+		p.Slot = int32(n.index)
 		return p
 	default:
-		return place{area: areaRows, size: uint8(n.size), row: int32(r)}
+		return Location{Area: AreaRows, Size: uint8(n.size), row: int32(r)}
 	}
 }
 
-// cellsOf is the scratch memory that a load or a store names.
-func (g *graph) cellsOf(n *node) place {
-	p := g.placeOf(n.args[0])
-	p.area, p.size, p.access = areaCells, uint8(n.size), n.access
+// locateScratch is the scratch memory that a load or a store names.
+func (g *Graph) locateScratch(n *Node) Location {
+	p := g.locate(n.Args[0])
+	p.Area, p.Size, p.Access = AreaScratch, uint8(n.size), n.access
 	return p
 }
 
 // A blockBuilder copies nodes of a graph into a block.
 type blockBuilder struct {
-	block
-	g       *graph
-	local   map[ref]int32
-	placeOf func(ref) place
+	Block
+	g      *Graph
+	local  map[Ref]int32
+	locate func(Ref) Location
 }
 
-func newBlockBuilder(g *graph) *blockBuilder {
-	return &blockBuilder{g: g, local: map[ref]int32{}, placeOf: g.placeOf}
+func newBlockBuilder(g *Graph) *blockBuilder {
+	return &blockBuilder{g: g, local: map[Ref]int32{}, locate: g.locate}
 }
 
 // use returns the value of a node, which is in memory unless the block has computed it.
-func (b *blockBuilder) use(r ref) int32 {
+func (b *blockBuilder) use(r Ref) int32 {
 	v, ok := b.local[r]
 	if !ok {
-		v = b.add(value{place: b.placeOf(r), node: unselected})
+		v = b.Add(Value{Loc: b.locate(r), node: NoRef})
 		b.local[r] = v
 	}
 	return v
 }
 
-// run appends a node that is an instruction or a store.
-func (b *blockBuilder) run(r ref) {
-	n := &b.g.nodes[r]
+// addNode appends a node that is an instruction or a store.
+func (b *blockBuilder) addNode(r Ref) {
+	n := &b.g.Nodes[r]
 	if n.kind != kindInstruction {
-		b.move(r)
+		b.addMove(r)
 		return
 	}
-	args := make([]int32, len(n.args))
-	for i, a := range n.args {
+	args := make([]int32, len(n.Args))
+	for i, a := range n.Args {
 		args[i] = b.use(a)
 	}
-	b.local[r] = b.add(value{op: n.op, imm: n.imm, args: args, node: r})
+	b.local[r] = b.Add(Value{Op: n.Op, Imm: n.Imm, Args: args, node: r})
 }
 
-// move appends a load or a store.
-func (b *blockBuilder) move(r ref) {
-	n := &b.g.nodes[r]
+// addMove appends a load or a store.
+func (b *blockBuilder) addMove(r Ref) {
+	n := &b.g.Nodes[r]
 	if n.kind == kindLoad {
-		b.add(value{op: asm.Move, place: b.g.cellsOf(n), node: r})
+		b.Add(Value{Op: asm.Move, Loc: b.g.locateScratch(n), node: r})
 	} else {
-		b.store(b.use(n.args[len(n.args)-1]), b.placeOf(r), r)
+		b.store(b.use(n.Args[len(n.Args)-1]), b.locate(r), r)
 	}
 	b.local[r] = b.end() - 1
 	if n.access == nil {
@@ -190,10 +190,10 @@ func (b *blockBuilder) move(r ref) {
 	}
 	// The stores that fill the row of offsets may be in this block too.
 	var after []int32
-	for _, earlier := range slices.Concat(n.access.after, b.g.nodes[n.args[0]].args) {
-		if v, ok := b.local[earlier]; ok && b.values[v].op != asm.None {
+	for _, earlier := range slices.Concat(n.access.after, b.g.Nodes[n.Args[0]].Args) {
+		if v, ok := b.local[earlier]; ok && b.Values[v].Op != asm.None {
 			after = append(after, v)
 		}
 	}
-	b.order(b.local[r], after)
+	b.addDependencies(b.local[r], after)
 }

@@ -16,13 +16,13 @@ func TestPrimitivesKeepTheirBudgets(t *testing.T) {
 			features := levels[level]
 			k := newKernel(primitiveGraph(f, 16), features)
 			var instructions, spills int
-			for _, u := range k.compileUnits(features) {
-				for _, r := range u.routines {
-					passes := max(u.trips, 1) * batch.Lanes / r.lanes(features.vector())
-					trips := passes * max(r.trips, 1)
-					instructions += passes*(len(r.enter)+len(r.leave)) + trips*len(r.body)
-					for _, s := range r.body {
-						spills += trips * int(bit(s.place.area == areaSpills))
+			for _, u := range k.compileSegments(features) {
+				for _, r := range u.Routines {
+					passes := max(u.trips, 1) * batch.Lanes / r.Lanes(features.vectorBytes())
+					trips := passes * max(r.Trips, 1)
+					instructions += passes*(len(r.Prologue)+len(r.Epilogue)) + trips*len(r.Body)
+					for _, s := range r.Body {
+						spills += trips * int(bit(s.Loc.Area == AreaSpills))
 					}
 				}
 			}

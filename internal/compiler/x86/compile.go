@@ -32,7 +32,7 @@ type Program struct {
 
 	mappings    []*execmem.Code
 	entryPoints []entryPoint
-	pool        pool
+	pool        constantPool
 	lanes       int // see groupLanes
 	frameSize   int
 	datasetAt   int // where in the memory the code looks for the dataset's address
@@ -42,18 +42,18 @@ type Program struct {
 // Compile takes a graph whose inputs and outputs are 32-bit words. It fails only if memory cannot be had, or cannot be
 // made executable.
 func Compile(f *ir.Func, features Features) (batch.Program, error) {
-	vector, k := features.vector(), newKernel(f, features)
+	vectorBytes, k := features.vectorBytes(), newKernel(f, features)
 	p := &Program{features: features, job: interp.Compile(k.job, 1), inputs: k.inputs, outputs: len(f.Outputs)}
-	banksSize := k.lanes * blockSize / vector * k.bankSize
+	banksSize := k.lanes * ChunkBytes / vectorBytes * k.BankSize
 	if banksSize > batch.MaxScratch+1<<20 {
 		return nil, fmt.Errorf("a thread would need %d MiB of memory, and can use only %d", banksSize>>20, batch.MaxScratch>>20+1)
 	}
 
-	units := k.compileUnits(features)
-	e := &encoder{Assembler: asm.Assembler{Vector: vector}, features: features, bankSize: k.bankSize}
-	e.rowOffsets, e.rowsSize = layOutRows(units, k.lanes)
+	functions := k.compileSegments(features)
+	e := &encoder{Assembler: asm.Assembler{Vector: vectorBytes}, features: features, bankSize: k.BankSize}
+	e.rowOffsets, e.rowsSize = allocateRows(functions, k.lanes)
 	e.rowsSize += cacheLine
-	for _, u := range units {
+	for _, u := range functions {
 		p.entryPoints = append(p.entryPoints, e.encode(u, k.lanes))
 	}
 	// The frame's biased base has to point into the memory even if the frame is empty.
@@ -67,19 +67,19 @@ func Compile(f *ir.Func, features Features) (batch.Program, error) {
 }
 
 // newKernel lowers a graph and selects its instructions.
-func newKernel(f *ir.Func, features Features) *kernel {
+func newKernel(f *ir.Func, features Features) *Kernel {
 	job, perNonce := opt.Partition(opt.Run(f, lower.Passes(features.target())))
-	b := layOutBanks(perNonce.Memories(), features.vector())
+	b := newBanks(perNonce.Memories(), features.vectorBytes())
 	g, outputs := selectKernel(perNonce, features, b)
-	k := &kernel{graph: g, job: job, inputs: len(perNonce.Inputs) - len(job.Outputs), bankSize: b.size}
+	k := &Kernel{Graph: g, job: job, inputs: len(perNonce.Inputs) - len(job.Outputs), BankSize: b.size}
 	k.users, k.needed = g.users(outputs)
-	k.lanes = k.groupLanes(perNonce, b.size, features.vector())
+	k.lanes = k.groupLanes(perNonce, b.size, features.vectorBytes())
 	return k
 }
 
-func (k *kernel) compileUnits(features Features) []unit {
+func (k *Kernel) compileSegments(features Features) []Function {
 	segments := k.segments()
-	routines := make([]*routine, len(segments))
+	routines := make([]*Routine, len(segments))
 	var taken atomic.Int32
 	var workers sync.WaitGroup
 	for range min(runtime.GOMAXPROCS(0), len(segments)) {
@@ -90,5 +90,5 @@ func (k *kernel) compileUnits(features Features) []unit {
 		})
 	}
 	workers.Wait()
-	return gather(segments, routines)
+	return groupFunctions(segments, routines)
 }

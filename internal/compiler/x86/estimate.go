@@ -56,19 +56,19 @@ func (t *timeline) reserve(ports uint8, cycle int32) int32 {
 }
 
 // estimate is the number of cycles that the steps take.
-func estimate(steps []step) int {
+func estimate(code []Inst) int {
 	var busy timeline
 	var ready [32]int32
-	stored := map[place]int32{}
+	stored := map[Location]int32{}
 	var oldest [window]int32 // when all instructions up to each had started
 	dispatched, started := int32(0), int32(0)
-	for i := range steps {
-		s, info := &steps[i], steps[i].Op.Info()
+	for i := range code {
+		s, info := &code[i], code[i].Op.Info()
 		dispatched = max(dispatched+1, oldest[i%window]*dispatchWidth)
 		at := dispatched / dispatchWidth
 		if s.InMemory && s.Op != asm.Store {
-			if s.place.area == areaSpills {
-				at = max(at, stored[s.place])
+			if s.Loc.Area == AreaSpills {
+				at = max(at, stored[s.Loc])
 			}
 			at = busy.reserve(loadPorts, at)
 		}
@@ -87,8 +87,8 @@ func estimate(steps []step) int {
 		}
 		switch unit := units[info.Unit]; {
 		case s.Op == asm.Store:
-			if at = busy.reserve(thirdPorts, busy.reserve(thirdPorts, at)); s.place.area == areaSpills {
-				stored[s.place] = at + loadLatency
+			if at = busy.reserve(thirdPorts, busy.reserve(thirdPorts, at)); s.Loc.Area == AreaSpills {
+				stored[s.Loc] = at + loadLatency
 			}
 		case info.Unit == asm.Rename:
 			ready[s.Dst] = at
@@ -99,8 +99,8 @@ func estimate(steps []step) int {
 		started = max(started, at)
 		oldest[i%window] = started
 	}
-	if len(steps) > decodedCache {
-		return max(int(started), len(steps)*3/8)
+	if len(code) > decodedCache {
+		return max(int(started), len(code)*3/8)
 	}
 	return int(started) + 1
 }

@@ -27,8 +27,8 @@ const (
 // Has reports whether f includes all of the wanted features.
 func (f Features) Has(wanted Features) bool { return f&wanted == wanted }
 
-// vector is the number of bytes in a register.
-func (f Features) vector() int {
+// vectorBytes is the number of bytes in a register.
+func (f Features) vectorBytes() int {
 	if f.Has(AVX512) {
 		return 64
 	}

@@ -6,20 +6,20 @@ import (
 	"adit/internal/compiler/x86/asm"
 )
 
-// A graph is a kernel, or the body of a loop, as vector instructions on any number of registers.
+// A Graph is a kernel, or the body of a loop, as vector instructions on any number of registers.
 //
 // Each node has a size: the bytes that it holds for each nonce. An instruction's arguments have its own size, so a
 // register holds the same nonces throughout. A value changes its size only in memory, through pieces and parts.
-type graph struct {
-	nodes    []node
-	shared   map[nodeKey]ref
-	uniforms map[string]ref
+type Graph struct {
+	Nodes    []Node
+	shared   map[nodeKey]Ref
+	uniforms map[string]Ref
 
-	histories map[track]history
+	lastAccesses map[aliasClass]lastAccess
 }
 
-// A ref names a node by its place in its graph.
-type ref int32
+// A Ref names a node by its place in its graph.
+type Ref int32
 
 type kind uint8
 
@@ -28,9 +28,9 @@ const (
 	kindUniform          // the same for every nonce
 	kindInput            // row index of the kernel's inputs, or argument index of the loop
 	kindOutput           // stores its argument in row index of the kernel's outputs
-	kindPiece            // register index of those that hold a wider value, for the nonces of one register of this size
-	kindPart             // stores its argument as piece index of the whole
-	kindWhole            // a wider value, once its parts are stored
+	kindExtract          // register index of those that hold a wider value, for the nonces of one register of this size
+	kindInsert           // stores its argument as piece index of the whole
+	kindConcat           // a wider value, once its parts are stored
 	kindLoop             // its arguments are the state, then the values that every trip reads
 	kindResult           // word index of a loop's last state
 
@@ -46,25 +46,25 @@ const (
 	kindEnd      // marks the end of the nest
 )
 
-type node struct {
+type Node struct {
 	kind  kind
-	op    asm.Op
-	imm   uint8
-	whole ref
+	Op    asm.Op
+	Imm   uint8
+	dest  Ref
 	size  int
 	index int
-	args  []ref
+	Args  []Ref
 
-	uniform *pattern
+	Uniform *Pattern
 	loop    *loop
-	access  *access
+	access  *Access
 }
 
 type loop struct {
 	trips   int
-	body    *graph
-	state   []ref // the body's inputs
-	outputs []ref
+	body    *Graph
+	state   []Ref // the body's inputs
+	outputs []Ref
 }
 
 type nodeKey struct {
@@ -73,22 +73,22 @@ type nodeKey struct {
 	imm   uint8
 	size  uint8
 	index uint8
-	args  [3]ref
+	args  [3]Ref
 }
 
-func newGraph() *graph {
-	return &graph{shared: map[nodeKey]ref{}, uniforms: map[string]ref{}, histories: map[track]history{}}
+func newGraph() *Graph {
+	return &Graph{shared: map[nodeKey]Ref{}, uniforms: map[string]Ref{}, lastAccesses: map[aliasClass]lastAccess{}}
 }
 
-func (g *graph) add(n node) ref {
-	g.nodes = append(g.nodes, n)
-	return ref(len(g.nodes) - 1)
+func (g *Graph) add(n Node) Ref {
+	g.Nodes = append(g.Nodes, n)
+	return Ref(len(g.Nodes) - 1)
 }
 
 // share adds an instruction or a piece, unless the graph has it.
-func (g *graph) share(n node) ref {
-	key := nodeKey{kind: n.kind, op: n.op, imm: n.imm, size: uint8(n.size), index: uint8(n.index)}
-	copy(key.args[:], n.args)
+func (g *Graph) share(n Node) Ref {
+	key := nodeKey{kind: n.kind, op: n.Op, imm: n.Imm, size: uint8(n.size), index: uint8(n.index)}
+	copy(key.args[:], n.Args)
 	r, ok := g.shared[key]
 	if !ok {
 		r = g.add(n)
@@ -97,39 +97,39 @@ func (g *graph) share(n node) ref {
 	return r
 }
 
-func (g *graph) piece(wide ref, size, index int) ref {
-	if n := &g.nodes[wide]; n.kind == kindWhole && g.nodes[n.args[0]].size == size {
-		return g.nodes[n.args[index]].args[0]
+func (g *Graph) extract(wide Ref, size, index int) Ref {
+	if n := &g.Nodes[wide]; n.kind == kindConcat && g.Nodes[n.Args[0]].size == size {
+		return g.Nodes[n.Args[index]].Args[0]
 	}
-	return g.share(node{kind: kindPiece, size: size, index: index, args: []ref{wide}})
+	return g.share(Node{kind: kindExtract, size: size, index: index, Args: []Ref{wide}})
 }
 
-// whole makes a wider value of its pieces.
-func (g *graph) whole(pieces []ref, size int) ref {
-	parts, whole := make([]ref, len(pieces)), ref(len(g.nodes)+len(pieces))
+// concat makes a wider value of its pieces.
+func (g *Graph) concat(pieces []Ref, size int) Ref {
+	parts, whole := make([]Ref, len(pieces)), Ref(len(g.Nodes)+len(pieces))
 	for i, piece := range pieces {
-		parts[i] = g.add(node{kind: kindPart, size: size, index: i, args: []ref{piece}, whole: whole})
+		parts[i] = g.add(Node{kind: kindInsert, size: size, index: i, Args: []Ref{piece}, dest: whole})
 	}
-	return g.add(node{kind: kindWhole, size: size * len(pieces), args: parts})
+	return g.add(Node{kind: kindConcat, size: size * len(pieces), Args: parts})
 }
 
 // users lists, for each node, those that read it and that are needed: by the roots, or for their effect.
-func (g *graph) users(roots []ref) (users [][]ref, needed []bool) {
-	users, needed = make([][]ref, len(g.nodes)), make([]bool, len(g.nodes))
+func (g *Graph) users(roots []Ref) (users [][]Ref, needed []bool) {
+	users, needed = make([][]Ref, len(g.Nodes)), make([]bool, len(g.Nodes))
 	for _, r := range roots {
 		needed[r] = true
 	}
-	for r, n := range slices.Backward(g.nodes) {
+	for r, n := range slices.Backward(g.Nodes) {
 		if needed[r] = needed[r] || n.kind >= kindLoad; needed[r] {
-			for _, a := range n.args {
-				users[a], needed[a] = append(users[a], ref(r)), true
+			for _, a := range n.Args {
+				users[a], needed[a] = append(users[a], Ref(r)), true
 			}
 		}
 	}
 	return users, needed
 }
 
-// runs reports whether the node is an instruction or a store.
-func (n *node) runs() bool {
-	return slices.Contains([]kind{kindInstruction, kindOutput, kindPart, kindLoad, kindStore, kindAssign}, n.kind)
+// executes reports whether the node is an instruction or a store.
+func (n *Node) executes() bool {
+	return slices.Contains([]kind{kindInstruction, kindOutput, kindInsert, kindLoad, kindStore, kindAssign}, n.kind)
 }

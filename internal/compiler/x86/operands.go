@@ -6,21 +6,21 @@ import (
 	"adit/internal/compiler/x86/asm"
 )
 
-// arrange reorders the arguments where the instruction allows it, so that the last is in memory and a tied one is
+// orderOperands reorders the arguments where the instruction allows it, so that the last is in memory and a tied one is
 // dying. It returns the immediate for that order.
-func (a *allocator) arrange(v *value, args []int32) (imm uint8) {
+func (a *allocator) orderOperands(v *Value, args []int32) (imm uint8) {
 	// How fit an argument is to be last: one that is not needed again, or for longest, is the best to leave in memory.
 	distance := func(arg int32) int32 {
 		if a.register[arg] != noRegister {
 			return 0
 		}
-		return a.use(arg, 1)
+		return a.nextUse(arg, 1)
 	}
-	if v.op.Info().Has(asm.Commutes) && distance(args[0]) > distance(args[1]) {
+	if v.Op.Info().Has(asm.Commutes) && distance(args[0]) > distance(args[1]) {
 		args[0], args[1] = args[1], args[0]
 	}
-	if !isLogic3(v.op) {
-		return v.imm
+	if !isLogic3(v.Op) {
+		return v.Imm
 	}
 	order := []int{0, 1, 2}
 	slices.SortStableFunc(order, func(i, j int) int { return int(distance(args[i]) - distance(args[j])) })
@@ -39,10 +39,10 @@ func (a *allocator) arrange(v *value, args []int32) (imm uint8) {
 	for row := range 8 {
 		old := 0
 		for position, i := range order {
-			args[position] = v.args[i]
+			args[position] = v.Args[i]
 			old |= row >> (2 - position) & 1 << (2 - i)
 		}
-		imm |= v.imm >> old & 1 << row
+		imm |= v.Imm >> old & 1 << row
 	}
 	return imm
 }

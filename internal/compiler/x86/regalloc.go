@@ -11,24 +11,24 @@ import (
 // is needed last gives its own up (Belady's rule), and is stored only if memory does not have it yet. An argument
 // that is in memory is read there by its instruction, unless it will be needed several times soon.
 
-// A step is an instruction on real registers, whose operand in memory has no address yet.
-type step struct {
+// A Inst is an instruction on real registers, whose operand in memory has no address yet.
+type Inst struct {
 	asm.Inst
-	place place
+	Loc Location
 }
 
 type allocator struct {
-	*block
+	*Block
 	evex   bool
-	steps  []step
+	code   []Inst
 	spills int32
 
-	uses       [][]int32 // where each value is still to be read
-	register   []int8    // of each value, or noRegister
-	wish       []int8    // the register that a value should leave the block in, or noRegister
-	home       []place   // where memory has each value
-	holder     []int32   // of each register, or vacant
-	locked     uint32    // the registers of the instruction in hand
+	uses       [][]int32  // where each value is still to be read
+	register   []int8     // of each value, or noRegister
+	hint       []int8     // the register that a value should leave the block in, or noRegister
+	home       []Location // where memory has each value
+	occupant   []int32    // of each register, or vacant
+	locked     uint32     // the registers of the instruction in hand
 	freeSpills []int32
 }
 
@@ -39,38 +39,38 @@ const (
 )
 
 // allocate returns the block's steps, and how many spill slots they use. A loop's state has the first registers.
-func allocate(b *block, registers int, evex bool) (steps []step, spills int) {
-	n := len(b.values)
+func allocate(b *Block, registers int, evex bool) (code []Inst, spills int) {
+	n := len(b.Values)
 	a := &allocator{
-		block: b, evex: evex, steps: make([]step, 0, n+n/2), uses: b.readers(), home: make([]place, n),
-		register: slices.Repeat([]int8{noRegister}, n), wish: slices.Repeat([]int8{noRegister}, n),
-		holder: slices.Repeat([]int32{vacant}, registers),
+		Block: b, evex: evex, code: make([]Inst, 0, n+n/2), uses: b.readers(), home: make([]Location, n),
+		register: slices.Repeat([]int8{noRegister}, n), hint: slices.Repeat([]int8{noRegister}, n),
+		occupant: slices.Repeat([]int32{vacant}, registers),
 	}
-	for at, v := range b.values {
-		if v.op == asm.None {
-			a.home[at] = v.place
+	for at, v := range b.Values {
+		if v.Op == asm.None {
+			a.home[at] = v.Loc
 		}
 	}
-	for r, v := range b.leaving {
-		a.wish[v] = int8(r)
+	for r, v := range b.liveOut {
+		a.hint[v] = int8(r)
 	}
-	for r, v := range b.entering {
+	for r, v := range b.liveIn {
 		a.hold(v, int8(r))
 		a.release(v)
 	}
 	for at := range int32(n) {
-		if b.values[at].op != asm.None {
+		if b.Values[at].Op != asm.None {
 			a.assign(at)
 		}
 	}
-	a.restoreState()
-	return a.steps, int(a.spills)
+	a.resolveLiveOut()
+	return a.code, int(a.spills)
 }
 
-func (a *allocator) hold(v int32, r int8) { a.register[v], a.holder[r] = r, v }
+func (a *allocator) hold(v int32, r int8) { a.register[v], a.occupant[r] = r, v }
 
-// use is where a value is read after so many more reads.
-func (a *allocator) use(v int32, skipped int) int32 {
+// nextUse is where a value is read after so many more reads.
+func (a *allocator) nextUse(v int32, skipped int) int32 {
 	if skipped >= len(a.uses[v]) {
 		return never
 	}
@@ -83,55 +83,55 @@ func (a *allocator) release(v int32) {
 		return
 	}
 	if r := a.register[v]; r != noRegister {
-		a.register[v], a.holder[r] = noRegister, vacant
+		a.register[v], a.occupant[r] = noRegister, vacant
 	}
-	if a.home[v].area == areaSpills {
-		a.freeSpills, a.home[v] = append(a.freeSpills, a.home[v].slot), place{}
+	if a.home[v].Area == AreaSpills {
+		a.freeSpills, a.home[v] = append(a.freeSpills, a.home[v].Slot), Location{}
 	}
 }
 
 // victim is the register that costs least to take, and when its value is next needed.
 func (a *allocator) victim(now int32) (best int8, needed int32) {
 	farthest := int32(-1)
-	for r, v := range slices.Backward(a.holder) {
+	for r, v := range slices.Backward(a.occupant) {
 		if a.locked>>r&1 != 0 {
 			continue
 		}
 		if v == vacant {
 			return int8(r), never
 		}
-		distance := a.use(v, 0) - now
-		if a.home[v].area != nowhere {
+		distance := a.nextUse(v, 0) - now
+		if a.home[v].Area != AreaNone {
 			distance *= 2 // it leaves without a store
 		}
 		if distance > farthest {
-			best, needed, farthest = int8(r), a.use(v, 0), distance
+			best, needed, farthest = int8(r), a.nextUse(v, 0), distance
 		}
 	}
 	return best, needed
 }
 
 func (a *allocator) evict(r int8) {
-	v := a.holder[r]
+	v := a.occupant[r]
 	if v == vacant {
 		return
 	}
-	if a.home[v].area == nowhere {
+	if a.home[v].Area == AreaNone {
 		if len(a.freeSpills) == 0 {
 			a.freeSpills = append(a.freeSpills, a.spills)
 			a.spills++
 		}
 		last := len(a.freeSpills) - 1
-		a.home[v], a.freeSpills = place{area: areaSpills, slot: a.freeSpills[last]}, a.freeSpills[:last]
-		a.steps = append(a.steps, storeStep(a.home[v], r))
+		a.home[v], a.freeSpills = Location{Area: AreaSpills, Slot: a.freeSpills[last]}, a.freeSpills[:last]
+		a.code = append(a.code, storeInst(a.home[v], r))
 	}
-	a.register[v], a.holder[r] = noRegister, vacant
+	a.register[v], a.occupant[r] = noRegister, vacant
 }
 
-// take frees a register for v, and locks it.
-func (a *allocator) take(v, now int32) int8 {
-	r := a.wish[v]
-	if r == noRegister || a.holder[r] != vacant || a.locked>>r&1 != 0 {
+// acquire frees a register for v, and locks it.
+func (a *allocator) acquire(v, now int32) int8 {
+	r := a.hint[v]
+	if r == noRegister || a.occupant[r] != vacant || a.locked>>r&1 != 0 {
 		r, _ = a.victim(now)
 		a.evict(r)
 	}
@@ -139,26 +139,26 @@ func (a *allocator) take(v, now int32) int8 {
 	return r
 }
 
-func loadStep(r int8, from place) step {
-	return step{asm.Inst{Op: asm.Move, Dst: uint8(r), InMemory: true}, from}
+func loadInst(r int8, from Location) Inst {
+	return Inst{asm.Inst{Op: asm.Move, Dst: uint8(r), InMemory: true}, from}
 }
 
-func storeStep(to place, r int8) step {
-	return step{asm.Inst{Op: asm.Store, A: uint8(r), InMemory: true}, to}
+func storeInst(to Location, r int8) Inst {
+	return Inst{asm.Inst{Op: asm.Store, A: uint8(r), InMemory: true}, to}
 }
 
 // copyTo puts v in a register without moving it there.
 func (a *allocator) copyTo(r int8, v int32) {
 	if from := a.register[v]; from != noRegister {
-		a.steps = append(a.steps, step{Inst: asm.Inst{Op: asm.Move, Dst: uint8(r), A: uint8(from)}})
+		a.code = append(a.code, Inst{Inst: asm.Inst{Op: asm.Move, Dst: uint8(r), A: uint8(from)}})
 	} else {
-		a.steps = append(a.steps, loadStep(r, a.home[v]))
+		a.code = append(a.code, loadInst(r, a.home[v]))
 	}
 }
 
 func (a *allocator) load(v, now int32) uint8 {
 	if a.register[v] == noRegister {
-		r := a.take(v, now)
+		r := a.acquire(v, now)
 		a.copyTo(r, v)
 		a.hold(v, r)
 	}
@@ -168,26 +168,26 @@ func (a *allocator) load(v, now int32) uint8 {
 // worthLoading reports whether a value in memory will be read twice more before a register would be missed.
 func (a *allocator) worthLoading(v, now int32) bool {
 	const soon = 200
-	if a.use(v, 2) >= now+soon {
+	if a.nextUse(v, 2) >= now+soon {
 		return false
 	}
 	_, missed := a.victim(now)
-	return a.use(v, 2) < missed
+	return a.nextUse(v, 2) < missed
 }
 
 // assign emits one instruction, with the loads and spills that it needs.
 func (a *allocator) assign(now int32) {
-	v := &a.values[now]
-	info := v.op.Info()
+	v := &a.Values[now]
+	info := v.Op.Info()
 	a.locked = 0
-	for _, arg := range v.args {
+	for _, arg := range v.Args {
 		if r := a.register[arg]; r != noRegister {
 			a.locked |= 1 << r
 		}
 	}
 	var buffer [3]int32
-	args := append(buffer[:0], v.args...)
-	s := step{Inst: asm.Inst{Op: v.op, Imm: a.arrange(v, args)}}
+	args := append(buffer[:0], v.Args...)
+	s := Inst{Inst: asm.Inst{Op: v.Op, Imm: a.orderOperands(v, args)}}
 
 	sources := args
 	if info.Form == asm.Tied {
@@ -196,7 +196,7 @@ func (a *allocator) assign(now int32) {
 	for i, arg := range sources {
 		foldable := i == len(sources)-1 && info.Form != asm.Out && !info.Has(asm.MovesLane) && (a.evex || info.Form != asm.Shift)
 		if foldable && a.register[arg] == noRegister && !a.worthLoading(arg, now) {
-			s.InMemory, s.place = true, a.home[arg]
+			s.InMemory, s.Loc = true, a.home[arg]
 		} else if r := a.load(arg, now); i == 0 {
 			s.A = r
 		} else {
@@ -205,17 +205,17 @@ func (a *allocator) assign(now int32) {
 	}
 	dst := int8(noRegister)
 	if info.Form == asm.Tied {
-		dst = a.overwrite(args[0], now)
+		dst = a.tiedRegister(args[0], now)
 	}
 	for arg := range v.reads {
 		a.uses[arg] = a.uses[arg][1:]
 	}
-	if v.place.area != nowhere {
-		s.InMemory, s.place = true, v.place
+	if v.Loc.Area != AreaNone {
+		s.InMemory, s.Loc = true, v.Loc
 	}
-	if v.op == asm.Store {
-		if a.home[args[0]].area == nowhere && v.place.area != areaCells {
-			a.home[args[0]] = v.place
+	if v.Op == asm.Store {
+		if a.home[args[0]].Area == AreaNone && v.Loc.Area != AreaScratch {
+			a.home[args[0]] = v.Loc
 		}
 	} else if dst == noRegister {
 		dst = a.destination(args, now)
@@ -228,22 +228,22 @@ func (a *allocator) assign(now int32) {
 		a.hold(now, dst)
 		a.release(now)
 	}
-	a.steps = append(a.steps, s)
+	a.code = append(a.code, s)
 }
 
-// overwrite returns a register that holds v and that the instruction in hand may change.
-func (a *allocator) overwrite(v, now int32) int8 {
+// tiedRegister returns a register that holds v and that the instruction in hand may change.
+func (a *allocator) tiedRegister(v, now int32) int8 {
 	if r := a.register[v]; r != noRegister {
 		if len(a.uses[v]) == 1 {
 			return r
 		}
 		// If a copy would push out something that is needed sooner, v itself may as well go.
-		if _, missed := a.victim(now); a.use(v, 1) > missed {
+		if _, missed := a.victim(now); a.nextUse(v, 1) > missed {
 			a.evict(r)
 			return r
 		}
 	}
-	r := a.take(now, now)
+	r := a.acquire(now, now)
 	a.copyTo(r, v)
 	return r
 }
@@ -252,13 +252,13 @@ func (a *allocator) overwrite(v, now int32) int8 {
 func (a *allocator) destination(args []int32, now int32) int8 {
 	dying := int8(noRegister)
 	for _, arg := range args {
-		if r := a.register[arg]; r != noRegister && len(a.uses[arg]) == 0 && (dying == noRegister || r == a.wish[now]) {
+		if r := a.register[arg]; r != noRegister && len(a.uses[arg]) == 0 && (dying == noRegister || r == a.hint[now]) {
 			dying = r
 		}
 	}
 	a.locked = 0
-	if wish := a.wish[now]; dying == noRegister || wish != noRegister && a.holder[wish] == vacant {
-		return a.take(now, now)
+	if hint := a.hint[now]; dying == noRegister || hint != noRegister && a.occupant[hint] == vacant {
+		return a.acquire(now, now)
 	}
 	return dying
 }

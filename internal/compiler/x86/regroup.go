@@ -19,49 +19,49 @@ func (s *selector) sources(v ir.Value, first, count int) []ir.ByteSource {
 	return sources
 }
 
-// A pick is one byte of each element of a register.
-type pick struct {
-	from  ref
-	index int
+// A Pick is one byte of each element of a register.
+type Pick struct {
+	From  Ref
+	Index int
 }
 
 // assemble returns the value that has these bytes.
-func (s *selector) assemble(sources []ir.ByteSource) ref {
+func (s *selector) assemble(sources []ir.ByteSource) Ref {
 	size, narrowest := len(sources), len(sources)
 	for _, source := range sources {
-		if !s.inMemory(source.Value) {
+		if !s.isUniform(source.Value) {
 			narrowest = min(narrowest, s.f.Nodes[source.Value].Type.Size())
 		}
 	}
 	if narrowest < size {
-		var parts []ref
+		var parts []Ref
 		for part := range slices.Chunk(sources, narrowest) {
 			parts = append(parts, s.assemble(part))
 		}
 		return s.at(narrowest).join(parts...)
 	}
-	e, picks, known := s.at(size), make([]pick, size), unselected
+	e, picks, known := s.at(size), make([]Pick, size), NoRef
 	for i, source := range sources {
-		if !s.inMemory(source.Value) {
-			picks[i] = pick{e.split(s.value(source.Value), source.Index/size), source.Index % size}
+		if !s.isUniform(source.Value) {
+			picks[i] = Pick{e.split(s.value(source.Value), source.Index/size), source.Index % size}
 			continue
 		}
-		if known == unselected {
-			known = s.knownBytes(sources)
+		if known == NoRef {
+			known = s.uniformBytes(sources)
 		}
-		picks[i] = pick{known, i}
+		picks[i] = Pick{known, i}
 	}
-	return e.shuffle(picks)
+	return e.Shuffle(picks)
 }
 
-// knownBytes is the pattern of the sources that are in memory, with zeros for the others.
-func (s *selector) knownBytes(sources []ir.ByteSource) ref {
-	trips := make([][]cell, s.trips)
+// uniformBytes is the pattern of the sources that are in memory, with zeros for the others.
+func (s *selector) uniformBytes(sources []ir.ByteSource) Ref {
+	trips := make([][]uniformByte, s.trips)
 	for trip := range trips {
-		trips[trip] = make([]cell, len(sources))
+		trips[trip] = make([]uniformByte, len(sources))
 		for i, source := range sources {
-			if s.inMemory(source.Value) {
-				trips[trip][i] = s.cellOf(source, trip)
+			if s.isUniform(source.Value) {
+				trips[trip][i] = s.uniformByte(source, trip)
 			}
 		}
 	}
@@ -75,9 +75,9 @@ func unpackOps(size int) (low, high asm.Op) {
 }
 
 // join returns the wider value that has these parts, lowest first.
-func (e emitter) join(parts ...ref) ref { return e.g.whole(e.interleave(parts), e.size) }
+func (e emitter) join(parts ...Ref) Ref { return e.g.concat(e.interleave(parts), e.size) }
 
-func (e emitter) interleave(parts []ref) (pieces []ref) {
+func (e emitter) interleave(parts []Ref) (pieces []Ref) {
 	half := len(parts) / 2
 	if half == 0 {
 		return parts
@@ -91,25 +91,25 @@ func (e emitter) interleave(parts []ref) (pieces []ref) {
 }
 
 // split returns one part of a value that may be wider.
-func (e emitter) split(wide ref, part int) ref {
-	count := e.g.nodes[wide].size / e.size
+func (e emitter) split(wide Ref, part int) Ref {
+	count := e.g.Nodes[wide].size / e.size
 	if count <= 1 {
 		return wide
 	}
-	pieces := make([]ref, count)
+	pieces := make([]Ref, count)
 	for i := range pieces {
-		pieces[i] = e.g.piece(wide, e.size, i)
+		pieces[i] = e.g.extract(wide, e.size, i)
 	}
 	for half := count / 2; half > 0; half /= 2 {
 		for i := range half {
-			pieces[i] = e.halves(pieces[2*i], pieces[2*i+1], e.size*half, part&half != 0)
+			pieces[i] = e.Unzip(pieces[2*i], pieces[2*i+1], e.size*half, part&half != 0)
 		}
 	}
 	return pieces[0]
 }
 
-// halves packs the lower or the upper halves, of so many bytes, of the elements of two registers.
-func (e emitter) halves(a, b ref, size int, upper bool) ref {
+// Unzip packs the lower or the upper halves, of so many bytes, of the elements of two registers.
+func (e emitter) Unzip(a, b Ref, size int, upper bool) Ref {
 	op, dwords := asm.UnpackLQDQ, uint8(0b10_00_10_00)
 	if upper {
 		op, dwords = asm.UnpackHQDQ, 0b11_01_11_01
@@ -118,43 +118,43 @@ func (e emitter) halves(a, b ref, size int, upper bool) ref {
 		return e.emitImm(asm.ShufPS, dwords, a, b)
 	}
 	if size < 4 {
-		sorted := e.g.table(16, func(i int) byte { return byte(i%8/size*2*size + i/8*size + i%size) })
+		sorted := e.g.Table(16, func(i int) byte { return byte(i%8/size*2*size + i/8*size + i%size) })
 		a, b = e.emit(asm.ShufB, a, sorted), e.emit(asm.ShufB, b, sorted)
 	}
 	return e.emit(op, a, b)
 }
 
-// shuffle returns the value that has these bytes.
-func (e emitter) shuffle(picks []pick) ref {
-	var sources []ref
+// Shuffle returns the value that has these bytes.
+func (e emitter) Shuffle(picks []Pick) Ref {
+	var sources []Ref
 	straddles := e.size == 16
 	for i, p := range picks {
-		if !slices.Contains(sources, p.from) {
-			sources = append(sources, p.from)
+		if !slices.Contains(sources, p.From) {
+			sources = append(sources, p.From)
 		}
-		at := picks[0].index + i
-		straddles = straddles && p.index == at%16 && len(sources) == 1+at/16 && p.from == sources[at/16]
+		at := picks[0].Index + i
+		straddles = straddles && p.Index == at%16 && len(sources) == 1+at/16 && p.From == sources[at/16]
 	}
 	if straddles && len(sources) == 2 {
-		return e.emitImm(asm.AlignR, uint8(picks[0].index), sources[1], sources[0])
+		return e.emitImm(asm.AlignR, uint8(picks[0].Index), sources[1], sources[0])
 	}
-	merged := unselected
+	merged := NoRef
 	for _, from := range sources {
-		mask := e.g.table(e.size, func(i int) byte { return -bit(picks[i].from == from) })
+		mask := e.g.Table(e.size, func(i int) byte { return -bit(picks[i].From == from) })
 		moved := e.permute(from, func(i int) int {
-			if picks[i].from != from {
+			if picks[i].From != from {
 				return anyByte
 			}
-			return picks[i].index
+			return picks[i].Index
 		})
-		if moved == from && len(sources) > 1 && !e.features.Has(AVX512) && e.g.nodes[from].kind != kindUniform {
-			moved = e.and(from, mask)
+		if moved == from && len(sources) > 1 && !e.features.Has(AVX512) && e.g.Nodes[from].kind != kindUniform {
+			moved = e.And(from, mask)
 		}
 		switch {
-		case merged == unselected:
+		case merged == NoRef:
 			merged = moved
 		case e.features.Has(AVX512):
-			merged = e.choose(mask, moved, merged)
+			merged = e.bitSelect(mask, moved, merged)
 		default:
 			merged = e.or(merged, moved)
 		}
@@ -166,7 +166,7 @@ func (e emitter) shuffle(picks []pick) ref {
 const anyByte = -1
 
 // permute gives byte i of each element the value of byte from(i).
-func (e emitter) permute(x ref, from func(i int) int) ref {
+func (e emitter) permute(x Ref, from func(i int) int) Ref {
 	var control [16]byte
 	stays, byDwords, dwords := true, true, uint8(0)
 	for i := range control {
@@ -185,7 +185,7 @@ func (e emitter) permute(x ref, from func(i int) int) ref {
 	case byDwords:
 		return e.emitImm(asm.ShufD, dwords, x)
 	default:
-		return e.emit(asm.ShufB, x, e.g.bytes(control[:]...))
+		return e.emit(asm.ShufB, x, e.g.Bytes(control[:]...))
 	}
 }
 

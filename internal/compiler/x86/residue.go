@@ -15,17 +15,17 @@ const (
 	remainderBound = 32000 // and up to this, -129 to 128
 )
 
-func (s *selector) residue(v ir.Value) ref {
+func (s *selector) residue(v ir.Value) Ref {
 	n, e := &s.f.Nodes[v], s.at(2)
 	x := n.Args[0]
 	s.value(x)
 	switch n.Op {
 	case ir.OpResidue:
 		s.bounds[v] = math.MaxUint8
-		return s.at(1).join(s.refs[x], s.bytes(0))
+		return s.at(1).join(s.refs[x], s.Bytes(0))
 	case ir.OpMul:
 		factor, _ := s.f.Const(n.Args[1])
-		var product ref
+		var product Ref
 		product, s.bounds[v] = e.times(s.refs[x], s.bounds[x], int(factor+128)%ir.Modulus-128)
 		return product
 	}
@@ -37,52 +37,52 @@ func (s *selector) residue(v ir.Value) ref {
 	}
 	s.bounds[v] = s.bounds[x] + s.bounds[y]
 	if n.Op == ir.OpAdd {
-		return e.add(s.refs[x], s.refs[y])
+		return e.Add(s.refs[x], s.refs[y])
 	}
-	return e.sub(s.refs[x], s.refs[y])
+	return e.Sub(s.refs[x], s.refs[y])
 }
 
 // reduceTo brings a selected residue within a bound, for its later users too. It uses that 256 is -1.
 func (s *selector) reduceTo(v ir.Value, bound int) {
 	if e, x := s.at(2), s.refs[v]; s.bounds[v] > bound {
-		s.refs[v], s.bounds[v] = e.sub(e.and(x, e.short(0xff)), e.emitImm(asm.SraW, 8, x)), 255+128
+		s.refs[v], s.bounds[v] = e.Sub(e.And(x, e.const16(0xff)), e.emitImm(asm.SraW, 8, x)), 255+128
 	}
 }
 
-func (e emitter) short(c int) ref { return e.g.number(2, uint64(c)) }
+func (e emitter) const16(c int) Ref { return e.g.number(2, uint64(c)) }
 
 // times multiplies by a constant from -128 to 128, and returns the product with its bound.
-func (e emitter) times(x ref, bound, c int) (ref, int) {
+func (e emitter) times(x Ref, bound, c int) (Ref, int) {
 	switch product := bound * max(c, -c); {
 	case product <= lazyBound:
-		return e.mul(x, e.short(c)), product
+		return e.Mul(x, e.const16(c)), product
 	case product <= remainderBound:
 		return e.remainder(x, c, 128), 129
 	default:
 		// Barrett's method: the quotient is off by at most a half, plus a half for each 2^15 of x.
-		quotient := e.emit(asm.MulHRSW, x, e.short(int(math.Round(float64(c<<15)/ir.Modulus))))
-		return e.sub(e.mul(x, e.short(c)), e.mul(quotient, e.short(ir.Modulus))), 130 + bound*ir.Modulus>>16
+		quotient := e.emit(asm.MulHRSW, x, e.const16(int(math.Round(float64(c<<15)/ir.Modulus))))
+		return e.Sub(e.Mul(x, e.const16(c)), e.Mul(quotient, e.const16(ir.Modulus))), 130 + bound*ir.Modulus>>16
 	}
 }
 
 // remainder reduces p = cx. Since 255·257 is 2^16 - 1, if p = 257q + r then 255p is 255r - q modulo 2^16, and 257
 // times that is 2^16·r - p. The bias, times 257, makes up for p, so that the upper half is r.
-func (e emitter) remainder(x ref, c, bias int) ref {
-	return e.emit(asm.MulHW, e.add(e.mul(x, e.short(255*c)), e.short(bias)), e.short(ir.Modulus))
+func (e emitter) remainder(x Ref, c, bias int) Ref {
+	return e.emit(asm.MulHW, e.Add(e.Mul(x, e.const16(255*c)), e.const16(bias)), e.const16(ir.Modulus))
 }
 
 // lift returns the 16-bit number from -128 to 128 that a residue stands for.
-func (s *selector) lift(v ir.Value) ref {
+func (s *selector) lift(v ir.Value) Ref {
 	s.value(v)
 	s.reduceTo(v, canonicalBound)
 	return s.at(2).remainder(s.refs[v], 1, 63)
 }
 
 // halfProducts joins the low 16 bits of two words, each times a factor.
-func (s *selector) halfProducts(low, high ir.Value, factor uint16) ref {
+func (s *selector) halfProducts(low, high ir.Value, factor uint16) Ref {
 	by := s.number(2, uint64(factor))
 	if a, b, e := &s.f.Nodes[low], &s.f.Nodes[high], s.at(2); a.Op == ir.OpLift && b.Op == ir.OpLift {
-		return e.join(e.mul(s.lift(a.Args[0]), by), e.mul(s.lift(b.Args[0]), by))
+		return e.join(e.Mul(s.lift(a.Args[0]), by), e.Mul(s.lift(b.Args[0]), by))
 	}
 	return s.at(4).emit(asm.MulLW, s.assemble(append(s.lowHalf(low), s.lowHalf(high)...)), by)
 }

@@ -9,14 +9,14 @@ import (
 // cacheLine is the alignment of all memory that generated code reads.
 const cacheLine = 64
 
-// layOutRows gives each row of so many lanes an offset, and returns the bytes that all take. A row takes the lowest
+// allocateRows gives each row of so many lanes an offset, and returns the bytes that all take. A row takes the lowest
 // gap that no live row has, so that the same memory is used over and over and stays in the cache.
-func layOutRows(units []unit, lanes int) (offsets map[int32]int, total int) {
+func allocateRows(functions []Function, lanes int) (offsets map[int32]int, total int) {
 	stride := lanes
 	if lanes == batch.Lanes {
 		stride += cacheLine // spreads the rows over the sets of the cache
 	}
-	routines, last := lastUses(units)
+	routines, last := lastUses(functions)
 	offsets = map[int32]int{}
 	var busyUntil []int // for each stride, the last routine that needs it
 	for i, r := range routines {
@@ -24,7 +24,7 @@ func layOutRows(units []unit, lanes int) (offsets map[int32]int, total int) {
 			if _, placed := offsets[p.row]; placed {
 				continue
 			}
-			first, size := 0, int(p.size)
+			first, size := 0, int(p.Size)
 			for first < len(busyUntil) && slices.Max(busyUntil[first:min(first+size, len(busyUntil))]) >= i {
 				first += size
 			}
@@ -40,12 +40,12 @@ func layOutRows(units []unit, lanes int) (offsets map[int32]int, total int) {
 
 // lastUses lists the routines, and finds the last that needs each row. A nest needs what comes from before it until
 // its end, because of the next trip.
-func lastUses(units []unit) (routines []*routine, last map[int32]int) {
+func lastUses(functions []Function) (routines []*Routine, last map[int32]int) {
 	first, last := map[int32]int{}, map[int32]int{}
-	for _, u := range units {
+	for _, u := range functions {
 		begin := len(routines)
-		routines = append(routines, u.routines...)
-		for i, r := range u.routines {
+		routines = append(routines, u.Routines...)
+		for i, r := range u.Routines {
 			for p := range r.rows {
 				if _, seen := first[p.row]; !seen {
 					first[p.row] = begin + i
@@ -60,9 +60,9 @@ func lastUses(units []unit) (routines []*routine, last map[int32]int) {
 }
 
 // rows yields each place in a row that the routine reads or writes.
-func (r *routine) rows(yield func(place) bool) {
-	for s := range r.steps {
-		if p := s.place.cellOperand(); p.area == areaRows && !yield(p) {
+func (r *Routine) rows(yield func(Location) bool) {
+	for s := range r.insts {
+		if p := s.Loc.indexOperand(); p.Area == AreaRows && !yield(p) {
 			return
 		}
 	}

@@ -43,7 +43,7 @@ func (r *Runner) SetJob(inputs []uint64, dataset *ir.Dataset) {
 		r.job.Input(i)[0] = x
 	}
 	r.job.Run()
-	for _, h := range r.program.pool.holes {
+	for _, h := range r.program.pool.patches {
 		r.pool[h.offset] = byte(r.job.Output(int(h.job - 1))[h.byte/8] >> (h.byte % 8 * 8))
 	}
 }
@@ -71,7 +71,7 @@ func (r *Runner) args(in, out []batch.Row, first, lanes int) execmem.Args {
 		binary.LittleEndian.PutUint64(memory[p.datasetAt:], uint64(uintptr(unsafe.Pointer(&r.dataset.Words[0]))))
 	}
 	// Each segment rounds the count up to its own registers. Only whole registers of words have the same nonces in all.
-	words := p.features.vector() / 4
+	words := p.features.vectorBytes() / 4
 	if lanes = (lanes + words - 1) / words * words; p.lanes < batch.Lanes {
 		lanes = p.lanes // a lane that one segment left out could name any cell in the next
 	}
@@ -82,7 +82,7 @@ func (r *Runner) args(in, out []batch.Row, first, lanes int) execmem.Args {
 		return unsafe.Pointer(&rows[0][first])
 	}
 	return execmem.Args{
-		DI: unsafe.Pointer(&memory[p.frameSize]), SI: unsafe.Pointer(&memory[frameBias*p.features.vector()]),
+		DI: unsafe.Pointer(&memory[p.frameSize]), SI: unsafe.Pointer(&memory[frameBias*p.features.vectorBytes()]),
 		R8: from(in), R9: from(out), R15: lanes,
 	}
 }

@@ -8,50 +8,50 @@ import (
 
 // The order of a block decides how much of it fits in the registers, and no one order suits every hash. These are
 // the orders that are tried.
-var orders = []func(*block) []int32{(*block).lazyOrder, (*block).sourceOrder, (*block).demandOrder}
+var orders = []func(*Block) []int32{(*Block).sinkOrder, (*Block).sourceOrder, (*Block).depthFirstOrder}
 
-func (b *block) sourceOrder() []int32 {
-	order := make([]int32, len(b.values))
+func (b *Block) sourceOrder() []int32 {
+	order := make([]int32, len(b.Values))
 	for v := range order {
 		order[v] = int32(v)
 	}
 	return order
 }
 
-// lazyOrder follows the source, but puts off until it is needed whatever is a function of only one value, like an
+// sinkOrder follows the source, but puts off until it is needed whatever is a function of only one value, like an
 // S-box, or only of values in memory. So a layer of a wide state is not computed just to be stored.
-func (b *block) lazyOrder() []int32 {
+func (b *Block) sinkOrder() []int32 {
 	const none = -1
 	s := newScheduler(b)
-	root := make([]int32, len(b.values)) // the one value that each is a function of
+	root := make([]int32, len(b.Values)) // the one value that each is a function of
 	for v := range b.end() {
 		root[v] = none
 		computed, joins := false, false
-		for _, a := range b.values[v].args {
-			computed = computed || b.values[a].op != asm.None
+		for _, a := range b.Values[v].Args {
+			computed = computed || b.Values[a].Op != asm.None
 			if root[a] != none {
 				joins, root[v] = joins || root[v] != none && root[v] != root[a], root[a]
 			}
 		}
-		if joins || b.values[v].op == asm.None && b.values[v].place.area != areaUniform {
+		if joins || b.Values[v].Op == asm.None && b.Values[v].Loc.Area != AreaPool {
 			root[v] = v
 		}
-		if joins && computed || b.values[v].op == asm.Store {
-			s.demand(v)
+		if joins && computed || b.Values[v].Op == asm.Store {
+			s.require(v)
 		}
 	}
 	return s.finish()
 }
 
-// demandOrder finishes one result after another.
-func (b *block) demandOrder() []int32 {
+// depthFirstOrder finishes one result after another.
+func (b *Block) depthFirstOrder() []int32 {
 	s := newScheduler(b)
-	for _, v := range b.leaving {
-		s.demand(v)
+	for _, v := range b.liveOut {
+		s.require(v)
 	}
 	for v := range b.end() {
-		if b.values[v].op == asm.Store {
-			s.demand(v)
+		if b.Values[v].Op == asm.Store {
+			s.require(v)
 		}
 	}
 	return s.finish()
@@ -59,34 +59,34 @@ func (b *block) demandOrder() []int32 {
 
 // A scheduler runs what is demanded, and at once anything else that frees a register as it takes one.
 type scheduler struct {
-	*block
-	users   [][]int32
-	waiters map[int32][]int32 // accesses that only have to come later
-	unread  []int32           // users that have not run
-	missing []int32           // arguments that have not been computed
-	touched []int             // when each was last computed or read, from 1
-	done    []bool
-	order   []int32
-	queue   []int32 // what may now be worth running
+	*Block
+	users    [][]int32
+	waiters  map[int32][]int32 // accesses that only have to come later
+	unread   []int32           // users that have not run
+	pending  []int32           // arguments that have not been computed
+	lastUsed []int             // when each was last computed or read, from 1
+	done     []bool
+	order    []int32
+	queue    []int32 // what may now be worth running
 }
 
 // hotSpan is for how many instructions a value is taken to stay in its register.
 const hotSpan = 48
 
-func newScheduler(b *block) *scheduler {
-	n := len(b.values)
+func newScheduler(b *Block) *scheduler {
+	n := len(b.Values)
 	s := &scheduler{b, b.readers(), map[int32][]int32{}, make([]int32, n), make([]int32, n), make([]int, n), make([]bool, n), make([]int32, 0, n), nil}
 	for v := range b.end() {
 		s.unread[v] = int32(len(s.users[v]))
 		s.users[v] = slices.DeleteFunc(s.users[v], func(user int32) bool { return user == b.end() })
-		for a := range b.values[v].reads {
-			s.missing[v] += int32(bit(!s.done[a]))
+		for a := range b.Values[v].reads {
+			s.pending[v] += int32(bit(!s.done[a]))
 		}
 		for _, earlier := range b.after[v] {
 			s.waiters[earlier] = append(s.waiters[earlier], v)
-			s.missing[v]++
+			s.pending[v]++
 		}
-		if b.values[v].op == asm.None {
+		if b.Values[v].Op == asm.None {
 			s.done[v], s.order = true, append(s.order, v)
 		}
 	}
@@ -95,16 +95,16 @@ func newScheduler(b *block) *scheduler {
 
 func (s *scheduler) finish() []int32 {
 	for v := range s.end() {
-		s.demand(v)
+		s.require(v)
 	}
 	return s.order
 }
 
-func (s *scheduler) demand(v int32) {
-	for _, first := range [][]int32{s.after[v], s.values[v].args} {
+func (s *scheduler) require(v int32) {
+	for _, first := range [][]int32{s.after[v], s.Values[v].Args} {
 		for _, a := range first {
 			if !s.done[a] {
-				s.demand(a)
+				s.require(a)
 			}
 		}
 	}
@@ -115,11 +115,11 @@ func (s *scheduler) demand(v int32) {
 	s.queue = append(s.queue[:0], v)
 	for i := 0; i < len(s.queue); i++ {
 		next := s.queue[i]
-		if i > 0 && (s.done[next] || s.missing[next] > 0 || !s.frees(next)) {
+		if i > 0 && (s.done[next] || s.pending[next] > 0 || !s.freesRegister(next)) {
 			continue
 		}
-		s.run(next)
-		for a := range s.values[next].reads {
+		s.schedule(next)
+		for a := range s.Values[next].reads {
 			if s.unread[a] == 1 {
 				s.queue = append(s.queue, s.users[a]...)
 			}
@@ -128,27 +128,27 @@ func (s *scheduler) demand(v int32) {
 	}
 }
 
-func (s *scheduler) run(v int32) {
+func (s *scheduler) schedule(v int32) {
 	s.order = append(s.order, v)
-	s.done[v], s.touched[v] = true, len(s.order)
-	for a := range s.values[v].reads {
-		if s.values[a].place.area != areaUniform {
-			s.touched[a] = len(s.order)
+	s.done[v], s.lastUsed[v] = true, len(s.order)
+	for a := range s.Values[v].reads {
+		if s.Values[a].Loc.Area != AreaPool {
+			s.lastUsed[a] = len(s.order)
 			s.unread[a]--
 		}
 	}
-	for _, later := range s.followers(v) {
-		s.missing[later]--
+	for _, later := range s.successors(v) {
+		s.pending[later]--
 	}
 }
 
-// followers lists what cannot run before v.
-func (s *scheduler) followers(v int32) []int32 {
+// successors lists what cannot run before v.
+func (s *scheduler) successors(v int32) []int32 {
 	return append(slices.Clip(s.users[v]), s.waiters[v]...)
 }
 
-func (s *scheduler) frees(v int32) bool {
-	return s.values[v].op == asm.Store || slices.ContainsFunc(s.values[v].args, func(a int32) bool {
-		return s.unread[a] == 1 && s.touched[a] > 0 && len(s.order)-s.touched[a] < hotSpan
+func (s *scheduler) freesRegister(v int32) bool {
+	return s.Values[v].Op == asm.Store || slices.ContainsFunc(s.Values[v].Args, func(a int32) bool {
+		return s.unread[a] == 1 && s.lastUsed[a] > 0 && len(s.order)-s.lastUsed[a] < hotSpan
 	})
 }

@@ -10,54 +10,54 @@ import (
 // to stay in the processor's cache of decoded instructions, or else one loop.
 type segment struct {
 	size  int
-	nodes []ref // in straight code
-	loop  ref   // or unselected
-	nest  *node // the start of the nest that it is in, if any
+	nodes []Ref // in straight code
+	loop  Ref   // or unselected
+	outer *Node // the start of the nest that it is in, if any
 }
 
 // maxSegment is the most nodes in straight code. Interleaving and spills can make that three times the instructions.
 const maxSegment = 1200
 
-// A kernel is a graph with what its outputs need.
-type kernel struct {
-	*graph
-	users  [][]ref
+// A Kernel is a graph with what its outputs need.
+type Kernel struct {
+	*Graph
+	users  [][]Ref
 	needed []bool
 	lanes  int // see groupLanes
 
 	job              *ir.Func
-	inputs, bankSize int
+	inputs, BankSize int
 }
 
 // segments puts the nodes in order. It stays with one size for as long as anything of that size can run, but takes
 // nothing from beyond the next loop, which would only keep it waiting in memory.
-func (k *kernel) segments() (segments []segment) {
-	var waiting []ref
-	var nest *node
-	done := make([]bool, len(k.nodes))
+func (k *Kernel) segments() (segments []segment) {
+	var waiting []Ref
+	var nest *Node
+	done := make([]bool, len(k.Nodes))
 	flush := func() {
 		for len(waiting) > 0 {
-			size, blocked := k.nodes[waiting[0]].size, waiting[:0]
-			var ready []ref
+			size, blocked := k.Nodes[waiting[0]].size, waiting[:0]
+			var ready []Ref
 			for _, r := range waiting {
-				if n := &k.nodes[r]; n.size == size && k.ready(n, done) {
+				if n := &k.Nodes[r]; n.size == size && k.ready(n, done) {
 					ready, done[r] = append(ready, r), true
 				} else {
 					blocked = append(blocked, r)
 				}
 			}
 			for _, nodes := range k.cut(ready) {
-				segments = append(segments, segment{size, nodes, unselected, nest})
+				segments = append(segments, segment{size, nodes, NoRef, nest})
 			}
 			waiting = blocked
 		}
 	}
-	for r := range ref(len(k.nodes)) {
-		switch n := &k.nodes[r]; {
+	for r := range Ref(len(k.Nodes)) {
+		switch n := &k.Nodes[r]; {
 		case !k.needed[r]:
 		case n.kind == kindLoop:
 			flush()
-			segments, done[r] = append(segments, segment{size: n.size, loop: r, nest: nest}), true
+			segments, done[r] = append(segments, segment{size: n.size, loop: r, outer: nest}), true
 		case n.kind == kindBegin:
 			flush()
 			nest = n
@@ -66,7 +66,7 @@ func (k *kernel) segments() (segments []segment) {
 		case n.kind == kindEnd:
 			flush()
 			nest = nil
-		case n.runs():
+		case n.executes():
 			waiting = append(waiting, r)
 		}
 	}
@@ -75,13 +75,13 @@ func (k *kernel) segments() (segments []segment) {
 }
 
 // ready reports whether all that a node reads has been computed.
-func (k *kernel) ready(n *node, done []bool) bool {
-	if n.access != nil && slices.ContainsFunc(n.access.after, func(r ref) bool { return !done[r] }) {
+func (k *Kernel) ready(n *Node, done []bool) bool {
+	if n.access != nil && slices.ContainsFunc(n.access.after, func(r Ref) bool { return !done[r] }) {
 		return false
 	}
-	for _, r := range n.args {
-		if a := &k.nodes[r]; !done[r] {
-			if a.runs() || !k.ready(a, done) {
+	for _, r := range n.Args {
+		if a := &k.Nodes[r]; !done[r] {
+			if a.executes() || !k.ready(a, done) {
 				return false
 			}
 			done[r] = true
@@ -91,18 +91,18 @@ func (k *kernel) ready(n *node, done []bool) bool {
 }
 
 // cut divides straight code into segments, at the places where the fewest values are live.
-func (k *kernel) cut(nodes []ref) (parts [][]ref) {
+func (k *Kernel) cut(nodes []Ref) (parts [][]Ref) {
 	if len(nodes) <= maxSegment {
-		return [][]ref{nodes}
+		return [][]Ref{nodes}
 	}
 	b := k.straightBlock(nodes)
 	nodes = nil
-	for _, v := range b.lazyOrder() {
-		if r := b.values[v].node; r != unselected {
+	for _, v := range b.sinkOrder() {
+		if r := b.Values[v].node; r != NoRef {
 			nodes = append(nodes, r)
 		}
 	}
-	live := k.liveBefore(nodes)
+	live := k.liveCounts(nodes)
 	for len(nodes) > maxSegment {
 		even := len(nodes) / (len(nodes)/maxSegment + 1)
 		best := min(even*5/4, maxSegment)
@@ -118,9 +118,9 @@ func (k *kernel) cut(nodes []ref) (parts [][]ref) {
 	return append(parts, slices.Sorted(slices.Values(nodes)))
 }
 
-// liveBefore counts, for each of some nodes, the earlier ones that it or a later one reads.
-func (k *kernel) liveBefore(nodes []ref) []int {
-	position := make(map[ref]int, len(nodes))
+// liveCounts counts, for each of some nodes, the earlier ones that it or a later one reads.
+func (k *Kernel) liveCounts(nodes []Ref) []int {
+	position := make(map[Ref]int, len(nodes))
 	for i, r := range nodes {
 		position[r] = i
 	}
@@ -140,58 +140,58 @@ func (k *kernel) liveBefore(nodes []ref) []int {
 }
 
 // straightBlock computes some nodes, and stores each that others read in its row.
-func (k *kernel) straightBlock(nodes []ref) *block {
-	b, inside := newBlockBuilder(k.graph), make(map[ref]bool, len(nodes))
+func (k *Kernel) straightBlock(nodes []Ref) *Block {
+	b, inside := newBlockBuilder(k.Graph), make(map[Ref]bool, len(nodes))
 	for _, r := range nodes {
 		inside[r] = true
 	}
 	for _, r := range nodes {
-		b.run(r)
-		if kind := k.nodes[r].kind; (kind == kindInstruction || kind == kindLoad) && slices.ContainsFunc(k.users[r], func(user ref) bool { return !inside[user] }) {
-			b.store(b.local[r], k.placeOf(r), unselected)
+		b.addNode(r)
+		if kind := k.Nodes[r].kind; (kind == kindInstruction || kind == kindLoad) && slices.ContainsFunc(k.users[r], func(user Ref) bool { return !inside[user] }) {
+			b.store(b.local[r], k.locate(r), NoRef)
 		}
 	}
-	return &b.block
+	return &b.Block
 }
 
 // bodyBlock is one trip of a loop that keeps the first words of its state in registers.
-func (k *kernel) bodyBlock(n *node, resident int) *block {
+func (k *Kernel) bodyBlock(n *Node, resident int) *Block {
 	l := n.loop
 	b := newBlockBuilder(l.body)
-	b.placeOf = func(r ref) place {
-		switch inner := &l.body.nodes[r]; {
+	b.locate = func(r Ref) Location {
+		switch inner := &l.body.Nodes[r]; {
 		case inner.kind != kindInput:
-			return l.body.placeOf(r)
+			return l.body.locate(r)
 		case inner.index >= len(l.state):
-			return k.placeOf(n.args[inner.index])
+			return k.locate(n.Args[inner.index])
 		case inner.index >= resident:
-			return statePlace(areaState, inner.index, n.size)
+			return stateLocation(AreaState, inner.index, n.size)
 		default:
-			return place{}
+			return Location{}
 		}
 	}
 	for _, r := range l.state[:resident] {
-		b.entering = append(b.entering, b.use(r))
+		b.liveIn = append(b.liveIn, b.use(r))
 	}
-	words := map[ref][]int{}
+	words := map[Ref][]int{}
 	for word := resident; word < len(l.state); word++ {
 		words[l.outputs[word]] = append(words[l.outputs[word]], word)
 	}
 	_, needed := l.body.users(l.outputs)
-	for r := range ref(len(needed)) {
-		if needed[r] && l.body.nodes[r].runs() {
-			b.run(r)
+	for r := range Ref(len(needed)) {
+		if needed[r] && l.body.Nodes[r].executes() {
+			b.addNode(r)
 		}
 		for _, word := range words[r] {
-			b.store(b.use(r), statePlace(areaNext, word, n.size), unselected)
+			b.store(b.use(r), stateLocation(AreaNextState, word, n.size), NoRef)
 		}
 	}
 	for _, r := range l.outputs[:resident] {
-		b.leaving = append(b.leaving, b.use(r))
+		b.liveOut = append(b.liveOut, b.use(r))
 	}
-	return &b.block
+	return &b.Block
 }
 
-func statePlace(a area, word, size int) place {
-	return place{area: a, size: uint8(size), row: int32(word)}
+func stateLocation(a Area, word, size int) Location {
+	return Location{Area: a, Size: uint8(size), row: int32(word)}
 }

@@ -12,55 +12,55 @@ import (
 
 // A selector turns a lowered function into a graph of instructions.
 type selector struct {
-	*graph
+	*Graph
 	features Features
 	f        *ir.Func
-	refs     []ref // what each value became, or unselected
+	refs     []Ref // what each value became, or unselected
 	bounds   []int // for a residue, the most that the number which stands for it can be from zero
 
 	trips     int
-	inputCell func(input, index, trip int) cell // finds a byte of a uniform input
+	inputByte func(input, index, trip int) uniformByte // finds a byte of a uniform input
 
 	banks   banks
-	loaded  map[loadKey]ref
-	offsets map[offsetKey]ref
-	states  map[ir.Value][]ref // of nests
+	loaded  map[loadKey]Ref
+	offsets map[offsetKey]Ref
+	states  map[ir.Value][]Ref // of nests
 }
 
-const unselected ref = -1
+const NoRef Ref = -1
 
-func newSelector(g *graph, f *ir.Func, features Features, b banks, trips int) *selector {
+func newSelector(g *Graph, f *ir.Func, features Features, b banks, trips int) *selector {
 	return &selector{
-		graph: g, features: features, f: f, trips: trips, banks: b,
-		refs: slices.Repeat([]ref{unselected}, len(f.Nodes)), bounds: make([]int, len(f.Nodes)),
-		loaded: map[loadKey]ref{}, offsets: map[offsetKey]ref{}, states: map[ir.Value][]ref{},
+		Graph: g, features: features, f: f, trips: trips, banks: b,
+		refs: slices.Repeat([]Ref{NoRef}, len(f.Nodes)), bounds: make([]int, len(f.Nodes)),
+		loaded: map[loadKey]Ref{}, offsets: map[offsetKey]Ref{}, states: map[ir.Value][]Ref{},
 	}
 }
 
 // selectKernel takes a function whose per-nonce inputs come first, and returns its graph and that graph's outputs.
-func selectKernel(f *ir.Func, features Features, b banks) (g *graph, outputs []ref) {
+func selectKernel(f *ir.Func, features Features, b banks) (g *Graph, outputs []Ref) {
 	s, rows := newSelector(newGraph(), f, features, b, 1), 0
-	s.inputCell = func(input, index, _ int) cell { return cell{int32(input - rows + 1), uint8(index)} }
+	s.inputByte = func(input, index, _ int) uniformByte { return uniformByte{int32(input - rows + 1), uint8(index)} }
 	for ; rows < len(f.Inputs) && !f.Uniform(f.Inputs[rows]); rows++ {
-		s.refs[f.Inputs[rows]] = s.add(node{kind: kindInput, size: 4, index: rows})
+		s.refs[f.Inputs[rows]] = s.add(Node{kind: kindInput, size: 4, index: rows})
 	}
 	for i, r := range s.selectAll() {
-		outputs = append(outputs, s.add(node{kind: kindOutput, size: 4, index: i, args: []ref{r}}))
+		outputs = append(outputs, s.add(Node{kind: kindOutput, size: 4, index: i, Args: []Ref{r}}))
 	}
-	return &graph{nodes: s.nodes}, outputs // the rest is only for adding nodes
+	return &Graph{Nodes: s.Nodes}, outputs // the rest is only for adding nodes
 }
 
 // selectAll keeps the order of the source, which is often a good one. It returns the function's outputs,
 // but for a scratch.
-func (s *selector) selectAll() (outputs []ref) {
+func (s *selector) selectAll() (outputs []Ref) {
 	for v, n := range s.f.Nodes {
 		switch {
 		case n.Op == ir.OpStore:
 			s.store(&n)
 		case n.Op == ir.OpLoop:
-			s.selectAnyLoop(ir.Value(v), n.Loop())
+			s.selectLoop(ir.Value(v), n.Loop())
 		case n.Op == ir.OpExtract || n.Op == ir.OpConcat: // only when an operation needs the result
-		case n.Type != ir.TypeScratch && !s.inMemory(ir.Value(v)):
+		case n.Type != ir.TypeScratch && !s.isUniform(ir.Value(v)):
 			s.value(ir.Value(v))
 		}
 	}
@@ -72,19 +72,19 @@ func (s *selector) selectAll() (outputs []ref) {
 	return outputs
 }
 
-// inMemory reports whether v is known before the kernel starts.
-func (s *selector) inMemory(v ir.Value) bool {
+// isUniform reports whether v is known before the kernel starts.
+func (s *selector) isUniform(v ir.Value) bool {
 	op := s.f.Nodes[v].Op
 	return op == ir.OpConst || op == ir.OpInput && s.f.Uniform(v)
 }
 
-// cellOf finds a byte that is in memory.
-func (s *selector) cellOf(source ir.ByteSource, trip int) cell {
+// uniformByte finds a byte that is in memory.
+func (s *selector) uniformByte(source ir.ByteSource, trip int) uniformByte {
 	n := &s.f.Nodes[source.Value]
 	if n.Op == ir.OpConst {
-		return cell{byte: uint8(n.Imm >> (8 * source.Index))}
+		return uniformByte{byte: uint8(n.Imm >> (8 * source.Index))}
 	}
-	return s.inputCell(int(n.Imm), source.Index, trip)
+	return s.inputByte(int(n.Imm), source.Index, trip)
 }
 
 // sizeOf is the bytes that a value takes in a register.
@@ -95,21 +95,21 @@ func sizeOf(t ir.Type) int {
 	return t.Size()
 }
 
-func (s *selector) value(v ir.Value) ref {
-	if s.refs[v] == unselected {
+func (s *selector) value(v ir.Value) Ref {
+	if s.refs[v] == NoRef {
 		s.refs[v] = s.selectNode(v)
 	}
 	return s.refs[v]
 }
 
-func (s *selector) selectNode(v ir.Value) ref {
+func (s *selector) selectNode(v ir.Value) Ref {
 	n := &s.f.Nodes[v]
 	e := s.at(sizeOf(n.Type))
 	if low, high, factor, ok := lower.HalfProducts(s.f, n); ok {
 		return s.halfProducts(low, high, factor)
 	}
 	switch {
-	case s.inMemory(v) || n.Op == ir.OpExtract || n.Op == ir.OpConcat:
+	case s.isUniform(v) || n.Op == ir.OpExtract || n.Op == ir.OpConcat:
 		s.bounds[v] = ir.Modulus - 1
 		return s.assemble(s.sources(v, 0, e.size))
 	case n.Op == ir.OpResult && s.states[n.Args[0]] != nil:
@@ -122,26 +122,26 @@ func (s *selector) selectNode(v ir.Value) ref {
 		lifted := s.lift(n.Args[0])
 		return s.at(2).join(lifted, s.at(2).emitImm(asm.SraW, 15, lifted))
 	}
-	args := make([]ref, len(n.Args))
+	args := make([]Ref, len(n.Args))
 	for i, a := range n.Args {
 		args[i] = s.value(a)
 	}
 	switch n.Op {
 	case ir.OpResult:
-		return s.add(node{kind: kindResult, size: e.size, index: int(n.Imm), args: args})
+		return s.add(Node{kind: kindResult, size: e.size, index: int(n.Imm), Args: args})
 	case ir.OpAdd:
-		return e.add(args[0], args[1])
+		return e.Add(args[0], args[1])
 	case ir.OpSub:
-		return e.sub(args[0], args[1])
+		return e.Sub(args[0], args[1])
 	case ir.OpMul:
 		// Zen multiplies words in three cycles, but Intel's cores take ten or more.
 		slow := e.size == 8 || e.size == 4 && !s.features.Has(Zen5)
 		if c, ok := s.f.Const(n.Args[1]); ok && slow && c > 1 && bits.OnesCount64(c-1) == 1 {
-			return e.add(e.shiftLeft(args[0], bits.TrailingZeros64(c-1)), args[0])
+			return e.Add(e.shiftLeft(args[0], bits.TrailingZeros64(c-1)), args[0])
 		}
-		return e.mul(args[0], args[1])
+		return e.Mul(args[0], args[1])
 	case ir.OpAnd:
-		return e.and(args[0], args[1])
+		return e.And(args[0], args[1])
 	case ir.OpOr:
 		return e.or(args[0], args[1])
 	case ir.OpXor:
@@ -155,7 +155,7 @@ func (s *selector) selectNode(v ir.Value) ref {
 	case ir.OpRotL:
 		return e.rotate(args[0], int(n.Imm))
 	case ir.OpSBox:
-		return e.substitute(args[0], n.SBox)
+		return e.sbox(args[0], n.SBox)
 	case ir.OpMapBytes:
 		return e.mapBytes(args[0], ir.ByteMap(n.Imm))
 	case ir.OpAESRound:

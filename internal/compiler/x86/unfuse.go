@@ -65,8 +65,8 @@ type innerGate struct {
 	a, b int32
 }
 
-func (s *split) innerOf(v *value) innerGate {
-	g := innerGate{s.inner.in(v.op), v.args[s.order[0]], v.args[s.order[1]]}
+func (s *split) innerOf(v *Value) innerGate {
+	g := innerGate{s.inner.in(v.Op), v.Args[s.order[0]], v.Args[s.order[1]]}
 	if g.a > g.b && g.op.Info().Has(asm.Commutes) {
 		g.a, g.b = g.b, g.a
 	}
@@ -75,10 +75,10 @@ func (s *split) innerOf(v *value) innerGate {
 
 // unfuse returns the block with enough logic taken apart to even out the load on the two kinds of port, or nil if
 // it is even. The steps are what the block compiled to, for so many ways.
-func (b *block) unfuse(steps []step, ways int) *block {
+func (b *Block) unfuse(code []Inst, copies int) *Block {
 	// How much longer the third operands take than the gates, in quarters of a cycle.
 	excess := 0
-	for _, s := range steps {
+	for _, s := range code {
 		switch info := s.Op.Info(); {
 		case s.Op == asm.Store:
 			excess += 4
@@ -88,13 +88,13 @@ func (b *block) unfuse(steps []step, ways int) *block {
 			excess--
 		}
 	}
-	excess /= ways
+	excess /= copies
 	chosen, made := map[int32]*split{}, map[innerGate]bool{}
-	for _, c := range b.splitsByMerit() {
-		if excess <= 0 && c.merit < widelyShared {
+	for _, c := range b.rankSplits() {
+		if excess <= 0 && c.score < widelyShared {
 			break
 		}
-		inner := c.innerOf(&b.values[c.value])
+		inner := c.innerOf(&b.Values[c.value])
 		excess -= 2 + int(bit(!made[inner]))
 		chosen[c.value], made[inner] = c.split, true
 	}
@@ -110,65 +110,65 @@ const widelyShared = 8 * 3
 type candidate struct {
 	*split
 	value int32
-	merit int
+	score int
 }
 
-func (b *block) splitsByMerit() (candidates []candidate) {
-	lastRead, sharers := make([]int32, len(b.values)), map[innerGate]int{}
-	for i := range int32(len(b.values)) {
-		v := &b.values[i]
-		for _, a := range v.args {
+func (b *Block) rankSplits() (candidates []candidate) {
+	lastRead, sharers := make([]int32, len(b.Values)), map[innerGate]int{}
+	for i := range int32(len(b.Values)) {
+		v := &b.Values[i]
+		for _, a := range v.Args {
 			lastRead[a] = i
 		}
-		if isLogic3(v.op) {
-			for _, s := range splits[v.imm] {
+		if isLogic3(v.Op) {
+			for _, s := range splits[v.Imm] {
 				sharers[s.innerOf(v)]++
 			}
 		}
 	}
-	for i := range int32(len(b.values)) {
-		v := &b.values[i]
-		if !isLogic3(v.op) || len(splits[v.imm]) == 0 {
+	for i := range int32(len(b.Values)) {
+		v := &b.Values[i]
+		if !isLogic3(v.Op) || len(splits[v.Imm]) == 0 {
 			continue
 		}
-		best := candidate{value: i, merit: -1}
-		for k := range splits[v.imm] {
-			s := &splits[v.imm][k]
+		best := candidate{value: i, score: -1}
+		for k := range splits[v.Imm] {
+			s := &splits[v.Imm][k]
 			// The argument that is ready last should meet only one gate.
-			if merit := 8*min(sharers[s.innerOf(v)]-1, 3) + int(bit(v.args[s.order[2]] == slices.Max(v.args))); merit > best.merit {
-				best.split, best.merit = s, merit
+			if score := 8*min(sharers[s.innerOf(v)]-1, 3) + int(bit(v.Args[s.order[2]] == slices.Max(v.Args))); score > best.score {
+				best.split, best.score = s, score
 			}
 		}
-		best.merit &^= 1
-		if !slices.ContainsFunc(v.args, func(a int32) bool { return lastRead[a] == i && b.values[a].place.area != areaUniform }) {
-			best.merit += 4 // it would need a copy to overwrite
+		best.score &^= 1
+		if !slices.ContainsFunc(v.Args, func(a int32) bool { return lastRead[a] == i && b.Values[a].Loc.Area != AreaPool }) {
+			best.score += 4 // it would need a copy to overwrite
 		}
 		candidates = append(candidates, best)
 	}
 	// Among equals, those that are chosen should be spread over the block.
 	spread := func(c candidate) int { return int(uint16(c.value * 40503)) }
-	slices.SortFunc(candidates, func(x, y candidate) int { return cmp.Or(y.merit-x.merit, spread(x)-spread(y)) })
+	slices.SortFunc(candidates, func(x, y candidate) int { return cmp.Or(y.score-x.score, spread(x)-spread(y)) })
 	return candidates
 }
 
-func (b *block) withSplits(chosen map[int32]*split) *block {
-	c, inners := newCopier(&block{}, b), map[innerGate]int32{}
-	for i, v := range b.values {
+func (b *Block) withSplits(chosen map[int32]*split) *Block {
+	c, inners := NewCopier(&Block{}, b), map[innerGate]int32{}
+	for i, v := range b.Values {
 		s := chosen[int32(i)]
 		if s == nil {
-			c.copy(int32(i))
+			c.Copy(int32(i))
 			continue
 		}
 		g := s.innerOf(&v)
 		if _, ok := inners[g]; !ok {
-			inners[g] = c.add(value{op: g.op, args: c.of(g.a, g.b)})
+			inners[g] = c.Add(Value{Op: g.op, Args: c.Map(g.a, g.b)})
 		}
-		args := []int32{inners[g], c.moved[v.args[s.order[2]]]}
+		args := []int32{inners[g], c.New[v.Args[s.order[2]]]}
 		if s.swapped {
 			slices.Reverse(args)
 		}
-		c.moved[i] = c.add(value{op: s.outer.in(v.op), args: args})
+		c.New[i] = c.Add(Value{Op: s.outer.in(v.Op), Args: args})
 	}
-	c.finish()
-	return c.block
+	c.Finish()
+	return c.Block
 }
