@@ -5,14 +5,14 @@ import (
 	"unsafe"
 )
 
-// Data is memory for generated code to work in. Unlike Go's own, it can be refused without ending the program.
+// Data is memory for generated code to work in. Unlike a Go allocation, one that fails returns an error.
 type Data struct {
 	Bytes   []byte // aligned to a page, and valid only while the Data is reachable
 	mapping []byte
 	cleanup runtime.Cleanup
 }
 
-// hugePage is the size of the pages that spare a large memory the misses of address translation.
+// hugePage is the size of a huge page, which saves TLB misses in a large memory.
 const hugePage = 2 << 20
 
 // NewData maps at least so many bytes.

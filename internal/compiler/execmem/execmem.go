@@ -33,10 +33,12 @@ func Probe() error {
 	return err
 }
 
-// Args are what a function finds in the registers of these names.
+// Args are a function's arguments. The call stub puts each in a fixed register.
 type Args struct {
-	DI, SI, DX, R8, R9 unsafe.Pointer
-	CX, R13, R15       int
+	Memory, Frame, Pool unsafe.Pointer
+	In, Out             unsafe.Pointer // an outer loop has no outputs, and gets its per-trip constants in Out
+	First, End          int            // the range of nonces
+	Trips               int            // minus the number of trips of an outer loop to run
 }
 
 // Call runs the function at an offset. The function must not use the stack, and since the scheduler cannot preempt

@@ -131,6 +131,6 @@ func (m *Machine) Run(dataset *ir.Dataset) error {
 //go:noinline
 func (m *Machine) resume(offset int) (next int) {
 	*m.at(budgetSlot) = budget
-	m.program.code.Call(offset, &execmem.Args{DI: unsafe.Pointer(&m.frame[0])})
+	m.program.code.Call(offset, &execmem.Args{Memory: unsafe.Pointer(&m.frame[0])})
 	return int(*m.at(resumeSlot))
 }

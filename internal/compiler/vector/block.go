@@ -1,72 +1,72 @@
-package x86
+package vector
 
-import (
-	"slices"
+import "slices"
 
-	"adit/internal/compiler/x86/asm"
-)
-
-// A Block is straight code on any number of registers. Each value follows its arguments.
+// A Block is a basic block before register allocation. Each value follows its arguments.
 type Block struct {
 	Values []Value
 
-	// In the body of a loop: the state that stays in registers, before a trip and after it.
+	// In a loop's body: the words of the state that stay in registers, before a trip and after it.
 	liveIn, liveOut []int32
 
-	// For an access to scratch memory: what has to come first, besides its arguments.
+	// For each scratch access, the accesses that must precede it.
 	after map[int32][]int32
 }
 
-// A Value is an instruction's result, a load, a store, or else what lies at its place from the start.
+// A Value is an instruction, a load or a store. With OpNone it is an operand that is already at Loc.
 type Value struct {
-	Op   asm.Op
+	Op   Op
 	Imm  uint8
 	Args []int32
 	Loc  Location
-	node Ref // for an instruction, or a store that the graph has; else unselected
+	node Ref // the node that it was made from, or NoRef
 }
 
+// An Area is a region of memory with its own base register.
 type Area uint8
 
+// The areas.
 const (
 	AreaNone      Area = iota
-	AreaRows           // values between segments
+	AreaRows           // values that pass between segments
 	AreaInputs         // the kernel's
 	AreaOutputs        // the kernel's
 	AreaPool           // constants and the job's values
 	AreaSpills         // what does not fit in the registers
 	AreaState          // a loop's state that is not in registers
-	AreaNextState      // and where a trip leaves it: the two change places, so that no word overwrites another
-	AreaScratch        // scratch memory; the other fields are those of the operand that names the cell
+	AreaNextState      // where a trip writes that state; the two are swapped after each trip
+	AreaScratch        // the location's other fields describe the cell index
 )
 
-// A Location is a register's worth of memory.
+// A Location is a register-sized memory operand.
 type Location struct {
 	Area    Area
-	Size    uint8 // of a row's values
+	Size    uint8 // of a row's elements
 	row     int32 // the node that owns it, the kernel's input or output, or the word of the state
-	Slot    int32 // registers from where the row has this pass's first nonce
+	Slot    int32 // the offset in registers; in a row, from the current nonce
 	Uniform *Pattern
 	Access  *Access
 }
 
-// indexOperand is where a place in scratch memory has its cell named. Any other place is its own.
-func (p Location) indexOperand() Location {
+// IndexOperand is where a scratch access finds its cell index. Any other location is returned unchanged.
+func (p Location) IndexOperand() Location {
 	if p.Area == AreaScratch {
-		if p.Area, p.Access = AreaRows, nil; p.Uniform != nil {
+		p.Area, p.Access = AreaRows, nil
+		if p.Uniform != nil {
 			p.Area = AreaPool
 		}
 	}
 	return p
 }
 
+// Add appends a value.
 func (b *Block) Add(v Value) int32 {
 	b.Values = append(b.Values, v)
 	return int32(len(b.Values) - 1)
 }
 
 func (b *Block) store(v int32, to Location, node Ref) {
-	b.Add(Value{Op: asm.Store, Args: []int32{v}, Loc: to, node: node})
+	b.Add(Value{Op: OpStore, Args: []int32{v}, Loc: to, node: node})
 }
 
 func (b *Block) addDependencies(v int32, after []int32) {
@@ -85,7 +85,7 @@ func (v *Value) reads(yield func(int32) bool) {
 	}
 }
 
-// readers lists, for each value and in order, those that read it. The end of a loop's body reads the next state.
+// readers lists the readers of each value, in order. The live-out values are read at b.end().
 func (b *Block) readers() [][]int32 {
 	counts, total := make([]int32, len(b.Values)), 0
 	each := func(visit func(read, by int32)) {
@@ -109,7 +109,7 @@ func (b *Block) readers() [][]int32 {
 
 func (b *Block) end() int32 { return int32(len(b.Values)) }
 
-// locate says where a node is for the segments that read it, or where a node stores its argument.
+// locate returns where other segments find a node, or where a store puts its argument.
 func (g *Graph) locate(r Ref) Location {
 	switch n := &g.Nodes[r]; n.kind {
 	case kindUniform:
@@ -133,7 +133,7 @@ func (g *Graph) locate(r Ref) Location {
 	}
 }
 
-// locateScratch is the scratch memory that a load or a store names.
+// locateScratch returns the operand of a scratch load or store.
 func (g *Graph) locateScratch(n *Node) Location {
 	p := g.locate(n.Args[0])
 	p.Area, p.Size, p.Access = AreaScratch, uint8(n.size), n.access
@@ -162,7 +162,7 @@ func (b *blockBuilder) use(r Ref) int32 {
 	return v
 }
 
-// addNode appends a node that is an instruction or a store.
+// addNode appends a node that executes.
 func (b *blockBuilder) addNode(r Ref) {
 	n := &b.g.Nodes[r]
 	if n.kind != kindInstruction {
@@ -180,7 +180,7 @@ func (b *blockBuilder) addNode(r Ref) {
 func (b *blockBuilder) addMove(r Ref) {
 	n := &b.g.Nodes[r]
 	if n.kind == kindLoad {
-		b.Add(Value{Op: asm.Move, Loc: b.g.locateScratch(n), node: r})
+		b.Add(Value{Op: OpMove, Loc: b.g.locateScratch(n), node: r})
 	} else {
 		b.store(b.use(n.Args[len(n.Args)-1]), b.locate(r), r)
 	}
@@ -188,10 +188,10 @@ func (b *blockBuilder) addMove(r Ref) {
 	if n.access == nil {
 		return
 	}
-	// The stores that fill the row of offsets may be in this block too.
+	// The stores that fill the row of cell offsets may be in this block too.
 	var after []int32
 	for _, earlier := range slices.Concat(n.access.after, b.g.Nodes[n.Args[0]].Args) {
-		if v, ok := b.local[earlier]; ok && b.Values[v].Op != asm.None {
+		if v, ok := b.local[earlier]; ok && b.Values[v].Op != OpNone {
 			after = append(after, v)
 		}
 	}

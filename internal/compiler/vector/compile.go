@@ -1,94 +1,110 @@
-// Package x86 compiles a graph to AVX2 or AVX-512 code at run time, and runs it in place.
-//
-// A register holds one value of as many nonces as fit: 64 bytes, say, or 8 long words. The steps are:
-//
-//   - package lower rewrites the graph, and opt.Partition takes the job's work out of it;
-//   - a selector picks instructions for the processor's features;
-//   - the instructions are cut into segments, each of one size of value;
-//   - each segment is put in order and given registers in several ways, of which a model picks one;
-//   - an encoder lays out memory and writes the code.
-package x86
+package vector
 
 import (
 	"fmt"
 	"runtime"
-	"sync"
-	"sync/atomic"
+	"slices"
 
-	"adit/internal/compiler/execmem"
+	"golang.org/x/sync/errgroup"
+
 	"adit/internal/compiler/interp"
 	"adit/internal/compiler/ir"
 	"adit/internal/compiler/opt"
-	batch "adit/internal/compiler/vector"
 	"adit/internal/compiler/vector/lower"
-	"adit/internal/compiler/x86/asm"
 )
 
-// A Program is compiled code, which any number of runners can share.
-type Program struct {
-	features        Features
+// A Kernel is a graph compiled for a target, with its memory laid out. The target encodes its functions, and Load
+// makes a program of the code.
+type Kernel struct {
+	descriptor
+	Functions []Function
+	BankSize  int // bytes of scratch memory for the nonces of one register of chunks
+	BanksAt   int // the offset of the first bank from the rows
+
+	*Graph
+	users  [][]Ref
+	needed []bool
+}
+
+// A descriptor is what a runner needs to know of a kernel. A thread's memory holds the frame, the rows, a cache line
+// with the dataset's address, and the banks, in that order.
+type descriptor struct {
+	target          *Target
 	job             *interp.Program
 	inputs, outputs int
+	lanes           int // see groupLanes
+	pool            constantPool
 
-	mappings    []*execmem.Code
-	entryPoints []entryPoint
-	pool        constantPool
-	lanes       int // see groupLanes
-	frameSize   int
-	datasetAt   int // where in the memory the code looks for the dataset's address
-	memorySize  int // of the frame, the rows and the banks
+	frameSize, memorySize int
+	DatasetAt             int // the offset from the rows of the dataset's address
 }
 
-// Compile takes a graph whose inputs and outputs are 32-bit words. It fails only if memory cannot be had, or cannot be
-// made executable.
-func Compile(f *ir.Func, features Features) (batch.Program, error) {
-	vectorBytes, k := features.vectorBytes(), newKernel(f, features)
-	p := &Program{features: features, job: interp.Compile(k.job, 1), inputs: k.inputs, outputs: len(f.Outputs)}
-	banksSize := k.lanes * ChunkBytes / vectorBytes * k.BankSize
-	if banksSize > batch.MaxScratch+1<<20 {
-		return nil, fmt.Errorf("a thread would need %d MiB of memory, and can use only %d", banksSize>>20, batch.MaxScratch>>20+1)
-	}
-
-	functions := k.compileSegments(features)
-	e := &encoder{Assembler: asm.Assembler{Vector: vectorBytes}, features: features, bankSize: k.BankSize}
-	e.rowOffsets, e.rowsSize = allocateRows(functions, k.lanes)
-	e.rowsSize += cacheLine
-	for _, u := range functions {
-		p.entryPoints = append(p.entryPoints, e.encode(u, k.lanes))
-	}
-	// The frame's biased base has to point into the memory even if the frame is empty.
-	p.memorySize = e.frameSize + max(e.rowsSize+banksSize, frameBias*cacheLine) + 1
-	p.pool, p.frameSize, p.lanes, p.datasetAt = e.pool, e.frameSize, k.lanes, e.frameSize+e.rowsSize-cacheLine
-	if err := p.mapCode(e.Code); err != nil {
-		p.Close()
-		return nil, err
-	}
-	return p, nil
-}
-
-// newKernel lowers a graph and selects its instructions.
-func newKernel(f *ir.Func, features Features) *Kernel {
-	job, perNonce := opt.Partition(opt.Run(f, lower.Passes(features.target())))
-	b := newBanks(perNonce.Memories(), features.vectorBytes())
-	g, outputs := selectKernel(perNonce, features, b)
-	k := &Kernel{Graph: g, job: job, inputs: len(perNonce.Inputs) - len(job.Outputs), BankSize: b.size}
+// NewKernel compiles a graph whose inputs and outputs are 32-bit words. It fails if that needs too much memory.
+func NewKernel(f *ir.Func, t *Target) (*Kernel, error) {
+	job, perNonce := opt.Partition(opt.Run(f, lower.Passes(t.Lowering)))
+	b := newBanks(perNonce.Memories(), t.VectorBytes)
+	g, outputs := selectKernel(perNonce, t, b)
+	k := &Kernel{Graph: g, BankSize: b.size}
+	k.target, k.job = t, interp.Compile(job, 1)
+	k.inputs, k.outputs = len(perNonce.Inputs)-len(job.Outputs), len(outputs)
 	k.users, k.needed = g.users(outputs)
-	k.lanes = k.groupLanes(perNonce, b.size, features.vectorBytes())
-	return k
+	k.lanes = k.groupLanes(perNonce)
+
+	const limit = MaxScratch + 1<<20 // allows for the banks' padding
+	banksSize := k.lanes * ChunkBytes / t.VectorBytes * k.BankSize
+	if banksSize > limit {
+		return nil, fmt.Errorf("a thread would need %d MiB of memory, and can use only %d", banksSize>>20, limit>>20)
+	}
+	k.compileSegments(k.segments())
+	rows, rowsSize := allocateRows(k.Functions, k.lanes)
+	for i := range k.Functions {
+		k.layOut(&k.Functions[i], rows)
+	}
+	k.DatasetAt, k.BanksAt = rowsSize, rowsSize+cacheLine
+	// The frame's biased base has to point into the memory even if the frame is empty.
+	k.memorySize = k.frameSize + max(k.BanksAt+banksSize, t.FrameBias) + 1
+	return k, nil
 }
 
-func (k *Kernel) compileSegments(features Features) []Function {
-	segments := k.segments()
+// compileSegments tunes the segments in parallel. Each becomes a function, but those of an outer loop share one.
+func (k *Kernel) compileSegments(segments []segment) {
 	routines := make([]*Routine, len(segments))
-	var taken atomic.Int32
-	var workers sync.WaitGroup
-	for range min(runtime.GOMAXPROCS(0), len(segments)) {
-		workers.Go(func() {
-			for i := taken.Add(1) - 1; int(i) < len(segments); i = taken.Add(1) - 1 {
-				routines[i] = k.tune(segments[i], features)
-			}
-		})
+	var workers errgroup.Group
+	workers.SetLimit(runtime.GOMAXPROCS(0))
+	for i, s := range segments {
+		workers.Go(func() error { routines[i] = k.tune(s); return nil })
 	}
-	workers.Wait()
-	return groupFunctions(segments, routines)
+	_ = workers.Wait() // none fails
+	for i, s := range segments {
+		if i == 0 || s.outer == nil || s.outer != segments[i-1].outer {
+			k.Functions = append(k.Functions, Function{})
+		}
+		f := &k.Functions[len(k.Functions)-1]
+		f.Routines = append(f.Routines, routines[i])
+		if s.outer != nil {
+			f.Trips = s.outer.index
+		}
+	}
+}
+
+// groupLanes is how many nonces go through the whole kernel before the next ones start. With scratch memory or outer
+// loops that is only a few registers' worth, so that the memory stays in the cache and one trip is short.
+func (k *Kernel) groupLanes(f *ir.Func) int {
+	const cacheBudget = 512 << 10 // half of a core's L2
+	if k.BankSize == 0 && !slices.ContainsFunc(f.Nodes, func(n ir.Node) bool {
+		return n.Op == ir.OpFetch || n.Op == ir.OpLoop && lower.IsOuterLoop(n.Body)
+	}) {
+		return Lanes
+	}
+	narrowest, vectorBytes := 4, k.target.VectorBytes
+	for r, n := range k.Nodes {
+		if k.needed[r] && (n.executes() || n.kind == kindLoop) {
+			narrowest = min(narrowest, n.size)
+		}
+	}
+	lanes := vectorBytes / narrowest
+	if wider := 2 * vectorBytes / 4; wider*ChunkBytes/vectorBytes*k.BankSize <= cacheBudget {
+		return max(lanes, wider)
+	}
+	return lanes
 }

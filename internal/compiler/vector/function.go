@@ -1,71 +1,79 @@
-package x86
+package vector
 
-import (
-	"iter"
-	"slices"
+import "adit/internal/compiler/execmem"
 
-	"adit/internal/compiler/ir"
-	batch "adit/internal/compiler/vector"
-	"adit/internal/compiler/vector/lower"
-)
-
-// A Function is the routines that one call runs: a single one, or those of a nest.
+// A Function is what one call from Go runs: a single routine, or those of an outer loop.
 type Function struct {
+	EntryPoint
 	Routines []*Routine
-	trips    int // of a nest, or else 0
 }
 
-// groupFunctions makes units of the routines of some segments.
-func groupFunctions(segments []segment, routines []*Routine) (functions []Function) {
-	for i, s := range segments {
-		if i == 0 || s.outer == nil || s.outer != segments[i-1].outer {
-			functions = append(functions, Function{})
-		}
-		u := &functions[len(functions)-1]
-		if u.Routines = append(u.Routines, routines[i]); s.outer != nil {
-			u.trips = s.outer.index
-		}
-	}
-	return functions
+// An EntryPoint says how to call a function.
+type EntryPoint struct {
+	Code    int // the function's offset in the code, which the encoder sets
+	pool    int // the offset of its constants in the pool
+	lanes   int // that one call takes
+	mapping *execmem.Code
+
+	Trips, TripsPerCall  int // of an outer loop, or else 0
+	records, RecordBytes int // where the pool has that loop's per-trip constants, and the size of one trip's
 }
 
-// steps yields the unit's steps, with or without the bodies of its plain loops.
-func (u Function) steps(withLoops bool) iter.Seq[*Inst] {
-	var lists [][]Inst
-	for _, r := range u.Routines {
-		if lists = append(lists, r.Prologue, r.Epilogue); withLoops || r.Trips == 0 {
-			lists = append(lists, r.Body)
-		}
-	}
-	return pointers(lists...)
-}
+// maxCycles keeps a call to about 100 µs, because Go's scheduler cannot preempt it.
+const maxCycles = 200_000
 
-// cycles is how long a unit, or one trip of a nest, takes for so many nonces in the model.
-func (u Function) cycles(lanes, vectorBytes int) (cycles int) {
-	for _, r := range u.Routines {
+// cycles estimates the time for so many nonces of a function, or of one trip of an outer loop.
+func (f *Function) cycles(lanes, vectorBytes int) (cycles int) {
+	for _, r := range f.Routines {
 		cycles += lanes / r.Lanes(vectorBytes) * r.cycles * max(r.Trips, 1)
 	}
 	return cycles
 }
 
-// groupBytes is the most scratch memory that a group is widened to: half of a core's second cache.
-const groupBytes = 512 << 10
-
-// groupLanes is how many nonces go through the whole kernel before the next ones start. With scratch memory or loops
-// in loops that is a few registers' worth, so that the memory stays in the cache and a trip is brief.
-func (k *Kernel) groupLanes(f *ir.Func, bankSize, vectorBytes int) int {
-	if bankSize == 0 && !slices.ContainsFunc(f.Nodes, func(n ir.Node) bool { return n.Op == ir.OpFetch || n.Op == ir.OpLoop && lower.IsNest(n.Body) }) {
-		return batch.Lanes
-	}
-	narrowest := 4
-	for r, n := range k.Nodes {
-		if k.needed[r] && (n.executes() || n.kind == kindLoop) {
-			narrowest = min(narrowest, n.size)
+// layOut limits the work of one call, adds the function's constants to the pool, and gives each memory operand its offset.
+func (k *Kernel) layOut(f *Function, rows map[int32]int) {
+	var all, outsideInnerLoops [][]Inst
+	for _, r := range f.Routines {
+		all = append(all, r.Prologue, r.Epilogue, r.Body)
+		outsideInnerLoops = append(outsideInnerLoops, r.Prologue, r.Epilogue)
+		if r.Trips == 0 {
+			outsideInnerLoops = append(outsideInnerLoops, r.Body)
 		}
 	}
-	lanes := vectorBytes / narrowest
-	if wider := 2 * vectorBytes / 4; wider*ChunkBytes/vectorBytes*bankSize <= groupBytes {
-		return max(lanes, wider)
+	constants, vectorBytes := map[poolEntry]int{}, k.target.VectorBytes
+	f.pool, _ = k.pool.addRecords(k.target.poolEntries(false, all...), 1, constants)
+	f.lanes = k.lanes
+	if f.Trips > 0 {
+		f.records, f.RecordBytes = k.pool.addRecords(k.target.poolEntries(true, outsideInnerLoops...), f.Trips, constants)
+		f.TripsPerCall = maxCycles/f.cycles(f.lanes, vectorBytes) + 1
+	} else if k.lanes == Lanes {
+		for f.lanes > f.Routines[0].Lanes(vectorBytes) && f.cycles(f.lanes, vectorBytes) > maxCycles {
+			f.lanes /= 2
+		}
 	}
-	return lanes
+	for _, r := range f.Routines {
+		k.frameSize = max(k.frameSize, r.SpillBytes+2*r.StateBytes)
+		if r.Trips > 0 {
+			r.Records, r.RecordBytes = k.pool.addRecords(k.target.poolEntries(true, r.Body), r.Trips, constants)
+			r.Records -= f.pool
+		}
+		for in := range r.insts {
+			in.Offset = int32(k.target.offset(in, r.Copies, rows, constants))
+		}
+	}
+}
+
+func (t *Target) offset(in *Inst, copies int, rows map[int32]int, constants map[poolEntry]int) int {
+	loc := in.Loc.IndexOperand()
+	slot := int(loc.Slot) * t.VectorBytes
+	switch loc.Area {
+	case AreaPool:
+		return constants[t.poolEntry(in)]
+	case AreaRows:
+		return rows[loc.row] + slot
+	case AreaInputs, AreaOutputs:
+		return int(loc.row)*4*Lanes + slot
+	default: // in the frame
+		return int(loc.row)*copies*t.VectorBytes + slot - t.FrameBias
+	}
 }

@@ -1,15 +1,12 @@
-package x86
+package vector
 
-import (
-	"slices"
+import "slices"
 
-	"adit/internal/compiler/x86/asm"
-)
-
-// A Graph is a kernel, or the body of a loop, as vector instructions on any number of registers.
+// A Graph is a kernel, or the body of an inner loop, as vector instructions in SSA form.
 //
-// Each node has a size: the bytes that it holds for each nonce. An instruction's arguments have its own size, so a
-// register holds the same nonces throughout. A value changes its size only in memory, through pieces and parts.
+// Each node has an element size: the bytes that it holds for each nonce. An instruction's arguments have the same size
+// as its result, so all hold the same nonces. A wider value spans several registers, and is put together and taken
+// apart only through memory.
 type Graph struct {
 	Nodes    []Node
 	shared   map[nodeKey]Ref
@@ -18,37 +15,41 @@ type Graph struct {
 	lastAccesses map[aliasClass]lastAccess
 }
 
-// A Ref names a node by its place in its graph.
+// A Ref is the index of a node in its graph.
 type Ref int32
+
+// NoRef refers to no node.
+const NoRef Ref = -1
 
 type kind uint8
 
 const (
 	kindInstruction kind = iota
 	kindUniform          // the same for every nonce
-	kindInput            // row index of the kernel's inputs, or argument index of the loop
-	kindOutput           // stores its argument in row index of the kernel's outputs
-	kindExtract          // register index of those that hold a wider value, for the nonces of one register of this size
-	kindInsert           // stores its argument as piece index of the whole
-	kindConcat           // a wider value, once its parts are stored
-	kindLoop             // its arguments are the state, then the values that every trip reads
-	kindResult           // word index of a loop's last state
+	kindInput            // the kernel's input row, or the loop's argument, numbered index
+	kindOutput           // stores its argument to the output row numbered index
+	kindExtract          // loads one register, numbered index, of a wider value
+	kindInsert           // stores its argument as one register, numbered index, of dest
+	kindConcat           // a wider value; its arguments are the inserts that fill it
+	kindLoop             // an inner loop; its arguments are the initial state, then the invariants
+	kindResult           // one word, numbered index, of a loop's final state
 
-	// The rest are kept even if nothing reads them.
+	// The rest have side effects, and are kept even if nothing reads them.
 
-	kindLoad  // a register of blocks from scratch memory
+	kindLoad  // loads a register of chunks from scratch memory
 	kindStore // stores its second argument there
 
-	kindVariable // a row with a word of a nest's state
-	kindAssign   // stores its argument in the variable that is its whole
-	kindBegin    // marks the start of a nest of index trips
-	kindFence    // marks the point from which variables are assigned
-	kindEnd      // marks the end of the nest
+	kindVariable // a row that holds one word of an outer loop's state
+	kindAssign   // stores its argument to the variable dest
+	kindBegin    // starts an outer loop; index is the trip count
+	kindFence    // separates the loop's body from its assignments
+	kindEnd      // ends the outer loop
 )
 
+// A Node is an instruction, or one of the other kinds.
 type Node struct {
 	kind  kind
-	Op    asm.Op
+	Op    Op
 	Imm   uint8
 	dest  Ref
 	size  int
@@ -69,7 +70,7 @@ type loop struct {
 
 type nodeKey struct {
 	kind  kind
-	op    asm.Op
+	op    Op
 	imm   uint8
 	size  uint8
 	index uint8
@@ -85,7 +86,12 @@ func (g *Graph) add(n Node) Ref {
 	return Ref(len(g.Nodes) - 1)
 }
 
-// share adds an instruction or a piece, unless the graph has it.
+// Emit adds an instruction on elements of the given size.
+func (g *Graph) Emit(op Op, imm uint8, size int, args ...Ref) Ref {
+	return g.share(Node{Op: op, Imm: imm, size: size, Args: args})
+}
+
+// share adds an instruction or an extract, unless the graph has an equal one.
 func (g *Graph) share(n Node) Ref {
 	key := nodeKey{kind: n.kind, op: n.Op, imm: n.Imm, size: uint8(n.size), index: uint8(n.index)}
 	copy(key.args[:], n.Args)
@@ -104,23 +110,24 @@ func (g *Graph) extract(wide Ref, size, index int) Ref {
 	return g.share(Node{kind: kindExtract, size: size, index: index, Args: []Ref{wide}})
 }
 
-// concat makes a wider value of its pieces.
-func (g *Graph) concat(pieces []Ref, size int) Ref {
-	parts, whole := make([]Ref, len(pieces)), Ref(len(g.Nodes)+len(pieces))
-	for i, piece := range pieces {
-		parts[i] = g.add(Node{kind: kindInsert, size: size, index: i, Args: []Ref{piece}, dest: whole})
+// concat makes a wider value of consecutive registers.
+func (g *Graph) concat(registers []Ref, size int) Ref {
+	inserts, dest := make([]Ref, len(registers)), Ref(len(g.Nodes)+len(registers))
+	for i, register := range registers {
+		inserts[i] = g.add(Node{kind: kindInsert, size: size, index: i, Args: []Ref{register}, dest: dest})
 	}
-	return g.add(Node{kind: kindConcat, size: size * len(pieces), Args: parts})
+	return g.add(Node{kind: kindConcat, size: size * len(registers), Args: inserts})
 }
 
-// users lists, for each node, those that read it and that are needed: by the roots, or for their effect.
+// users marks the nodes that are needed, by the roots or for a side effect, and lists each node's needed users.
 func (g *Graph) users(roots []Ref) (users [][]Ref, needed []bool) {
 	users, needed = make([][]Ref, len(g.Nodes)), make([]bool, len(g.Nodes))
 	for _, r := range roots {
 		needed[r] = true
 	}
 	for r, n := range slices.Backward(g.Nodes) {
-		if needed[r] = needed[r] || n.kind >= kindLoad; needed[r] {
+		needed[r] = needed[r] || n.kind >= kindLoad
+		if needed[r] {
 			for _, a := range n.Args {
 				users[a], needed[a] = append(users[a], Ref(r)), true
 			}
@@ -129,7 +136,7 @@ func (g *Graph) users(roots []Ref) (users [][]Ref, needed []bool) {
 	return users, needed
 }
 
-// executes reports whether the node is an instruction or a store.
+// executes reports whether the node becomes an instruction.
 func (n *Node) executes() bool {
 	return slices.Contains([]kind{kindInstruction, kindOutput, kindInsert, kindLoad, kindStore, kindAssign}, n.kind)
 }

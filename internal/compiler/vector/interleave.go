@@ -1,4 +1,4 @@
-package x86
+package vector
 
 import "slices"
 
@@ -6,14 +6,16 @@ import "slices"
 type Copier struct {
 	*Block
 	from *Block
-	New  []int32
-	args []int32 // of all the copies, in one allocation
+	New  []int32 // what each old value became
+	args []int32 // backs the arguments of all the copies
 }
 
+// NewCopier returns a copier that appends to the block to.
 func NewCopier(to, from *Block) *Copier {
 	return &Copier{to, from, make([]int32, len(from.Values)), make([]int32, 0, 3*len(from.Values))}
 }
 
+// Map returns the copies of some old values.
 func (c *Copier) Map(values ...int32) []int32 {
 	first := len(c.args)
 	for _, v := range values {
@@ -22,6 +24,7 @@ func (c *Copier) Map(values ...int32) []int32 {
 	return slices.Clip(c.args[first:])
 }
 
+// Copy appends a copy of an old value.
 func (c *Copier) Copy(old int32) *Value {
 	v := c.from.Values[old]
 	v.Args = c.Map(v.Args...)
@@ -32,13 +35,13 @@ func (c *Copier) Copy(old int32) *Value {
 	return &c.Values[c.New[old]]
 }
 
-// Finish appends the copy's state to that of the new block.
+// Finish copies the live-in and live-out lists.
 func (c *Copier) Finish() {
 	c.liveIn, c.liveOut = append(c.liveIn, c.Map(c.from.liveIn...)...), append(c.liveOut, c.Map(c.from.liveOut...)...)
 }
 
-// interleave returns the block in the given order, with a copy of each instruction for each of several registers'
-// worth of nonces. The copies do not wait for each other.
+// interleave returns the block in the given order, with each instruction repeated for several registers' worth of
+// nonces. The copies are independent, so they hide each other's latency.
 func (b *Block) interleave(order []int32, copies, size int) *Block {
 	all, copiers := &Block{Values: make([]Value, 0, copies*len(b.Values))}, make([]*Copier, copies)
 	for nth := range copiers {
@@ -60,7 +63,7 @@ func (b *Block) interleave(order []int32, copies, size int) *Block {
 	return all
 }
 
-// forCopy moves a place on by some registers' worth of nonces, in a segment of the given size.
+// forCopy returns the location that the nth interleaved copy uses, in a segment of the given element size.
 func (p Location) forCopy(nth, size int) Location {
 	p.Slot += int32(nth * int(p.Size) / size)
 	return p

@@ -6,10 +6,11 @@ import (
 	"adit/internal/compiler/opt"
 )
 
-// InterpreterLanes pays for the dispatch of a node, and still keeps a wide state in the cache.
+// InterpreterLanes is enough nonces to amortize the dispatch of a node, and few enough to keep a wide state in the
+// cache.
 const InterpreterLanes = 64
 
-// interpreterMemory is the scratch memory beyond which it takes fewer lanes.
+// interpreterMemory is the most scratch memory that the interpreter uses before it takes fewer lanes.
 const interpreterMemory = 32 << 20
 
 type interpreted struct {
@@ -17,7 +18,7 @@ type interpreted struct {
 	allInputs, lanes int
 }
 
-// Interpret lays a graph out for the interpreter, which runs on any processor.
+// Interpret prepares a graph for the interpreter, which runs on any processor.
 func Interpret(graph *ir.Func) Program {
 	job, kernel := opt.Partition(opt.Reassociate(opt.Simplify(graph)))
 	lanes := InterpreterLanes

@@ -1,18 +1,17 @@
-package x86
+package vector
 
 import (
 	"cmp"
 	"math/bits"
 	"slices"
-
-	"adit/internal/compiler/x86/asm"
 )
 
-// listOrder fills the cycles in which the next instruction waits for its arguments with later ones that do not,
-// while there are registers for them. The processor does the same, but looks only some dozens of instructions ahead.
-func (b *Block) listOrder(registers int) []int32 {
+// listOrder is a list scheduler: it fills stall cycles with later instructions that are ready, while there are
+// registers for them. Out-of-order execution does the same, but sees only a few dozen instructions ahead.
+func (b *Block) listOrder(t *Target, registers int) []int32 {
 	const lookahead = 600
-	const reserve, slack = 2, 4 // registers left for constants; and what may be added where there are too few anyway
+	const reserve = 2 // registers left for constants
+	const slack = 4   // extra live values allowed where the block spills anyway
 	inOrder, o := newPressure(b), newPressure(b)
 	budget := make([]int, len(b.Values))
 	for v := range b.end() {
@@ -31,10 +30,10 @@ func (b *Block) listOrder(registers int) []int32 {
 	start := make([]int32, len(b.Values))
 	for cycle := int32(0); len(ready) > 0; cycle++ {
 		var busy uint8
-		for i := 0; i < len(ready) && bits.OnesCount8(busy) <= aluPorts && int(ready[i]-ready[0]) < lookahead; i++ {
+		for i := 0; i < len(ready) && bits.OnesCount8(busy) <= t.Ports && int(ready[i]-ready[0]) < lookahead; i++ {
 			v := ready[i]
-			unit := units[b.Values[v].Op.Info().Unit]
-			ports := cmp.Or(unit.ports, thirdPorts&-thirdPorts) &^ busy
+			info := &t.Ops[b.Values[v].Op]
+			ports := cmp.Or(info.Ports, 1<<t.Ports) &^ busy // loads and stores share one more port
 			if start[v] > cycle || ports == 0 || i > 0 && o.growth(v) > max(budget[ready[0]]-o.live, 0) {
 				continue
 			}
@@ -43,8 +42,9 @@ func (b *Block) listOrder(registers int) []int32 {
 			ready = slices.Delete(ready, i, i+1)
 			i--
 			for _, user := range o.successors(v) {
-				// The extra cycle allows for the processor's choice of ports, which is not the best.
-				if start[user] = max(start[user], cycle+unit.latency+1); o.pending[user] == 0 {
+				// The extra cycle allows for the processor's imperfect choice of ports.
+				start[user] = max(start[user], cycle+info.Latency+1)
+				if o.pending[user] == 0 {
 					if at, listed := slices.BinarySearch(ready, user); !listed {
 						ready = slices.Insert(ready, at, user)
 					}
@@ -55,7 +55,7 @@ func (b *Block) listOrder(registers int) []int32 {
 	return o.order
 }
 
-// A pressure is a scheduler that counts the values which want a register.
+// A pressure is a scheduler that counts live values.
 type pressure struct {
 	*scheduler
 	live int
@@ -69,12 +69,13 @@ func newPressure(b *Block) *pressure {
 	return p
 }
 
-// growth is how many more values want a register after v. One in memory does from its first read to its last.
+// growth is the change in live values that scheduling v makes. An operand in memory is live from its first read to its
+// last.
 func (p *pressure) growth(v int32) int {
-	growth := int(bit(p.Values[v].Op != asm.Store))
+	growth := bit(p.Values[v].Op != OpStore)
 	for a := range p.Values[v].reads {
 		if p.Values[a].Loc.Area != AreaPool {
-			growth += int(bit(p.lastUsed[a] == 0)) - int(bit(p.unread[a] == 1))
+			growth += bit(p.lastUsed[a] == 0) - bit(p.unread[a] == 1)
 		}
 	}
 	return growth

@@ -1,4 +1,4 @@
-package x86
+package vector
 
 import (
 	"slices"
@@ -9,17 +9,19 @@ import (
 
 // forBody returns a selector that puts a loop's body into a graph.
 func (s *selector) forBody(l ir.Loop, g *Graph) *selector {
-	body := newSelector(g, l.Body, s.features, s.banks, l.Trips)
+	body := newSelector(g, l.Body, s.target, s.banks, l.Trips)
 	body.inputByte = func(input, index, trip int) uniformByte {
 		return s.uniformByte(s.f.Source(l.Feeds[input-len(l.State)][trip], index), 0)
 	}
 	return body
 }
 
-// selectLoop also makes a nest of an outer loop that would not stay in the cache of decoded instructions.
+// selectLoop selects an inner or an outer loop. A top-level loop too large for the µop cache is treated as an outer
+// one.
 func (s *selector) selectLoop(v ir.Value, l ir.Loop) {
-	if !lower.IsNest(l.Body) {
-		if n, inner := s.innerLoop(l), s.trips > 1; inner || len(n.loop.body.Nodes) <= decodedCache {
+	if !lower.IsOuterLoop(l.Body) {
+		n, nested := s.innerLoop(l), s.trips > 1
+		if nested || len(n.loop.body.Nodes) <= s.target.MaxLoop {
 			s.refs[v] = s.add(n)
 			return
 		}
@@ -46,8 +48,8 @@ func (s *selector) innerLoop(l ir.Loop) Node {
 	return n
 }
 
-// selectOuterLoop puts the body of a loop into the kernel's own graph, between two marks, where it is cut into segments
-// like any other code. The state lies in rows. It returns the state.
+// selectOuterLoop inlines a loop's body into the kernel's graph between barriers, so that it is cut into segments like
+// other code. It returns the variables that hold the state.
 func (s *selector) selectOuterLoop(l ir.Loop) (state []Ref) {
 	body := s.forBody(l, s.Graph)
 	for i, input := range l.Body.Inputs {
@@ -65,7 +67,7 @@ func (s *selector) selectOuterLoop(l ir.Loop) (state []Ref) {
 	next := body.selectAll()
 	for i, r := range next {
 		if r != state[i] && slices.Contains(state, r) {
-			next[i] = s.concat([]Ref{r}, s.Nodes[r].size) // or it might be overwritten first
+			next[i] = s.concat([]Ref{r}, s.Nodes[r].size) // a copy, since another assignment may overwrite the variable first
 		}
 	}
 	s.barrier(Node{kind: kindFence})
@@ -82,7 +84,7 @@ func (g *Graph) assign(variable, x Ref) {
 	g.add(Node{kind: kindAssign, size: g.Nodes[variable].size, Args: []Ref{x}, dest: variable})
 }
 
-// barrier adds a node that nothing moves across. What follows shares nothing earlier, since variables may have changed.
+// barrier adds a node that no code moves across. It also ends value numbering, since variables may have changed.
 func (g *Graph) barrier(n Node) {
 	g.add(n)
 	clear(g.shared)

@@ -1,8 +1,8 @@
-package x86
+package vector
 
 import "slices"
 
-// resolveLiveOut moves the next state of a loop into the registers that the first had.
+// resolveLiveOut is the parallel move that puts a loop's next state in the registers where the body expects it.
 func (a *allocator) resolveLiveOut() {
 	settled := make([]bool, len(a.liveOut))
 	for left := len(settled); left > 0; {
@@ -12,7 +12,7 @@ func (a *allocator) resolveLiveOut() {
 			case settled[r]:
 				continue
 			case a.occupant[r] == v:
-				a.uses[v] = append(a.uses[v], never) // it stays here, for any other word that equals it
+				a.uses[v] = append(a.uses[v], never) // keeps it live, since another word may be the same value
 			case a.occupant[r] == vacant:
 				a.copyTo(int8(r), v)
 			default:
@@ -29,7 +29,7 @@ func (a *allocator) resolveLiveOut() {
 	}
 }
 
-// breakCycle breaks a cycle of moves, by way of a register that the state does not use or else of memory.
+// breakCycle breaks a cycle of moves through a spare register, or else through memory.
 func (a *allocator) breakCycle(r int8) {
 	spare := slices.Index(a.occupant[len(a.liveOut):], vacant)
 	if spare < 0 {
@@ -42,19 +42,20 @@ func (a *allocator) breakCycle(r int8) {
 	a.hold(v, to)
 }
 
-// addLoopEdges brings a loop's state from the rows, and takes its results back.
+// addLoopEdges adds the prologue that loads an inner loop's state from rows, and the epilogue that stores its results.
 func (k *Kernel) addLoopEdges(r *Routine, s segment, resident int) {
 	if s.loop == NoRef {
 		return
 	}
 	n := &k.Nodes[s.loop]
-	r.Trips, r.state = n.loop.trips, len(n.loop.state)
-	// What stays in memory passes through register 0, while that holds no word of its own.
+	words := len(n.loop.state)
+	r.Trips, r.StateBytes = n.loop.trips, words*r.Copies*k.target.VectorBytes
+	// State that stays in memory is copied through register 0, before that is loaded or after it is stored.
 	var load, store []Inst
 	for nth := range r.Copies {
 		register := func(word int) int8 { return int8(nth*resident + word) }
 		at := func(p Location) Location { return p.forCopy(nth, s.size) }
-		for word, first := range n.Args[:r.state] {
+		for word, first := range n.Args[:words] {
 			if from := at(k.locate(first)); word < resident {
 				load = append(load, loadInst(register(word), from))
 			} else {

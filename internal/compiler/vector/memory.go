@@ -1,4 +1,4 @@
-package x86
+package vector
 
 import (
 	"slices"
@@ -6,22 +6,22 @@ import (
 	"adit/internal/compiler/ir"
 )
 
-// Scratch memory is read and written in blocks of 16 bytes, since shuffles that turn blocks into words are cheap and
-// the processor's own gathers are not. The nonces of one register of blocks share a bank of memory.
+// Scratch memory is read and written in 16-byte chunks, because transposing chunks into words is cheap and gather
+// instructions are not. The nonces of one register of chunks share a bank of memory.
 
 // ChunkBytes is the bytes that one nonce moves at a time.
 const ChunkBytes = 16
 
-// maxInterleavedBytes is the largest memory that is taken to stay in the first caches.
+// maxInterleavedBytes is the largest memory per nonce that is assumed to stay in the L1 and L2 caches.
 const maxInterleavedBytes = 8 << 10
 
-// A region is where a bank has one shape of memory. In a small one the nonces' blocks are woven together, so that a
-// cell which all of them name takes whole registers. In a large one each nonce's cell lies together, so that a cell
-// of its own choice takes the fewest cache lines.
+// A region is the part of a bank that holds one ir.Memory. A small one interleaves the nonces' chunks, so that a
+// uniform index moves whole registers. A large one keeps each nonce's cell contiguous, so that a per-nonce index
+// touches the fewest cache lines.
 type region struct {
 	start                               int
 	CellStride, chunkStride, LaneStride int
-	InDataset                           bool // which all nonces share, and which is in no bank
+	InDataset                           bool // the dataset is shared by all nonces, and is in no bank
 }
 
 // banks is the scratch memory of a kernel.
@@ -45,38 +45,38 @@ func newBanks(memories []ir.Memory, vectorBytes int) banks {
 	return b
 }
 
-// An Access is where a load or a store finds its blocks. Its first argument is the number of the cell if that is
-// uniform, and else a row with the cell's offset.
+// An Access is the address of a scratch load or store. The node's first argument is the cell index: the cell's number
+// if that is uniform, or else a row of byte offsets.
 type Access struct {
 	region
-	Offset int   // from that cell
-	Bank   int   // of those that one register of its size covers
+	Offset int   // from the start of the cell
+	Bank   int   // which of the banks that its nonces span
 	after  []Ref // accesses that have to come first
 }
 
-// A aliasClass is the accesses that may touch the same bytes, and so have to keep their order.
+// An aliasClass is a set of accesses that may touch the same bytes, and so must keep their order.
 type aliasClass struct {
 	memory      ir.Memory
 	chunk, bank int
 }
 
-// A lastAccess is what the next access on a track may have to wait for.
+// A lastAccess is the latest store of an alias class, and the loads since.
 type lastAccess struct{ store, loads []Ref }
 
 // load returns an element of a cell.
 func (s *selector) load(n *ir.Node) Ref {
 	size := n.Type.Size()
 	key := loadKey{n.Args[0], n.Cell(), int(n.Imm) * size / ChunkBytes}
-	block, ok := s.loaded[key]
+	chunk, ok := s.loaded[key]
 	if !ok {
-		pieces := make([]Ref, ChunkBytes/accessSize(n.Memory))
-		for i := range pieces {
-			pieces[i] = s.access(kindLoad, n, i)
+		registers := make([]Ref, ChunkBytes/accessSize(n.Memory))
+		for i := range registers {
+			registers[i] = s.access(kindLoad, n, i)
 		}
-		block = s.concat(pieces, accessSize(n.Memory))
-		s.loaded[key] = block
+		chunk = s.concat(registers, accessSize(n.Memory))
+		s.loaded[key] = chunk
 	}
-	return s.at(size).split(block, int(n.Imm)%(ChunkBytes/size))
+	return s.at(size).split(chunk, int(n.Imm)%(ChunkBytes/size))
 }
 
 type loadKey struct {
@@ -84,7 +84,7 @@ type loadKey struct {
 	chunk          int
 }
 
-// store writes a block when it comes to the last of its elements. The builder stores cells whole and in order.
+// store writes a chunk on reaching its last element. The builder stores cells whole and in order.
 func (s *selector) store(n *ir.Node) {
 	size := n.Memory.Type.Size()
 	filled := int(n.Imm)*size%ChunkBytes + size
@@ -99,12 +99,12 @@ func (s *selector) store(n *ir.Node) {
 	for word := range slices.Chunk(slices.Repeat(sources, ChunkBytes)[:ChunkBytes], accessSize(n.Memory)) {
 		words = append(words, s.assemble(word))
 	}
-	for i, piece := range s.at(accessSize(n.Memory)).interleave(words) {
-		s.access(kindStore, n, i, piece)
+	for i, register := range s.at(accessSize(n.Memory)).transpose(words) {
+		s.access(kindStore, n, i, register)
 	}
 }
 
-// accessSize is the size of the code that moves a memory's blocks.
+// accessSize is the element size of the code that accesses a memory.
 func accessSize(m ir.Memory) int {
 	if m.Type == ir.Type64 {
 		return 8
@@ -112,15 +112,15 @@ func accessSize(m ir.Memory) int {
 	return 4
 }
 
-// access adds a load or a store of one register, from the block that holds n's element.
+// access adds a load or a store of one register, from the chunk that holds n's element.
 func (s *selector) access(k kind, n *ir.Node, bank int, stored ...Ref) Ref {
-	r, block := s.banks.regions[n.Memory], int(n.Imm)*n.Memory.Type.Size()/ChunkBytes
+	r, chunk := s.banks.regions[n.Memory], int(n.Imm)*n.Memory.Type.Size()/ChunkBytes
 	cell, constant := s.splitIndex(n.Cell(), n.Memory, r)
 	added := Node{
 		kind: k, size: accessSize(n.Memory), Args: append([]Ref{s.indexOperand(cell, n.Memory)}, stored...),
-		access: &Access{r, r.start + constant*r.CellStride + block*r.chunkStride, bank, nil},
+		access: &Access{r, r.start + constant*r.CellStride + chunk*r.chunkStride, bank, nil},
 	}
-	t := aliasClass{n.Memory, block, bank}
+	t := aliasClass{n.Memory, chunk, bank}
 	h, next := s.lastAccesses[t], Ref(len(s.Nodes))
 	if k == kindLoad {
 		added.access.after, h.loads = h.store, append(h.loads, next)
@@ -131,7 +131,7 @@ func (s *selector) access(k kind, n *ir.Node, bank int, stored ...Ref) Ref {
 	return s.add(added)
 }
 
-// splitIndex takes a small constant off the number of a cell, so that the cells around it share one row of offsets.
+// splitIndex splits a small constant off a cell index, so that neighbouring cells share one row of offsets.
 func (s *selector) splitIndex(cell ir.Value, m ir.Memory, r region) (rest ir.Value, constant int) {
 	const reach = 1 << 20
 	if n := &s.f.Nodes[cell]; n.Op == ir.OpAdd {

@@ -1,34 +1,30 @@
-package x86
+package vector
 
-import (
-	"slices"
+import "slices"
 
-	"adit/internal/compiler/x86/asm"
-)
-
-// orderOperands reorders the arguments where the instruction allows it, so that the last is in memory and a tied one is
-// dying. It returns the immediate for that order.
+// orderOperands permutes the arguments where the instruction allows it, so that the last is the one in memory and the
+// tied one dies here. It returns the immediate for that order.
 func (a *allocator) orderOperands(v *Value, args []int32) (imm uint8) {
-	// How fit an argument is to be last: one that is not needed again, or for longest, is the best to leave in memory.
+	// The best memory operand is the one whose next use is farthest.
 	distance := func(arg int32) int32 {
 		if a.register[arg] != noRegister {
 			return 0
 		}
 		return a.nextUse(arg, 1)
 	}
-	if v.Op.Info().Has(asm.Commutes) && distance(args[0]) > distance(args[1]) {
+	if a.ops[v.Op].Commutes && distance(args[0]) > distance(args[1]) {
 		args[0], args[1] = args[1], args[0]
 	}
-	if !isLogic3(v.Op) {
+	if !a.ops[v.Op].TruthTable {
 		return v.Imm
 	}
 	order := []int{0, 1, 2}
 	slices.SortStableFunc(order, func(i, j int) int { return int(distance(args[i]) - distance(args[j])) })
 	tiedCost := func(arg int32) int {
 		if len(a.uses[arg]) == 1 {
-			return -int(arg) // the latest may still be on a bypass, and then needs no port
+			return -int(arg) // the newest result may still be on the bypass network, and need no read port
 		}
-		return 2 - int(bit(a.register[arg] == noRegister))
+		return 2 - bit(a.register[arg] == noRegister)
 	}
 	if tiedCost(args[order[1]]) < tiedCost(args[order[0]]) {
 		order[0], order[1] = order[1], order[0]

@@ -1,30 +1,33 @@
-package x86
+package vector
 
 import (
 	"encoding/binary"
 	"slices"
 )
 
-// A uniformByte is one byte that is the same for every nonce.
+// A uniformByte is a byte that is the same for every nonce.
 type uniformByte struct {
-	job  int32 // 0 for a constant, or else the number of a job's value, from 1
+	job  int32 // 0 for a constant, or else the number of a per-job value, from 1
 	byte uint8 // the constant, or which byte of the value
 }
 
-// A Pattern is the cells that a register repeats: one list of them, or one for each trip of a loop.
+// A Pattern is the bytes that a uniform register repeats: one list, or one for each trip of a loop.
 type Pattern struct{ trips [][]uniformByte }
 
-// Period is a power of two from 4 up, as a broadcast needs.
+// Period is the length of a list: a power of two from 4 up, as a broadcast needs.
 func (p *Pattern) Period() int { return len(p.trips[0]) }
+
+// PerTrip reports whether the bytes change from trip to trip.
+func (p *Pattern) PerTrip() bool { return len(p.trips) > 1 }
 
 // Is reports whether every byte is the constant b.
 func (p *Pattern) Is(b byte) bool {
 	return p != nil && len(p.trips) == 1 && !slices.ContainsFunc(p.trips[0], func(c uniformByte) bool { return c != uniformByte{byte: b} })
 }
 
-// uniform returns the node for these cells, of which each trip has the same power of two.
+// uniform returns the node for a pattern, at its shortest period. The lists have one length, a power of two.
 func (g *Graph) uniform(trips ...[]uniformByte) Ref {
-	if !slices.ContainsFunc(trips, func(cells []uniformByte) bool { return !slices.Equal(cells, trips[0]) }) {
+	if !slices.ContainsFunc(trips, func(list []uniformByte) bool { return !slices.Equal(list, trips[0]) }) {
 		trips = trips[:1]
 	}
 	period := max(len(trips[0]), 4)
@@ -32,10 +35,10 @@ func (g *Graph) uniform(trips ...[]uniformByte) Ref {
 		period /= 2
 	}
 	p, key := &Pattern{}, []byte{byte(period)}
-	for _, cells := range trips {
-		cells = slices.Repeat(cells, max(4/len(cells), 1))[:period]
-		p.trips = append(p.trips, cells)
-		for _, c := range cells {
+	for _, list := range trips {
+		list = slices.Repeat(list, max(4/len(list), 1))[:period]
+		p.trips = append(p.trips, list)
+		for _, c := range list {
 			key = append(binary.AppendUvarint(key, uint64(c.job)), c.byte)
 		}
 	}
@@ -49,11 +52,11 @@ func (g *Graph) uniform(trips ...[]uniformByte) Ref {
 
 // Bytes returns the node that repeats some constant bytes.
 func (g *Graph) Bytes(constants ...byte) Ref {
-	cells := make([]uniformByte, len(constants))
+	list := make([]uniformByte, len(constants))
 	for i, b := range constants {
-		cells[i].byte = b
+		list[i].byte = b
 	}
-	return g.uniform(cells)
+	return g.uniform(list)
 }
 
 // number returns the node that repeats a number of so many bytes.

@@ -1,12 +1,8 @@
-package x86
+package vector
 
-import (
-	"slices"
+import "slices"
 
-	"adit/internal/compiler/x86/asm"
-)
-
-// A constantPool is the memory that holds uniform operands. Each runner has a copy, in which it fills in the job's values.
+// A constantPool holds the uniform operands. Each runner has a copy, which it patches with the job's values.
 type constantPool struct {
 	data    []byte
 	patches []patch
@@ -18,38 +14,37 @@ type patch struct {
 	uniformByte
 }
 
-// An poolEntry is a pattern, repeated to the length that an instruction reads.
+// A poolEntry is a pattern, repeated to the length that an instruction reads.
 type poolEntry struct {
 	*Pattern
 	length int
 }
 
-// entryOf makes a step broadcast its uniform operand where it can, and returns what it then reads.
-func entryOf(s *Inst, f Features) poolEntry {
-	p, info := s.Loc.Uniform, s.Op.Info()
-	switch {
-	case s.Loc.Area == AreaScratch:
-		return poolEntry{p, 4}
-	case s.Op == asm.Move || s.Op.Loads() > 0:
-		for op := asm.Broadcast4; op <= asm.Broadcast16; op++ {
-			if op.Loads() == p.Period() {
-				s.Op = op
-				return poolEntry{p, p.Period()}
-			}
-		}
-	case info.Has(asm.Only128):
-		return poolEntry{p, 16}
-	case f.Has(AVX512) && p.Period() <= info.Element:
-		s.Broadcast = true
-		return poolEntry{p, info.Element}
+func (t *Target) poolEntry(in *Inst) poolEntry {
+	if in.Loc.Area == AreaScratch {
+		return poolEntry{in.Loc.Uniform, 4} // a cell number
 	}
-	return poolEntry{p, f.vectorBytes()}
+	return poolEntry{in.Loc.Uniform, t.UniformBytes(in.Op, in.Loc.Uniform.Period())}
 }
 
-// addRecords appends a record of the entries for each of some trips. It returns where they start and how long
-// each is, and notes where in a record each entry lies.
+// poolEntries lists, once each, the uniform operands of some code that change from trip to trip, or those that do not.
+func (t *Target) poolEntries(perTrip bool, code ...[]Inst) (entries []poolEntry) {
+	seen := map[poolEntry]bool{}
+	for _, in := range slices.Concat(code...) {
+		if in.Loc.Uniform == nil || in.Loc.Uniform.PerTrip() != perTrip {
+			continue
+		}
+		if e := t.poolEntry(&in); !seen[e] {
+			entries, seen[e] = append(entries, e), true
+		}
+	}
+	return entries
+}
+
+// addRecords appends one record of the entries for each trip. It returns the offset of the first record and the size of
+// each, and stores each entry's offset within a record in offsets.
 func (p *constantPool) addRecords(entries []poolEntry, trips int, offsets map[poolEntry]int) (start, length int) {
-	// With the longest first, each is aligned.
+	// Sorting by descending length aligns every entry.
 	slices.SortStableFunc(entries, func(a, b poolEntry) int { return b.length - a.length })
 	p.align(cacheLine)
 	start = len(p.data)

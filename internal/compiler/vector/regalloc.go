@@ -1,34 +1,36 @@
-package x86
+package vector
 
 import (
 	"math"
 	"slices"
-
-	"adit/internal/compiler/x86/asm"
 )
 
-// Registers are given out in one walk over a block, whose whole future is known. When none is free, the value that
-// is needed last gives its own up (Belady's rule), and is stored only if memory does not have it yet. An argument
-// that is in memory is read there by its instruction, unless it will be needed several times soon.
+// Registers are allocated in one pass over a block. When none is free, the value whose next use is farthest is evicted
+// (Belady's rule), and stored only if it is not in memory yet. An argument in memory becomes a memory operand, unless
+// it will be read several times soon.
 
-// A Inst is an instruction on real registers, whose operand in memory has no address yet.
+// An Inst is an instruction on physical registers.
 type Inst struct {
-	asm.Inst
-	Loc Location
+	Op        Op
+	Imm       uint8
+	Dst, A, B uint8 // the result and the sources; a tied source is in Dst
+	InMemory  bool  // Loc replaces the last source, or is a store's destination
+	Offset    int32 // of Loc.IndexOperand() from its area's base, once memory is laid out
+	Loc       Location
 }
 
 type allocator struct {
 	*Block
-	evex   bool
+	ops    []OpInfo
 	code   []Inst
 	spills int32
 
-	uses       [][]int32  // where each value is still to be read
+	uses       [][]int32  // the positions of each value's remaining reads
 	register   []int8     // of each value, or noRegister
-	hint       []int8     // the register that a value should leave the block in, or noRegister
-	home       []Location // where memory has each value
+	hint       []int8     // the register that a live-out value should end in, or noRegister
+	home       []Location // where each value is in memory, if it is
 	occupant   []int32    // of each register, or vacant
-	locked     uint32     // the registers of the instruction in hand
+	locked     uint32     // the registers of the current instruction
 	freeSpills []int32
 }
 
@@ -38,16 +40,16 @@ const (
 	never      = math.MaxInt32 / 2
 )
 
-// allocate returns the block's steps, and how many spill slots they use. A loop's state has the first registers.
-func allocate(b *Block, registers int, evex bool) (code []Inst, spills int) {
+// allocate returns the block's code and its number of spill slots. A loop's state takes the first registers.
+func allocate(b *Block, registers int, ops []OpInfo) (code []Inst, spills int) {
 	n := len(b.Values)
 	a := &allocator{
-		Block: b, evex: evex, code: make([]Inst, 0, n+n/2), uses: b.readers(), home: make([]Location, n),
+		Block: b, ops: ops, code: make([]Inst, 0, n+n/2), uses: b.readers(), home: make([]Location, n),
 		register: slices.Repeat([]int8{noRegister}, n), hint: slices.Repeat([]int8{noRegister}, n),
 		occupant: slices.Repeat([]int32{vacant}, registers),
 	}
 	for at, v := range b.Values {
-		if v.Op == asm.None {
+		if v.Op == OpNone {
 			a.home[at] = v.Loc
 		}
 	}
@@ -59,7 +61,7 @@ func allocate(b *Block, registers int, evex bool) (code []Inst, spills int) {
 		a.release(v)
 	}
 	for at := range int32(n) {
-		if b.Values[at].Op != asm.None {
+		if b.Values[at].Op != OpNone {
 			a.assign(at)
 		}
 	}
@@ -69,7 +71,7 @@ func allocate(b *Block, registers int, evex bool) (code []Inst, spills int) {
 
 func (a *allocator) hold(v int32, r int8) { a.register[v], a.occupant[r] = r, v }
 
-// nextUse is where a value is read after so many more reads.
+// nextUse is the position of a value's next read, after skipping some.
 func (a *allocator) nextUse(v int32, skipped int) int32 {
 	if skipped >= len(a.uses[v]) {
 		return never
@@ -90,7 +92,7 @@ func (a *allocator) release(v int32) {
 	}
 }
 
-// victim is the register that costs least to take, and when its value is next needed.
+// victim returns the register that is cheapest to evict, and its value's next use.
 func (a *allocator) victim(now int32) (best int8, needed int32) {
 	farthest := int32(-1)
 	for r, v := range slices.Backward(a.occupant) {
@@ -102,7 +104,7 @@ func (a *allocator) victim(now int32) (best int8, needed int32) {
 		}
 		distance := a.nextUse(v, 0) - now
 		if a.home[v].Area != AreaNone {
-			distance *= 2 // it leaves without a store
+			distance *= 2 // evicting it needs no store
 		}
 		if distance > farthest {
 			best, needed, farthest = int8(r), a.nextUse(v, 0), distance
@@ -140,17 +142,17 @@ func (a *allocator) acquire(v, now int32) int8 {
 }
 
 func loadInst(r int8, from Location) Inst {
-	return Inst{asm.Inst{Op: asm.Move, Dst: uint8(r), InMemory: true}, from}
+	return Inst{Op: OpMove, Dst: uint8(r), InMemory: true, Loc: from}
 }
 
 func storeInst(to Location, r int8) Inst {
-	return Inst{asm.Inst{Op: asm.Store, A: uint8(r), InMemory: true}, to}
+	return Inst{Op: OpStore, A: uint8(r), InMemory: true, Loc: to}
 }
 
-// copyTo puts v in a register without moving it there.
+// copyTo copies v into a register, without recording that it is there.
 func (a *allocator) copyTo(r int8, v int32) {
 	if from := a.register[v]; from != noRegister {
-		a.code = append(a.code, Inst{Inst: asm.Inst{Op: asm.Move, Dst: uint8(r), A: uint8(from)}})
+		a.code = append(a.code, Inst{Op: OpMove, Dst: uint8(r), A: uint8(from)})
 	} else {
 		a.code = append(a.code, loadInst(r, a.home[v]))
 	}
@@ -165,20 +167,21 @@ func (a *allocator) load(v, now int32) uint8 {
 	return uint8(a.register[v])
 }
 
-// worthLoading reports whether a value in memory will be read twice more before a register would be missed.
+// worthLoading reports whether a value in memory is read twice more, soon and before the value that loading it would
+// evict.
 func (a *allocator) worthLoading(v, now int32) bool {
 	const soon = 200
 	if a.nextUse(v, 2) >= now+soon {
 		return false
 	}
-	_, missed := a.victim(now)
-	return a.nextUse(v, 2) < missed
+	_, victimUse := a.victim(now)
+	return a.nextUse(v, 2) < victimUse
 }
 
 // assign emits one instruction, with the loads and spills that it needs.
 func (a *allocator) assign(now int32) {
 	v := &a.Values[now]
-	info := v.Op.Info()
+	info := &a.ops[v.Op]
 	a.locked = 0
 	for _, arg := range v.Args {
 		if r := a.register[arg]; r != noRegister {
@@ -187,14 +190,14 @@ func (a *allocator) assign(now int32) {
 	}
 	var buffer [3]int32
 	args := append(buffer[:0], v.Args...)
-	s := Inst{Inst: asm.Inst{Op: v.Op, Imm: a.orderOperands(v, args)}}
+	s := Inst{Op: v.Op, Imm: a.orderOperands(v, args)}
 
 	sources := args
-	if info.Form == asm.Tied {
+	if info.Tied {
 		sources = args[1:]
 	}
 	for i, arg := range sources {
-		foldable := i == len(sources)-1 && info.Form != asm.Out && !info.Has(asm.MovesLane) && (a.evex || info.Form != asm.Shift)
+		foldable := i == len(sources)-1 && info.FoldsLoad
 		if foldable && a.register[arg] == noRegister && !a.worthLoading(arg, now) {
 			s.InMemory, s.Loc = true, a.home[arg]
 		} else if r := a.load(arg, now); i == 0 {
@@ -204,7 +207,7 @@ func (a *allocator) assign(now int32) {
 		}
 	}
 	dst := int8(noRegister)
-	if info.Form == asm.Tied {
+	if info.Tied {
 		dst = a.tiedRegister(args[0], now)
 	}
 	for arg := range v.reads {
@@ -213,7 +216,7 @@ func (a *allocator) assign(now int32) {
 	if v.Loc.Area != AreaNone {
 		s.InMemory, s.Loc = true, v.Loc
 	}
-	if v.Op == asm.Store {
+	if v.Op == OpStore {
 		if a.home[args[0]].Area == AreaNone && v.Loc.Area != AreaScratch {
 			a.home[args[0]] = v.Loc
 		}
@@ -231,14 +234,14 @@ func (a *allocator) assign(now int32) {
 	a.code = append(a.code, s)
 }
 
-// tiedRegister returns a register that holds v and that the instruction in hand may change.
+// tiedRegister returns a register that holds v and that the current instruction may overwrite.
 func (a *allocator) tiedRegister(v, now int32) int8 {
 	if r := a.register[v]; r != noRegister {
 		if len(a.uses[v]) == 1 {
 			return r
 		}
-		// If a copy would push out something that is needed sooner, v itself may as well go.
-		if _, missed := a.victim(now); a.nextUse(v, 1) > missed {
+		// If making a copy would evict a value that is needed sooner, evict v itself.
+		if _, victimUse := a.victim(now); a.nextUse(v, 1) > victimUse {
 			a.evict(r)
 			return r
 		}

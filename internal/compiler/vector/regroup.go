@@ -1,14 +1,13 @@
-package x86
+package vector
 
 import (
 	"slices"
 
 	"adit/internal/compiler/ir"
-	"adit/internal/compiler/x86/asm"
 )
 
-// Bytes never leave their 128-bit lane, where shuffles are cheap and the same for every vector length. That fixes
-// the order of the nonces: those of a register of narrow values fill the same lane of consecutive wider registers.
+// Bytes never cross a 128-bit lane, since in-lane shuffles are cheap and the same for every vector length. That fixes
+// the order of the nonces: one lane of a narrow value expands to the same lane of consecutive wider registers.
 
 // sources finds where some bytes of v were computed.
 func (s *selector) sources(v ir.Value, first, count int) []ir.ByteSource {
@@ -19,7 +18,7 @@ func (s *selector) sources(v ir.Value, first, count int) []ir.ByteSource {
 	return sources
 }
 
-// A Pick is one byte of each element of a register.
+// A Pick is the source of one byte of a shuffle: byte Index of each element of From.
 type Pick struct {
 	From  Ref
 	Index int
@@ -54,7 +53,7 @@ func (s *selector) assemble(sources []ir.ByteSource) Ref {
 	return e.Shuffle(picks)
 }
 
-// uniformBytes is the pattern of the sources that are in memory, with zeros for the others.
+// uniformBytes returns the pattern of the uniform sources, with zeros for the others.
 func (s *selector) uniformBytes(sources []ir.ByteSource) Ref {
 	trips := make([][]uniformByte, s.trips)
 	for trip := range trips {
@@ -68,26 +67,21 @@ func (s *selector) uniformBytes(sources []ir.ByteSource) Ref {
 	return s.uniform(trips...)
 }
 
-func unpackOps(size int) (low, high asm.Op) {
-	e := emitter{size: size}
-	return e.bySize(asm.UnpackLBW, asm.UnpackLWD, asm.UnpackLDQ, asm.UnpackLQDQ),
-		e.bySize(asm.UnpackHBW, asm.UnpackHWD, asm.UnpackHDQ, asm.UnpackHQDQ)
-}
-
 // join returns the wider value that has these parts, lowest first.
-func (e emitter) join(parts ...Ref) Ref { return e.g.concat(e.interleave(parts), e.size) }
+func (e emitter) join(parts ...Ref) Ref { return e.g.concat(e.transpose(parts), e.size) }
 
-func (e emitter) interleave(parts []Ref) (pieces []Ref) {
+// transpose turns a register for each part into the registers of the wider value.
+func (e emitter) transpose(parts []Ref) (registers []Ref) {
 	half := len(parts) / 2
 	if half == 0 {
 		return parts
 	}
-	lower, upper := e.interleave(parts[:half]), e.interleave(parts[half:])
-	low, high := unpackOps(e.size * half)
+	lower, upper := e.transpose(parts[:half]), e.transpose(parts[half:])
 	for i := range half {
-		pieces = append(pieces, e.emit(low, lower[i], upper[i]), e.emit(high, lower[i], upper[i]))
+		low, high := e.Zip(lower[i], upper[i], e.size*half)
+		registers = append(registers, low, high)
 	}
-	return pieces
+	return registers
 }
 
 // split returns one part of a value that may be wider.
@@ -96,102 +90,14 @@ func (e emitter) split(wide Ref, part int) Ref {
 	if count <= 1 {
 		return wide
 	}
-	pieces := make([]Ref, count)
-	for i := range pieces {
-		pieces[i] = e.g.extract(wide, e.size, i)
+	registers := make([]Ref, count)
+	for i := range registers {
+		registers[i] = e.g.extract(wide, e.size, i)
 	}
 	for half := count / 2; half > 0; half /= 2 {
 		for i := range half {
-			pieces[i] = e.Unzip(pieces[2*i], pieces[2*i+1], e.size*half, part&half != 0)
+			registers[i] = e.Unzip(registers[2*i], registers[2*i+1], e.size*half, part&half != 0)
 		}
 	}
-	return pieces[0]
-}
-
-// Unzip packs the lower or the upper halves, of so many bytes, of the elements of two registers.
-func (e emitter) Unzip(a, b Ref, size int, upper bool) Ref {
-	op, dwords := asm.UnpackLQDQ, uint8(0b10_00_10_00)
-	if upper {
-		op, dwords = asm.UnpackHQDQ, 0b11_01_11_01
-	}
-	if size == 4 {
-		return e.emitImm(asm.ShufPS, dwords, a, b)
-	}
-	if size < 4 {
-		sorted := e.g.Table(16, func(i int) byte { return byte(i%8/size*2*size + i/8*size + i%size) })
-		a, b = e.emit(asm.ShufB, a, sorted), e.emit(asm.ShufB, b, sorted)
-	}
-	return e.emit(op, a, b)
-}
-
-// Shuffle returns the value that has these bytes.
-func (e emitter) Shuffle(picks []Pick) Ref {
-	var sources []Ref
-	straddles := e.size == 16
-	for i, p := range picks {
-		if !slices.Contains(sources, p.From) {
-			sources = append(sources, p.From)
-		}
-		at := picks[0].Index + i
-		straddles = straddles && p.Index == at%16 && len(sources) == 1+at/16 && p.From == sources[at/16]
-	}
-	if straddles && len(sources) == 2 {
-		return e.emitImm(asm.AlignR, uint8(picks[0].Index), sources[1], sources[0])
-	}
-	merged := NoRef
-	for _, from := range sources {
-		mask := e.g.Table(e.size, func(i int) byte { return -bit(picks[i].From == from) })
-		moved := e.permute(from, func(i int) int {
-			if picks[i].From != from {
-				return anyByte
-			}
-			return picks[i].Index
-		})
-		if moved == from && len(sources) > 1 && !e.features.Has(AVX512) && e.g.Nodes[from].kind != kindUniform {
-			moved = e.And(from, mask)
-		}
-		switch {
-		case merged == NoRef:
-			merged = moved
-		case e.features.Has(AVX512):
-			merged = e.bitSelect(mask, moved, merged)
-		default:
-			merged = e.or(merged, moved)
-		}
-	}
-	return merged
-}
-
-// anyByte is a source that does not matter. If permute has to move anything, such a byte is zero.
-const anyByte = -1
-
-// permute gives byte i of each element the value of byte from(i).
-func (e emitter) permute(x Ref, from func(i int) int) Ref {
-	var control [16]byte
-	stays, byDwords, dwords := true, true, uint8(0)
-	for i := range control {
-		if source := from(i % e.size); source == anyByte {
-			control[i], byDwords = 0x80, false
-		} else {
-			control[i] = byte(i - i%e.size + source)
-			stays = stays && int(control[i]) == i
-			byDwords = byDwords && int(control[i]) == int(control[i&^3]&^3)+i%4
-			dwords |= control[i] / 4 & 3 << (i / 4 * 2)
-		}
-	}
-	switch {
-	case stays:
-		return x
-	case byDwords:
-		return e.emitImm(asm.ShufD, dwords, x)
-	default:
-		return e.emit(asm.ShufB, x, e.g.Bytes(control[:]...))
-	}
-}
-
-func bit(set bool) uint8 {
-	if set {
-		return 1
-	}
-	return 0
+	return registers[0]
 }

@@ -1,13 +1,13 @@
-package x86
+package vector
 
 import (
 	"math"
 
 	"adit/internal/compiler/ir"
-	"adit/internal/compiler/x86/asm"
 )
 
-// A residue is a signed 16-bit number with a known bound, and is reduced only when the bound would grow too large.
+// A residue modulo 257 is a signed 16-bit number with a known bound. It is reduced lazily, only before it could
+// overflow.
 const (
 	maxBound       = math.MaxInt16
 	lazyBound      = 4200  // a product up to this is left as it is
@@ -42,10 +42,10 @@ func (s *selector) residue(v ir.Value) Ref {
 	return e.Sub(s.refs[x], s.refs[y])
 }
 
-// reduceTo brings a selected residue within a bound, for its later users too. It uses that 256 is -1.
+// reduceTo brings a selected residue within a bound, for its later users too. It relies on 256 being -1 modulo 257.
 func (s *selector) reduceTo(v ir.Value, bound int) {
 	if e, x := s.at(2), s.refs[v]; s.bounds[v] > bound {
-		s.refs[v], s.bounds[v] = e.Sub(e.And(x, e.const16(0xff)), e.emitImm(asm.SraW, 8, x)), 255+128
+		s.refs[v], s.bounds[v] = e.Sub(e.And(x, e.const16(0xff)), e.ShiftRight16(x, 8)), 255+128
 	}
 }
 
@@ -55,36 +55,36 @@ func (e emitter) const16(c int) Ref { return e.g.number(2, uint64(c)) }
 func (e emitter) times(x Ref, bound, c int) (Ref, int) {
 	switch product := bound * max(c, -c); {
 	case product <= lazyBound:
-		return e.Mul(x, e.const16(c)), product
+		return e.Mul16(x, e.const16(c)), product
 	case product <= remainderBound:
 		return e.remainder(x, c, 128), 129
 	default:
 		// Barrett's method: the quotient is off by at most a half, plus a half for each 2^15 of x.
-		quotient := e.emit(asm.MulHRSW, x, e.const16(int(math.Round(float64(c<<15)/ir.Modulus))))
-		return e.Sub(e.Mul(x, e.const16(c)), e.Mul(quotient, e.const16(ir.Modulus))), 130 + bound*ir.Modulus>>16
+		quotient := e.MulRound16(x, e.const16(int(math.Round(float64(c<<15)/ir.Modulus))))
+		return e.Sub(e.Mul16(x, e.const16(c)), e.Mul16(quotient, e.const16(ir.Modulus))), 130 + bound*ir.Modulus>>16
 	}
 }
 
 // remainder reduces p = cx. Since 255·257 is 2^16 - 1, if p = 257q + r then 255p is 255r - q modulo 2^16, and 257
 // times that is 2^16·r - p. The bias, times 257, makes up for p, so that the upper half is r.
 func (e emitter) remainder(x Ref, c, bias int) Ref {
-	return e.emit(asm.MulHW, e.Add(e.Mul(x, e.const16(255*c)), e.const16(bias)), e.const16(ir.Modulus))
+	return e.MulHigh16(e.Add(e.Mul16(x, e.const16(255*c)), e.const16(bias)), e.const16(ir.Modulus))
 }
 
-// lift returns the 16-bit number from -128 to 128 that a residue stands for.
+// lift returns a residue's canonical representative, from -128 to 128.
 func (s *selector) lift(v ir.Value) Ref {
 	s.value(v)
 	s.reduceTo(v, canonicalBound)
 	return s.at(2).remainder(s.refs[v], 1, 63)
 }
 
-// halfProducts joins the low 16 bits of two words, each times a factor.
+// halfProducts multiplies the low 16 bits of two words by a factor, and packs the products into one word.
 func (s *selector) halfProducts(low, high ir.Value, factor uint16) Ref {
 	by := s.number(2, uint64(factor))
 	if a, b, e := &s.f.Nodes[low], &s.f.Nodes[high], s.at(2); a.Op == ir.OpLift && b.Op == ir.OpLift {
-		return e.join(e.Mul(s.lift(a.Args[0]), by), e.Mul(s.lift(b.Args[0]), by))
+		return e.join(e.Mul16(s.lift(a.Args[0]), by), e.Mul16(s.lift(b.Args[0]), by))
 	}
-	return s.at(4).emit(asm.MulLW, s.assemble(append(s.lowHalf(low), s.lowHalf(high)...)), by)
+	return s.at(4).Mul16(s.assemble(append(s.lowHalf(low), s.lowHalf(high)...)), by)
 }
 
 func (s *selector) lowHalf(v ir.Value) []ir.ByteSource {

@@ -1,19 +1,15 @@
-package x86
+package vector
 
-import (
-	"slices"
-
-	batch "adit/internal/compiler/vector"
-)
+import "slices"
 
 // cacheLine is the alignment of all memory that generated code reads.
 const cacheLine = 64
 
-// allocateRows gives each row of so many lanes an offset, and returns the bytes that all take. A row takes the lowest
-// gap that no live row has, so that the same memory is used over and over and stays in the cache.
+// allocateRows gives each row an offset, and returns the total size. It allocates first-fit over the rows' live ranges,
+// so that the same memory is reused and stays in the cache.
 func allocateRows(functions []Function, lanes int) (offsets map[int32]int, total int) {
 	stride := lanes
-	if lanes == batch.Lanes {
+	if lanes == Lanes {
 		stride += cacheLine // spreads the rows over the sets of the cache
 	}
 	routines, last := lastUses(functions)
@@ -38,19 +34,20 @@ func allocateRows(functions []Function, lanes int) (offsets map[int32]int, total
 	return offsets, (len(busyUntil)*stride + cacheLine - 1) / cacheLine * cacheLine
 }
 
-// lastUses lists the routines, and finds the last that needs each row. A nest needs what comes from before it until
-// its end, because of the next trip.
+// lastUses lists the routines, and finds the last that uses each row. A row that is live into an outer loop stays live
+// to the end of that loop, for the next trip.
 func lastUses(functions []Function) (routines []*Routine, last map[int32]int) {
 	first, last := map[int32]int{}, map[int32]int{}
-	for _, u := range functions {
+	for _, f := range functions {
 		begin := len(routines)
-		routines = append(routines, u.Routines...)
-		for i, r := range u.Routines {
+		routines = append(routines, f.Routines...)
+		for i, r := range f.Routines {
 			for p := range r.rows {
 				if _, seen := first[p.row]; !seen {
 					first[p.row] = begin + i
 				}
-				if last[p.row] = begin + i; first[p.row] < begin {
+				last[p.row] = begin + i
+				if first[p.row] < begin {
 					last[p.row] = len(routines) - 1
 				}
 			}
@@ -59,10 +56,10 @@ func lastUses(functions []Function) (routines []*Routine, last map[int32]int) {
 	return routines, last
 }
 
-// rows yields each place in a row that the routine reads or writes.
+// rows yields each location in a row that the routine reads or writes.
 func (r *Routine) rows(yield func(Location) bool) {
 	for s := range r.insts {
-		if p := s.Loc.indexOperand(); p.Area == AreaRows && !yield(p) {
+		if p := s.Loc.IndexOperand(); p.Area == AreaRows && !yield(p) {
 			return
 		}
 	}

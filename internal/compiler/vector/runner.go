@@ -1,4 +1,4 @@
-package x86
+package vector
 
 import (
 	"encoding/binary"
@@ -8,24 +8,22 @@ import (
 	"adit/internal/compiler/execmem"
 	"adit/internal/compiler/interp"
 	"adit/internal/compiler/ir"
-	batch "adit/internal/compiler/vector"
 )
 
-// A Runner is the memory that one thread runs a program in.
-type Runner struct {
-	program *Program
+// A runner holds one thread's memory for a program.
+type runner struct {
+	program *program
 	job     *interp.Machine
 	pool    []byte
-	scratch *batch.Scratch
+	scratch *Scratch
 	dataset *ir.Dataset
 }
 
-// NewRunner makes a runner, which needs a job before it can run.
-func (p *Program) NewRunner(scratch *batch.Scratch) (batch.Runner, error) {
-	if err := scratch.Reserve(p.memorySize); err != nil {
+func (p *program) NewRunner(scratch *Scratch) (Runner, error) {
+	if err := scratch.reserve(p.memorySize); err != nil {
 		return nil, err
 	}
-	r := &Runner{p, p.job.NewMachine(), aligned(len(p.pool.data) + 1), scratch, nil}
+	r := &runner{p, p.job.NewMachine(), aligned(len(p.pool.data) + 1), scratch, nil}
 	copy(r.pool, p.pool.data)
 	return r, nil
 }
@@ -35,25 +33,21 @@ func aligned(size int) []byte {
 	return memory[-uintptr(unsafe.Pointer(&memory[0]))%cacheLine:][:size]
 }
 
-// SetJob takes the graph's uniform inputs and its dataset, if it reads one, and does the work that depends on
-// nothing else.
-func (r *Runner) SetJob(inputs []uint64, dataset *ir.Dataset) {
+func (r *runner) SetJob(inputs []uint64, dataset *ir.Dataset) {
 	r.dataset = dataset
 	for i, x := range inputs {
 		r.job.Input(i)[0] = x
 	}
 	r.job.Run()
-	for _, h := range r.program.pool.patches {
-		r.pool[h.offset] = byte(r.job.Output(int(h.job - 1))[h.byte/8] >> (h.byte % 8 * 8))
+	for _, p := range r.program.pool.patches {
+		r.pool[p.offset] = byte(r.job.Output(int(p.job - 1))[p.byte/8] >> (p.byte % 8 * 8))
 	}
 }
 
-// Run computes the graph's outputs from its per-nonce inputs, for at least the first lanes of each row. The rows of
-// in and out must not overlap.
-func (r *Runner) Run(in, out []batch.Row, lanes int) {
+func (r *runner) Run(in, out []Row, lanes int) {
 	p := r.program
-	if len(in) != p.inputs || len(out) != p.outputs || lanes > batch.Lanes {
-		panic("x86: the rows do not match the program")
+	if len(in) != p.inputs || len(out) != p.outputs || lanes > Lanes {
+		panic("vector: the rows do not match the program")
 	}
 	for first := 0; first < lanes; first += p.lanes {
 		args := r.args(in, out, first, lanes-first)
@@ -63,40 +57,44 @@ func (r *Runner) Run(in, out []batch.Row, lanes int) {
 	}
 }
 
-// args is for the group of nonces that starts at the first.
-func (r *Runner) args(in, out []batch.Row, first, lanes int) execmem.Args {
-	p, memory := r.program, r.scratch.Bytes()
+// args returns the arguments for the group of nonces that starts at first.
+func (r *runner) args(in, out []Row, first, lanes int) execmem.Args {
+	p, memory := r.program, r.scratch.data.Bytes
 	if r.dataset != nil {
-		// The collector moves nothing on the heap, and the runner keeps the dataset alive.
-		binary.LittleEndian.PutUint64(memory[p.datasetAt:], uint64(uintptr(unsafe.Pointer(&r.dataset.Words[0]))))
+		// The garbage collector does not move heap objects, and the runner keeps the dataset alive.
+		binary.LittleEndian.PutUint64(memory[p.frameSize+p.DatasetAt:], uint64(uintptr(unsafe.Pointer(&r.dataset.Words[0]))))
 	}
-	// Each segment rounds the count up to its own registers. Only whole registers of words have the same nonces in all.
-	words := p.features.vectorBytes() / 4
-	if lanes = (lanes + words - 1) / words * words; p.lanes < batch.Lanes {
-		lanes = p.lanes // a lane that one segment left out could name any cell in the next
+	// Each segment rounds the count up to whole registers. Element sizes order their nonces differently, and agree only
+	// on which nonces fill a register of 32-bit words.
+	words := p.target.VectorBytes / 4
+	lanes = (lanes + words - 1) / words * words
+	if p.lanes < Lanes {
+		lanes = p.lanes // a lane that one segment skipped would give the next a garbage cell index
 	}
-	from := func(rows []batch.Row) unsafe.Pointer {
+	from := func(rows []Row) unsafe.Pointer {
 		if len(rows) == 0 {
 			return nil
 		}
 		return unsafe.Pointer(&rows[0][first])
 	}
 	return execmem.Args{
-		DI: unsafe.Pointer(&memory[p.frameSize]), SI: unsafe.Pointer(&memory[frameBias*p.features.vectorBytes()]),
-		R8: from(in), R9: from(out), R15: lanes,
+		Memory: unsafe.Pointer(&memory[p.frameSize]), Frame: unsafe.Pointer(&memory[p.target.FrameBias]),
+		In: from(in), Out: from(out), End: lanes,
 	}
 }
 
-func (r *Runner) call(entry *entryPoint, args *execmem.Args) {
+// call runs a function in as many short calls as it needs.
+func (r *runner) call(entry *EntryPoint, args *execmem.Args) {
 	part := *args
-	part.DX = unsafe.Pointer(&r.pool[entry.pool])
-	for trip := 0; trip < entry.trips; trip += entry.tripsPerCall {
-		part.R9, part.R13 = unsafe.Pointer(&r.pool[entry.records+trip*entry.recordLength]), -min(entry.tripsPerCall, entry.trips-trip)
-		entry.mapping.Call(entry.code, &part)
+	part.Pool = unsafe.Pointer(&r.pool[entry.pool])
+	for trip := 0; trip < entry.Trips; trip += entry.TripsPerCall {
+		part.Out = unsafe.Pointer(&r.pool[entry.records+trip*entry.RecordBytes])
+		part.Trips = -min(entry.TripsPerCall, entry.Trips-trip)
+		entry.mapping.Call(entry.Code, &part)
 	}
-	for ; entry.trips == 0 && part.CX < args.R15; part.CX += entry.lanes {
-		part.R15 = min(part.CX+entry.lanes, args.R15)
-		entry.mapping.Call(entry.code, &part)
+	for ; entry.Trips == 0 && part.First < args.End; part.First += entry.lanes {
+		part.End = min(part.First+entry.lanes, args.End)
+		entry.mapping.Call(entry.Code, &part)
 	}
 	runtime.KeepAlive(r)
 }

@@ -1,13 +1,8 @@
-package x86
+package vector
 
-import (
-	"slices"
+import "slices"
 
-	"adit/internal/compiler/x86/asm"
-)
-
-// The order of a block decides how much of it fits in the registers, and no one order suits every hash. These are
-// the orders that are tried.
+// The schedule decides the register pressure, and no one heuristic suits every hash. Each of these is tried.
 var orders = []func(*Block) []int32{(*Block).sinkOrder, (*Block).sourceOrder, (*Block).depthFirstOrder}
 
 func (b *Block) sourceOrder() []int32 {
@@ -18,59 +13,59 @@ func (b *Block) sourceOrder() []int32 {
 	return order
 }
 
-// sinkOrder follows the source, but puts off until it is needed whatever is a function of only one value, like an
-// S-box, or only of values in memory. So a layer of a wide state is not computed just to be stored.
+// sinkOrder keeps the source order, but sinks to its first use whatever depends on only one value, like an S-box, or
+// only on values in memory. That avoids computing a whole layer of a wide state only to spill it.
 func (b *Block) sinkOrder() []int32 {
 	const none = -1
 	s := newScheduler(b)
-	root := make([]int32, len(b.Values)) // the one value that each is a function of
+	root := make([]int32, len(b.Values)) // the single non-uniform value that each depends on, if there is one
 	for v := range b.end() {
 		root[v] = none
 		computed, joins := false, false
 		for _, a := range b.Values[v].Args {
-			computed = computed || b.Values[a].Op != asm.None
+			computed = computed || b.Values[a].Op != OpNone
 			if root[a] != none {
 				joins, root[v] = joins || root[v] != none && root[v] != root[a], root[a]
 			}
 		}
-		if joins || b.Values[v].Op == asm.None && b.Values[v].Loc.Area != AreaPool {
+		if joins || b.Values[v].Op == OpNone && b.Values[v].Loc.Area != AreaPool {
 			root[v] = v
 		}
-		if joins && computed || b.Values[v].Op == asm.Store {
+		if joins && computed || b.Values[v].Op == OpStore {
 			s.require(v)
 		}
 	}
 	return s.finish()
 }
 
-// depthFirstOrder finishes one result after another.
+// depthFirstOrder computes one result completely before it starts the next.
 func (b *Block) depthFirstOrder() []int32 {
 	s := newScheduler(b)
 	for _, v := range b.liveOut {
 		s.require(v)
 	}
 	for v := range b.end() {
-		if b.Values[v].Op == asm.Store {
+		if b.Values[v].Op == OpStore {
 			s.require(v)
 		}
 	}
 	return s.finish()
 }
 
-// A scheduler runs what is demanded, and at once anything else that frees a register as it takes one.
+// A scheduler schedules the values that are required of it, and eagerly any ready one that frees a register.
 type scheduler struct {
 	*Block
 	users    [][]int32
-	waiters  map[int32][]int32 // accesses that only have to come later
-	unread   []int32           // users that have not run
-	pending  []int32           // arguments that have not been computed
-	lastUsed []int             // when each was last computed or read, from 1
+	waiters  map[int32][]int32 // accesses that are ordered after each one
+	unread   []int32           // users that are not scheduled yet
+	pending  []int32           // predecessors that are not scheduled yet
+	lastUsed []int             // the position of each value's latest definition or read, from 1
 	done     []bool
 	order    []int32
-	queue    []int32 // what may now be worth running
+	queue    []int32 // candidates for eager scheduling
 }
 
-// hotSpan is for how many instructions a value is taken to stay in its register.
+// hotSpan is how many instructions after its last use a value is assumed to be still in a register.
 const hotSpan = 48
 
 func newScheduler(b *Block) *scheduler {
@@ -86,7 +81,7 @@ func newScheduler(b *Block) *scheduler {
 			s.waiters[earlier] = append(s.waiters[earlier], v)
 			s.pending[v]++
 		}
-		if b.Values[v].Op == asm.None {
+		if b.Values[v].Op == OpNone {
 			s.done[v], s.order = true, append(s.order, v)
 		}
 	}
@@ -142,13 +137,20 @@ func (s *scheduler) schedule(v int32) {
 	}
 }
 
-// successors lists what cannot run before v.
+// successors lists the values that depend on v.
 func (s *scheduler) successors(v int32) []int32 {
 	return append(slices.Clip(s.users[v]), s.waiters[v]...)
 }
 
 func (s *scheduler) freesRegister(v int32) bool {
-	return s.Values[v].Op == asm.Store || slices.ContainsFunc(s.Values[v].Args, func(a int32) bool {
+	return s.Values[v].Op == OpStore || slices.ContainsFunc(s.Values[v].Args, func(a int32) bool {
 		return s.unread[a] == 1 && s.lastUsed[a] > 0 && len(s.order)-s.lastUsed[a] < hotSpan
 	})
+}
+
+func bit(set bool) int {
+	if set {
+		return 1
+	}
+	return 0
 }

@@ -6,18 +6,15 @@ import (
 	"adit/internal/compiler/execmem"
 )
 
-// MaxScratch is the most memory that the nonces of a thread can have: all that a displacement reaches.
+// MaxScratch is the most scratch memory for one thread: the reach of a 32-bit displacement.
 const MaxScratch = 1 << 31
 
-// A Scratch is memory that holds nothing between runs. The runners of one thread share one, so that it stays in
+// A Scratch is working memory that keeps nothing between runs. The runners of one thread share one, so that it stays in
 // the cache. Its zero value is ready for use.
 type Scratch struct{ data *execmem.Data }
 
-// Bytes is the memory.
-func (s *Scratch) Bytes() []byte { return s.data.Bytes }
-
-// Reserve makes the memory at least so large.
-func (s *Scratch) Reserve(size int) error {
+// reserve makes the memory at least so large.
+func (s *Scratch) reserve(size int) error {
 	if s.data != nil && size <= len(s.data.Bytes) {
 		return nil
 	}

@@ -1,39 +1,24 @@
-package x86
+package vector
 
-import (
-	"slices"
+import "slices"
 
-	"adit/internal/compiler/ir"
-)
-
-// A segment is code of one size that runs over all of the nonces before the next starts: straight code short enough
-// to stay in the processor's cache of decoded instructions, or else one loop.
+// A segment is code of one element size that runs over all nonces before the next segment starts. It is one inner loop,
+// or straight-line code that is short enough for the µop cache.
 type segment struct {
 	size  int
-	nodes []Ref // in straight code
-	loop  Ref   // or unselected
-	outer *Node // the start of the nest that it is in, if any
+	nodes []Ref // of straight-line code
+	loop  Ref   // or NoRef
+	outer *Node // the kindBegin of the outer loop around it, if any
 }
 
-// maxSegment is the most nodes in straight code. Interleaving and spills can make that three times the instructions.
+// maxSegment is the most nodes in a straight-line segment. Interleaving and spills can triple its instructions.
 const maxSegment = 1200
 
-// A Kernel is a graph with what its outputs need.
-type Kernel struct {
-	*Graph
-	users  [][]Ref
-	needed []bool
-	lanes  int // see groupLanes
-
-	job              *ir.Func
-	inputs, BankSize int
-}
-
-// segments puts the nodes in order. It stays with one size for as long as anything of that size can run, but takes
-// nothing from beyond the next loop, which would only keep it waiting in memory.
+// segments groups the nodes into segments, in execution order. It stays with one element size while any node of that
+// size is ready, but hoists nothing above a loop, since the result would only wait in memory.
 func (k *Kernel) segments() (segments []segment) {
 	var waiting []Ref
-	var nest *Node
+	var outer *Node
 	done := make([]bool, len(k.Nodes))
 	flush := func() {
 		for len(waiting) > 0 {
@@ -47,7 +32,7 @@ func (k *Kernel) segments() (segments []segment) {
 				}
 			}
 			for _, nodes := range k.cut(ready) {
-				segments = append(segments, segment{size, nodes, NoRef, nest})
+				segments = append(segments, segment{size, nodes, NoRef, outer})
 			}
 			waiting = blocked
 		}
@@ -57,15 +42,15 @@ func (k *Kernel) segments() (segments []segment) {
 		case !k.needed[r]:
 		case n.kind == kindLoop:
 			flush()
-			segments, done[r] = append(segments, segment{size: n.size, loop: r, outer: nest}), true
+			segments, done[r] = append(segments, segment{size: n.size, loop: r, outer: outer}), true
 		case n.kind == kindBegin:
 			flush()
-			nest = n
+			outer = n
 		case n.kind == kindFence:
 			flush()
 		case n.kind == kindEnd:
 			flush()
-			nest = nil
+			outer = nil
 		case n.executes():
 			waiting = append(waiting, r)
 		}
@@ -90,7 +75,7 @@ func (k *Kernel) ready(n *Node, done []bool) bool {
 	return true
 }
 
-// cut divides straight code into segments, at the places where the fewest values are live.
+// cut divides straight-line code into segments, at the points where the fewest values are live.
 func (k *Kernel) cut(nodes []Ref) (parts [][]Ref) {
 	if len(nodes) <= maxSegment {
 		return [][]Ref{nodes}
@@ -111,14 +96,14 @@ func (k *Kernel) cut(nodes []Ref) (parts [][]Ref) {
 				best = at
 			}
 		}
-		// Within a segment the order of the source is one of those that are tried.
+		// Source order is restored, because it is one of the schedules that are tried.
 		parts = append(parts, slices.Sorted(slices.Values(nodes[:best])))
 		nodes, live = nodes[best:], live[best:]
 	}
 	return append(parts, slices.Sorted(slices.Values(nodes)))
 }
 
-// liveCounts counts, for each of some nodes, the earlier ones that it or a later one reads.
+// liveCounts returns how many of the nodes are live just before each one.
 func (k *Kernel) liveCounts(nodes []Ref) []int {
 	position := make(map[Ref]int, len(nodes))
 	for i, r := range nodes {
@@ -139,7 +124,7 @@ func (k *Kernel) liveCounts(nodes []Ref) []int {
 	return live
 }
 
-// straightBlock computes some nodes, and stores each that others read in its row.
+// straightBlock builds a straight-line segment. Each value that other segments read is stored to its row.
 func (k *Kernel) straightBlock(nodes []Ref) *Block {
 	b, inside := newBlockBuilder(k.Graph), make(map[Ref]bool, len(nodes))
 	for _, r := range nodes {
@@ -154,7 +139,7 @@ func (k *Kernel) straightBlock(nodes []Ref) *Block {
 	return &b.Block
 }
 
-// bodyBlock is one trip of a loop that keeps the first words of its state in registers.
+// bodyBlock builds one trip of an inner loop. The first resident words of the state stay in registers.
 func (k *Kernel) bodyBlock(n *Node, resident int) *Block {
 	l := n.loop
 	b := newBlockBuilder(l.body)

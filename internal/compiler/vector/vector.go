@@ -1,4 +1,13 @@
-// Package vector runs a graph on the processor for a batch of nonces at a time: as generated code, or in the interpreter.
+// Package vector compiles a graph to SIMD code at run time, and runs it on a batch of nonces. It holds all that does
+// not depend on the instruction set, which a Target describes. Without one, Interpret runs the graph.
+//
+// A register holds one value for as many nonces as fit. The steps are:
+//
+//   - package lower rewrites the graph, and opt.Partition hoists the per-job work out of it;
+//   - a selector turns it into a graph of the target's instructions;
+//   - that graph is cut into segments, each with one element size;
+//   - each segment is scheduled and given registers in several ways, and the target's cost model picks one;
+//   - memory is laid out, and the target encodes the instructions.
 package vector
 
 import "adit/internal/compiler/ir"

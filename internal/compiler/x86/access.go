@@ -1,49 +1,52 @@
 package x86
 
-import "adit/internal/compiler/x86/asm"
+import (
+	"adit/internal/compiler/vector"
+	"adit/internal/compiler/x86/asm"
+)
 
-// emitAccess loads or stores a register of blocks.
-func (e *encoder) emitAccess(s *Inst) {
-	p, a := s.Loc, s.Loc.Access
-	perRegister := ChunkBytes / int(p.Size)
-	at := asm.Mem{Base: bankBase, Index: cellOffset, Scale: 1, Offset: int32(a.Offset + (int(p.Slot)*perRegister+a.Bank)*e.bankSize)}
+// emitAccess loads or stores a register of chunks in scratch memory. The instruction's memory operand is that of the
+// cell index: a uniform cell number, or a row of byte offsets.
+func (e *encoder) emitAccess(in asm.Inst, loc vector.Location) {
+	a, index := loc.Access, in.Mem
+	bank := int(loc.Slot)*(vector.ChunkBytes/int(loc.Size)) + a.Bank
+	in.Mem = asm.Mem{Base: bankBase, Index: cellOffset, Scale: 1, Offset: int32(a.Offset + bank*e.kernel.BankSize)}
 	if a.InDataset {
-		e.Load(datasetBase, offset(rowsBase, e.rowsSize-cacheLine))
-		at.Base, at.Offset = datasetBase, int32(a.Offset)
+		e.Load(datasetBase, offset(rowsBase, e.kernel.DatasetAt))
+		in.Mem.Base, in.Mem.Offset = datasetBase, int32(a.Offset)
 	}
-	operand := Inst{Loc: p.indexOperand()}
-	if p.Uniform != nil {
-		if want := (cachedIndex{p.Uniform, a.CellStride}); want != e.cached {
+	if loc.Uniform != nil {
+		if want := (cachedIndex{loc.Uniform, a.CellStride}); want != e.cached {
 			e.cached = want
-			e.LoadSigned(cellOffset, e.uniformAddress(entryOf(s, e.features)))
+			e.LoadSigned(cellOffset, index)
 			e.Multiply(cellOffset, int32(a.CellStride))
 		}
-		if a.LaneStride == ChunkBytes {
-			s.Mem = at
-			e.Emit(s.Inst)
+		if a.LaneStride == vector.ChunkBytes {
+			e.Emit(in)
 			return
 		}
 	}
-	for lane := range e.Vector / ChunkBytes {
-		if p.Uniform == nil {
-			from := e.address(&operand)
-			from.Offset += int32(lane*ChunkBytes + a.Bank*int(p.Size))
-			e.LoadSigned(cellOffset, from)
+	// Gather or scatter, one 128-bit lane at a time.
+	index.Offset += int32(a.Bank * int(loc.Size))
+	for lane := range e.Vector / vector.ChunkBytes {
+		if loc.Uniform == nil {
+			e.LoadSigned(cellOffset, index)
 			e.cached = cachedIndex{}
 		}
-		in := asm.Inst{Op: asm.InsertLane, Imm: uint8(lane), Dst: s.Dst, A: s.Dst, InMemory: true, Mem: at}
-		if s.Op == asm.Store {
-			in.Op, in.A = asm.ExtractLane, s.A
+		move := asm.Inst{Op: asm.InsertLane, Imm: uint8(lane), Dst: in.Dst, A: in.Dst, InMemory: true, Mem: in.Mem}
+		if in.Op == asm.Store {
+			move.Op, move.A = asm.ExtractLane, in.A
 		} else if lane == 0 {
-			in.Op = asm.Broadcast16
+			move.Op = asm.Broadcast16
 		}
-		e.Emit(in)
-		at.Offset += int32(a.LaneStride)
+		e.Emit(move)
+		index.Offset += vector.ChunkBytes
+		in.Mem.Offset += int32(a.LaneStride)
 	}
 }
 
-// A cachedIndex is a uniform cell whose offset is still in its register.
+// A cachedIndex is the uniform cell number whose byte offset is still in cellOffset.
 type cachedIndex struct {
-	number *Pattern
+	number *vector.Pattern
 	stride int
 }

@@ -4,7 +4,8 @@ import (
 	"testing"
 
 	"adit/internal/algo/hash"
-	batch "adit/internal/compiler/vector"
+	"adit/internal/compiler/vector"
+	"adit/internal/compiler/x86/asm"
 	"adit/internal/testenv"
 )
 
@@ -14,15 +15,18 @@ func TestPrimitivesKeepTheirBudgets(t *testing.T) {
 	for name, f := range hash.Primitives {
 		for _, level := range []string{"avx2", "zen5"} {
 			features := levels[level]
-			k := newKernel(primitiveGraph(f, 16), features)
+			k, err := vector.NewKernel(primitiveGraph(f, 16), features.target())
+			if err != nil {
+				t.Fatal(err)
+			}
 			var instructions, spills int
-			for _, u := range k.compileSegments(features) {
+			for _, u := range k.Functions {
 				for _, r := range u.Routines {
-					passes := max(u.trips, 1) * batch.Lanes / r.Lanes(features.vectorBytes())
+					passes := max(u.Trips, 1) * vector.Lanes / r.Lanes(features.vectorBytes())
 					trips := passes * max(r.Trips, 1)
 					instructions += passes*(len(r.Prologue)+len(r.Epilogue)) + trips*len(r.Body)
 					for _, s := range r.Body {
-						spills += trips * int(bit(s.Loc.Area == AreaSpills))
+						spills += trips * int(asm.Bit(s.Loc.Area == vector.AreaSpills))
 					}
 				}
 			}

@@ -3,23 +3,24 @@ package x86
 import (
 	"math/bits"
 
+	"adit/internal/compiler/vector"
 	"adit/internal/compiler/x86/asm"
 )
 
-// The model of a processor that ways to compile a segment are compared on. Its figures were measured on Zen 5.
+// The machine model by which candidate routines are compared. Its figures were measured on Zen 5.
 const (
 	aluPorts      = 4
 	dispatchWidth = 6    // vector instructions a cycle
-	window        = 48   // instructions that can wait for their arguments
-	decodedCache  = 6000 // instructions in a loop beyond which under three are decoded in a cycle
-	tiedDelay     = 2    // what chains of three-input instructions were found to lose at each
-	loadLatency   = 10   // of a load that follows a store
+	window        = 48   // instructions in the scheduler's queue
+	opCacheSize   = 6000 // a larger loop misses the µop cache, and decodes under three instructions a cycle
+	tiedDelay     = 2    // extra latency measured in chains of three-input instructions
+	loadLatency   = 10   // of store-to-load forwarding
 
 	loadPorts  = 0b0011_0000
-	thirdPorts = 0b1100_0000 // read a tied operand that is not fresh from its unit; a store takes two turns
+	thirdPorts = 0b1100_0000 // read a tied operand that is not on the bypass network; a store takes two slots
 )
 
-// units gives the ports that have each unit, and the cycles that it takes.
+// units gives the ports and the latency of each execution unit.
 var units = [...]struct {
 	ports   uint8
 	latency int32
@@ -37,7 +38,7 @@ var units = [...]struct {
 // A timeline holds the ports that are busy in each cycle.
 type timeline []uint8
 
-// first is the first cycle from the given one in which one of some ports is free.
+// first returns the earliest cycle, from the given one, in which one of the ports is free.
 func (t *timeline) first(ports uint8, cycle int32) int32 {
 	for int(cycle) < len(*t) && ports&^(*t)[cycle] == 0 {
 		cycle++
@@ -55,25 +56,35 @@ func (t *timeline) reserve(ports uint8, cycle int32) int32 {
 	return cycle
 }
 
-// estimate is the number of cycles that the steps take.
-func estimate(code []Inst) int {
+// estimate corrects the simulation, which picks ports perfectly. In a fit to measured times, each instruction cost a
+// tenth of a cycle more, and one of three inputs twice that.
+func estimate(code []vector.Inst) (cycles int, cost float64) {
+	cycles, overhead := simulate(code), len(code)
+	for _, in := range code {
+		overhead += int(asm.Bit(asm.Op(in.Op).Info().Form == asm.Tied))
+	}
+	return cycles, float64(cycles) + float64(overhead)/10
+}
+
+// simulate returns the number of cycles that the code takes.
+func simulate(code []vector.Inst) int {
 	var busy timeline
 	var ready [32]int32
-	stored := map[Location]int32{}
-	var oldest [window]int32 // when all instructions up to each had started
+	stored := map[vector.Location]int32{}
+	var oldest [window]int32 // the cycle by which each recent instruction and all before it had issued
 	dispatched, started := int32(0), int32(0)
 	for i := range code {
-		s, info := &code[i], code[i].Op.Info()
+		s, info := &code[i], asm.Op(code[i].Op).Info()
 		dispatched = max(dispatched+1, oldest[i%window]*dispatchWidth)
 		at := dispatched / dispatchWidth
-		if s.InMemory && s.Op != asm.Store {
-			if s.Loc.Area == AreaSpills {
+		if s.InMemory && s.Op != vector.OpStore {
+			if s.Loc.Area == vector.AreaSpills {
 				at = max(at, stored[s.Loc])
 			}
 			at = busy.reserve(loadPorts, at)
 		}
 		binary := info.Form == asm.Binary || info.Form == asm.Tied
-		if binary || !s.InMemory || s.Op == asm.Store {
+		if binary || !s.InMemory || s.Op == vector.OpStore {
 			at = max(at, ready[s.A])
 		}
 		if binary && !s.InMemory {
@@ -86,20 +97,21 @@ func estimate(code []Inst) int {
 			}
 		}
 		switch unit := units[info.Unit]; {
-		case s.Op == asm.Store:
-			if at = busy.reserve(thirdPorts, busy.reserve(thirdPorts, at)); s.Loc.Area == AreaSpills {
+		case s.Op == vector.OpStore:
+			at = busy.reserve(thirdPorts, busy.reserve(thirdPorts, at))
+			if s.Loc.Area == vector.AreaSpills {
 				stored[s.Loc] = at + loadLatency
 			}
 		case info.Unit == asm.Rename:
 			ready[s.Dst] = at
 		default:
 			at = busy.reserve(unit.ports, at)
-			ready[s.Dst] = at + unit.latency + tiedDelay*int32(bit(info.Form == asm.Tied))
+			ready[s.Dst] = at + unit.latency + tiedDelay*int32(asm.Bit(info.Form == asm.Tied))
 		}
 		started = max(started, at)
 		oldest[i%window] = started
 	}
-	if len(code) > decodedCache {
+	if len(code) > opCacheSize {
 		return max(int(started), len(code)*3/8)
 	}
 	return int(started) + 1

@@ -1,12 +1,8 @@
 package x86
 
 import (
-	"encoding/binary"
-	"strings"
-
+	"github.com/klauspost/cpuid/v2"
 	"golang.org/x/sys/cpu"
-
-	"adit/internal/compiler/vector/lower"
 )
 
 // Features is a set of instruction sets that generated code may use.
@@ -16,7 +12,7 @@ type Features uint8
 const (
 	AVX2   Features = 1 << iota // with AES-NI
 	VAES                        // AES on whole vectors
-	GFNI                        // maps of bytes
+	GFNI                        // affine maps of bytes
 	AVX512                      // F, BW and DQ
 	VBMI                        // permutations of bytes, with AVX512
 
@@ -35,10 +31,6 @@ func (f Features) vectorBytes() int {
 	return 32
 }
 
-func (f Features) target() lower.Target {
-	return lower.Target{Logic3: f.Has(AVX512), MapBytes: f.Has(GFNI)}
-}
-
 // Detect finds what the processor and the operating system support.
 func Detect() (found Features) {
 	x := &cpu.X86
@@ -46,15 +38,13 @@ func Detect() (found Features) {
 		return 0
 	}
 	// Package cpu reports GFNI and VAES only beside AVX-512, but Zen 3 and Alder Lake have them without it.
-	const gfniBit, vaesBit = 1 << 8, 1 << 9
-	extended := cpuid(7)[2]
 	for feature, present := range map[Features]bool{
 		AVX2:   true,
-		VAES:   extended&vaesBit != 0,
-		GFNI:   extended&gfniBit != 0,
+		VAES:   cpuid.CPU.Has(cpuid.VAES),
+		GFNI:   cpuid.CPU.Has(cpuid.GFNI),
 		AVX512: x.HasAVX512F && x.HasAVX512BW && x.HasAVX512DQ,
 		VBMI:   x.HasAVX512VBMI,
-		Zen5:   isZen5(),
+		Zen5:   cpuid.CPU.VendorID == cpuid.AMD && cpuid.CPU.Family >= 0x1a,
 	} {
 		if present {
 			found |= feature
@@ -63,21 +53,5 @@ func Detect() (found Features) {
 	return found
 }
 
-// isZen5 reports whether the processor is AMD's, of family 1Ah or later.
-func isZen5() bool {
-	const authenticAMD = 'A' | 'u'<<8 | 't'<<16 | 'h'<<24
-	signature := cpuid(1)[0]
-	return cpuid(0)[1] == authenticAMD && signature>>8&0xf+signature>>20&0xff >= 0x1a
-}
-
-// ProcessorName is what the processor calls itself, or "" if it is not an x86-64.
-func ProcessorName() string {
-	const firstLeaf = 0x80000002
-	var name []byte
-	for leaf := range uint32(3) {
-		for _, word := range cpuid(firstLeaf + leaf) {
-			name = binary.LittleEndian.AppendUint32(name, word)
-		}
-	}
-	return strings.Trim(string(name), "\x00 ")
-}
+// ProcessorName is the processor's brand string, or "" if it has none.
+func ProcessorName() string { return cpuid.CPU.BrandName }

@@ -5,12 +5,13 @@ import (
 	"slices"
 
 	"adit/internal/compiler/ir"
+	"adit/internal/compiler/vector"
 	"adit/internal/compiler/x86/asm"
 )
 
-// Zen 5 starts four vector instructions a cycle, but has only two ports to read third operands by, and a store takes
-// both. So code that is mostly three-input logic runs faster with some of it taken apart again, above all where the
-// inner gates are then shared or a copy is saved.
+// Zen 5 issues four vector instructions a cycle, but has only two read ports for third operands, and a store takes
+// both. So code that is mostly VPTERNLOG runs faster with some of it split into two-input gates, above all where the
+// inner gate is then shared or a copy is saved.
 
 // A split is a function of three values as two gates: outer(inner(a, b), c), or outer(c, inner(a, b)) if swapped.
 type split struct {
@@ -52,35 +53,35 @@ var splits = func() (all [256][]split) {
 
 func isLogic3(op asm.Op) bool { return op == asm.TernlogD || op == asm.TernlogQ }
 
-// in picks the gate's form for the same words as a three-input instruction.
-func (g gate) in(op asm.Op) asm.Op {
-	if op == asm.TernlogQ {
-		return g.q
+// in picks the gate's form with the same element width as a VPTERNLOG.
+func (g gate) in(op vector.Op) vector.Op {
+	if asm.Op(op) == asm.TernlogQ {
+		return vector.Op(g.q)
 	}
-	return g.d
+	return vector.Op(g.d)
 }
 
 type innerGate struct {
-	op   asm.Op
+	op   vector.Op
 	a, b int32
 }
 
-func (s *split) innerOf(v *Value) innerGate {
+func (s *split) innerOf(v *vector.Value) innerGate {
 	g := innerGate{s.inner.in(v.Op), v.Args[s.order[0]], v.Args[s.order[1]]}
-	if g.a > g.b && g.op.Info().Has(asm.Commutes) {
+	if g.a > g.b && s.inner.d.Info().Has(asm.Commutes) {
 		g.a, g.b = g.b, g.a
 	}
 	return g
 }
 
-// unfuse returns the block with enough logic taken apart to even out the load on the two kinds of port, or nil if
-// it is even. The steps are what the block compiled to, for so many ways.
-func (b *Block) unfuse(code []Inst, copies int) *Block {
+// unfuse returns the block with enough logic split to balance the ALUs against the third-operand ports, or nil if they
+// are balanced in r, its compiled form.
+func unfuse(b *vector.Block, r *vector.Routine) *vector.Block {
 	// How much longer the third operands take than the gates, in quarters of a cycle.
 	excess := 0
-	for _, s := range code {
-		switch info := s.Op.Info(); {
-		case s.Op == asm.Store:
+	for _, s := range r.Body {
+		switch info := asm.Op(s.Op).Info(); {
+		case s.Op == vector.OpStore:
 			excess += 4
 		case info.Form == asm.Tied:
 			excess += 2 - 1
@@ -88,23 +89,23 @@ func (b *Block) unfuse(code []Inst, copies int) *Block {
 			excess--
 		}
 	}
-	excess /= copies
+	excess /= r.Copies
 	chosen, made := map[int32]*split{}, map[innerGate]bool{}
-	for _, c := range b.rankSplits() {
+	for _, c := range rankSplits(b) {
 		if excess <= 0 && c.score < widelyShared {
 			break
 		}
 		inner := c.innerOf(&b.Values[c.value])
-		excess -= 2 + int(bit(!made[inner]))
+		excess -= 2 + int(asm.Bit(!made[inner]))
 		chosen[c.value], made[inner] = c.split, true
 	}
 	if len(chosen) == 0 {
 		return nil
 	}
-	return b.withSplits(chosen)
+	return withSplits(b, chosen)
 }
 
-// widelyShared is the merit of a split whose inner gate serves four or more, and so costs next to nothing.
+// widelyShared is the score of a split whose inner gate serves four or more, and so costs next to nothing.
 const widelyShared = 8 * 3
 
 type candidate struct {
@@ -113,14 +114,14 @@ type candidate struct {
 	score int
 }
 
-func (b *Block) rankSplits() (candidates []candidate) {
+func rankSplits(b *vector.Block) (candidates []candidate) {
 	lastRead, sharers := make([]int32, len(b.Values)), map[innerGate]int{}
 	for i := range int32(len(b.Values)) {
 		v := &b.Values[i]
 		for _, a := range v.Args {
 			lastRead[a] = i
 		}
-		if isLogic3(v.Op) {
+		if isLogic3(asm.Op(v.Op)) {
 			for _, s := range splits[v.Imm] {
 				sharers[s.innerOf(v)]++
 			}
@@ -128,31 +129,31 @@ func (b *Block) rankSplits() (candidates []candidate) {
 	}
 	for i := range int32(len(b.Values)) {
 		v := &b.Values[i]
-		if !isLogic3(v.Op) || len(splits[v.Imm]) == 0 {
+		if !isLogic3(asm.Op(v.Op)) || len(splits[v.Imm]) == 0 {
 			continue
 		}
 		best := candidate{value: i, score: -1}
 		for k := range splits[v.Imm] {
 			s := &splits[v.Imm][k]
-			// The argument that is ready last should meet only one gate.
-			if score := 8*min(sharers[s.innerOf(v)]-1, 3) + int(bit(v.Args[s.order[2]] == slices.Max(v.Args))); score > best.score {
+			// The argument that is ready last should go through only the outer gate.
+			if score := 8*min(sharers[s.innerOf(v)]-1, 3) + int(asm.Bit(v.Args[s.order[2]] == slices.Max(v.Args))); score > best.score {
 				best.split, best.score = s, score
 			}
 		}
 		best.score &^= 1
-		if !slices.ContainsFunc(v.Args, func(a int32) bool { return lastRead[a] == i && b.Values[a].Loc.Area != AreaPool }) {
-			best.score += 4 // it would need a copy to overwrite
+		if !slices.ContainsFunc(v.Args, func(a int32) bool { return lastRead[a] == i && b.Values[a].Loc.Area != vector.AreaPool }) {
+			best.score += 4 // no argument dies here, so the tied operand would need a copy
 		}
 		candidates = append(candidates, best)
 	}
-	// Among equals, those that are chosen should be spread over the block.
+	// Ties are broken by a hash, to spread the splits over the block.
 	spread := func(c candidate) int { return int(uint16(c.value * 40503)) }
 	slices.SortFunc(candidates, func(x, y candidate) int { return cmp.Or(y.score-x.score, spread(x)-spread(y)) })
 	return candidates
 }
 
-func (b *Block) withSplits(chosen map[int32]*split) *Block {
-	c, inners := NewCopier(&Block{}, b), map[innerGate]int32{}
+func withSplits(b *vector.Block, chosen map[int32]*split) *vector.Block {
+	c, inners := vector.NewCopier(&vector.Block{}, b), map[innerGate]int32{}
 	for i, v := range b.Values {
 		s := chosen[int32(i)]
 		if s == nil {
@@ -161,13 +162,13 @@ func (b *Block) withSplits(chosen map[int32]*split) *Block {
 		}
 		g := s.innerOf(&v)
 		if _, ok := inners[g]; !ok {
-			inners[g] = c.Add(Value{Op: g.op, Args: c.Map(g.a, g.b)})
+			inners[g] = c.Add(vector.Value{Op: g.op, Args: c.Map(g.a, g.b)})
 		}
 		args := []int32{inners[g], c.New[v.Args[s.order[2]]]}
 		if s.swapped {
 			slices.Reverse(args)
 		}
-		c.New[i] = c.Add(Value{Op: s.outer.in(v.Op), Args: args})
+		c.New[i] = c.Add(vector.Value{Op: s.outer.in(v.Op), Args: args})
 	}
 	c.Finish()
 	return c.Block

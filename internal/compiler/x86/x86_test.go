@@ -15,7 +15,7 @@ import (
 	"adit/internal/compiler/interp"
 	"adit/internal/compiler/ir"
 	"adit/internal/compiler/irtest"
-	batch "adit/internal/compiler/vector"
+	"adit/internal/compiler/vector"
 )
 
 var levels = map[string]Features{
@@ -36,33 +36,33 @@ func supported(yield func(string, Features) bool) {
 	}
 }
 
-func newRunner(t testing.TB, f *ir.Func, features Features) *Runner {
+func newRunner(t testing.TB, f *ir.Func, features Features) vector.Runner {
 	t.Helper()
 	p, err := Compile(f, features)
 	if err != nil {
 		t.Fatal(err)
 	}
 	t.Cleanup(p.Close)
-	r, err := p.NewRunner(&batch.Scratch{})
+	r, err := p.NewRunner(&vector.Scratch{})
 	if err != nil {
 		t.Fatal(err)
 	}
-	return r.(*Runner)
+	return r
 }
 
 // checkAgainstInterpreter gives every lane different inputs.
-func checkAgainstInterpreter(t *testing.T, f *ir.Func, features Features, lanes int) *Program {
+func checkAgainstInterpreter(t *testing.T, f *ir.Func, features Features, lanes int) {
 	t.Helper()
 	m, random := interp.New(f, lanes), rand.New(rand.NewPCG(1, 2))
 	var job []uint64
-	var in []batch.Row
+	var in []vector.Row
 	for i, v := range f.Inputs {
 		if f.Uniform(v) {
 			job = append(job, uint64(random.Uint32()))
 			interp.Fill(m.Input(i), job[len(job)-1])
 			continue
 		}
-		var row batch.Row
+		var row vector.Row
 		for lane := range row {
 			row[lane] = random.Uint32()
 		}
@@ -72,7 +72,7 @@ func checkAgainstInterpreter(t *testing.T, f *ir.Func, features Features, lanes 
 		in = append(in, row)
 	}
 	m.Run()
-	r, out := newRunner(t, f, features), make([]batch.Row, len(f.Outputs))
+	r, out := newRunner(t, f, features), make([]vector.Row, len(f.Outputs))
 	r.SetJob(job, nil)
 	r.Run(in, out, lanes)
 	for i := range out {
@@ -82,7 +82,6 @@ func checkAgainstInterpreter(t *testing.T, f *ir.Func, features Features, lanes 
 			}
 		}
 	}
-	return r.program
 }
 
 func TestRandomProgramsAgreeWithInterpreter(t *testing.T) {
@@ -90,7 +89,7 @@ func TestRandomProgramsAgreeWithInterpreter(t *testing.T) {
 		for i := range uint64(12) {
 			seed := uint64(features)<<8 + i
 			t.Run(fmt.Sprint(name, "/", seed), func(t *testing.T) {
-				checkAgainstInterpreter(t, irtest.Random(seed, 1+int(seed%5)), features, batch.Lanes-int(seed*37%batch.Lanes))
+				checkAgainstInterpreter(t, irtest.Random(seed, 1+int(seed%5)), features, vector.Lanes-int(seed*37%vector.Lanes))
 			})
 		}
 	}
@@ -115,7 +114,7 @@ func TestLoopsThatShuffleWideState(t *testing.T) {
 				return state
 			})
 			f := ir.Finish(b, last...)
-			t.Run(fmt.Sprint(name, "/", words), func(t *testing.T) { checkAgainstInterpreter(t, f, features, batch.Lanes) })
+			t.Run(fmt.Sprint(name, "/", words), func(t *testing.T) { checkAgainstInterpreter(t, f, features, vector.Lanes) })
 		}
 	}
 }
@@ -136,12 +135,12 @@ func TestResiduesAtTheirBounds(t *testing.T) {
 	}
 	f := ir.Finish(b, outputs...)
 	for name, features := range supported {
-		t.Run(name, func(t *testing.T) { checkAgainstInterpreter(t, f, features, batch.Lanes) })
+		t.Run(name, func(t *testing.T) { checkAgainstInterpreter(t, f, features, vector.Lanes) })
 	}
 }
 
-// A nest that needs several calls has to carry its state and its place in its tables from one to the next.
-func TestLongNestsAreCutIntoCalls(t *testing.T) {
+// An outer loop that needs several calls has to carry its state and its place in its tables from one to the next.
+func TestLongOuterLoopsAreCutIntoCalls(t *testing.T) {
 	b := ir.NewBuilder()
 	x := ir.Inputs[ir.U32](b, 16, ir.PerNonce)
 	f := ir.Finish(b, ir.Repeat(300, x, func(trip ir.Trip, x []ir.U32) []ir.U32 {
@@ -150,9 +149,13 @@ func TestLongNestsAreCutIntoCalls(t *testing.T) {
 	})...)
 	for name, features := range supported {
 		t.Run(name, func(t *testing.T) {
-			entries := checkAgainstInterpreter(t, f, features, 40).entryPoints
-			if !slices.ContainsFunc(entries, func(e entryPoint) bool { return e.tripsPerCall < e.trips }) {
-				t.Error("no nest takes more than one call")
+			checkAgainstInterpreter(t, f, features, 40)
+			k, err := vector.NewKernel(f, features.target())
+			if err != nil {
+				t.Fatal(err)
+			}
+			if !slices.ContainsFunc(k.Functions, func(f vector.Function) bool { return f.TripsPerCall < f.Trips }) {
+				t.Error("no outer loop takes more than one call")
 			}
 		})
 	}
@@ -166,10 +169,6 @@ func TestHugeMemoryIsRefusedWithItsSize(t *testing.T) {
 	_, err := Compile(ir.Finish(b, memory.Load(x.Shr(6))...), AVX2)
 	if err == nil || !strings.Contains(err.Error(), "8192 MiB") {
 		t.Errorf("eight lanes of 1 GiB gave %v", err)
-	}
-	var scratch batch.Scratch
-	if err := scratch.Reserve(1 << 50); err == nil || !strings.Contains(err.Error(), "1073741824 MiB") {
-		t.Errorf("more than any address space gave %v", err)
 	}
 }
 
@@ -194,13 +193,13 @@ func TestPrimitivesGiveKnownAnswers(t *testing.T) {
 			t.Run(level+"/"+name, func(t *testing.T) {
 				// The other lanes hash zeros, so that one which strays is noticed.
 				const lane = 101
-				in, out := make([]batch.Row, 16), make([]batch.Row, len(graph.Outputs))
+				in, out := make([]vector.Row, 16), make([]vector.Row, len(graph.Outputs))
 				for i := range in {
 					in[i][lane] = binary.LittleEndian.Uint32(known.Input[4*i:])
 				}
 				r := newRunner(t, graph, features)
 				r.SetJob(nil, nil)
-				r.Run(in, out, batch.Lanes)
+				r.Run(in, out, vector.Lanes)
 				var got []byte
 				for i := range out {
 					got = binary.LittleEndian.AppendUint32(got, out[i][lane])
@@ -218,12 +217,12 @@ func BenchmarkPrimitives(b *testing.B) {
 		for _, name := range slices.Sorted(maps.Keys(hash.Primitives)) {
 			b.Run(level+"/"+name, func(b *testing.B) {
 				graph := primitiveGraph(hash.Primitives[name], 16)
-				r, in, out := newRunner(b, graph, features), make([]batch.Row, 16), make([]batch.Row, len(graph.Outputs))
+				r, in, out := newRunner(b, graph, features), make([]vector.Row, 16), make([]vector.Row, len(graph.Outputs))
 				r.SetJob(nil, nil)
 				for b.Loop() {
-					r.Run(in, out, batch.Lanes)
+					r.Run(in, out, vector.Lanes)
 				}
-				b.ReportMetric(float64(b.Elapsed())/float64(b.N*batch.Lanes), "ns/hash")
+				b.ReportMetric(float64(b.Elapsed())/float64(b.N*vector.Lanes), "ns/hash")
 			})
 		}
 	}

@@ -39,7 +39,7 @@ func readsBytes(n ir.Node) bool { return n.Op == ir.OpSBox || n.Op == ir.OpLinea
 
 // isByteLayer reports whether a loop's body has S-boxes or matrices, and nothing that needs whole words.
 func isByteLayer(body *ir.Func) bool {
-	return !IsNest(body) && slices.ContainsFunc(body.Nodes, readsBytes) && !slices.ContainsFunc(body.Nodes, func(n ir.Node) bool {
+	return !IsOuterLoop(body) && slices.ContainsFunc(body.Nodes, readsBytes) && !slices.ContainsFunc(body.Nodes, func(n ir.Node) bool {
 		return n.Op != ir.OpInput && n.Op != ir.OpConst && !regroups(n.Op) && !bytewise(&n) && !readsBytes(n) && n.Type != ir.Type8
 	})
 }
@@ -90,7 +90,7 @@ func splitNode(e *opt.Emitter, n ir.Node) ir.Value {
 // sliceLoop gives a byte layer's loop bytes for its state and its feeds. A byte of a feed that is one constant
 // throughout, as most of a round constant often is, becomes a constant of the body.
 func (t Target) sliceLoop(e *opt.Emitter, l ir.Loop) []ir.Value {
-	if IsNest(l.Body) {
+	if IsOuterLoop(l.Body) {
 		l.Body = t.sliceBytes(l.Body)
 	}
 	if !isByteLayer(l.Body) {

@@ -7,9 +7,9 @@ import (
 	"adit/internal/compiler/opt"
 )
 
-// IsNest reports whether a loop's body has loops, or accesses memory. Such a body is compiled like a kernel of its own,
+// IsOuterLoop reports whether a loop's body has loops, or accesses memory. Such a body is compiled like a kernel of its own,
 // and may work on values of any size.
-func IsNest(body *ir.Func) bool {
+func IsOuterLoop(body *ir.Func) bool {
 	return slices.ContainsFunc(body.Nodes, func(n ir.Node) bool { return n.Op == ir.OpLoop || accesses(n) })
 }
 
@@ -20,13 +20,13 @@ func flatten(f *ir.Func) *ir.Func { return flattenLoops(f, false) }
 
 func flattenLoops(f *ir.Func, inner bool) *ir.Func {
 	return rewriteLoops(f, (*opt.Rewriter).Copy, func(e *opt.Emitter, l ir.Loop) []ir.Value {
-		if IsNest(l.Body) {
+		if IsOuterLoop(l.Body) {
 			l.Body = flattenLoops(l.Body, true)
 		}
 		last := len(l.State) - 1
 		_, sizes := survey(l.Body)
 		switch {
-		case inner && (IsNest(l.Body) || len(sizes) > 1 || len(l.Feeds) > 0):
+		case inner && (IsOuterLoop(l.Body) || len(sizes) > 1 || len(l.Feeds) > 0):
 			return emitTrips(e, l)
 		case e.Type(l.State[last]) == ir.TypeScratch && !slices.ContainsFunc(l.Body.Nodes, accesses):
 			return append(emitLoop(e, withoutLastWord(l)), l.State[last])

@@ -15,7 +15,7 @@ const unrollLimit = 1300
 func unroll(f *ir.Func) *ir.Func {
 	return rewriteLoops(f, (*opt.Rewriter).Copy, func(e *opt.Emitter, l ir.Loop) []ir.Value {
 		operations, sizes := survey(l.Body)
-		if IsNest(l.Body) || isByteLayer(l.Body) || len(sizes) == 1 && operations*l.Trips > unrollLimit {
+		if IsOuterLoop(l.Body) || isByteLayer(l.Body) || len(sizes) == 1 && operations*l.Trips > unrollLimit {
 			return emitLoop(e, l)
 		}
 		return emitTrips(e, l)

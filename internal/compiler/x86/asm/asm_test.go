@@ -31,7 +31,7 @@ func TestVectorInstructionsMatchGoAssembler(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	var samples []sample
 	for _, vector := range []int{32, 64} {
-		for op := Move; op < opCount; op++ {
+		for op := Move; op < OpCount(); op++ {
 			if vector == 32 && op.Info().Has(Only512) {
 				continue
 			}

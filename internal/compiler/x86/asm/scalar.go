@@ -32,19 +32,19 @@ type Mem struct {
 	Offset      int32
 }
 
-// extensions are the fourth bits of the index and of the base.
+// extensions returns the X and B prefix bits: bit 3 of the index and of the base.
 func (m Mem) extensions() (x, b uint8) {
-	return bit(m.Scale != 0 && m.Index >= 8), uint8(m.Base >> 3)
+	return Bit(m.Scale != 0 && m.Index >= 8), uint8(m.Base >> 3)
 }
 
 func (a *Assembler) direct(reg, rm uint8) { a.put(0xc0 | reg&7<<3 | rm&7) }
 
-// memory appends an address, whose one-byte displacement would count in units of scale.
+// memory appends the ModRM byte, SIB byte and displacement of an address. A one-byte displacement is in units of scale.
 func (a *Assembler) memory(reg uint8, m Mem, scale int) {
 	const hasSIB, noIndex = 4, 4
 	short := m.Offset / int32(scale)
 	mode := uint8(2)
-	if m.Offset == 0 && m.Base != R13 { // that would mean no base
+	if m.Offset == 0 && m.Base != R13 { // mode 0 with R13 encodes no base
 		mode = 0
 	} else if int32(int8(short))*int32(scale) == m.Offset {
 		mode = 1

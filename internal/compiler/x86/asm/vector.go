@@ -41,8 +41,9 @@ func (a *Assembler) Emit(in Inst) {
 	scale := 1
 	if a.Vector == 64 && !info.Has(Only128) {
 		a.evex(info, reg, extra, x, b, in.Broadcast)
-		// A short displacement counts in units of what is read.
-		if scale = 64; in.Broadcast {
+		// EVEX scales a one-byte displacement by the size of the memory operand (disp8*N).
+		scale = 64
+		if in.Broadcast {
 			scale = info.Element
 		} else if in.Op.Loads() > 0 {
 			scale = in.Op.Loads()
@@ -64,8 +65,8 @@ func (a *Assembler) Emit(in Inst) {
 }
 
 func (a *Assembler) vex(info *Info, reg, extra, x, b uint8) {
-	r, w := reg>>3, bit(info.Has(wideVEX))
-	last := (^extra&15)<<3 | bit(!info.Has(Only128))<<2 | info.encoding.prefix
+	r, w := reg>>3, Bit(info.Has(wideVEX))
+	last := (^extra&15)<<3 | Bit(!info.Has(Only128))<<2 | info.encoding.prefix
 	if info.encoding.table == 1 && x|b|w == 0 {
 		a.put(0xc5, ^r<<7|last)
 	} else {
@@ -77,13 +78,14 @@ func (a *Assembler) evex(info *Info, reg, extra, x, b uint8, broadcast bool) {
 	const length512 = 2
 	a.put(0x62,
 		^(reg&8|x<<2|b<<1|reg>>4)<<4|info.encoding.table,
-		bit(info.Has(wideEVEX))<<7|(^extra&15)<<3|4|info.encoding.prefix,
-		length512<<5|bit(broadcast)<<4|(^extra>>4&1)<<3)
+		Bit(info.Has(wideEVEX))<<7|(^extra&15)<<3|4|info.encoding.prefix,
+		length512<<5|Bit(broadcast)<<4|(^extra>>4&1)<<3)
 }
 
 func (a *Assembler) put(code ...byte) { a.Code = append(a.Code, code...) }
 
-func bit(set bool) uint8 {
+// Bit is 1 if set, and 0 if not.
+func Bit(set bool) uint8 {
 	if set {
 		return 1
 	}
