@@ -15,7 +15,6 @@ import (
 	"testing"
 	"time"
 
-	"adit/internal/ui/api"
 	"adit/internal/cli/config"
 	"adit/internal/device/devicetest"
 	"adit/internal/pool/localpool"
@@ -23,6 +22,7 @@ import (
 	"adit/internal/rig/status"
 	"adit/internal/rig/status/statustest"
 	"adit/internal/testenv"
+	"adit/internal/ui/api"
 )
 
 // hostile would run a command or break out of a string, if anything took it for more than text.
@@ -65,7 +65,7 @@ func (r hiveRig) configure(sheet flightSheet) (output string) {
 func (r hiveRig) settings(sheet flightSheet) *config.Settings {
 	r.Helper()
 	output := r.configure(sheet)
-	s, _, err := config.Load(r.Context(), []string{"-c", r.path("adit.conf")}, "")
+	s, _, err := config.Load(r.Context(), []string{"-c", r.path("adit.conf")}, "", nil)
 	if err != nil || output != "returned 0" || len(s.Notes) > 0 {
 		r.Fatalf("h-config.sh printed %q, and its config gives %+v, error %v", output, s, err)
 	}

@@ -36,7 +36,7 @@ type measurement struct {
 }
 
 func (a *app) benchCommand() *cobra.Command {
-	s, o := config.Default(), benchOptions{duration: 3 * time.Second}
+	s, o := config.Default(nameChecks), benchOptions{duration: 3 * time.Second}
 	cmd := &cobra.Command{
 		Use:   "bench -a ALGO[,ALGO...]|all",
 		Short: "Measure hash rates, offline",
@@ -48,7 +48,7 @@ func (a *app) benchCommand() *cobra.Command {
 	s.AddFlags(flags, deviceFlags...)
 	s.AddFlags(flags, "threads", "intensity")
 	s.AddFlags(flags, scratchpadFlags...)
-	flags.Var(seconds(&o.duration, 0.01, config.MaxSeconds), "time-limit", "how long to measure each algorithm, after its warm-up")
+	flags.Var(config.Seconds(&o.duration, 0.01, config.MaxSeconds), "time-limit", "how long to measure each algorithm, after its warm-up")
 	flags.BoolVar(&o.json, "json", false, "print a JSON object for each algorithm and device")
 	flags.BoolVar(&o.stages, "stages", false, "also show where the time of each hash goes")
 	return cmd

@@ -16,7 +16,7 @@ import (
 
 // ccminer runs a command line that names no command.
 func (a *app) ccminer(ctx context.Context, root *cobra.Command, args []string) error {
-	s, stray, err := config.Load(ctx, args, a.defaultConfig)
+	s, stray, err := a.loadSettings(ctx, args)
 	if err != nil {
 		return err
 	}

@@ -15,7 +15,7 @@ import (
 // teachCompletion tells cobra of the options of mining, which it never parses otherwise, and of every option's values.
 func teachCompletion(root *cobra.Command) {
 	var mining pflag.FlagSet
-	config.Default().AddFlags(&mining, config.Listed()...)
+	config.Default(nameChecks).AddFlags(&mining, config.Listed()...)
 	mining.VisitAll(func(f *pflag.Flag) {
 		if f.Value.Type() == "bool" {
 			root.Flags().BoolP(f.Name, f.Shorthand, false, f.Usage)

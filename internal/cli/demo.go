@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -37,7 +38,7 @@ func demoPace(a *algo.Algorithm) (jobInterval time.Duration, sharesPerSecond flo
 }
 
 func (a *app) demoCommand() *cobra.Command {
-	s := config.Default()
+	s := config.Default(nameChecks)
 	s.Algorithm, s.TimeLimit, s.API.Address = "gostcoin", 10*time.Second, netip.AddrPort{}
 	cmd := &cobra.Command{
 		Use:   "demo",
@@ -48,7 +49,7 @@ func (a *app) demoCommand() *cobra.Command {
 	flags := cmd.Flags()
 	flags.SortFlags = false
 	addAlgorithm(flags, &s.Algorithm)
-	flags.Var(seconds(&s.TimeLimit, 0, config.MaxSeconds), "time-limit", "stop this long after hashing starts; 0 is never")
+	flags.Var(config.Seconds(&s.TimeLimit, 0, config.MaxSeconds), "time-limit", "stop this long after hashing starts; 0 is never")
 	s.AddFlags(flags, config.Listed("Devices", "Output", "Monitoring")...)
 	s.AddFlags(flags, "max-temp", "resume-temp")
 	s.AddFlags(flags, scratchpadFlags...)
@@ -63,7 +64,7 @@ func (a *app) demo(ctx context.Context, s *config.Settings) error {
 	}
 	if err == nil {
 		s.Algorithm = algorithm.Name
-		err = s.Settle()
+		err = cmp.Or(s.Settle(), checkAccess(s))
 	}
 	if err != nil {
 		return err
@@ -93,7 +94,7 @@ func (a *app) demo(ctx context.Context, s *config.Settings) error {
 	running.Go(func() { p.Serve(serving) })
 	out.log.Infof("This is a demo: the pool runs inside adit, its blocks are made up, and nothing is earned")
 
-	s.Pools = []pool.Config{{URL: "stratum+tcp://" + p.Address(), User: "demo", Name: "built-in demo pool"}}
+	s.Pools = []config.Pool{{Config: pool.Config{URL: "stratum+tcp://" + p.Address(), User: "demo", Name: "built-in demo pool"}}}
 	source, err := newSource(ctx, s, out.log)
 	if err != nil {
 		return err

@@ -5,50 +5,12 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"adit/internal/algo"
 )
-
-const wholeKind = "N"
-
-// number is a flag that parses a number within bounds and hands it to set.
-type number struct {
-	kind      string // shown in the help
-	initial   string
-	low, high float64
-	set       func(float64)
-}
-
-func (n *number) Type() string   { return n.kind }
-func (n *number) String() string { return n.initial }
-
-func (n *number) Set(text string) error {
-	value, err := strconv.ParseFloat(text, 64)
-	if err != nil || !(value >= n.low && value <= n.high) {
-		return fmt.Errorf("must be a number from %.10g to %.10g", n.low, n.high)
-	}
-	if n.kind == wholeKind && value != float64(int64(value)) {
-		return errors.New("must be a whole number")
-	}
-	n.set(value)
-	return nil
-}
-
-// whole makes a flag for a whole number, whose default is the variable's value.
-func whole[T uint32 | uint64](variable *T, low, high float64) *number {
-	return &number{wholeKind, fmt.Sprint(*variable), low, high, func(value float64) { *variable = T(value) }}
-}
-
-// seconds makes a flag for a time, whose default is the variable's value.
-func seconds(variable *time.Duration, low, high float64) *number {
-	return &number{"SECONDS", fmt.Sprint(variable.Seconds()), low, high, func(value float64) {
-		*variable = time.Duration(value * float64(time.Second))
-	}}
-}
 
 // onlyOptions does not quote a stray word, which may be a password.
 func onlyOptions(cmd *cobra.Command, words []string) error {

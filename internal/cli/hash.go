@@ -14,7 +14,7 @@ import (
 )
 
 func (a *app) hashCommand() *cobra.Command {
-	s := config.Default()
+	s := config.Default(nameChecks)
 	cmd := &cobra.Command{
 		Use:   "hash -a ALGO HEX...",
 		Short: "Print the proof-of-work hash of each header",

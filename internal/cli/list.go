@@ -11,7 +11,7 @@ import (
 )
 
 func (a *app) devicesCommand() *cobra.Command {
-	s := config.Default()
+	s := config.Default(nameChecks)
 	cmd := &cobra.Command{
 		Use:   "devices",
 		Short: "List the GPUs and the CPU",

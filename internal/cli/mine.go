@@ -15,7 +15,6 @@ import (
 	"adit/internal/rig"
 	"adit/internal/rig/hardware"
 	"adit/internal/rig/miner"
-	"adit/internal/ui/api"
 	"adit/internal/ui/dashboard"
 	"adit/internal/ui/web"
 )
@@ -77,7 +76,7 @@ func newSource(ctx context.Context, s *config.Settings, log report.Log) (rig.Sou
 	s.Connection.Scratchpad = new(atomic.Pointer[scratchpad.Pad])
 	options := s.Connection
 	options.UserAgent, options.Log = cmp.Or(options.UserAgent, "adit/"+version), log
-	return pool.New(s.Pools, options)
+	return pool.New(poolConfigs(s), options)
 }
 
 func (a *app) newRig(s *config.Settings, source rig.Source, log report.Log) *rig.Rig {
@@ -88,7 +87,7 @@ func (a *app) newRig(s *config.Settings, source rig.Source, log report.Log) *rig
 			Algorithm: source.Status().Algorithm, TimeLimit: s.TimeLimit, StopOnLoss: s.StopOnLoss,
 			Log: log, RateInterval: s.Log.RateInterval, RateWindow: s.Log.RateWindow, HideDifficulty: s.Log.HideDifficulty,
 		},
-		Hardware: hardware.Config{Limits: s.Cards, Open: a.nvml, StartGuard: startGuard, Log: log},
+		Hardware: hardware.Config{Limits: hardware.Limits(s.Cards), Open: a.nvml, StartGuard: startGuard, Log: log},
 		Version:  version, Launched: a.launched,
 	})
 }
@@ -100,7 +99,7 @@ func (a *app) runRig(ctx context.Context, s *config.Settings, r *rig.Rig, out *o
 	}
 	schedule(s.Process, out.log)
 	if s.API.Address.Port() != 0 {
-		tasks = append(tasks, (&api.Server{Address: s.API.Address, Access: s.API.Access, Origin: s.HTTP.Origin, Rig: r, Log: out.log}).Run)
+		tasks = append(tasks, apiServer(s, r, out.log).Run)
 	}
 	if s.HTTP.Address.Port() != 0 {
 		tasks = append(tasks, (&web.Server{Address: s.HTTP.Address, Token: s.HTTP.Token, Origin: s.HTTP.Origin, Rig: r, Log: out.log}).Run)

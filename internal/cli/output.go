@@ -34,7 +34,7 @@ func (a *app) openOutput(s *config.Settings) (*output, error) {
 	} else if s.Log.Quiet {
 		level = slog.LevelInfo
 	}
-	if s.Log.JSON {
+	if s.Log.Format == "json" {
 		format = report.JSON
 	}
 
@@ -101,7 +101,7 @@ func (w lastWords) Write(text []byte) (int, error) {
 
 // suitsDashboard is false wherever the lines themselves are what the user is after.
 func (a *app) suitsDashboard(s *config.Settings) bool {
-	wantsLines := s.Log.NoDashboard || s.Log.JSON || s.Connection.ProtocolDump || s.Benchmark || s.Process.Background
+	wantsLines := s.Log.NoDashboard || s.Log.Format == "json" || s.Connection.ProtocolDump || s.Benchmark || s.Process.Background
 	return !wantsLines && isTerminal(a.stdout) && process.OwnsTerminal(os.Stdin)
 }
 

@@ -20,7 +20,7 @@ type scanOptions struct {
 }
 
 func (a *app) scanCommand() *cobra.Command {
-	o := scanOptions{Settings: config.Default()}
+	o := scanOptions{Settings: config.Default(nameChecks)}
 	cmd := &cobra.Command{
 		Use:   "scan -a ALGO --header HEX --target HEX --first N --count N",
 		Short: "Print every nonce of a range whose hash meets a target",
@@ -39,8 +39,8 @@ func (a *app) scanCommand() *cobra.Command {
 	flags.Lookup("devices").Usage = "one device: a GPU's number, a part of its name, or 'cpu' (default the first GPU, or with no NVIDIA driver the CPU)"
 	flags.StringVar(&o.header, "header", "", "the header in `HEX`; its own nonce is ignored")
 	flags.StringVar(&o.target, "target", "", "the target, 64 `HEX` digits, big-endian")
-	flags.Var(whole(&o.span.First, 0, device.NonceSpace-1), "first", "the first nonce")
-	flags.Var(whole(&o.span.Count, 0, device.NonceSpace), "count", "how many nonces (default all that follow)")
+	flags.Var(config.Whole(&o.span.First, device.NonceSpace-1), "first", "the first nonce")
+	flags.Var(config.Whole(&o.span.Count, device.NonceSpace), "count", "how many nonces (default all that follow)")
 	return cmd
 }
 

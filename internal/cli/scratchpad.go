@@ -10,7 +10,6 @@ import (
 	"adit/internal/algo/scratchpad"
 	"adit/internal/cli/config"
 	"adit/internal/compiler/ir"
-	"adit/internal/pool"
 	"adit/internal/pool/dial"
 	"adit/internal/report"
 )
@@ -65,7 +64,7 @@ func withAnyScratchpad(ctx context.Context, a *algo.Algorithm, s *config.Setting
 }
 
 func poolsNeedScratchpad(s *config.Settings) bool {
-	return !s.Benchmark && slices.ContainsFunc(s.Pools, func(p pool.Config) bool { return !p.Disabled && p.Algorithm.Dataset() != nil })
+	return !s.Benchmark && slices.ContainsFunc(s.Pools, func(p config.Pool) bool { return !p.Disabled && p.Algorithm.Dataset() != nil })
 }
 
 // loadPoolsScratchpad fills the place that newSource has given the pools.

@@ -61,7 +61,7 @@ func (a *app) assignDevices(o config.Devices, log report.Log) (assigned []rig.De
 }
 
 func configure(d device.Device, o config.Devices, position int, log report.Log) rig.Device {
-	assigned, info := rig.Device{Changes: o.Changes(position)}, d.Info()
+	assigned, info := rig.Device{Changes: cardChanges(o, position)}, d.Info()
 	assigned.Device = d
 	if len(o.Intensities) > 0 {
 		intensity := o.Intensities[min(position, len(o.Intensities)-1)]
@@ -114,7 +114,7 @@ func newCPU(o config.Devices) device.Device {
 	}
 	threads = cmp.Or(o.CPUThreads, threads)
 	runtime.GOMAXPROCS(max(processors, threads+spare))
-	return cpu.NewCapped(threads, o.CPUPath)
+	return cpu.NewCapped(threads, cpuPath(o))
 }
 
 // findDevice reads one item of -d. The driver is left alone unless the item needs it.

@@ -14,7 +14,7 @@ import (
 )
 
 func (a *app) selfTestCommand() *cobra.Command {
-	s := config.Default()
+	s := config.Default(nameChecks)
 	s.Algorithm = "all"
 	cmd := &cobra.Command{
 		Use:   "selftest",

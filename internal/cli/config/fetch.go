@@ -14,8 +14,8 @@ import (
 )
 
 const (
-	maxFileBytes  = 1 << 20
-	fetchPatience = 30 * time.Second
+	maxFileBytes = 1 << 20
+	fetchTimeout = 30 * time.Second
 )
 
 // DefaultFile is ccminer's config file, if there is one.
@@ -40,7 +40,7 @@ func DefaultFile() string {
 func load(ctx context.Context, location string, via pool.Options) (name string, data []byte, err error) {
 	if dial.IsURL(location) {
 		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(ctx, fetchPatience)
+		ctx, cancel = context.WithTimeout(ctx, fetchTimeout)
 		defer cancel()
 	}
 	content, err := dial.Open(ctx, location, via.Proxy, via.CertFile)

@@ -43,7 +43,7 @@ func parseFile(name string, data []byte, s *Settings) ([]assignment, error) {
 		return nil, err
 	}
 	var pools []assignment
-	if i := slices.IndexFunc(members, func(m node) bool { return tidy(m.key) == "pools" }); i >= 0 {
+	if i := slices.IndexFunc(members, func(m node) bool { return normalize(m.key) == "pools" }); i >= 0 {
 		if pools, err = r.readPools(members[i]); err != nil {
 			return nil, err
 		}
@@ -110,7 +110,7 @@ func (r fileReader) readMembers(members []node, keys map[string]string) (given [
 			o, m = r.translate(m, members, keys)
 		}
 		if o == nil {
-			r.remarkOnUnused(m, keys)
+			r.noteUnusedKey(m, keys)
 			continue
 		}
 		text, ok := r.readValue(o, m)
@@ -152,11 +152,11 @@ func (r fileReader) readValue(o *option, m node) (text string, ok bool) {
 	return text, ok
 }
 
-func (r fileReader) remarkOnUnused(m node, keys map[string]string) {
+func (r fileReader) noteUnusedKey(m node, keys map[string]string) {
 	known := slices.DeleteFunc(slices.Sorted(maps.Keys(keys)), func(key string) bool { return named(keys[key]).ignored != "" })
 	similar := nearest(m.key, known)
 	switch {
-	case named(m.key) != nil || similar == tidy(m.key):
+	case named(m.key) != nil || similar == normalize(m.key):
 		r.settings.note("%s is ignored in this place", r.place(m))
 	case similar != "":
 		r.settings.note("%s is no option, and is ignored; did you mean %q?", r.place(m), similar)

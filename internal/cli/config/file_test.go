@@ -38,8 +38,8 @@ func TestAFileSaysWhatACommandLineWouldHoweverItIsSaved(t *testing.T) {
 	windows := strings.ReplaceAll(clean, "\n", "\r\n")
 	little, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(windows)
 	big, _ := unicode.UTF16(unicode.BigEndian, unicode.UseBOM).NewEncoder().String(windows)
-	loose := "// \"mine\n" + strings.NewReplacer("}", ", /* ] */ }", `"0,1"`, "[0, 1,]", `"api-bind": 0`, `"api-bind": 0.0`, `"quiet": true`, `"quiet": "True"`, `a:1"`, `a:1 "`).Replace(clean)
-	for name, text := range map[string]string{"clean": clean, "loose": loose, "CRLF": windows, "BOM": "\ufeff" + windows, "UTF-16LE": little, "UTF-16BE": big} {
+	unattached := "// \"mine\n" + strings.NewReplacer("}", ", /* ] */ }", `"0,1"`, "[0, 1,]", `"api-bind": 0`, `"api-bind": 0.0`, `"quiet": true`, `"quiet": "True"`, `a:1"`, `a:1 "`).Replace(clean)
+	for name, text := range map[string]string{"clean": clean, "unattached": unattached, "CRLF": windows, "BOM": "\ufeff" + windows, "UTF-16LE": little, "UTF-16BE": big} {
 		if got := mustLoad(t, "-c ignored.conf -c "+write(t, text)); !reflect.DeepEqual(got, want) {
 			t.Errorf("%s:\n got %+v\nwant %+v", name, got, want)
 		}
@@ -170,12 +170,12 @@ func TestABareStartNeverMinesForAStranger(t *testing.T) {
 	}
 	own := write(t, pools(`{"url": "A", "user": "me"}`))
 	for line, want := range map[string]string{"": "a me:", "-q": "a me:", "-o B": "b :", "--benchmark": "", "dmeo": "", "-V": ""} {
-		if s, _, err := Load(t.Context(), strings.Fields(pools(line)), own); err != nil || logins(s) != want {
+		if s, _, err := Load(t.Context(), strings.Fields(pools(line)), own, nil); err != nil || logins(s) != want {
 			t.Errorf("%q: %+v, error %v", line, s, err)
 		}
 	}
 	shipped := write(t, pools(`{"url": "A", "user": "author", "pass": "donate"}`))
-	if _, _, err := Load(t.Context(), nil, shipped); err == nil || !strings.Contains(err.Error(), "ccminer's sample") {
+	if _, _, err := Load(t.Context(), nil, shipped, nil); err == nil || !strings.Contains(err.Error(), "ccminer's sample") {
 		t.Errorf("the sample: %v", err)
 	}
 }
@@ -204,7 +204,7 @@ func FuzzConfigFile(f *testing.F) {
 	f.Add("\xff\xfe{\x00}\x00")
 	f.Add(`{"url":"a:1","pool-disabled":true,"plimit":"1,,2%","pools":[]}`)
 	f.Fuzz(func(t *testing.T, text string) {
-		s := Default()
+		s := Default(nil)
 		given, err := parseFile("rig.conf", []byte(text), s)
 		if err != nil {
 			if !strings.HasPrefix(err.Error(), "rig.conf:") && err != errTooManyPools { //nolint:errorlint // it is not wrapped

@@ -1,9 +1,13 @@
 package config
 
 import (
+	"cmp"
 	"errors"
+	"fmt"
+	"math"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/spf13/pflag"
 )
@@ -21,7 +25,7 @@ func (s *Settings) AddFlags(flags *pflag.FlagSet, names ...string) {
 
 // Listed names the options under these titles of the help, or with none under any.
 func Listed(titles ...string) (names []string) {
-	for _, s := range table {
+	for _, s := range sections {
 		for _, o := range s.options {
 			if o.help != "" && (len(titles) == 0 || slices.Contains(titles, s.title)) {
 				names = append(names, o.name)
@@ -51,10 +55,7 @@ func (f flagValue) Type() string {
 }
 
 // Set refuses what ccminer's command line lets pass with a remark, since no old script runs these commands.
-func (f flagValue) Set(text string) (err error) {
-	if f.option.set == nil {
-		return errors.New("is an option of mining, which takes no command")
-	}
+func (f flagValue) Set(text string) error {
 	if f.option.isSwitch() {
 		if text != "true" {
 			return errors.New("takes no value")
@@ -62,9 +63,39 @@ func (f flagValue) Set(text string) (err error) {
 		text = ""
 	}
 	var remark error
-	err = f.option.set(f.settings, value{text, func(string) { remark = errors.New("must be a plain or whole number") }})
-	if err == nil {
-		err = remark
+	err := f.settings.set(f.option, new(Pool), value{text, func(string) { remark = errors.New("must be a plain or whole number") }})
+	return cmp.Or(err, remark)
+}
+
+// Seconds is a command's own flag for a time, whose default is the variable's value.
+func Seconds(at *time.Duration, low, high float64) pflag.Value {
+	return numberFlag{"SECONDS", fmt.Sprint(at.Seconds()), seconds(at, low, high)}
+}
+
+// Whole is the same for a whole number.
+func Whole[T uint32 | uint64](at *T, high float64) pflag.Value {
+	return numberFlag{"N", fmt.Sprint(*at), func(v value) error {
+		n, err := v.number(0, high)
+		if n != math.Trunc(n) {
+			return errors.New("must be a whole number")
+		}
+		*at = T(n)
+		return err
+	}}
+}
+
+type numberFlag struct {
+	kind, initial string // for the help
+	set           setter
+}
+
+func (f numberFlag) Type() string   { return f.kind }
+func (f numberFlag) String() string { return f.initial }
+
+// Set takes a number with nothing around it.
+func (f numberFlag) Set(text string) error {
+	if leadingNumber.FindString(text) != text {
+		text = "" // which every setter refuses, naming its bounds
 	}
-	return err
+	return f.set(value{text: text})
 }

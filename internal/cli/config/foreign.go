@@ -6,12 +6,10 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-
-	"adit/internal/pool"
 )
 
-// This file reads the keys of other miners' configs that say where, for whom, on what or whether to mine. To pass over
-// one of those would be to mine against the user's word.
+// This file reads the keys of other miners' configs that say where, for whom, on what or whether to mine. Ignoring
+// one of those would mine in a way that the user has ruled out.
 
 // synonyms come from XMRig, xmr-stak, T-Rex, SRBMiner and sgminer.
 var synonyms = map[string]string{
@@ -19,15 +17,15 @@ var synonyms = map[string]string{
 	"temperature-limit": "max-temp", "temp-limit": "max-temp", "temp-cutoff": "max-temp", "temperature-start": "resume-temp",
 }
 
-// These options exist only as keys.
+// These options exist only as keys; assignment.apply carries them out.
 var (
-	requireTLS = &option{name: "tls", setPool: func(*pool.Config, value) error { return nil }} // see settleForeign
-	allTLS     = &option{name: "tls", set: on(func(s *Settings) *bool { return &s.allTLS })}
-	leaveOut   = &option{name: "disabled", setPool: on(func(p *pool.Config) *bool { return &p.Disabled })}
-	allLeftOut = &option{name: "disabled", traits: common, setPool: leaveOut.setPool}
+	requireTLS  = &option{name: "tls", traits: perPool}
+	allTLS      = &option{name: "tls"}
+	disablePool = &option{name: "disabled", traits: perPool}
+	disableAll  = &option{name: "disabled"}
 )
 
-// refusals are for what adit cannot do, with the way out.
+// refusals are the errors for keys that ask for what adit cannot do.
 var refusals = map[string]string{
 	"tls-fingerprint":  `adit pins no fingerprint; put the pool's certificate in a file, and name that with "cert"`,
 	"pause-on-battery": "adit cannot pause on battery; remove the key to mine anyway",
@@ -35,23 +33,23 @@ var refusals = map[string]string{
 	"dry-run":          "adit has no dry run; remove the key to mine",
 }
 
-// tidy spells a key as the options are spelled.
-func tidy(key string) string {
+// normalize spells a key as the options are spelled.
+func normalize(key string) string {
 	return strings.ReplaceAll(strings.ToLower(strings.Trim(key, "- ")), "_", "-")
 }
 
 // translate finds the option, if any, for a key that is not among the keys, and the value as that option takes it.
 func (r fileReader) translate(m node, siblings []node, keys map[string]string) (*option, node) {
-	key := strings.TrimPrefix(tidy(m.key), "pool-")
+	key := strings.TrimPrefix(normalize(m.key), "pool-")
 	truth, isTruth := m.truth()
 	text, isScalar := m.scalar()
 	switch {
 	case slices.Contains([]string{"tls", "ssl", "use-tls"}, key) && isTruth:
 		return requireTLS, m
 	case slices.Contains([]string{"enabled", "enable", "state"}, key) && isTruth:
-		return leaveOut, m.with(strconv.FormatBool(!truth))
+		return disablePool, m.with(strconv.FormatBool(!truth))
 	case slices.Contains([]string{"disabled", "disable"}, key) && isTruth:
-		return leaveOut, m
+		return disablePool, m
 	case refusals[key] != "" && (truth || !isTruth && text != ""):
 		return &option{name: key, refused: errors.New(refusals[key])}, m.with("true")
 	case (key == "socks5" || key == "socks-proxy") && isScalar && text != "":
@@ -63,8 +61,8 @@ func (r fileReader) translate(m node, siblings []node, keys map[string]string) (
 		key, m = "devices", m.with(`"cpu"`)
 	case synonyms[key] != "":
 		key = synonyms[key]
-	case keys[tidy(m.key)] != "":
-		key = tidy(m.key)
+	case keys[normalize(m.key)] != "":
+		key = normalize(m.key)
 	}
 	if keys[key] == "" || slices.ContainsFunc(siblings, func(s node) bool { return s.key == key }) {
 		return nil, m
@@ -86,13 +84,13 @@ func socksURL(address string, version5 bool) string {
 	return "socks5://" + address
 }
 
-// turnsOff reads the section of one of XMRig's back ends.
+// turnsOff reports whether a section of XMRig's, such as "cuda", disables its back end.
 func (r fileReader) turnsOff(section node) bool {
 	members, _ := r.children(section, '{', "")
 	return section.is("false") || slices.ContainsFunc(members, func(m node) bool { return m.key == "enabled" && m.is("false") })
 }
 
-// settleForeign works out what the keys of one object say together. Its URL, if any, is first.
+// settleForeign applies the TLS and disabling keys of one object to its pool. Its URL, if any, is first.
 func settleForeign(given []assignment) ([]assignment, error) {
 	hasURL := slices.ContainsFunc(given, isURL)
 	if hasURL && slices.ContainsFunc(given, func(a assignment) bool { return a.option == requireTLS }) {
@@ -100,7 +98,7 @@ func settleForeign(given []assignment) ([]assignment, error) {
 	}
 	if hasURL && slices.ContainsFunc(given, disables) {
 		// Last, so that no "disabled": false undoes it.
-		given = append(given, assignment{option: leaveOut})
+		given = append(given, assignment{option: disablePool})
 		given = slices.DeleteFunc(given, func(a assignment) bool { return a.name == "tls-fingerprint" })
 	}
 	for _, a := range given {
@@ -112,7 +110,7 @@ func settleForeign(given []assignment) ([]assignment, error) {
 }
 
 func disables(a assignment) bool {
-	return a.option == leaveOut || a.name == "pool-disabled" && a.text == "1"
+	return a.option == disablePool || a.name == "pool-disabled" && a.text == "1"
 }
 
 // withTLS takes a URL with no scheme for Stratum, as the miners do that have a key for TLS.
@@ -135,8 +133,8 @@ func coverAllPools(top []assignment) []assignment {
 		switch {
 		case a.option == requireTLS:
 			top[i].option = allTLS
-		case a.option == leaveOut && !isURL(top[0]):
-			top[i].option = allLeftOut
+		case a.option == disablePool && !isURL(top[0]):
+			top[i].option = disableAll
 		}
 	}
 	return top

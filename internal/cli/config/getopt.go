@@ -91,7 +91,13 @@ func unknownOption(name string) error {
 	if end := strings.IndexAny(name, " :@/?"); end >= 0 {
 		name = name[:end] + "..."
 	}
-	if similar := nearest(name, optionNames(func(*option) bool { return true })); similar != "" {
+	var names []string
+	for _, o := range allOptions {
+		if o.ignored == "" {
+			names = append(names, o.name)
+		}
+	}
+	if similar := nearest(name, names); similar != "" {
 		return fmt.Errorf("unknown option --%.40s; did you mean --%s?", name, similar)
 	}
 	return fmt.Errorf("unknown option --%.40s", name)

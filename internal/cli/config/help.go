@@ -11,7 +11,7 @@ import (
 func Help() string {
 	const nameWidth, helpWidth = 34, 66
 	var out strings.Builder
-	for _, s := range table {
+	for _, s := range sections {
 		if s.title != "" {
 			fmt.Fprintf(&out, "\n%s:\n", s.title)
 		}

@@ -59,7 +59,7 @@ func blank(pattern *regexp.Regexp, text []byte) []byte {
 	return text
 }
 
-// explain names the slips that people make, and leaves the rest to the decoder's words.
+// explain describes the common mistakes, and leaves the rest to the decoder's message.
 func explain(syntax *json.SyntaxError, before, rest []byte) string {
 	if bytes.HasSuffix(before, []byte(`\`)) {
 		return `JSON needs each backslash doubled, as in "C:\\adit\\adit.log"`

@@ -7,14 +7,11 @@ import (
 	"strings"
 	"testing"
 	"time"
-
-	"adit/internal/device/nvidia/nvml"
-	"adit/internal/rig/hardware"
 )
 
 func mustLoad(t *testing.T, line string) *Settings {
 	t.Helper()
-	s, _, err := Load(t.Context(), strings.Fields(line), "")
+	s, _, err := Load(t.Context(), strings.Fields(line), "", nil)
 	if err != nil {
 		t.Fatalf("%s: %v", line, err)
 	}
@@ -24,7 +21,7 @@ func mustLoad(t *testing.T, line string) *Settings {
 // checkRefusal also fails if the message has the password that the tests use.
 func checkRefusal(t *testing.T, line, want string) {
 	t.Helper()
-	if _, _, err := Load(t.Context(), strings.Fields(line), ""); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "s3cret") {
+	if _, _, err := Load(t.Context(), strings.Fields(line), "", nil); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "s3cret") {
 		t.Errorf("%.80s: error %v, want %q", line, err, want)
 	}
 }
@@ -129,20 +126,6 @@ func TestValues(t *testing.T) {
 	}
 }
 
-func TestClockListsGoByPositionAndDoNotRepeat(t *testing.T) {
-	d := mustLoad(t, "--plimit 100W,70% --gpu-clock 1400,0,+90 --mem-clock ,-502 -d 3,2,1,0").Devices
-	for position, want := range [][]hardware.Change{
-		{{Setting: nvml.PowerLimit, Value: 100_000}, {Setting: nvml.CoreClock, Value: 1400}},
-		{{Setting: nvml.PowerLimit, Value: 70, Percent: true}, {Setting: nvml.MemoryOffset, Value: -502}},
-		{{Setting: nvml.CoreOffset, Value: 90}},
-		nil,
-	} {
-		if got := d.Changes(position); !slices.Equal(got, want) {
-			t.Errorf("position %d: %v", position, got)
-		}
-	}
-}
-
 func TestAddresses(t *testing.T) {
 	const off = "invalid AddrPort"
 	for line, want := range map[string]string{
@@ -151,7 +134,6 @@ func TestAddresses(t *testing.T) {
 		"-b 3333 --http-bind :8080":                "127.0.0.1:3333 127.0.0.1:8080",
 		"-b 0.0.0.0 --http-bind localhost:81":      "0.0.0.0:4068 127.0.0.1:81",
 		"-b [::1]:5 --api-remote":                  "[::1]:5 " + off,
-		"--api-allow 0/0":                          "0.0.0.0:4068 " + off,
 		"--api-allow 10.0.0.0/8":                   "127.0.0.1:4068 " + off,
 		"-b 10.0.0.2:5 --api-mode http":            off + " 10.0.0.2:5",
 		"--api-mode both --api-http-port 9":        "127.0.0.1:4068 127.0.0.1:9",
@@ -183,9 +165,9 @@ func TestPoolOptionsBindToTheLatestURL(t *testing.T) {
 	s := mustLoad(t, pools("--pool-name first -o A --pool-max-diff 5 -o B --pool-algo SHA256 --pool-time-limit 7 --pool-shares-limit 3 "+
 		"-o C --pool-disabled 1 --pool-scantime 2 --max-diff 9 -s 4"))
 	a, b, c := s.Pools[0], s.Pools[1], s.Pools[2]
-	if a.Name != "first" || a.MaxDifficulty != 5 || a.Algorithm != nil || a.ScanTime != 4*time.Second || a.TimeLimit != 0 ||
-		b.Name != "" || b.MaxDifficulty != 9 || b.Algorithm.Name != "sha256d" || b.TimeLimit != 7*time.Second || b.SharesLimit != 3 || b.Disabled ||
-		!c.Disabled || c.Algorithm != nil || c.ScanTime != 2*time.Second {
+	if a.Name != "first" || a.MaxDifficulty != 5 || a.AlgorithmName != "" || a.ScanTime != 4*time.Second || a.TimeLimit != 0 ||
+		b.Name != "" || b.MaxDifficulty != 9 || b.AlgorithmName != "SHA256" || b.TimeLimit != 7*time.Second || b.SharesLimit != 3 || b.Disabled ||
+		!c.Disabled || c.AlgorithmName != "" || c.ScanTime != 2*time.Second {
 		t.Errorf("%+v", s.Pools)
 	}
 }
@@ -206,9 +188,9 @@ func TestMistakesAreNamedWithoutThePassword(t *testing.T) {
 		"--quiet=s3cret": "--quiet takes no value", "-q -a": "--algo needs a value", "-O s3cret": "must be USER:PASS",
 		"-i 32": "--intensity: must be a number from 0 to 31", "-r -2": "from -1 to 9999", "-R 0": "from 1 to 9999", "-f 0": "--diff-factor: must be",
 		"-T soon": "--timeout: must be a number", "-T 1e999": "--timeout: must be", "--cpu-priority 6": "from 0 to 5", "--cpu-affinity 0xg": "must be a mask",
-		"-b 70000": "--api-bind: must be IP:PORT", "-b rig.example:1": "must be IP:PORT", "--api-allow nobody": "is not an address",
-		"--log-format xml": "one of text, json", "--cpu-path sse": "unknown CPU path", "--max-temp 70 --resume-temp 75": "above --max-temp",
-		"-o ftp://u:s3cret@a:1": "--url: the pool's URL must begin", "-o A --pool-algo skien": "did you mean skein", "-o A --pool-disabled 1": "every pool is disabled",
+		"-b 70000": "--api-bind: must be IP:PORT", "-b rig.example:1": "must be IP:PORT",
+		"--log-format xml": "one of text, json", "--max-temp 70 --resume-temp 75": "above --max-temp",
+		"-o ftp://u:s3cret@a:1": "--url: the pool's URL must begin", "-o A --pool-disabled 1": "every pool is disabled",
 		strings.Repeat("-o A ", 65): "more than 64 pools", "-i " + strings.Repeat("9,", 300) + "9": "more than 256 items",
 	} {
 		checkRefusal(t, pools(line), want)
@@ -237,7 +219,7 @@ func FuzzCommandLine(f *testing.F) {
 	f.Fuzz(func(t *testing.T, line string) {
 		// Not through Load, which would open whatever -c names.
 		given, _, err := parseArguments(append([]string{"--pass", "s3cret"}, strings.Split(line, " ")...))
-		s := Default()
+		s := Default(nil)
 		if err == nil {
 			err = mergeFuzzed(s, slices.DeleteFunc(given, func(a assignment) bool { return a.name == "config" }), nil)
 		}
@@ -248,11 +230,11 @@ func FuzzCommandLine(f *testing.F) {
 }
 
 func mergeFuzzed(s *Settings, fromLine, fromFile []assignment) error {
-	line, err := sortOut(fromLine)
+	line, err := groupByPool(fromLine)
 	if err != nil {
 		return err
 	}
-	file, err := sortOut(fromFile)
+	file, err := groupByPool(fromFile)
 	if err != nil {
 		return err
 	}

@@ -14,7 +14,7 @@ import (
 // Load reads the command line and the config file that it names; or, if it names neither a file nor a pool, the
 // default file, which may be none. It also returns the words that belong to no option. Those are not for the log,
 // since one may be a password that has lost its -p.
-func Load(ctx context.Context, args []string, defaultFile string) (s *Settings, stray []string, err error) {
+func Load(ctx context.Context, args []string, defaultFile string, checks Checks) (s *Settings, stray []string, err error) {
 	given, stray, err := parseArguments(args)
 	if err != nil {
 		return nil, nil, err
@@ -26,25 +26,25 @@ func Load(ctx context.Context, args []string, defaultFile string) (s *Settings, 
 		}
 		return a.name == "config"
 	})
-	line, err := sortOut(given)
+	line, err := groupByPool(given)
 	if err != nil {
 		return nil, nil, err
 	}
 
 	// The command line alone says whether there is a file to read, and how to reach it.
-	alone := Default()
+	alone := Default(checks)
 	if err := alone.applyAll(line.global); err != nil {
 		return nil, nil, err
 	}
 	if alone.Action != Mine {
 		return alone, stray, nil
 	}
-	unasked := location == "" && len(line.pools) == 0 && !alone.Benchmark && len(stray) == 0
-	if unasked {
+	useDefault := location == "" && len(line.pools) == 0 && !alone.Benchmark && len(stray) == 0
+	if useDefault {
 		location = defaultFile
 	}
 
-	s = Default()
+	s = Default(checks)
 	var file source
 	if location != "" {
 		if file, err = s.readFile(ctx, location, alone.Connection); err != nil {
@@ -57,8 +57,8 @@ func Load(ctx context.Context, args []string, defaultFile string) (s *Settings, 
 	if len(stray) > 0 {
 		s.note("Ignoring %s on the command line", report.Count(len(stray), "stray word"))
 	}
-	if unasked && location != "" {
-		err = s.vetDefaultFile(location)
+	if useDefault && location != "" {
+		err = s.checkDefaultFile(location)
 	}
 	return s, stray, err
 }
@@ -72,19 +72,18 @@ func (s *Settings) readFile(ctx context.Context, location string, via pool.Optio
 	if err != nil {
 		return source{}, err
 	}
-	return sortOut(given)
+	return groupByPool(given)
 }
 
-// vetDefaultFile keeps a bare start from mining for a stranger: the sample that comes with ccminer has its author's
-// wallet, under the word "donate".
-func (s *Settings) vetDefaultFile(path string) error {
+// checkDefaultFile refuses the sample that comes with ccminer, which has its author's wallet under the word "donate".
+func (s *Settings) checkDefaultFile(path string) error {
 	for _, p := range s.Pools {
 		if strings.Contains(p.User+" "+p.Password, "donate") {
 			return fmt.Errorf("%s looks like ccminer's sample, which mines for its author; edit it, or name it with -c", path)
 		}
 		payee := " for " + quote(p.User)
 		if isNode(p) {
-			payee = "" // its user is half of a secret, and is not who is paid
+			payee = "" // a node's RPC user is secret, and is not who is paid
 		}
 		s.note("No pool is given, so %s is used: mining%s at %s", path, payee, redact(p.URL))
 	}
@@ -97,26 +96,32 @@ func (s *Settings) merge(line, file source) error {
 		return errTooManyPools
 	}
 	s.Connection = pool.DefaultOptions(pools)
-	if err := s.applyAll(s.overrule(file.global, line.global)); err != nil {
+	if err := s.applyAll(s.override(file.global, line.global)); err != nil {
 		return err
 	}
 	return errors.Join(s.settlePools(line, file), s.Settle())
 }
 
 // Settle works out what depends on several options, once all of them are set.
-func (s *Settings) Settle() error { return errors.Join(s.settleMonitoring(), s.Cards.Check()) }
+func (s *Settings) Settle() error {
+	s.settlePorts()
+	if s.Cards.MaxCelsius > 0 && s.Cards.ResumeCelsius > s.Cards.MaxCelsius {
+		return errors.New("--resume-temp is above --max-temp")
+	}
+	return nil
+}
 
 func (s *Settings) applyAll(given []assignment) error {
 	for _, a := range given {
-		if err := a.apply(s, nil); err != nil {
+		if err := a.apply(s, new(Pool)); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// overrule joins the file's assignments to the command line's, less those that the command line makes too.
-func (s *Settings) overrule(file, line []assignment) []assignment {
+// override joins the file's assignments to the command line's, less those that the command line makes too.
+func (s *Settings) override(file, line []assignment) []assignment {
 	last := map[string]assignment{}
 	for _, a := range line {
 		last[a.setting()] = a

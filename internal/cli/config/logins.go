@@ -39,16 +39,16 @@ func splitLogins(given []assignment) (split []assignment, err error) {
 	return split, nil
 }
 
-// A draft is a pool, with what is known of where its login came from.
-type draft struct {
-	pool.Config
+// A poolDraft is a pool, with what is known of where its login came from.
+type poolDraft struct {
+	Pool
 	hasUser, hasPassword bool
 	inURL                bool   // the password was written in a URL
 	leadingUser          string // given before any URL
 }
 
-// record follows each assignment to the pool.
-func (d *draft) record(a assignment) {
+// record notes which parts of the login an assignment has given.
+func (d *poolDraft) record(a assignment) {
 	switch a.name {
 	case "url":
 		d.leadingUser = d.User
@@ -59,14 +59,14 @@ func (d *draft) record(a assignment) {
 	}
 }
 
-func isNode(p pool.Config) bool { return strings.HasPrefix(p.URL, "http") }
+func isNode(p Pool) bool { return strings.HasPrefix(p.URL, "http") }
 
-func isEncrypted(p pool.Config) bool {
+func isEncrypted(p Pool) bool {
 	return !strings.HasPrefix(p.URL, "stratum+tcp:") && !strings.HasPrefix(p.URL, "http:")
 }
 
 // sameServer lets the ports of a named pool count as one server. Behind a bare address they may be tunnels to anywhere.
-func sameServer(a, b pool.Config) bool {
+func sameServer(a, b Pool) bool {
 	if strings.EqualFold(redact(a.URL), redact(b.URL)) {
 		return true
 	}
@@ -81,44 +81,44 @@ var noSecret = regexp.MustCompile(`^(x|(x[,;])?(\w{1,8}=[\w./-]+[,; ]*)+)?$`)
 
 // shareLogins gives a pool what it lacks of the login before it, as ccminer does, and gives the pools at the start of
 // the list, which have none before them, the first login after.
-func (s *Settings) shareLogins(drafts []draft) {
+func (s *Settings) shareLogins(drafts []poolDraft) {
 	for i := range drafts {
 		d := &drafts[i]
 		for _, earlier := range slices.Backward(drafts[:i]) {
-			if !isNode(earlier.Config) || sameServer(earlier.Config, d.Config) {
+			if !isNode(earlier.Pool) || sameServer(earlier.Pool, d.Pool) {
 				s.inherit(d, earlier)
 				break
 			}
-			if isNode(d.Config) && !d.hasPassword && earlier.hasPassword {
+			if isNode(d.Pool) && !d.hasPassword && earlier.hasPassword {
 				s.note("%s does not get the login of the node %s; give it its own", redact(d.URL), redact(earlier.URL))
 			}
 		}
 		// A user before all URLs is meant for the pools, if the node that comes first has another.
-		if first := drafts[0]; !d.hasUser && !isNode(d.Config) && isNode(first.Config) && first.leadingUser != "" && first.leadingUser != first.User {
+		if first := drafts[0]; !d.hasUser && !isNode(d.Pool) && isNode(first.Pool) && first.leadingUser != "" && first.leadingUser != first.User {
 			d.User, d.hasUser = first.leadingUser, true
 			s.note("%s takes the user that is given before the node, without a password", redact(d.URL))
 		}
 	}
 	if first := slices.IndexFunc(drafts, lendsUser); first >= 0 {
 		for i := range drafts[:first] {
-			if !drafts[i].hasUser && !isNode(drafts[i].Config) {
+			if !drafts[i].hasUser && !isNode(drafts[i].Pool) {
 				s.inherit(&drafts[i], drafts[first])
 			}
 		}
 	}
 }
 
-func lendsUser(d draft) bool { return d.User != "" && !isNode(d.Config) }
+func lendsUser(d poolDraft) bool { return d.User != "" && !isNode(d.Pool) }
 
-func (s *Settings) inherit(d *draft, from draft) {
+func (s *Settings) inherit(d *poolDraft, from poolDraft) {
 	if !d.hasUser {
 		d.User, d.hasUser = from.User, from.hasUser
 	}
 	switch {
 	case d.hasPassword:
-	case from.inURL && !sameServer(from.Config, d.Config):
+	case from.inURL && !sameServer(from.Pool, d.Pool):
 		s.note("%s does not get the password in the URL of %s; give it its own", redact(d.URL), redact(from.URL))
-	case isEncrypted(from.Config) && !isEncrypted(d.Config) && !noSecret.MatchString(from.Password):
+	case isEncrypted(from.Pool) && !isEncrypted(d.Pool) && !noSecret.MatchString(from.Password):
 		s.note("%s is not encrypted, and does not get the password of %s; give it its own", redact(d.URL), redact(from.URL))
 	default:
 		d.Password, d.hasPassword, d.inURL = from.Password, from.hasPassword, from.inURL
@@ -126,22 +126,12 @@ func (s *Settings) inherit(d *draft, from draft) {
 }
 
 // borrowUser keeps a pool that has no user from mining for nobody. A password stays with the source that gave it.
-func (s *Settings) borrowUser(drafts, others []draft) {
+func (s *Settings) borrowUser(drafts, others []poolDraft) {
 	lender := slices.IndexFunc(others, lendsUser)
 	for i := range drafts {
-		if d := &drafts[i]; lender >= 0 && d.User == "" && !isNode(d.Config) {
+		if d := &drafts[i]; lender >= 0 && d.User == "" && !isNode(d.Pool) {
 			d.User = others[lender].User
 			s.note("%s has no user, and takes that of %s, without its password", redact(d.URL), redact(others[lender].URL))
 		}
 	}
-}
-
-// CheckUsers refuses to mine for nobody.
-func (s *Settings) CheckUsers() error {
-	for _, p := range s.Pools {
-		if p.User == "" && !isNode(p) && !p.Disabled && !s.Benchmark {
-			return fmt.Errorf(`%s has no user, so nobody would be paid; put -u WALLET after its -o, or "user" beside its "url"`, redact(p.URL))
-		}
-	}
-	return nil
 }

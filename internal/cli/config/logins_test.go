@@ -45,18 +45,6 @@ func TestWhoGetsWhichLogin(t *testing.T) {
 	}
 }
 
-func TestAStratumPoolNeedsAUser(t *testing.T) {
-	for line, refused := range map[string]bool{
-		"-o A": true, "-o A --user=": true, "-o A --user= -o B -u w": true, "-o A -o n:1 -u rpc": true, "-o rpc:s3cret@n:1 -o A": true,
-		"-o A -o B -u w": false, "-o n:1": false, "-o A --benchmark": false, "-o n:1 -o A --pool-disabled 1": false,
-	} {
-		err := mustLoad(t, pools(line)).CheckUsers()
-		if refused != (err != nil) || refused && !strings.HasPrefix(err.Error(), "stratum+tcp://a:1 has no user") {
-			t.Errorf("%s: %v", line, err)
-		}
-	}
-}
-
 // Each server has a host of its own. What must stay with it is called own-HOST, and what must stay encrypted, tls.
 func TestSecretsStayWithTheirHostInAnyOrder(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
@@ -101,7 +89,7 @@ func TestSecretsStayWithTheirHostInAnyOrder(t *testing.T) {
 				}
 			}
 		}
-		if said := fmt.Sprint(s.Notes, s.CheckUsers()); strings.Contains(said, "own-") {
+		if said := fmt.Sprint(s.Notes); strings.Contains(said, "own-") {
 			t.Fatalf("%s %s: %s", line, file, said)
 		}
 	}
@@ -115,10 +103,10 @@ func TestNoMessageShowsAURLsSecretInWhateverOption(t *testing.T) {
 			}
 			file := write(t, fmt.Sprintf(`{%q: %q, %q: 1}`, o.name, url+"2", url))
 			for _, args := range [][]string{{"--" + o.name, url, "-c", file}, {"-o", "n:1", "--" + o.name, url}, {"--" + o.name + url}, {"-c", file}, nil} {
-				s, _, err := Load(t.Context(), args, file)
+				s, _, err := Load(t.Context(), args, file, nil)
 				said := fmt.Sprint(err)
 				if s != nil {
-					said = fmt.Sprint(err, s.Notes, s.CheckUsers())
+					said = fmt.Sprint(err, s.Notes)
 				}
 				if strings.Contains(said, "s3cret") {
 					t.Errorf("%q: %s", args, said)

@@ -5,8 +5,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-
-	"adit/internal/pool"
 )
 
 // An option is a row of the table.
@@ -16,9 +14,7 @@ type option struct {
 	value string // what the help calls its value; empty for a switch
 	help  string // empty for one that the help leaves out
 
-	// One of these takes the value. setPool sets the latest pool, or with the trait common all that do not say otherwise.
-	set     func(*Settings, value) error
-	setPool func(*pool.Config, value) error
+	set setter // call it through Settings.set, which binds it
 
 	traits  trait
 	sameAs  string // the option whose setting this one sets too, so that the two can conflict
@@ -31,13 +27,12 @@ type trait int
 const (
 	secret   trait = 1 << iota // its value may hold a password
 	added                      // ccminer 2.3.1 lacks it, so it must not make a prefix of ccminer's ambiguous
-	common                     // see setPool
+	perPool                    // it is about the latest pool
 	lineOnly                   // it is no config key
 )
 
 func (o *option) is(t trait) bool { return o.traits&t != 0 }
 func (o *option) isSwitch() bool  { return o.value == "" }
-func (o *option) ofOnePool() bool { return o.setPool != nil && !o.is(common) }
 
 // setting names what the option sets.
 func (o *option) setting() string {
@@ -52,12 +47,29 @@ type section struct {
 	options []*option
 }
 
-var allOptions = func() (all []*option) {
-	for _, s := range table {
+// sections and allOptions describe the options. Their setters are bound to no settings in use.
+var (
+	sections   = table(new(Settings), new(Pool))
+	allOptions = flatten(sections)
+)
+
+func flatten(sections []section) (all []*option) {
+	for _, s := range sections {
 		all = append(all, s.options...)
 	}
 	return all
-}()
+}
+
+// set gives an option of the table its value.
+func (s *Settings) set(o *option, p *Pool, v value) error {
+	if check := s.checks[o.name]; check != nil {
+		if err := check(v.text); err != nil {
+			return err
+		}
+	}
+	bound := flatten(table(s, p))[slices.Index(allOptions, o)]
+	return bound.set(v)
+}
 
 func find(fits func(*option) bool) *option {
 	if i := slices.IndexFunc(allOptions, fits); i >= 0 {
@@ -80,26 +92,27 @@ func (a assignment) String() string {
 	switch {
 	case a.isSwitch():
 		return a.name
-	case a.is(secret):
-		return a.name + " ****"
-	case a.name == "user" && strings.Contains(a.text, ":"): // as curl takes a login
+	case a.is(secret), a.name == "user" && strings.Contains(a.text, ":"): // the latter may be curl's USER:PASS
 		return a.name + " ****"
 	}
 	return a.name + " " + quote(a.text)
 }
 
 // apply gives the value to the settings, or to p if the option is one pool's.
-func (a assignment) apply(s *Settings, p *pool.Config) (err error) {
+func (a assignment) apply(s *Settings, p *Pool) (err error) {
 	v := value{text: a.text, note: func(text string) { s.note("%s: %s", a.place, text) }}
 	switch {
 	case a.ignored != "":
 		s.note("--%s is ignored: %s", a.name, a.ignored)
-	case a.set != nil:
-		err = a.set(s, v)
-	case a.is(common):
-		err = a.setPool(&s.common, v)
+	case a.option == requireTLS: // settleForeign has changed the URL
+	case a.option == allTLS:
+		s.allTLS = true
+	case a.option == disablePool:
+		p.Disabled = true
+	case a.option == disableAll:
+		s.common.Disabled = true
 	default:
-		err = a.setPool(p, v)
+		err = s.set(a.option, p, v)
 	}
 	if err != nil && redact(a.text) != a.text && strings.Contains(err.Error(), `"`) {
 		return fmt.Errorf("%s: cannot be %s", a.place, quote(a.text)) // the error quotes some of it

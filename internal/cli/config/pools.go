@@ -4,8 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-
-	"adit/internal/pool"
 )
 
 const maxPools = 64
@@ -14,24 +12,24 @@ var errTooManyPools = fmt.Errorf("there are more than %d pools", maxPools)
 
 // A source is what the command line or the file says, sorted into what holds for the run and what for each pool.
 type source struct {
-	global []assignment
-	pools  [][]assignment
-	loose  []assignment // about a pool, where the source names none
+	global     []assignment
+	pools      [][]assignment
+	unattached []assignment // options of a pool, where the source has no URL
 }
 
-// sortOut gives each pool's option to the latest URL, and those before any URL to the first.
-func sortOut(given []assignment) (s source, err error) {
+// groupByPool gives each pool's option to the latest URL, and those before any URL to the first.
+func groupByPool(given []assignment) (s source, err error) {
 	if given, err = splitLogins(given); err != nil {
 		return s, err
 	}
 	for _, a := range given {
 		switch last := len(s.pools) - 1; {
-		case !a.ofOnePool():
+		case !a.is(perPool):
 			s.global = append(s.global, a)
 		case a.name == "url":
-			s.pools, s.loose = append(s.pools, append(s.loose, a)), nil
+			s.pools, s.unattached = append(s.pools, append(s.unattached, a)), nil
 		case last < 0:
-			s.loose = append(s.loose, a)
+			s.unattached = append(s.unattached, a)
 		default:
 			s.pools[last] = append(s.pools[last], a)
 		}
@@ -43,10 +41,10 @@ func sortOut(given []assignment) (s source, err error) {
 // to the other's first.
 func (s *Settings) settlePools(line, file source) error {
 	if len(file.pools) > 0 {
-		file.pools[0] = s.overrule(file.pools[0], line.loose)
+		file.pools[0] = s.override(file.pools[0], line.unattached)
 	}
 	if len(line.pools) > 0 {
-		line.pools[0] = s.overrule(file.loose, line.pools[0])
+		line.pools[0] = s.override(file.unattached, line.pools[0])
 	}
 	first, err := s.makePools(line.pools)
 	if err != nil {
@@ -59,18 +57,18 @@ func (s *Settings) settlePools(line, file source) error {
 	s.borrowUser(first, second)
 	s.borrowUser(second, first)
 	for _, p := range slices.Concat(first, second) {
-		s.Pools = append(s.Pools, p.Config)
+		s.Pools = append(s.Pools, p.Pool)
 	}
 	return s.settleTimeLimit()
 }
 
-func (s *Settings) makePools(lists [][]assignment) ([]draft, error) {
-	drafts := make([]draft, len(lists))
+func (s *Settings) makePools(lists [][]assignment) ([]poolDraft, error) {
+	drafts := make([]poolDraft, len(lists))
 	for i, given := range lists {
 		d := &drafts[i]
-		d.Config = s.common
+		d.Pool = s.common
 		for _, a := range given {
-			if err := a.apply(s, &d.Config); err != nil {
+			if err := a.apply(s, &d.Pool); err != nil {
 				return nil, err
 			}
 			d.record(a)
@@ -85,7 +83,7 @@ func (s *Settings) makePools(lists [][]assignment) ([]draft, error) {
 
 // settleTimeLimit makes a lone pool's limit the run's, which counts from the first hash and not from the first job.
 func (s *Settings) settleTimeLimit() error {
-	enabled := func(p pool.Config) bool { return !p.Disabled }
+	enabled := func(p Pool) bool { return !p.Disabled }
 	i := slices.IndexFunc(s.Pools, enabled)
 	switch {
 	case s.Benchmark || len(s.Pools) == 0:

@@ -6,10 +6,7 @@ import (
 	"net/netip"
 	"time"
 
-	"adit/internal/device/cpu"
 	"adit/internal/pool"
-	"adit/internal/rig/hardware"
-	"adit/internal/ui/api"
 )
 
 // An Action is what a command line asks for.
@@ -31,11 +28,11 @@ type Settings struct {
 	Scratchpad string // a file or a URL
 	Benchmark  bool
 	TimeLimit  time.Duration // of the whole run
-	Pools      []pool.Config // an Algorithm that is nil stands for the one above
+	Pools      []Pool
 	Connection pool.Options
 
 	Devices    Devices
-	Cards      hardware.Limits
+	Cards      Cards
 	StopOnLoss bool
 	Log        Log
 	API        API
@@ -45,22 +42,45 @@ type Settings struct {
 	// Notes are for the log: conflicts, obsolete options and likely mistakes. None holds a password.
 	Notes []string
 
-	common  pool.Config // what a pool has unless it says otherwise
-	allTLS  bool        // a config asks for TLS to every pool
-	apiText apiText
+	checks      Checks
+	common      Pool   // what a pool has unless it says otherwise
+	allTLS      bool   // a config asks for TLS to every pool
+	apiMode     string // --api-mode
+	apiHTTPPort int    // --api-http-port
+}
+
+// Checks validate the values that only another package knows, by the name of their option. They run as the option is
+// read, so that an error names its place.
+type Checks map[string]func(text string) error
+
+// A Pool is a pool or a node, whose Algorithm is yet to be looked up.
+type Pool struct {
+	pool.Config
+	AlgorithmName string // empty for that of the Settings
 }
 
 // Devices choose devices and their settings. The lists go by position in Names.
 type Devices struct {
 	Names       []string // empty for the default
 	GPULimit    int
-	CPUThreads  int // 0 follows the number of processors
-	CPUPath     cpu.Path
+	CPUThreads  int       // 0 follows the number of processors
+	CPUPath     string    // empty for the fastest
 	SharedBytes int       // a cap on a GPU's shared memory; 0 is none
 	Intensities []float64 // the last repeats
 
-	// One with no Setting leaves its card alone.
-	CoreClocks, MemoryClocks, PowerLimits []hardware.Change
+	CoreClocks, MemoryClocks, PowerLimits []Tuning
+}
+
+// A Tuning is one card's clock in MHz or its power limit in watts. The zero value leaves the card alone.
+type Tuning struct {
+	Value    int
+	Relative bool // a clock's offset, or a percentage of the default power limit
+}
+
+// Cards are the limits for all GPUs. A temperature of 0 is not set.
+type Cards struct {
+	MaxCelsius, ResumeCelsius float64
+	KeepChanges               bool
 }
 
 // Log says what is logged, and where.
@@ -71,15 +91,16 @@ type Log struct {
 	RateWindow     time.Duration
 
 	NoColor, NoDashboard bool
-	JSON                 bool
+	Format               string // "json", or else text
 	File                 string
 	SyslogTag            string // empty for no syslog
 }
 
 // API is the TCP API.
 type API struct {
-	Address netip.AddrPort // off if its port is 0
-	Access  api.Access
+	Address       netip.AddrPort // off if its port is 0
+	Allow, Groups string         // as given
+	Remote        bool
 }
 
 // HTTP is the port of the status page and the metrics.
@@ -97,20 +118,6 @@ type Process struct {
 }
 
 // Default returns the settings of an empty command line.
-func Default() *Settings {
-	return &Settings{
-		Connection: pool.DefaultOptions(1),
-		Devices:    Devices{CPUPath: cpu.Fastest},
-		API:        API{Address: api.DefaultAddress},
-	}
-}
-
-// Changes lists what is to be set on the device at this position of Names.
-func (d Devices) Changes(position int) (changes []hardware.Change) {
-	for _, list := range [][]hardware.Change{d.PowerLimits, d.MemoryClocks, d.CoreClocks} {
-		if position < len(list) && list[position].Setting != "" {
-			changes = append(changes, list[position])
-		}
-	}
-	return changes
+func Default(checks Checks) *Settings {
+	return &Settings{Connection: pool.DefaultOptions(1), API: API{Address: netip.AddrPortFrom(loopback, DefaultAPIPort)}, checks: checks}
 }

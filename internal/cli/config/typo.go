@@ -6,20 +6,10 @@ import (
 	"github.com/agnivade/levenshtein"
 )
 
-// optionNames lists those that are worth suggesting.
-func optionNames(fits func(*option) bool) (names []string) {
-	for _, o := range allOptions {
-		if o.ignored == "" && fits(o) {
-			names = append(names, o.name)
-		}
-	}
-	return names
-}
-
-// nearest returns the name that word looks like a slip for, or nothing.
+// nearest returns the name that word is likely a typo of, or nothing.
 func nearest(word string, names []string) (best string) {
 	const shortest, longest, farthest = 3, 40, 2
-	word = tidy(word)
+	word = normalize(word)
 	if len(word) < shortest || len(word) > longest || word == "note" { // a comment in a config file, not "vote"
 		return ""
 	}

@@ -5,7 +5,6 @@ package hardware
 import (
 	"cmp"
 	"context"
-	"errors"
 	"io"
 	"slices"
 	"sync"
@@ -190,11 +189,3 @@ func (m *Monitor) Sensors(pciAddress string) (*status.Identity, status.Sensors) 
 
 // Driver is the driver's version, once it is known.
 func (m *Monitor) Driver() string { return *cmp.Or(m.driver.Load(), new("")) }
-
-// Check says what is wrong with the limits, if anything is.
-func (l Limits) Check() error {
-	if l.MaxCelsius > 0 && l.ResumeCelsius > l.MaxCelsius {
-		return errors.New("--resume-temp is above --max-temp")
-	}
-	return nil
-}

@@ -15,13 +15,7 @@ import (
 	"adit/internal/ui/listen"
 )
 
-// DefaultAddress is where ccminer listens.
-var DefaultAddress = netip.MustParseAddrPort("127.0.0.1:4068")
-
 const (
-	// sparePorts after the default one are tried if it is taken, so that several miners can run with no options.
-	sparePorts = 100
-
 	maxClients = 256
 
 	// patience is the time that a client has for its whole exchange.
@@ -40,20 +34,17 @@ type Rig interface {
 
 // A Server answers the API's commands.
 type Server struct {
-	Address netip.AddrPort
-	Access  Access
-	Origin  string // the web origin whose pages may read through a WebSocket, "*" for any; empty is none
-	Rig     Rig
-	Log     report.Log
+	Address    netip.AddrPort
+	SparePorts int // so many above the address's are tried if that is taken
+	Access     Access
+	Origin     string // the web origin whose pages may read through a WebSocket, "*" for any; empty is none
+	Rig        Rig
+	Log        report.Log
 }
 
 // Run serves until ctx ends. If it gets no port it says so in the log, and mining goes on.
 func (s *Server) Run(ctx context.Context) {
-	spare := 0
-	if s.Address.Port() == DefaultAddress.Port() {
-		spare = sparePorts
-	}
-	listener := listen.Open(ctx, "API", s.Address, spare, s.Log)
+	listener := listen.Open(ctx, "API", s.Address, s.SparePorts, s.Log)
 	if listener == nil {
 		return
 	}

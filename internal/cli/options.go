@@ -1,0 +1,106 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"net/netip"
+	"strings"
+
+	"adit/internal/algo"
+	"adit/internal/cli/config"
+	"adit/internal/device/cpu"
+	"adit/internal/device/nvidia/nvml"
+	"adit/internal/pool"
+	"adit/internal/report"
+	"adit/internal/rig"
+	"adit/internal/rig/hardware"
+	"adit/internal/ui/api"
+)
+
+// This file turns the plain values of config.Settings into the options of the layers.
+
+var nameChecks = config.Checks{
+	"pool-algo": func(name string) error {
+		_, err := algo.Lookup(strings.TrimSpace(name))
+		return err
+	},
+	"cpu-path": func(name string) error {
+		_, err := cpu.ParsePath(name)
+		return err
+	},
+}
+
+// loadSettings is config.Load, with the pools' algorithms looked up and the API's access list checked.
+func (a *app) loadSettings(ctx context.Context, args []string) (s *config.Settings, stray []string, err error) {
+	s, stray, err = config.Load(ctx, args, a.defaultConfig, nameChecks)
+	if err != nil || s.Action != config.Mine {
+		return s, stray, err
+	}
+	for i, p := range s.Pools {
+		if p.AlgorithmName != "" {
+			s.Pools[i].Algorithm, _ = algo.Lookup(p.AlgorithmName) // nameChecks has passed it
+		}
+	}
+	return s, stray, checkAccess(s)
+}
+
+func poolConfigs(s *config.Settings) (configs []pool.Config) {
+	for _, p := range s.Pools {
+		configs = append(configs, p.Config)
+	}
+	return configs
+}
+
+func cpuPath(o config.Devices) cpu.Path {
+	if path, err := cpu.ParsePath(o.CPUPath); err == nil {
+		return path
+	}
+	return cpu.Fastest // none was named
+}
+
+// cardChanges lists what is to be set on the device at this position of -d.
+func cardChanges(o config.Devices, position int) (changes []hardware.Change) {
+	at := func(list []config.Tuning) config.Tuning {
+		if position < len(list) {
+			return list[position]
+		}
+		return config.Tuning{}
+	}
+	addClock := func(t config.Tuning, lock, offset nvml.Setting) {
+		if t.Relative {
+			changes = append(changes, hardware.Change{Setting: offset, Value: t.Value})
+		} else if t.Value != 0 {
+			changes = append(changes, hardware.Change{Setting: lock, Value: t.Value})
+		}
+	}
+	if limit := at(o.PowerLimits); limit.Value != 0 {
+		if !limit.Relative {
+			limit.Value *= 1000 // milliwatts
+		}
+		changes = append(changes, hardware.Change{Setting: nvml.PowerLimit, Value: limit.Value, Percent: limit.Relative})
+	}
+	addClock(at(o.MemoryClocks), nvml.MemoryClock, nvml.MemoryOffset)
+	addClock(at(o.CoreClocks), nvml.CoreClock, nvml.CoreOffset)
+	return changes
+}
+
+func checkAccess(s *config.Settings) error {
+	o := s.API
+	_, err := api.ParseAccess(o.Allow, o.Groups, o.Remote)
+	if err != nil && (strings.ContainsAny(o.Allow+o.Groups, "@?") || strings.Contains(o.Allow, "://") || strings.Contains(o.Groups, "/")) {
+		return errors.New("--api-allow and --api-groups take no URL") // err would quote a part, which may be a password
+	}
+	return err
+}
+
+func apiServer(s *config.Settings, r *rig.Rig, log report.Log) *api.Server {
+	access, _ := api.ParseAccess(s.API.Allow, s.API.Groups, s.API.Remote) // checkAccess has passed it
+	server := &api.Server{Address: s.API.Address, Access: access, Origin: s.HTTP.Origin, Rig: r, Log: log}
+	if access.ListsEveryone() && server.Address.Addr().IsLoopback() {
+		server.Address = netip.AddrPortFrom(netip.IPv4Unspecified(), server.Address.Port())
+	}
+	if server.Address.Port() == config.DefaultAPIPort {
+		server.SparePorts = 100 // so that several miners can run with no options
+	}
+	return server
+}
