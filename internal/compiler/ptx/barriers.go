@@ -3,81 +3,76 @@ package ptx
 import "adit/internal/compiler/ir"
 
 const (
-	// smallKernel is the most instructions that run at full speed from the cache nearest to the warps.
+	// smallKernel is the size of the innermost instruction cache, in instructions.
 	smallKernel = 2000
-	// shortestPhase is the fewest slots of one kind of work that are worth running beside the other kind.
+	// shortestPhase is the fewest slots of lookups or arithmetic that are worth overlapping with the other kind.
 	shortestPhase = 1500
 )
 
-// A rhythm says where the warps of a block wait for each other.
+// A barrierPlan says where the warps of a block synchronize.
 //
-// Warps that drift apart in a long kernel each fetch their own instructions, which costs up to a quarter of the speed,
-// so they meet once for each nonce. If the kernel has phases of lookups and phases of arithmetic, they meet at each
-// change of phase instead, and half of the block runs one phase behind the other: then both units are always busy.
-type rhythm struct {
-	barriers  []ir.Value // the nodes that a barrier stands before
+// Warps that drift apart in a long kernel each fetch their own instructions, which costs up to a quarter of the speed, so
+// they synchronize once per nonce. If the kernel has lookup phases and arithmetic phases, they synchronize at each change
+// of phase instead, and half of the block runs one phase behind. Then shared memory and the ALU are both busy.
+type barrierPlan struct {
+	barriers  []ir.Value // a barrier goes before each of these nodes
 	staggered bool
 }
 
 // A phase is the nodes from start up to end.
 type phase struct{ start, end int }
 
-func rhythmOf(loads []load) (r rhythm) {
-	phases := lookupPhases(loads)
+func (t Target) planBarriers(usages []usage) (plan barrierPlan) {
+	phases := lookupPhases(usages)
 	for i, p := range phases {
 		// The kernel is a loop, so the last phase is followed by the first.
-		next, between := phases[(i+1)%len(phases)].start, load{}
-		for v := p.end; v%len(loads) != next; v++ {
-			between.add(loads[v%len(loads)])
+		next, between := phases[(i+1)%len(phases)].start, usage{}
+		for v := p.end; v%len(usages) != next; v++ {
+			between.add(usages[v%len(usages)])
 		}
 		if between.slots() >= shortestPhase {
-			r.barriers = append(r.barriers, ir.Value(p.end), ir.Value(next))
+			plan.barriers = append(plan.barriers, ir.Value(p.end), ir.Value(next))
 		}
 	}
-	if r.staggered = len(r.barriers) > 0; !r.staggered && total(loads).size() > smallKernel {
-		r.barriers = []ir.Value{0}
+	plan.staggered = len(plan.barriers) > 0
+	// Before sm_70, all the warps of a block must wait at the same barrier, so they cannot be staggered.
+	if plan.staggered && t.SM < 70 || !plan.staggered && total(usages).size() > smallKernel {
+		return barrierPlan{barriers: []ir.Value{0}}
 	}
-	return r
+	return plan
 }
 
-// lookupPhases finds the stretches in which the integer pipes wait long for shared memory. A stretch ends where its
-// lookups have their greatest lead, once arithmetic has won back all of that lead or a phase's worth.
-func lookupPhases(loads []load) (phases []phase) {
+// lookupPhases finds the ranges of nodes that shared memory bounds. It tracks the lead of lookup slots over ALU slots. A
+// phase ends at the peak of that lead, once the lead has fallen to zero or by shortestPhase.
+func lookupPhases(usages []usage) (phases []phase) {
 	var current phase
-	var lead, greatest int
-	for v := 0; v <= len(loads); v++ {
-		if v < len(loads) {
-			if lead += loads[v].lookups - loads[v].alu; lead > greatest {
-				greatest, current.end = lead, v+1
+	var lead, peak int
+	for v := 0; v <= len(usages); v++ {
+		if v < len(usages) {
+			lead += usages[v].lookups - usages[v].alu
+			if lead > peak {
+				peak, current.end = lead, v+1
 			}
 		}
-		if v == len(loads) || lead <= 0 || lead < greatest-shortestPhase {
-			if greatest >= shortestPhase {
+		if v == len(usages) || lead <= 0 || lead < peak-shortestPhase {
+			if peak >= shortestPhase {
 				phases = append(phases, current)
 			}
-			current.start, lead, greatest = v+1, 0, 0
+			current.start, lead, peak = v+1, 0, 0
 		}
 	}
 	return phases
 }
 
-// on gives up staggering where it is undefined: before sm_70, all the warps of a block must be at the same barrier.
-func (r rhythm) on(t Target) rhythm {
-	if r.staggered && t.SM < 70 {
-		return rhythm{barriers: []ir.Value{0}}
-	}
-	return r
-}
-
 // barrier is not the aligned form, bar.sync, since the two halves of a block may reach it at different places.
-func (f *frame) barrier() { f.do("barrier.sync", "1", number(f.kernel.Threads)) }
+func (kw *kernelWriter) barrier() { kw.Do("barrier.sync", "1", Number(kw.kernel.Threads)) }
 
-// barrierUnless is an extra barrier for one half of the block, which puts it behind the other or lets that catch up.
-func (f *frame) barrierUnless(thread operand, comparison string) {
-	skip := f.label()
-	// Unless it is told that no warp splits here, ptxas gives up uniform registers for the whole kernel: 5% of x11.
-	half := f.kernel.Threads / 2 / ir.WarpLanes * ir.WarpLanes
-	f.do("@"+string(f.into(f.predicate(), "setp."+comparison+".u32", thread, number(half)))+" bra.uni", skip)
-	f.barrier()
-	f.mark(skip)
+// barrierUnless writes an extra barrier for one half of the block, to start or to end the stagger.
+func (kw *kernelWriter) barrierUnless(thread Operand, comparison string) {
+	skip := kw.Label()
+	// Without .uni, ptxas assumes divergence and gives up uniform registers for the whole kernel: 5% of x11.
+	half := kw.kernel.Threads / 2 / ir.WarpLanes * ir.WarpLanes
+	kw.DoIf(thread, comparison, Number(half), "bra.uni", skip)
+	kw.barrier()
+	kw.Mark(skip)
 }

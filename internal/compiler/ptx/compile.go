@@ -12,15 +12,15 @@ import (
 type Target struct {
 	SM          int // compute capability: 86 for 8.6
 	SharedBytes int // what one block may use
-	// FastDoubles is set if it multiplies 64-bit floats as fast as it adds words.
+	// FastDoubles is set if FP64 multiplication is as fast as 32-bit integer addition.
 	FastDoubles bool
-	// CoScheduled is set for all the kernels of a chain in which one LowOccupancy: see Profile.
+	// CoScheduled is set for all the kernels of a chain if one of them has Profile.LowOccupancy.
 	CoScheduled bool
-	// LongHash, if set, is the instructions from which a kernel is resumable, so that a short hash can test that.
+	// LongHash overrides the instruction count from which a kernel is resumable, so that tests can use a short hash.
 	LongHash int
 }
 
-// Check refuses a card that lacks dp4a, which makes every table address.
+// Check refuses a card that lacks dp4a, which computes every table address.
 func (t Target) Check() error {
 	if t.SM < 61 {
 		return fmt.Errorf("compute capability %d.%d is too old: 6.1 is the first that works", t.SM/10, t.SM%10)
@@ -30,9 +30,9 @@ func (t Target) Check() error {
 
 // An Exit says what a kernel does with its graph's outputs.
 type Exit struct {
-	// Arms is how many queues the digest may go to. With more than one, the last output chooses. With one, each record
-	// keeps its number, so the queue may lie in the memory of the source.
-	// With none, the one output is the top word of the hash, and the nonce is queued if that meets the limit.
+	// Arms is how many queues the digest may go to. With several, the last output selects one. With one, each record keeps
+	// its index, so the output queue may overwrite the input queue. With none, the only output is the top word of the hash,
+	// and the nonce is queued if that meets the limit.
 	Arms int
 }
 
@@ -42,7 +42,8 @@ func Compile(f *ir.Func, exit Exit, t Target) (*Kernel, error) {
 	if f.Spread() {
 		lanes = ir.RowLength
 	}
-	if f = l.lower(f); l.err != nil {
+	f = l.lower(f)
+	if l.err != nil {
 		return nil, l.err
 	}
 	job, body := opt.Partition(f)

@@ -80,21 +80,21 @@ func TestEstimateFusesTablesWithArithmeticOnly(t *testing.T) {
 	}
 }
 
-func TestRhythm(t *testing.T) {
-	arithmetic, lookups := load{alu: 4000, straight: 4000}, load{alu: 1000, lookups: 4000, looped: 500}
+func TestBarrierPlans(t *testing.T) {
+	arithmetic, lookups := usage{alu: 4000, straight: 4000}, usage{alu: 1000, lookups: 4000, looped: 500}
 	for name, c := range map[string]struct {
-		loads     []load
+		usages    []usage
 		barriers  []ir.Value
 		staggered bool
 	}{
-		"a small kernel runs free":           {[]load{{alu: 600, straight: 900}}, nil, false},
-		"a long kernel keeps in step":        {[]load{arithmetic, arithmetic}, []ir.Value{0}, false},
-		"a phase has a barrier at each end":  {[]load{arithmetic, lookups, arithmetic}, []ir.Value{2, 1}, true},
-		"brief arithmetic is no phase":       {[]load{lookups, {alu: 100}, lookups, arithmetic}, []ir.Value{3, 0}, true},
-		"the loop joins first and last":      {[]load{lookups, arithmetic, lookups}, []ir.Value{1, 2}, true},
-		"lookups that the ALU outlasts, too": {[]load{arithmetic, {alu: 5000, lookups: 4500}}, []ir.Value{0}, false},
+		"a small kernel has no barrier":      {[]usage{{alu: 600, straight: 900}}, nil, false},
+		"a long kernel keeps in step":        {[]usage{arithmetic, arithmetic}, []ir.Value{0}, false},
+		"a phase has a barrier at each end":  {[]usage{arithmetic, lookups, arithmetic}, []ir.Value{2, 1}, true},
+		"short arithmetic is no phase":       {[]usage{lookups, {alu: 100}, lookups, arithmetic}, []ir.Value{3, 0}, true},
+		"the loop joins first and last":      {[]usage{lookups, arithmetic, lookups}, []ir.Value{1, 2}, true},
+		"lookups that the ALU outlasts, too": {[]usage{arithmetic, {alu: 5000, lookups: 4500}}, []ir.Value{0}, false},
 	} {
-		if r := rhythmOf(c.loads); !slices.Equal(r.barriers, c.barriers) || r.staggered != c.staggered {
+		if r := (Target{SM: 90}).planBarriers(c.usages); !slices.Equal(r.barriers, c.barriers) || r.staggered != c.staggered {
 			t.Errorf("%s: got %+v", name, r)
 		}
 	}

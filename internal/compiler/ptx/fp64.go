@@ -9,107 +9,108 @@ import (
 	"adit/internal/compiler/opt"
 )
 
-// A word with a zero above it is a 64-bit float: that multiple of the least one. Its product with 2^n + 2^(n-32),
-// rounded to zero, is such a multiple too, and the lower word of that is the first rotated left by n. So a card with
-// fast doubles has a third pipe for rotations.
+// Rotation in FP64. A 32-bit word with a zero high word is a denormal double. Multiplied by 2^n + 2^(n-32) and rounded
+// towards zero, it gives a double whose low word is the input rotated left by n. So a card with fast FP64 has a third
+// pipe for rotations.
 //
-// The word and the zero must be in neighbouring registers. ptxas copies them there, which costs more than is gained,
-// unless the pair is a variable of a loop, and each word that is rotated takes the place of an earlier one. CubeHash's do.
+// The word and the zero must be in a register pair. ptxas copies them into one, which costs more than is gained, unless
+// the pair is loop-carried and each rotated word can reuse the pair of an earlier one, as in CubeHash.
 
-// farthestByDouble is the greatest n whose product fits a float's 53 bits.
-const farthestByDouble = 21
+// maxFP64Rotation is the greatest n whose product fits a double's 53 bits.
+const maxFP64Rotation = 21
 
-// doubleChains picks the rotations of a loop's body that are made so, and gives each the input whose pair it uses.
-// It picks none unless they are a third of the work.
-func (t Target) doubleChains(body *ir.Func) map[ir.Value]ir.Value {
+// fp64Rotations picks the rotations of a loop's body to do in FP64, and maps each to the input whose register pair it
+// uses. It picks none unless they are a third of the work.
+func (t Target) fp64Rotations(body *ir.Func) map[ir.Value]ir.Value {
 	if !t.FastDoubles {
 		return nil
 	}
-	// A word hands its pair down a line: to what reads it, other than its rotation, and from there to the next word that is
-	// rotated. ptxas issues the rotation first, so by then the pair is free.
-	rotated, line := map[ir.Value]ir.Value{}, map[ir.Value]ir.Value{}
+	// Reuse a register pair along a def-use chain: from a rotated word to its other users, and from those to the next
+	// rotated word. ptxas issues the rotation first, so the pair is free by then.
+	rotated, pairOwner := map[ir.Value]ir.Value{}, map[ir.Value]ir.Value{}
 	for v, n := range body.Nodes {
-		if n.Op == ir.OpRotL && n.Type == ir.Type32 && n.Imm <= farthestByDouble && !body.Uniform(ir.Value(v)) {
+		if n.Op == ir.OpRotL && n.Type == ir.Type32 && n.Imm <= maxFP64Rotation && !body.Uniform(ir.Value(v)) {
 			rotated[n.Args[0]] = ir.Value(v)
 		}
 	}
-	chains := map[ir.Value]ir.Value{}
+	inputOf := map[ir.Value]ir.Value{}
 	for i, n := range body.Nodes {
 		v := ir.Value(i)
 		rotation, isRotated := rotated[v]
 		for _, a := range n.Args {
 			if _, fresh := rotated[a]; n.Op != ir.OpRotL && (fresh || isRotated) {
-				if input, ok := line[a]; ok {
-					line[v] = input
+				if input, ok := pairOwner[a]; ok {
+					pairOwner[v] = input
 				}
 			}
 		}
 		if isRotated && n.Op == ir.OpInput && int(n.Imm) < len(body.Outputs) {
-			line[v] = v
+			pairOwner[v] = v
 		}
-		if input, ok := line[v]; ok && isRotated {
-			chains[rotation] = input
+		if input, ok := pairOwner[v]; ok && isRotated {
+			inputOf[rotation] = input
 		}
 	}
-	if 3*len(chains) < opt.Cost(body) {
+	if 3*len(inputOf) < opt.Cost(body) {
 		return nil
 	}
-	return chains
+	return inputOf
 }
 
-func (t Target) rotatesByDoubles(f *ir.Func) bool {
-	return slices.ContainsFunc(f.WithBodies()[1:], func(body *ir.Func) bool { return len(t.doubleChains(body)) > 0 })
+func (t Target) rotatesInFP64(f *ir.Func) bool {
+	return slices.ContainsFunc(f.WithBodies()[1:], func(body *ir.Func) bool { return len(t.fp64Rotations(body)) > 0 })
 }
 
-// A pair is a word of a loop's state with its zero. The loop carries the two as one.
-type pair struct{ whole, words operand }
+// A registerPair is a word of a loop's state with its zero high word. The loop carries the two as one 64-bit value.
+type registerPair struct{ whole, words Operand }
 
-// pairUp is written before the loop whose body this is.
-func (g *graphWriter) pairUp() (pairs []pair) {
-	chains, zeroOf := g.target.doubleChains(g.f), map[ir.Value]operand{}
-	g.zeros = map[ir.Value]operand{}
-	for _, rotation := range slices.Sorted(maps.Keys(chains)) {
-		input := chains[rotation]
+// makePairs writes the register pairs of a loop's body. It is called before the loop starts.
+func (g *graphWriter) makePairs() (pairs []registerPair) {
+	inputOf, zeroOf := g.target.fp64Rotations(g.f), map[ir.Value]Operand{}
+	g.zeros = map[ir.Value]Operand{}
+	for _, rotation := range slices.Sorted(maps.Keys(inputOf)) {
+		input := inputOf[rotation]
 		if zeroOf[input] == "" {
 			word := g.values[input][0]
-			zeroOf[input] = g.op("and.b32", word, g.opaque(0)) // so that ptxas takes no two for the same
-			pairs = append(pairs, pair{g.join(word, zeroOf[input]), vector(word, zeroOf[input])})
+			zeroOf[input] = g.Op("and.b32", word, g.opaque(0)) // a zero that ptxas cannot merge with the others
+			pairs = append(pairs, registerPair{g.join(word, zeroOf[input]), vector(word, zeroOf[input])})
 		}
 		g.zeros[rotation] = zeroOf[input]
 	}
 	return pairs
 }
 
-func (g *graphWriter) rotateByDouble(n *ir.Node, zero operand) []operand {
+func (g *graphWriter) rotateInFP64(n *ir.Node, zero Operand) []Operand {
 	factor := math.Float64bits(math.Ldexp(1+0x1p-32, int(n.Imm)))
-	return g.split(g.wide("mul.rz.f64", g.join(g.wordsOf(n.Args[0])[0], zero), g.opaqueWide(factor)))[:1]
+	return g.split(g.Wide("mul.rz.f64", g.join(g.wordsOf(n.Args[0])[0], zero), g.opaqueWide(factor)))[:1]
 }
 
 // opaqueWide is opaque for a constant of more than 32 bits.
-func (f *frame) opaqueWide(c uint64) operand {
-	if f.loaded[c] == "" {
-		if len(f.constants)%2 == 1 {
-			f.addConstant("0")
+func (kw *kernelWriter) opaqueWide(c uint64) Operand {
+	if kw.loaded[c] == "" {
+		if len(kw.constants)%2 == 1 {
+			kw.addConstant("0")
 		}
-		f.loaded[c] = f.prologue.wide("ld.const.u64", at("constants", f.addConstant(number(c&0xffffffff))))
-		f.addConstant(number(c >> 32))
+		kw.loaded[c] = kw.prologue.Wide("ld.const.u64", At("constants", kw.addConstant(Number(c&0xffffffff))))
+		kw.addConstant(Number(c >> 32))
 	}
-	return f.loaded[c]
+	return kw.loaded[c]
 }
 
-// claimRegisters writes code that never runs, but needs many registers. ptxas takes no more than the fullest moment
-// needs, and pairs use up the odd ones among those; then instructions read two even ones, at half speed.
-func (f *frame) claimRegisters() {
+// raiseRegisterCount writes code that never runs but needs many registers. ptxas allocates only as many as the peak
+// pressure needs. The zeros of the pairs then use up the odd ones, and an instruction that reads two even ones runs at
+// half speed.
+func (kw *kernelWriter) raiseRegisterCount() {
 	const claimed = fillerRegisters - 12 // at the bound itself, ptxas spills
-	p, skip := f.prologue, f.label()
-	p.jumpIf(f.opaque(0), "eq", "0", skip)
-	var words []operand
-	for i := 0; i < claimed; i += 4 {
-		words = append(words, p.loadWords("global", 4, at(f.tables, 4*i))...)
-	}
-	p.do("bar.sync", "0")
-	for i := 0; i < claimed; i += 4 {
-		p.storeWords("global", at(f.tables, 4*i), words[i:i+4])
-	}
-	p.mark(skip)
+	p := kw.prologue
+	p.Unless(kw.opaque(0), "eq", "0", func() {
+		var words []Operand
+		for i := 0; i < claimed; i += 4 {
+			words = append(words, p.LoadWords("global", 4, At(kw.tables, 4*i))...)
+		}
+		p.Do("bar.sync", "0")
+		for i := 0; i < claimed; i += 4 {
+			p.StoreWords("global", At(kw.tables, 4*i), words[i:i+4])
+		}
+	})
 }

@@ -9,35 +9,35 @@ import (
 // A graphWriter writes the instructions of one function: the kernel's graph, or a loop's body. Each value is a list
 // of 32-bit operands, lowest first, so that splitting and joining words writes nothing. A byte is zero-extended.
 type graphWriter struct {
-	*frame
+	*kernelWriter
 	f        *ir.Func
-	values   [][]operand
-	record   func(word int) operand
+	values   [][]Operand
+	record   func(word int) Operand
 	firstJob int // inputs from here on are the outputs of the job's function
 	barriers []ir.Value
-	fetched  map[operand]recordWord
-	zeros    map[ir.Value]operand // by rotation, for those that rotateByDouble writes
+	fetched  map[Operand]recordWord
+	zeros    map[ir.Value]Operand // the zero high word of each rotation that is done in FP64
 	counters []ir.Value           // inputs of a loop's body that are the same in every lane
 }
 
-// A recordWord is what a register was loaded with, and how many checkpoints had been passed then.
+// A recordWord says which word of the record a register holds, and how many checkpoints came before its load.
 type recordWord struct{ word, passed int }
 
-func (f *frame) newGraphWriter(graph *ir.Func) *graphWriter {
-	return &graphWriter{frame: f, f: graph, values: make([][]operand, len(graph.Nodes)), fetched: map[operand]recordWord{}}
+func (kw *kernelWriter) newGraphWriter(graph *ir.Func) *graphWriter {
+	return &graphWriter{kernelWriter: kw, f: graph, values: make([][]Operand, len(graph.Nodes)), fetched: map[Operand]recordWord{}}
 }
 
 func wordsIn(t ir.Type) int { return (t.Size() + 3) / 4 }
 
 // writeGraph writes the kernel's graph, whose first inputs are the words of a record.
-func (f *frame) writeGraph(graph *ir.Func, record func(word int) operand, barriers []ir.Value) []operand {
-	g := f.newGraphWriter(graph)
-	g.record, g.firstJob, g.barriers = record, len(graph.Inputs)-len(f.kernel.job.Outputs), barriers
+func (kw *kernelWriter) writeGraph(graph *ir.Func, record func(word int) Operand, barriers []ir.Value) []Operand {
+	g := kw.newGraphWriter(graph)
+	g.record, g.firstJob, g.barriers = record, len(graph.Inputs)-len(kw.kernel.job.Outputs), barriers
 	return g.write()
 }
 
-func (g *graphWriter) write() []operand {
-	placed := g.target.balancePipes(g.f, g.zeal())
+func (g *graphWriter) write() []Operand {
+	pipes := g.target.balancePipes(g.f, g.offloadPolicy())
 	for v := range g.f.Nodes {
 		if slices.Contains(g.barriers, ir.Value(v)) {
 			g.barrier()
@@ -45,7 +45,7 @@ func (g *graphWriter) write() []operand {
 		switch n := &g.f.Nodes[v]; n.Op {
 		case ir.OpInput, ir.OpConst, ir.OpLane, ir.OpScratch: // written when first read
 		case ir.OpLoop:
-			g.values[v] = g.writeLoop(n.Loop(), g.checkpointAt(n))
+			g.values[v] = g.writeLoop(n.Loop(), g.checkpointAt[n])
 		case ir.OpResult:
 			first := 0
 			for _, earlier := range g.f.Nodes[n.Args[0]].Args[:n.Imm] {
@@ -54,9 +54,9 @@ func (g *graphWriter) write() []operand {
 			g.values[v] = g.values[n.Args[0]][first:][:wordsIn(n.Type)]
 		default:
 			if zero, ok := g.zeros[ir.Value(v)]; ok {
-				g.values[v] = g.rotateByDouble(n, zero)
+				g.values[v] = g.rotateInFP64(n, zero)
 			} else {
-				g.values[v] = g.instruction(n, placed[v].multiplied)
+				g.values[v] = g.instruction(n, pipes[v].offloaded)
 			}
 		}
 	}
@@ -67,13 +67,13 @@ func (g *graphWriter) write() []operand {
 }
 
 // wordsOf lists the operands of several values.
-func (g *graphWriter) wordsOf(values ...ir.Value) (words []operand) {
+func (g *graphWriter) wordsOf(values ...ir.Value) (words []Operand) {
 	for _, v := range values {
 		if g.values[v] == nil {
 			g.values[v] = g.fetch(v)
 		}
 		for _, word := range g.values[v] {
-			if from, ok := g.fetched[word]; ok && from.passed < g.passed { // to load it again is cheaper than to save it
+			if from, ok := g.fetched[word]; ok && from.passed < g.passed { // reloading is cheaper than saving it
 				word = g.fetchRecord(from.word)
 			}
 			words = append(words, word)
@@ -82,24 +82,24 @@ func (g *graphWriter) wordsOf(values ...ir.Value) (words []operand) {
 	return words
 }
 
-func (g *graphWriter) fetchRecord(word int) operand {
+func (g *graphWriter) fetchRecord(word int) Operand {
 	register := g.record(word)
 	g.fetched[register] = recordWord{word, g.passed}
 	return register
 }
 
-func (g *graphWriter) fetch(v ir.Value) (words []operand) {
+func (g *graphWriter) fetch(v ir.Value) (words []Operand) {
 	n := &g.f.Nodes[v]
 	for w := range wordsIn(n.Type) {
 		switch {
 		case n.Op == ir.OpConst:
-			words = append(words, number(n.Imm>>(32*w)&0xffffffff))
+			words = append(words, Number(n.Imm>>(32*w)&0xffffffff))
 		case n.Op == ir.OpLane:
 			words = append(words, g.lane(n.Table, false))
-		case int(n.Imm) < g.firstJob: // so a word that only passes through takes no register meanwhile
+		case int(n.Imm) < g.firstJob: // loaded at its first use, so that it holds no register until then
 			words = append(words, g.fetchRecord(int(n.Imm)))
 		default:
-			words = append(words, g.argument(uintptr(g.addJobWord(jobWord{int(n.Imm) - g.firstJob, w}))))
+			words = append(words, g.Argument(uintptr(g.addJobWord(jobWord{int(n.Imm) - g.firstJob, w}))))
 		}
 	}
 	return words

@@ -9,15 +9,15 @@ import (
 	"adit/internal/compiler/opt"
 )
 
-// A matrix with small coefficients repeats itself: each byte of a table's entry is one of four of them, or the xor of
-// two. Looking up only those four and permuting trades two slots of shared memory for about three of the ALU, which
-// pays in a kernel that leaves the ALU idle.
+// Half tables. In the table of a matrix with small coefficients, all eight bytes of an entry follow from four: each is
+// one of those, or the xor of two. Loading four and permuting trades two slots of shared memory for about three of the
+// ALU, which pays in a kernel that leaves the ALU idle.
 
 // A halving is how to get one column's product from four of its bytes.
 type halving struct {
 	column int
 	kept   [4]ir.ByteMap
-	// terms holds two words for each half of the product, whose xor it is, as the kept bytes that they are made of.
+	// Each half of the product is the xor of two words. terms lists the bytes of those words, as indexes into kept.
 	terms    [2][2][4]int
 	permutes int
 }
@@ -38,7 +38,7 @@ func halvingOf(m *ir.Matrix, column int) (best halving, found bool) {
 		for i, rest := 0, choice; rest != 0; i, rest = i+1, rest&(rest-1) {
 			h.kept[i] = all[bits.TrailingZeros8(rest)]
 		}
-		// A half as it stands needs no permute. Any other choice is put in order, so that columns can share its table.
+		// The low or high word needs no permute. Any other choice is sorted, so that columns can share its table.
 		if choice != 0x0f && choice != 0xf0 {
 			slices.Sort(h.kept[:])
 		}
@@ -67,21 +67,22 @@ func (h *halving) express(all [8]ir.ByteMap) bool {
 			h.terms[half][0] = [4]int{0, 1, 2, 3}
 			continue
 		}
-		if h.permutes++; slices.Min(h.terms[half][1][:]) != zeroByte {
+		h.permutes++
+		if slices.Min(h.terms[half][1][:]) != zeroByte {
 			h.permutes++
 		}
 	}
 	return true
 }
 
-// A halvedMatrix is a matrix taken apart.
+// A halvedMatrix is a matrix split into the columns that use half tables and the rest.
 type halvedMatrix struct {
 	halvings []halving
 	kept     []*ir.Matrix // of each halving
 	rest     *ir.Matrix   // the other columns
 }
 
-// halve takes the cheapest pairs of columns out of a matrix. Those four apart share a table, if it is circulant.
+// halve takes the cheapest pairs of columns out of a matrix. In a circulant matrix, columns four apart share a table.
 func halve(m *ir.Matrix, pairs int) (h halvedMatrix) {
 	for column := range 4 {
 		low, lowOK := halvingOf(m, column)
@@ -112,7 +113,7 @@ func notHalved[E any](columns []E, halvings []halving) (rest []E) {
 	return rest
 }
 
-// halveTables halves up to so many pairs of columns of each square matrix of 64 bits.
+// halveTables gives half tables to at most this many pairs of columns of each 64x64-bit matrix.
 func halveTables(f *ir.Func, pairs int) *ir.Func {
 	matrices := map[*ir.Matrix]halvedMatrix{}
 	return opt.Lower(f, func(e *opt.Emitter, n ir.Node) ir.Value {

@@ -16,7 +16,7 @@ var (
 )
 
 // instruction writes one node and returns its words.
-func (g *graphWriter) instruction(n *ir.Node, onMultiplier bool) []operand {
+func (g *graphWriter) instruction(n *ir.Node, onMultiplier bool) []Operand {
 	switch n.Op {
 	case ir.OpLookup:
 		return g.lookup(n)
@@ -28,20 +28,20 @@ func (g *graphWriter) instruction(n *ir.Node, onMultiplier bool) []operand {
 	args := g.wordsOf(n.Args...)
 	switch {
 	case onMultiplier:
-		return g.byMultiplying(n, args)
+		return g.writeOffloaded(n, args)
 	case n.Op == ir.OpExtract && n.Type == ir.Type8:
-		return []operand{g.op("prmt.b32", args[n.Imm/4], "0", number(0x4440+n.Imm%4))}
+		return []Operand{g.Op("prmt.b32", args[n.Imm/4], "0", Number(0x4440+n.Imm%4))}
 	case n.Op == ir.OpExtract:
 		return args[n.Imm/4:][:wordsIn(n.Type)]
 	case n.Op == ir.OpConcat: // of words, or of a byte and zeros
 		return args[:wordsIn(n.Type)]
 	case mnemonics64[n.Op] != "" && n.Type == ir.Type64:
-		return g.instruction64(n.Op, args)
+		return g.split(g.Wide(mnemonics64[n.Op], g.join(args[:2]...), g.join(args[2:]...)))
 	}
 	// Only logic is still wider than a word, where a matrix product was split late.
-	result := make([]operand, wordsIn(n.Type))
+	result := make([]Operand, wordsIn(n.Type))
 	for w := range result {
-		var column []operand
+		var column []Operand
 		for i := w; i < len(args); i += len(result) {
 			column = append(column, args[i])
 		}
@@ -50,36 +50,32 @@ func (g *graphWriter) instruction(n *ir.Node, onMultiplier bool) []operand {
 	return result
 }
 
-func (g *graphWriter) instruction32(n *ir.Node, args []operand) operand {
+func (g *graphWriter) instruction32(n *ir.Node, args []Operand) Operand {
 	switch n.Op {
 	case ir.OpShl, ir.OpShr, ir.OpLogic3:
-		return g.op(mnemonics[n.Op], append(args, number(n.Imm))...)
+		return g.Op(mnemonics[n.Op], append(args, Number(n.Imm))...)
 	case ir.OpShuffle:
-		return g.shuffle(args[0], args[1])
+		return g.Shuffle(args[0], args[1])
 	case ir.OpRotL, ir.OpFunnel:
-		return g.op("shf.l.wrap.b32", args[len(args)-1], args[0], number(n.Imm))
+		return g.Op("shf.l.wrap.b32", args[len(args)-1], args[0], Number(n.Imm))
 	default:
-		return g.op(mnemonics[n.Op], args...)
+		return g.Op(mnemonics[n.Op], args...)
 	}
 }
 
-func (g *graphWriter) instruction64(op ir.Op, args []operand) []operand {
-	return g.split(g.wide(mnemonics64[op], g.join(args[:2]...), g.join(args[2:]...)))
-}
-
 // lookup makes the address with a dot product, which runs beside the ALU.
-func (g *graphWriter) lookup(n *ir.Node) []operand {
+func (g *graphWriter) lookup(n *ir.Node) []Operand {
 	column := g.shared
 	if lanes := g.f.Nodes[n.Args[2]].Table; lanes != nil {
 		column = g.lane(lanes, true)
 	}
-	address := at(g.op("dp4a.u32.u32", append(g.wordsOf(n.Args[:2]...), column)...), int(n.Imm))
-	return g.loadWords("shared", wordsIn(n.Type), address)
+	address := At(g.Op("dp4a.u32.u32", append(g.wordsOf(n.Args[:2]...), column)...), int(n.Imm))
+	return g.LoadWords("shared", wordsIn(n.Type), address)
 }
 
-// fetchElement reads the 16 bytes around an element of the dataset, which ptxas then reads just once for both of theirs.
-func (g *graphWriter) fetchElement(n *ir.Node) []operand {
-	dataset := g.wide("ld.param.u64", parameter(unsafe.Offsetof(Arguments{}.Dataset)))
-	cell := g.wide("mad.wide.u32", g.wordsOf(n.Cell())[0], number(ir.EntryBytes), dataset)
-	return g.loadWords("global", 4, at(cell, int(n.Imm)/2*16))[n.Imm%2*2:][:2]
+// fetchElement loads the 16 aligned bytes around a dataset element, so that ptxas merges the loads of two neighbours.
+func (g *graphWriter) fetchElement(n *ir.Node) []Operand {
+	dataset := g.WideArgument(unsafe.Offsetof(Arguments{}.Dataset))
+	cell := g.Wide("mad.wide.u32", g.wordsOf(n.Cell())[0], Number(ir.EntryBytes), dataset)
+	return g.LoadWords("global", 4, At(cell, int(n.Imm)/2*16))[n.Imm%2*2:][:2]
 }

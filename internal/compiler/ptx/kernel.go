@@ -17,18 +17,18 @@ const MaxArms = 4
 // A Kernel is a PTX module and what the host needs to launch it. Any grid size works.
 type Kernel struct {
 	Text        string
-	Threads     int       // in a block
+	Threads     int       // per block
 	SharedBytes int       // dynamic shared memory for a block
 	Tables      []uint32  // to be kept in device memory, at Arguments.Tables
 	Scratch     ir.Memory // the global memory of each thread of the grid, if any, at Arguments.Scratch
-	// Steps is set if the kernel is resumable. A launch then has a thread for each nonce and runs only some of the steps,
-	// and each thread needs SavedBytes more at Arguments.Scratch.
+	// Steps is set if the kernel is resumable. A launch then has one thread for each nonce and runs a range of the steps.
+	// Each thread needs SavedBytes more at Arguments.Scratch, for its live registers.
 	Steps, SavedBytes int
-	FirstSteps        int // are few enough for a launch on any card, before anything is measured
+	FirstSteps        int // how many steps the first launch runs: few enough for any card
 	Work              Work
 	Lanes             int // threads that work on one nonce
-	// A multiprocessor serves its oldest block first, and a kernel of four warps needs to be served so. It is HighPriority: it
-	// should start ahead of any blocks that are waiting. Those beside it are Filler: a block should hash just once.
+	// An SM favours its oldest block, and a low-occupancy kernel needs that place. It is HighPriority: its blocks should
+	// start ahead of any that wait. The kernels beside it are Filler: each block should hash once and exit.
 	HighPriority, Filler bool
 
 	job      *ir.Func
@@ -38,7 +38,7 @@ type Kernel struct {
 // Work is what one thread does for a nonce, by the compiler's count.
 type Work struct {
 	Instructions int
-	ALU, Shared  int // slots
+	ALU, Shared  int // in slots: see usage
 }
 
 // A jobWord is a 32-bit word of an output of the job's function.
@@ -53,7 +53,7 @@ type Queue struct {
 	TileBytes int32  // from one tile to the next, which may lie before it
 }
 
-// TileBytes is the size of a tile whose records have so many words.
+// TileBytes is the size of a tile whose records have this many words.
 func TileBytes(words int) int32 { return int32(words * wordPitch) }
 
 // Arguments is the start of a kernel's one parameter. The values of the job follow it.
@@ -74,7 +74,7 @@ const MaxCount = 1 << 31
 // maxParameterBytes is the limit of every card before compute capability 7.0, and of older drivers.
 const maxParameterBytes = 4096
 
-// A Binder makes the parameters of a kernel's launches. It is not safe for concurrent use.
+// A Binder builds the parameter of a kernel's launches, from a header and Arguments. It is not safe for concurrent use.
 type Binder struct {
 	kernel    *Kernel
 	job       *interp.Machine
@@ -102,7 +102,7 @@ func (b *Binder) SetHeader(header []byte) {
 	}
 }
 
-// Parameter is the kernel's parameter for the last header. It is good until the binder's next call.
+// Parameter is the kernel's parameter for the last header. It is valid until the binder's next call.
 func (b *Binder) Parameter(args *Arguments) []byte {
 	_, _ = binary.Encode(b.parameter, binary.LittleEndian, args) // the size is fixed, and there is room
 	return b.parameter

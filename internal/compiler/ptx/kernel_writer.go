@@ -8,23 +8,24 @@ import (
 	"adit/internal/compiler/ir"
 )
 
-// A frame writes what surrounds a graph in a kernel, and keeps what all of its code shares: the parameter, the tables
-// and the constants.
-type frame struct {
+// A kernelWriter writes the code around a graph, and holds what the whole kernel shares: the parameter, the tables and
+// the constants.
+type kernelWriter struct {
 	*writer          // the loop over nonces
 	prologue *writer // what runs once before it
 	target   Target
 	kernel   *Kernel
 
-	tables      operand // the address of Kernel.Tables
-	shared      operand // the address of their copy in shared memory
-	scratch     scratch
-	checkpoints []*checkpoint
-	passed      int // of those, so far
-	constants   []string
-	lanes       map[laneKey]operand
-	loaded      map[uint64]operand // by opaque
-	one         operand            // of ordinaryOne
+	tables       Operand // the address of Kernel.Tables
+	shared       Operand // the address of their copy in shared memory
+	scratch      scratch
+	checkpoints  []*checkpoint
+	checkpointAt map[*ir.Node]*checkpoint // nil for a loop that always runs to its end
+	passed       int                      // how many checkpoints have been written
+	constants    []string
+	lanes        map[laneKey]Operand
+	loaded       map[uint64]Operand // the registers that opaque has loaded
+	one          Operand            // the register that nonUniformOne has loaded
 }
 
 type laneKey struct {
@@ -32,52 +33,52 @@ type laneKey struct {
 	column bool
 }
 
-func newFrame(k *Kernel, t Target) *frame {
+func newKernelWriter(k *Kernel, t Target) *kernelWriter {
 	r := &registers{}
-	return &frame{writer: &writer{registers: r}, prologue: &writer{registers: r}, target: t, kernel: k,
-		lanes: map[laneKey]operand{}, loaded: map[uint64]operand{}}
+	return &kernelWriter{writer: &writer{registers: r}, prologue: &writer{registers: r}, target: t, kernel: k,
+		checkpointAt: map[*ir.Node]*checkpoint{}, lanes: map[laneKey]Operand{}, loaded: map[uint64]Operand{}}
 }
 
 func writeKernel(k *Kernel, body *ir.Func, exit Exit, t Target) (*Kernel, error) {
 	k.Threads, k.SharedBytes = threadsFor(liveWords(body)), 4*len(k.Tables)
 	residentThreads := k.Threads
-	f := newFrame(k, t)
-	f.tables = f.prologue.wide("ld.param.u64", parameter(unsafe.Offsetof(Arguments{}.Tables)))
-	if err := f.placeScratch(body); err != nil {
+	kw := newKernelWriter(k, t)
+	kw.tables = kw.prologue.WideArgument(unsafe.Offsetof(Arguments{}.Tables))
+	if err := kw.allocateScratch(body); err != nil {
 		return nil, err
 	}
-	registers := registersToShare(1)
+	registers := minBlocksDirective(1)
 	switch {
 	case k.Scratch.Bytes() > 0:
-		registers = registersToShare(residentThreads / k.Threads)
-	case t.CoScheduled && f.scratch != nil:
+		registers = minBlocksDirective(residentThreads / k.Threads)
+	case t.CoScheduled && kw.scratch != nil:
 		k.HighPriority = true
 	case t.CoScheduled && k.SharedBytes == 0:
-		k.Filler, k.Threads, registers = true, fillerThreads, ".maxnreg "+string(number(fillerRegisters))
+		k.Filler, k.Threads, registers = true, fillerThreads, ".maxnreg "+string(Number(fillerRegisters))
 	}
-	f.copyTables()
-	if t.rotatesByDoubles(body) {
-		f.claimRegisters()
+	kw.copyTables()
+	if t.rotatesInFP64(body) {
+		kw.raiseRegisterCount()
 	}
-	f.hashAll(body, len(body.Inputs)-len(k.job.Outputs), exit)
+	kw.writeGridLoop(body, len(body.Inputs)-len(k.job.Outputs), exit)
 
 	if size := k.parameterBytes(); size > maxParameterBytes {
 		return nil, fmt.Errorf("a job's values need %d bytes of kernel parameters, and %d is the limit", size, maxParameterBytes)
 	}
-	f.finish(registers)
+	kw.finish(registers)
 	return k, nil
 }
 
-// Two brief blocks leave a multiprocessor just the registers of an urgent one.
+// Cap the filler kernels' registers, so that two of their blocks and a high-priority one fit on an SM.
 const fillerThreads, fillerRegisters = 256, 96
 
-// registersToShare is the directive for few enough registers that so many blocks fit on a multiprocessor.
-func registersToShare(blocks int) string { return ".minnctapersm " + string(number(blocks)) }
+// minBlocksDirective makes ptxas cap the registers so that this many blocks fit on an SM.
+func minBlocksDirective(blocks int) string { return ".minnctapersm " + string(Number(blocks)) }
 
-// finish gives the kernel its text, with a directive that bounds its registers.
-func (f *frame) finish(registers string) {
-	// No instruction here is newer than this, and a driver compiles it for any later card.
-	f.kernel.Text = fmt.Sprintf(`.version 7.0
+// finish sets the kernel's text. The directive bounds its registers.
+func (kw *kernelWriter) finish(registers string) {
+	// No instruction here is newer than PTX 7.0 and sm_80, and the driver compiles that for any later card.
+	kw.kernel.Text = fmt.Sprintf(`.version 7.0
 .target sm_%d
 .address_size 64
 .extern .shared .align 16 .b8 tables[];
@@ -85,70 +86,76 @@ func (f *frame) finish(registers string) {
 .visible .entry %s(.param .align 8 .b8 arguments[%d]) .maxntid %d %s {
 %s%s%sret;
 }
-`, min(f.target.SM, 80), strings.Join(append(f.constants, "0"), ", "), Entry, f.kernel.parameterBytes(), f.kernel.Threads, registers,
-		f.declarations(), f.prologue.text.String(), f.text.String())
+`, min(kw.target.SM, 80), strings.Join(append(kw.constants, "0"), ", "), Entry, kw.kernel.parameterBytes(), kw.kernel.Threads, registers,
+		kw.declarations(), kw.prologue.text.String(), kw.text.String())
 }
 
-func parameter(offset uintptr) operand { return at("arguments", int(offset)) }
+// Argument loads the 32-bit field at this offset of Arguments.
+func (w *writer) Argument(offset uintptr) Operand {
+	return w.Op("ld.param.u32", At("arguments", int(offset)))
+}
 
-func (f *frame) argument(offset uintptr) operand { return f.op("ld.param.u32", parameter(offset)) }
+// WideArgument loads a 64-bit field.
+func (w *writer) WideArgument(offset uintptr) Operand {
+	return w.Wide("ld.param.u64", At("arguments", int(offset)))
+}
 
-func (f *frame) copyTables() {
-	if len(f.kernel.Tables) == 0 {
+func (kw *kernelWriter) copyTables() {
+	if len(kw.kernel.Tables) == 0 {
 		return
 	}
-	p := f.prologue
-	f.shared = p.op("mov.u32", "tables")
-	offset := p.op("mul.lo.u32", p.op("mov.u32", "%tid.x"), "16")
-	p.loop(offset, number(16*f.kernel.Threads), number(4*len(f.kernel.Tables)), func() {
-		words := p.loadWords("global", 4, at(p.wide("mad.wide.u32", offset, "1", f.tables), 0))
-		p.storeWords("shared", at(p.op("add.u32", f.shared, offset), 0), words)
+	p := kw.prologue
+	kw.shared = p.Op("mov.u32", "tables")
+	offset := p.Op("mul.lo.u32", p.Op("mov.u32", "%tid.x"), "16")
+	p.Loop(offset, Number(16*kw.kernel.Threads), Number(4*len(kw.kernel.Tables)), func() {
+		words := p.LoadWords("global", 4, At(p.Wide("mad.wide.u32", offset, "1", kw.tables), 0))
+		p.StoreWords("shared", At(p.Op("add.u32", kw.shared, offset), 0), words)
 	})
-	p.do("bar.sync", "0")
+	p.Do("bar.sync", "0")
 }
 
-// lane loads a value that depends on the lane. A lookup's column comes with the tables' address added.
-func (f *frame) lane(table *ir.Table, column bool) operand {
-	key, p := laneKey{table, column}, f.prologue
-	if f.lanes[key] == "" {
-		own := p.wide("mad.wide.u32", p.op("mov.u32", "%laneid"), "4", f.tables)
-		f.lanes[key] = p.op("ld.global.u32", at(own, 4*len(f.kernel.Tables)))
-		f.kernel.Tables = append(f.kernel.Tables, table.Words...)
+// lane loads a per-lane constant in the prologue. For a lookup's column, it adds the tables' shared address.
+func (kw *kernelWriter) lane(table *ir.Table, column bool) Operand {
+	key, p := laneKey{table, column}, kw.prologue
+	if kw.lanes[key] == "" {
+		own := p.Wide("mad.wide.u32", p.Op("mov.u32", "%laneid"), "4", kw.tables)
+		kw.lanes[key] = p.Op("ld.global.u32", At(own, 4*len(kw.kernel.Tables)))
+		kw.kernel.Tables = append(kw.kernel.Tables, table.Words...)
 		if column {
-			f.lanes[key] = p.op("add.u32", f.lanes[key], f.shared)
+			kw.lanes[key] = p.Op("add.u32", kw.lanes[key], kw.shared)
 		}
 	}
-	return f.lanes[key]
+	return kw.lanes[key]
 }
 
-// addJobWord gives a word a place in the kernel's parameter, and returns its offset.
-func (f *frame) addJobWord(w jobWord) int {
-	f.kernel.jobWords = append(f.kernel.jobWords, w)
-	return f.kernel.parameterBytes() - 4
+// addJobWord appends a word to the kernel's parameter, and returns its offset.
+func (kw *kernelWriter) addJobWord(w jobWord) int {
+	kw.kernel.jobWords = append(kw.kernel.jobWords, w)
+	return kw.kernel.parameterBytes() - 4
 }
 
-// addConstant gives a number a place in constant memory, and returns its offset.
-func (f *frame) addConstant(c operand) int {
-	f.constants = append(f.constants, string(c))
-	return 4 * (len(f.constants) - 1)
+// addConstant appends a number to constant memory, and returns its offset.
+func (kw *kernelWriter) addConstant(c Operand) int {
+	kw.constants = append(kw.constants, string(c))
+	return 4 * (len(kw.constants) - 1)
 }
 
-// opaque is a constant that ptxas cannot fold, so that a multiplication by it stays one. It goes in a uniform
-// register, which costs no read of the register file.
-func (f *frame) opaque(c uint64) operand {
-	if f.loaded[c] == "" {
-		f.loaded[c] = f.prologue.op("ld.const.u32", at("constants", f.addConstant(number(c))))
+// opaque is a constant that ptxas cannot fold, so that a multiplication by it is not strength-reduced. It lives in a
+// uniform register, which costs no read of the register file.
+func (kw *kernelWriter) opaque(c uint64) Operand {
+	if kw.loaded[c] == "" {
+		kw.loaded[c] = kw.prologue.Op("ld.const.u32", At("constants", kw.addConstant(Number(c))))
 	}
-	return f.loaded[c]
+	return kw.loaded[c]
 }
 
-// ordinaryOne is an opaque 1 for the instructions whose one uniform operand is taken. Were it the same as opaque(1),
-// or loaded in a pair with it, ptxas would keep that in an ordinary register too.
-func (f *frame) ordinaryOne() operand {
-	if f.one == "" {
-		f.addConstant("0")
-		f.one = f.prologue.op("ld.const.u32", at("constants", f.addConstant("1")))
-		f.addConstant("0")
+// nonUniformOne is an opaque 1 for instructions that already have their one uniform operand. It is padded on both sides:
+// if ptxas loaded it together with opaque(1), that would leave its uniform register too.
+func (kw *kernelWriter) nonUniformOne() Operand {
+	if kw.one == "" {
+		kw.addConstant("0")
+		kw.one = kw.prologue.Op("ld.const.u32", At("constants", kw.addConstant("1")))
+		kw.addConstant("0")
 	}
-	return f.one
+	return kw.one
 }

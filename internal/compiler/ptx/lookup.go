@@ -7,13 +7,13 @@ import (
 	"adit/internal/compiler/opt"
 )
 
-// lowerLookups turns S-boxes and matrices into lookups in an image of the layout.
-func (l *layout) lowerLookups(f *ir.Func, image *ir.Table) *ir.Func {
+// lowerLookups turns S-boxes and matrices into loads from the image of shared memory.
+func (l *tableLayout) lowerLookups(f *ir.Func, image *ir.Table) *ir.Func {
 	lanes := map[[32]uint32]*ir.Table{}
 	return opt.WithBodies(f, func(f *ir.Func) *ir.Func {
-		w := &lookupWriter{shuffler: newShuffler(f), layout: l, image: image, lanes: lanes}
+		w := &lookupWriter{permuter: newPermuter(f), tableLayout: l, image: image, lanes: lanes}
 		sums := sumsOf(f)
-		groups := make([][]group, len(f.Nodes))
+		groups := make([][]lookupGroup, len(f.Nodes))
 		for v, terms := range sums {
 			groups[v] = l.groupTerms(terms)
 			for _, g := range groups[v] {
@@ -30,27 +30,27 @@ func (l *layout) lowerLookups(f *ir.Func, image *ir.Table) *ir.Func {
 	})
 }
 
-// A group is lookups in one page: a single one, or one in each of the page's tables, in their order.
-type group struct {
+// A lookupGroup is lookups in one page: a single one, or one in each of the page's tables, in their order.
+type lookupGroup struct {
 	tableRef // of the first
 	indexes  []ir.Value
 }
 
-func (l *layout) groupTerms(terms []term) (groups []group) {
+func (l *tableLayout) groupTerms(terms []term) (groups []lookupGroup) {
 	left := slices.DeleteFunc(slices.Clone(terms), func(t term) bool { return t.sbox == nil })
 	for len(left) > 0 {
 		ref := l.columns[left[0].layer][left[0].column]
-		g, rest := group{tableRef: ref}, slices.Clone(left)
+		g, rest := lookupGroup{tableRef: ref}, slices.Clone(left)
 		g.index &^= ref.perPage - 1
 		for slot := range ref.perPage {
-			want := tableRef{ref.family, g.index + slot, ref.rotation}
+			want := tableRef{ref.tableSet, g.index + slot, ref.rotation}
 			if i := slices.IndexFunc(rest, func(t term) bool { return l.columns[t.layer][t.column] == want }); i >= 0 {
 				g.indexes = append(g.indexes, rest[i].index)
 				rest = slices.Delete(rest, i, i+1)
 			}
 		}
 		if len(g.indexes) < ref.perPage {
-			g, rest = group{ref, []ir.Value{left[0].index}}, left[1:]
+			g, rest = lookupGroup{ref, []ir.Value{left[0].index}}, left[1:]
 		}
 		groups, left = append(groups, g), rest
 	}
@@ -59,13 +59,13 @@ func (l *layout) groupTerms(terms []term) (groups []group) {
 
 // A lookupWriter emits the lookups of one function.
 type lookupWriter struct {
-	*shuffler
-	*layout
+	*permuter
+	*tableLayout
 	image *ir.Table
 	lanes map[[32]uint32]*ir.Table
 }
 
-func (w *lookupWriter) sum(t ir.Type, terms []term, groups []group) ir.Value {
+func (w *lookupWriter) sum(t ir.Type, terms []term, groups []lookupGroup) ir.Value {
 	zero := w.Const(ir.Type32, 0)
 	total := [2]ir.Value{zero, zero}
 	add := func(entry ir.Value, rotation int) {
@@ -88,14 +88,14 @@ func (w *lookupWriter) sum(t ir.Type, terms []term, groups []group) ir.Value {
 	return w.Extract(t, w.Concat(ir.Type64, total[:]...), 0)
 }
 
-// alternate lets entries with swapped halves take turns with the others. An entry's halves arrive in an even and an odd
-// register, which are read through different ports, and a gate on three registers of one port takes half as long again.
-func alternate(groups []group) (turns []group) {
+// alternate interleaves entries whose halves are swapped with the others. The halves arrive in an even and an odd
+// register, which are in different register banks, and a lop3 with all three inputs in one bank takes 1.5 times as long.
+func alternate(groups []lookupGroup) (ordered []lookupGroup) {
 	for rest, swapped := slices.Clone(groups), false; len(rest) > 0; swapped = !swapped {
-		i := max(slices.IndexFunc(rest, func(g group) bool { return (g.rotation == 32) == swapped }), 0)
-		turns, rest = append(turns, rest[i]), slices.Delete(rest, i, i+1)
+		i := max(slices.IndexFunc(rest, func(g lookupGroup) bool { return (g.rotation == 32) == swapped }), 0)
+		ordered, rest = append(ordered, rest[i]), slices.Delete(rest, i, i+1)
 	}
-	return turns
+	return ordered
 }
 
 func (w *lookupWriter) lookUp(width, offset int, word, weights, column ir.Value) ir.Value {
@@ -107,32 +107,32 @@ func (w *lookupWriter) lookUp(width, offset int, word, weights, column ir.Value)
 }
 
 func (w *lookupWriter) lookUpNibble(t term, nibble int) ir.Value {
-	at := placeOf(w.Emitter, w.New[t.index])
+	at := bytePosOf(w.Emitter, w.New[t.index])
 	nibbles := w.OpConst(ir.OpAnd, w.OpImm(ir.OpShr, uint64(4*nibble), at.word), 0x0f*everyByte)
 	weights := w.Const(ir.Type32, uint64(t.width())<<(8*at.index))
 	return w.lookUp(t.width(), w.nibbleOffset(t.layer, t.column, nibble), nibbles, weights, w.Const(ir.Type32, 0))
 }
 
-// lookUpGroup has a lane read table k xor turn(lane) at step k.
-func (w *lookupWriter) lookUpGroup(g group) (entries []ir.Value) {
+// lookUpGroup avoids bank conflicts: at step k, a lane reads table k xor skew(lane).
+func (w *lookupWriter) lookUpGroup(g lookupGroup) (entries []ir.Value) {
 	size := len(g.indexes)
-	turn := func(lane int) int { return lane / g.copies() % size }
-	var from []place // of each four indexes
+	skew := func(lane int) int { return lane / g.copies() % size }
+	var from []bytePos // where each four index bytes are
 	switch size {
 	case 1:
-		from = []place{placeOf(w.Emitter, w.New[g.indexes[0]])}
+		from = []bytePos{bytePosOf(w.Emitter, w.New[g.indexes[0]])}
 	case 2:
-		from = []place{w.pair(g.indexes)}
+		from = []bytePos{w.pair(g.indexes)}
 	case 4:
-		from = []place{{w.quad(g.indexes), 0}}
+		from = []bytePos{{w.quad(g.indexes), 0}}
 	default:
 		low, high := w.quad(g.indexes), w.quad(g.indexes[4:])
-		choice := w.perLane(func(lane int) int { return 0x3210 + turn(lane)/4*0x4444 })
-		from = []place{{w.Op(ir.OpPermute, low, high, choice), 0}, {w.Op(ir.OpPermute, high, low, choice), 0}}
+		choice := w.perLane(func(lane int) int { return 0x3210 + skew(lane)/4*0x4444 })
+		from = []bytePos{{w.Op(ir.OpPermute, low, high, choice), 0}, {w.Op(ir.OpPermute, high, low, choice), 0}}
 	}
 	for k := range size {
-		weights := w.perLane(func(lane int) int { return rowBytes << (8 * (from[k/4].index + (k^turn(lane))%4)) })
-		column := w.perLane(func(lane int) int { return ((k^turn(lane))*g.copies() + lane%g.copies()) * g.width })
+		weights := w.perLane(func(lane int) int { return rowBytes << (8 * (from[k/4].index + (k^skew(lane))%4)) })
+		column := w.perLane(func(lane int) int { return ((k^skew(lane))*g.copies() + lane%g.copies()) * g.width })
 		entries = append(entries, w.lookUp(g.width, g.offset(), from[k/4].word, weights, column))
 	}
 	return entries

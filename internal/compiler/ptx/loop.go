@@ -7,12 +7,12 @@ import (
 )
 
 // writeLoop returns the words of the final state.
-func (g *graphWriter) writeLoop(l ir.Loop, c *checkpoint) []operand {
+func (g *graphWriter) writeLoop(l ir.Loop, c *checkpoint) []Operand {
 	body := g.newGraphWriter(l.Body)
-	var state []operand
+	var state []Operand
 	for i, v := range l.State {
 		for _, word := range g.wordsOf(v) {
-			state = append(state, g.op("mov.u32", word))
+			state = append(state, g.Op("mov.u32", word))
 		}
 		body.values[l.Body.Inputs[i]] = slices.Clone(state[len(state)-wordsIn(g.f.Nodes[v].Type):])
 		input, next := l.Body.Inputs[i], l.Body.Nodes[l.Body.Outputs[i]]
@@ -32,54 +32,53 @@ func (g *graphWriter) writeLoop(l ir.Loop, c *checkpoint) []operand {
 			constant = append(constant, i)
 		}
 	}
-	var trip, end operand
+	var trip, end Operand
 	if c != nil {
 		trip, end = g.enter(c)
 	}
-	pairs := body.pairUp()
+	pairs := body.makePairs()
 	if c == nil {
-		trip, end = g.op("mov.u32", "0"), number(l.Trips)
+		trip, end = g.Op("mov.u32", "0"), Number(l.Trips)
 	}
 	writeTrip := func() {
 		for _, p := range pairs {
-			g.do("mov.b64", p.words, p.whole)
+			g.Do("mov.b64", p.words, p.whole)
 		}
 		for space, feeds := range [][]int{constant, perJob} {
-			row := g.readRow(l, feeds, trip, space == 1)
+			values := g.loadFeeds(l, feeds, trip, space == 1)
 			for k, i := range feeds {
-				body.values[inputs[i]] = row[k]
+				body.values[inputs[i]] = values[k]
 			}
 		}
-		// The next state may name the old one in another order, so it is read before any of it is written.
+		// A parallel move: the next state may be a permutation of the old one, so read it all before writing any.
 		next := body.write()
 		for i := range next {
-			next[i] = g.op("mov.u32", next[i])
+			next[i] = g.Op("mov.u32", next[i])
 		}
 		for i := range next {
-			g.do("mov.u32", state[i], next[i])
+			g.Do("mov.u32", state[i], next[i])
 		}
 		for _, p := range pairs {
-			g.do("mov.b64", p.whole, p.words)
+			g.Do("mov.b64", p.whole, p.words)
 		}
 	}
-	switch {
-	case c != nil:
-		g.loop(trip, "1", end, writeTrip)
-		g.leave(c)
-	case len(constant)+len(perJob) == 0:
+	if c == nil && len(constant)+len(perJob) == 0 {
 		g.repeat(l.Trips, writeTrip)
-	default:
-		g.loop(trip, "1", end, writeTrip)
+	} else {
+		g.Loop(trip, "1", end, writeTrip)
+	}
+	if c != nil { // suspend if the launch ends inside this loop
+		g.jumpIf(g.until(), "lt", Number(c.end), c.suspend)
 	}
 	return state
 }
 
-// readRow lays some feeds out as a table, in constant memory or in the kernel's parameter, and reads a trip's row.
-func (g *graphWriter) readRow(l ir.Loop, feeds []int, trip operand, perJob bool) (row [][]operand) {
+// loadFeeds stores some feeds as a table, in constant memory or in the kernel's parameter, and loads one trip's values.
+func (g *graphWriter) loadFeeds(l ir.Loop, feeds []int, trip Operand, perJob bool) (values [][]Operand) {
 	if len(feeds) == 0 {
 		return nil
 	}
-	space, symbol := "const", operand("constants")
+	space, symbol := "const", Operand("constants")
 	if perJob {
 		space, symbol = "param", "arguments"
 	}
@@ -96,15 +95,15 @@ func (g *graphWriter) readRow(l ir.Loop, feeds []int, trip operand, perJob bool)
 			}
 		}
 	}
-	address := g.wide("mad.wide.u32", trip, number(4*len(offsets)/l.Trips), g.wide("mov.u64", symbol))
+	address := g.Wide("mad.wide.u32", trip, Number(4*len(offsets)/l.Trips), g.Wide("mov.u64", symbol))
 	for _, i := range feeds {
-		words := make([]operand, wordsIn(g.f.Nodes[l.Feeds[i][0]].Type))
+		words := make([]Operand, wordsIn(g.f.Nodes[l.Feeds[i][0]].Type))
 		for w := range words {
-			words[w], offsets = g.op("ld."+space+".u32", at(address, offsets[0])), offsets[1:]
+			words[w], offsets = g.Op("ld."+space+".u32", At(address, offsets[0])), offsets[1:]
 		}
-		row = append(row, words)
+		values = append(values, words)
 	}
-	return row
+	return values
 }
 
 // jobWordOf finds a word of a uniform value among the outputs of the job's function, adding an output if need be.

@@ -5,25 +5,25 @@ import (
 	"adit/internal/compiler/opt"
 )
 
-// A lowering takes one graph down to the instructions of a target.
+// A lowering runs the passes that turn a graph into operations that the target has.
 type lowering struct {
 	Target
-	partial bool // the graph stands for a part of a longer kernel
-	halved  int  // pairs of a matrix's columns that are looked up by halves
+	partial bool // the graph is being profiled as one part of a longer kernel
+	halved  int  // how many pairs of each matrix's columns use half tables
 
 	// The late passes fill these in.
 	layers []layer
-	tables *layout
+	tables *tableLayout
 	image  *ir.Table // of shared memory
 	err    error
 }
 
 func (l *lowering) earlyPasses() []opt.Pass {
 	return []opt.Pass{
-		// Like any pass it simplifies, which puts the constant second in a product of residues, as the next one needs.
+		// Every pass also simplifies. That makes the constant the second operand of a product, as "residues" needs.
 		{Name: "merge S-boxes", Run: mergeSBoxes},
 		{Name: "residues", Run: lowerResidues},
-		// While an element is still one value.
+		// Before narrowing, while a scratch element is still one value.
 		{Name: "xor in place", Run: l.xorInPlace},
 		// Before loops are shaped, so that peeling is judged by 32-bit work.
 		{Name: "narrow", Run: narrow},
@@ -46,12 +46,12 @@ func (l *lowering) latePasses() []opt.Pass {
 	}
 }
 
-// lower runs the passes. If lookups are the bound, it tries the late ones with more and more tables halved.
+// lower runs the passes. If lookups bound the kernel, it retries the late ones with more and more half tables.
 func (l *lowering) lower(f *ir.Func) *ir.Func {
 	// Arithmetic that waits for lookups does not fill its pipe.
 	const aluPenalty = 1.2
 	slots := func(f *ir.Func) (arithmetic, lookups float64) {
-		sum := total(l.loadsOf(f))
+		sum := total(l.usagesOf(f))
 		return aluPenalty * float64(sum.arithmetic()), float64(sum.lookups)
 	}
 	f = opt.Run(f, l.earlyPasses())
@@ -69,19 +69,19 @@ func (l *lowering) lower(f *ir.Func) *ir.Func {
 	return best
 }
 
-// shapeLoops unrolls as far as the instruction cache allows. A long kernel, or one that waits for lookups anyway,
-// gains more from being small than it loses to its loops' counters.
+// shapeLoops unrolls as far as the instruction cache allows. A long kernel, or one that waits for lookups anyway, gains
+// more from small code than it loses to loop overhead.
 func (l *lowering) shapeLoops(f *ir.Func) *ir.Func {
 	const whole, short = 8500, 10_000 // in the units of opt.Cost
 	policy := opt.LoopPolicy{Body: 200, Peel: 0.15}
 	switch cost := opt.Cost(f); {
-	case f.Spread(): // a round is so short that a loop would show
+	case f.Spread(): // a round is so short that loop overhead would show
 		policy.Unroll = 1200
-	case len(f.Memories()) > 0: // its warps run free, so they have only the nearest cache
+	case len(f.Memories()) > 0: // its warps are not synchronized, so the code must fit the innermost cache
 		policy.Body, policy.Unroll = 150, 400
-	case l.CoScheduled: // it shares the nearest cache with another kernel
+	case l.CoScheduled: // it shares the innermost cache with another kernel
 		policy.Body = 150
-	case l.rotatesByDoubles(f): // with more than two rounds of CubeHash in a trip, ptxas copies registers
+	case l.rotatesInFP64(f): // with more than two rounds of CubeHash in a trip, ptxas copies registers
 		policy.Body = 190
 	case l.partial || cost > short || len(layersOf(f)) > 0:
 	case cost > whole:
@@ -101,10 +101,12 @@ func (l *lowering) lowerLookups(f *ir.Func) *ir.Func {
 	if len(f.Memories()) > 0 {
 		budget = pageBytes // so that several of its small blocks fit on a multiprocessor
 	}
-	if l.tables, l.err = layOut(l.layers, budget); l.err != nil {
+	l.tables, l.err = layOutTables(l.layers, budget)
+	if l.err != nil {
 		return f
 	}
-	if l.image = l.tables.image(); len(l.layers) == 0 {
+	l.image = l.tables.image()
+	if len(l.layers) == 0 {
 		return f
 	}
 	return l.tables.lowerLookups(f, l.image)

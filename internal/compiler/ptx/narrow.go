@@ -7,8 +7,8 @@ import (
 	"adit/internal/compiler/opt"
 )
 
-// narrow rewrites a graph in 32-bit operations, so that later passes see which halves are uniform or dead. What stays
-// wide is the glue between words, 64-bit arithmetic, and the products that become table lookups.
+// narrow rewrites a graph in 32-bit operations, so that later passes see which halves are uniform or dead. Extracts,
+// concatenations, 64-bit arithmetic and the products that become table lookups stay wide.
 func narrow(f *ir.Func) *ir.Func { return opt.Lower(f, narrowNode) }
 
 func narrowNode(e *opt.Emitter, n ir.Node) ir.Value {
@@ -43,12 +43,12 @@ func eachWord(e *opt.Emitter, n ir.Node) ir.Value {
 	return e.Concat(n.Type, words...)
 }
 
-func narrowAES(e *opt.Emitter, block, key ir.Value) ir.Value {
+func narrowAES(e *opt.Emitter, state, key ir.Value) ir.Value {
 	columns := e.Split(ir.Type32, key)
 	for c := range columns {
 		mixed := ir.Node{Op: ir.OpLinear, Type: ir.Type32, Matrix: ir.AESMixColumn}
 		for r := range 4 {
-			x := e.Extract(ir.Type8, block, ir.AESShiftRows(r, c))
+			x := e.Extract(ir.Type8, state, ir.AESShiftRows(r, c))
 			mixed.Args = append(mixed.Args, e.Emit(ir.Node{Op: ir.OpSBox, Type: ir.Type8, SBox: ir.AESSBox, Args: []ir.Value{x}}))
 		}
 		columns[c] = e.Op(ir.OpXor, e.Emit(mixed), columns[c])
@@ -70,24 +70,24 @@ func widenByteOp(e *opt.Emitter, n ir.Node) ir.Value {
 	return e.Extract(ir.Type8, narrowNode(e, word), 0)
 }
 
-// narrowShift takes the result as a window on a row of words: the value between zeros, or beside itself.
+// narrowShift funnel-shifts a sequence of four words: the value next to zeros, or next to itself for a rotation.
 func narrowShift(e *opt.Emitter, n ir.Node) ir.Value {
 	halves, zero := e.Split(ir.Type32, n.Args[0]), e.Const(ir.Type32, 0)
 	low, high, left := halves[0], halves[1], n.Imm
-	row := [4]ir.Value{low, high, low, high}
+	words := [4]ir.Value{low, high, low, high}
 	switch {
 	case n.Op == ir.OpShl:
-		row[0], row[1] = zero, zero
+		words[0], words[1] = zero, zero
 	case n.Op == ir.OpShr && left > 0:
-		row[2], row[3], left = zero, zero, 64-left
+		words[2], words[3], left = zero, zero, 64-left
 	}
 	at := 2 - left/32
-	return e.Concat(ir.Type64, e.OpImm(ir.OpFunnel, left%32, row[at], row[at-1]), e.OpImm(ir.OpFunnel, left%32, row[at+1], row[at]))
+	return e.Concat(ir.Type64, e.OpImm(ir.OpFunnel, left%32, words[at], words[at-1]), e.OpImm(ir.OpFunnel, left%32, words[at+1], words[at]))
 }
 
 const (
 	everyByte = 0x01010101
-	signs     = 0xba98 // the selector that spreads each byte's top bit over the byte
+	signs     = 0xba98 // the prmt selector that replicates each byte's sign bit
 )
 
 // mapBytes xors one shifted and masked copy of x for each diagonal of the matrix. The top bit, which doubling in a
@@ -117,7 +117,7 @@ func mapBytes(e *opt.Emitter, x ir.Value, m ir.ByteMap) ir.Value {
 		masks = append(masks, mask)
 	}
 	if len(masks) == 2 && masks[0] == ^masks[1] {
-		// As a selection it needs one mask, and so fits in one three-input operation.
+		// As a bit select it needs one mask, and so fits in one lop3.
 		terms = append(terms, shifted[1])
 		shifted, masks = []ir.Value{e.Op(ir.OpXor, shifted[0], shifted[1])}, masks[:1]
 	}

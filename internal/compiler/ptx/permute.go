@@ -7,33 +7,33 @@ import (
 	"adit/internal/compiler/opt"
 )
 
-// A place is one byte of a 32-bit value.
-type place struct {
+// A bytePos is one byte of a 32-bit value.
+type bytePos struct {
 	word  ir.Value
 	index int
 }
 
-// placeOf finds a byte in the register that will hold it.
-func placeOf(e *opt.Emitter, b ir.Value) place {
+// bytePosOf finds a byte in the register that will hold it.
+func bytePosOf(e *opt.Emitter, b ir.Value) bytePos {
 	source := e.F.Source(b, 0)
 	if e.Type(source.Value) == ir.Type8 {
 		zero := e.Const(ir.Type8, 0)
-		return place{e.Concat(ir.Type32, b, zero, zero, zero), 0}
+		return bytePos{e.Concat(ir.Type32, b, zero, zero, zero), 0}
 	}
-	return place{e.Extract(ir.Type32, source.Value, source.Index&^3), source.Index & 3}
+	return bytePos{e.Extract(ir.Type32, source.Value, source.Index&^3), source.Index & 3}
 }
 
-// gather emits the word whose byte i is at places[i]. Any bytes past the last place are left to chance.
-func gather(e *opt.Emitter, places ...place) ir.Value {
-	places = slices.Clone(places)
+// gather emits the word whose byte i is at positions[i]. Any bytes past the last position are undefined.
+func gather(e *opt.Emitter, positions ...bytePos) ir.Value {
+	positions = slices.Clone(positions)
 	for {
-		// Each permute merges the first two words that the places still name.
-		a, b := places[0].word, places[0].word
-		if other := slices.IndexFunc(places, func(p place) bool { return p.word != a }); other >= 0 {
-			b = places[other].word
+		// Each permute merges the first two words that the positions still name.
+		a, b := positions[0].word, positions[0].word
+		if other := slices.IndexFunc(positions, func(p bytePos) bool { return p.word != a }); other >= 0 {
+			b = positions[other].word
 		}
 		var selector uint64
-		for i, p := range places {
+		for i, p := range positions {
 			switch p.word {
 			case a:
 				selector |= uint64(p.index) << (4 * i)
@@ -43,9 +43,9 @@ func gather(e *opt.Emitter, places ...place) ir.Value {
 		}
 		merged := e.Op(ir.OpPermute, a, b, e.Const(ir.Type32, selector))
 		done := true
-		for i, p := range places {
+		for i, p := range positions {
 			if p.word == a || p.word == b {
-				places[i] = place{merged, i}
+				positions[i] = bytePos{merged, i}
 			} else {
 				done = false
 			}
@@ -56,21 +56,21 @@ func gather(e *opt.Emitter, places ...place) ir.Value {
 	}
 }
 
-// A shuffler brings bytes from many words together. Told beforehand what it will be asked for, it makes each permute
-// serve two requests, as a transposition does.
-type shuffler struct {
+// A permuter gathers bytes from many words. It is told all requests beforehand, so that each prmt can serve two of them,
+// as in a transposition. "Old" values are those of the function before this pass.
+type permuter struct {
 	*opt.Rewriter
 	old *ir.Func
 	// pairs lists, for two words of the old function, the pairs of their bytes that are wanted side by side.
 	pairs map[[2]ir.ByteSource][][2]int
 }
 
-func newShuffler(f *ir.Func) *shuffler {
-	return &shuffler{old: f, pairs: map[[2]ir.ByteSource][][2]int{}}
+func newPermuter(f *ir.Func) *permuter {
+	return &permuter{old: f, pairs: map[[2]ir.ByteSource][][2]int{}}
 }
 
-// pairOf names two old bytes by their words and their places in them.
-func (s *shuffler) pairOf(bytes []ir.Value) (words [2]ir.ByteSource, indexes [2]int) {
+// pairOf gives the words that hold two old bytes, and their indexes in those words.
+func (s *permuter) pairOf(bytes []ir.Value) (words [2]ir.ByteSource, indexes [2]int) {
 	for i := range words {
 		words[i] = s.old.Source(bytes[i], 0)
 		indexes[i] = words[i].Index & 3
@@ -80,7 +80,7 @@ func (s *shuffler) pairOf(bytes []ir.Value) (words [2]ir.ByteSource, indexes [2]
 }
 
 // expect announces that these old bytes will be asked for, two by two.
-func (s *shuffler) expect(bytes []ir.Value) {
+func (s *permuter) expect(bytes []ir.Value) {
 	for i := 0; i+1 < len(bytes); i += 2 {
 		if words, indexes := s.pairOf(bytes[i:]); !slices.Contains(s.pairs[words], indexes) {
 			s.pairs[words] = append(s.pairs[words], indexes)
@@ -88,10 +88,10 @@ func (s *shuffler) expect(bytes []ir.Value) {
 	}
 }
 
-// pair puts two old bytes side by side in one half of a word, and returns the place of the first.
-func (s *shuffler) pair(bytes []ir.Value) place {
+// pair puts two old bytes side by side in one half of a word, and returns the position of the first.
+func (s *permuter) pair(bytes []ir.Value) bytePos {
 	words, indexes := s.pairOf(bytes)
-	a, b := placeOf(s.Emitter, s.New[bytes[0]]), placeOf(s.Emitter, s.New[bytes[1]])
+	a, b := bytePosOf(s.Emitter, s.New[bytes[0]]), bytePosOf(s.Emitter, s.New[bytes[1]])
 	if a.word == b.word && a.index%2 == 0 && b.index == a.index+1 {
 		return a
 	}
@@ -100,39 +100,41 @@ func (s *shuffler) pair(bytes []ir.Value) place {
 	if indexes != [2]int{a.index, b.index} { // rewriting has moved a byte
 		wanted, at = [][2]int{{a.index, b.index}}, 0
 	}
-	var places []place
+	var positions []bytePos
 	for _, p := range wanted[at&^1 : min(at&^1+2, len(wanted))] {
-		places = append(places, place{a.word, p[0]}, place{b.word, p[1]})
+		positions = append(positions, bytePos{a.word, p[0]}, bytePos{b.word, p[1]})
 	}
-	return place{gather(s.Emitter, places...), at % 2 * 2}
+	return bytePos{gather(s.Emitter, positions...), at % 2 * 2}
 }
 
 // quad puts four old bytes in a word.
-func (s *shuffler) quad(bytes []ir.Value) ir.Value {
+func (s *permuter) quad(bytes []ir.Value) ir.Value {
 	low, high := s.pair(bytes), s.pair(bytes[2:])
 	if low.word == high.word && low.index == 0 && high.index == 2 {
 		return low.word
 	}
-	return gather(s.Emitter, low, place{low.word, low.index + 1}, high, place{high.word, high.index + 1})
+	return gather(s.Emitter, low, bytePos{low.word, low.index + 1}, high, bytePos{high.word, high.index + 1})
 }
 
 // lowerPermutes builds each per-nonce word that is made of bytes from the registers that hold them.
 func lowerPermutes(f *ir.Func) *ir.Func {
 	return opt.WithBodies(f, func(f *ir.Func) *ir.Func {
-		s := newShuffler(f)
+		s := newPermuter(f)
 		ofBytes := func(n *ir.Node) bool { return n.Op == ir.OpConcat && n.Type == ir.Type32 && n.Class == ir.PerNonce }
 		scattered := make([]bool, len(f.Nodes))
 		for v := range f.Nodes {
 			if n := &f.Nodes[v]; ofBytes(n) && !slices.ContainsFunc(n.Args, f.Uniform) {
 				low, _ := s.pairOf(n.Args)
 				high, _ := s.pairOf(n.Args[2:])
-				if scattered[v] = low[0] != low[1] && !slices.Contains(low[:], high[0]) && !slices.Contains(low[:], high[1]); scattered[v] {
+				if low[0] != low[1] && !slices.Contains(low[:], high[0]) && !slices.Contains(low[:], high[1]) {
+					scattered[v] = true
 					s.expect(n.Args)
 				}
 			}
 		}
 		return opt.Rewrite(f, func(r *opt.Rewriter, old ir.Value) ir.Value {
-			switch s.Rewriter = r; {
+			s.Rewriter = r
+			switch {
 			case scattered[old]:
 				return s.quad(f.Nodes[old].Args)
 			case ofBytes(&f.Nodes[old]):
@@ -152,11 +154,12 @@ func gatherBytes(e *opt.Emitter, bytes []ir.Value) ir.Value {
 			uniform[i] = e.Const(ir.Type8, 0)
 		}
 	}
-	places, rest := make([]place, 4), e.Concat(ir.Type32, uniform...)
+	positions, rest := make([]bytePos, 4), e.Concat(ir.Type32, uniform...)
 	for i, b := range bytes {
-		if places[i] = (place{rest, i}); !e.F.Uniform(b) {
-			places[i] = placeOf(e, b)
+		positions[i] = bytePos{rest, i}
+		if !e.F.Uniform(b) {
+			positions[i] = bytePosOf(e, b)
 		}
 	}
-	return gather(e, places...)
+	return gather(e, positions...)
 }

@@ -8,80 +8,80 @@ import (
 	"adit/internal/compiler/ir"
 )
 
-// From compute capability 7.0, a multiprocessor can issue two instructions in the time that its ALU takes for one.
-// Logic, shifts and permutes run only on the ALU, which makes it the bound of most hashes, while the multipliers stand
-// idle. So additions, and then ever dearer rotations, are written as multiplications until the two are even.
+// From compute capability 7.0, an SM can issue two instructions in the time that its ALU pipe takes for one. Logic,
+// shifts and permutes run only on the ALU, which bounds most hashes while the multiplier (FMA) pipe is idle. So
+// additions, and then ever costlier rotations, are offloaded as multiplications until the two pipes are even.
 const firstSMWithTwoPipes = 70
 
-// A placement is the instructions that a node takes on each pipe.
-type placement struct {
+// A pipeUse is the instructions that a node takes on each pipe.
+type pipeUse struct {
 	alu, multiplier int
-	multiplied      bool // it is written by byMultiplying
+	offloaded       bool // writeOffloaded writes it
 }
 
-// balancePipes places each node. Warps run in step, so the pipes must be even over a short stretch of code: the
-// balance forgets what is further back than its window. The dearer a move, the further ahead the ALU must be.
-func (t Target) balancePipes(f *ir.Func, z zeal) []placement {
+// balancePipes chooses each node's pipe. Warps run in step, so the pipes must be even over a short stretch of code: the
+// ALU's lead is clamped to a window. The costlier an offload, the greater the lead must be.
+func (t Target) balancePipes(f *ir.Func, policy offloadPolicy) []pipeUse {
 	const window = 96
 	uses := f.Uses()
-	chains := t.doubleChains(f)
-	placed, paired := make([]placement, len(f.Nodes)), pairedAdditions(f, uses)
+	fp64 := t.fp64Rotations(f)
+	pipes, paired := make([]pipeUse, len(f.Nodes)), pairedAdditions(f, uses)
 	lead := 0.0 // of the ALU over the multipliers
-	// The code is a loop, so the first round only finds the lead that it starts with.
+	// The code is a loop, so the first pass over it only finds the initial lead.
 	for i := range 2 * len(f.Nodes) {
 		v := i % len(f.Nodes)
-		n, p := &f.Nodes[v], &placed[v]
+		n, p := &f.Nodes[v], &pipes[v]
 		if f.Uniform(ir.Value(v)) {
 			continue
 		}
-		*p = leftToPtxas(f, n, uses)
-		// A rotation by a double leaves the ALU free, but holds up the register file, so it counts as if it were there.
-		if _, byDouble := chains[ir.Value(v)]; byDouble || t.SM < firstSMWithTwoPipes || z.dearest == 0 {
+		*p = defaultPipeUse(f, n, uses)
+		// An FP64 rotation leaves the ALU free but occupies the register file, so it counts as ALU work.
+		if _, inFP64 := fp64[ir.Value(v)]; inFP64 || t.SM < firstSMWithTwoPipes || policy.maxCost == 0 {
 			continue
 		}
-		if cost := costOnMultiplier(n); p.alu > 0 && cost > 0 && cost <= z.dearest && lead > float64(cost-1)*window/4 {
-			*p = placement{multiplier: cost, multiplied: true}
+		if cost := costOnMultiplier(n); p.alu > 0 && cost > 0 && cost <= policy.maxCost && lead > float64(cost-1)*window/4 {
+			*p = pipeUse{multiplier: cost, offloaded: true}
 		}
 		// For a lone 64-bit addition of a uniform value, ptxas would put the upper half on the ALU too.
 		if n.Op == ir.OpAdd && n.Type == ir.Type64 && !paired[v] && f.Uniform(n.Args[1]) {
-			p.multiplied = true
+			p.offloaded = true
 		}
-		lead = min(max(lead+slack(f, n, *p, z.rolled)+z.lean*float64(p.alu+p.multiplier), -window), window)
+		lead = min(max(lead+slack(f, n, *p, policy.inLoop)+policy.bias*float64(p.alu+p.multiplier), -window), window)
 	}
-	return placed
+	return pipes
 }
 
-// A zeal says how hard to try to free slots of the ALU. The figures are the best that were measured on an H100.
-type zeal struct {
-	dearest int     // the most instructions to spend on one
-	lean    float64 // for each instruction, how far the balance tips towards moving more
-	rolled  bool    // the code is a loop's body
+// An offloadPolicy says how eagerly to move work from the ALU to the multipliers. The values are the best on an H100.
+type offloadPolicy struct {
+	maxCost int     // the most multiplier instructions to spend on saving one of the ALU
+	bias    float64 // added to the ALU's lead for each instruction; more means more offloading
+	inLoop  bool    // the code is a loop's body
 }
 
-func (g *graphWriter) zeal() zeal {
-	z := zeal{dearest: 3, rolled: g.record == nil}
+func (g *graphWriter) offloadPolicy() offloadPolicy {
+	policy := offloadPolicy{maxCost: 3, inLoop: g.record == nil}
 	switch g.scratch.(type) {
-	case *sharedScratch: // its few warps wait for each result, but should leave the ALU to their company if they can
-		if z.dearest = 0; g.kernel.HighPriority && g.kernel.Lanes == 1 {
-			z.dearest, z.lean = 2, 0.1
+	case *sharedScratch: // its few warps are latency-bound, so offload only to leave the ALU to filler kernels
+		policy.maxCost = 0
+		if g.kernel.HighPriority && g.kernel.Lanes == 1 {
+			policy.maxCost, policy.bias = 2, 0.1
 		}
-	case *globalScratch: // its warps each fetch their own instructions, which shows in a loop that waits for no memory
+	case *globalScratch: // its warps are not synchronized, so code size matters in a loop with no memory access
 		if !slices.ContainsFunc(g.f.Nodes, func(n ir.Node) bool { return n.Op.Accesses() }) {
-			z.dearest, z.lean = 2, -0.15
+			policy.maxCost, policy.bias = 2, -0.15
 		}
 	}
-	return z
+	return policy
 }
 
-// slack is how many more instructions a node leaves room for on the multipliers. They share the reads of the
-// register file with the ALU, and logic on three registers takes most of those: in a rolled loop, as
-// measured, all.
-func slack(f *ir.Func, n *ir.Node, p placement, rolled bool) float64 {
+// slack is how many more multiplier instructions a node leaves room for. The pipes share the register file's read ports,
+// and a lop3 on three registers takes most of those: all of them in a loop's body, as measured.
+func slack(f *ir.Func, n *ir.Node, p pipeUse, inLoop bool) float64 {
 	switch {
 	case n.Op == ir.OpLookup:
 		return -2
 	case n.Op == ir.OpLogic3 && !slices.ContainsFunc(n.Args, f.Uniform):
-		if rolled {
+		if inLoop {
 			return 0
 		}
 		return 0.5
@@ -90,33 +90,33 @@ func slack(f *ir.Func, n *ir.Node, p placement, rolled bool) float64 {
 	}
 }
 
-func leftToPtxas(f *ir.Func, n *ir.Node, uses []int) placement {
+func defaultPipeUse(f *ir.Func, n *ir.Node, uses []int) pipeUse {
 	switch n.Op {
 	case ir.OpInput, ir.OpLane, ir.OpExtract, ir.OpConcat, ir.OpLoop, ir.OpResult, ir.OpScratch:
-		return placement{}
-	case ir.OpLoad, ir.OpStore, ir.OpFetch, ir.OpShuffle: // on neither pipe, but they are issued in the multipliers' place
-		return placement{multiplier: 1}
+		return pipeUse{}
+	case ir.OpLoad, ir.OpStore, ir.OpFetch, ir.OpShuffle: // on neither pipe, but they take a multiplier's issue slot
+		return pipeUse{multiplier: 1}
 	case ir.OpXorStore:
-		return placement{multiplier: wordsIn(n.Memory.Type)}
+		return pipeUse{multiplier: wordsIn(n.Memory.Type)}
 	case ir.OpMul, ir.OpDot, ir.OpLookup, ir.OpShl:
-		return placement{multiplier: 1}
+		return pipeUse{multiplier: 1}
 	case ir.OpAdd, ir.OpSub:
 		if n.Type == ir.Type64 {
-			return placement{alu: 1, multiplier: 1}
+			return pipeUse{alu: 1, multiplier: 1}
 		}
 		for _, a := range n.Args {
 			if op := f.Nodes[a].Op; uses[a] == 1 && (op == ir.OpMul || op == ir.OpShl || op == ir.OpShr || op == ir.OpRotL) {
-				return placement{} // one mad or lea does both
+				return pipeUse{} // one mad or lea does both
 			}
 		}
 		if f.Uniform(n.Args[1]) {
-			return placement{multiplier: 1}
+			return pipeUse{multiplier: 1}
 		}
 	}
-	return placement{alu: 1}
+	return pipeUse{alu: 1}
 }
 
-// costOnMultiplier is how many instructions byMultiplying takes for a node, or 0 if it has no way.
+// costOnMultiplier is how many instructions writeOffloaded takes for a node, or 0 if it cannot be offloaded.
 func costOnMultiplier(n *ir.Node) int {
 	switch {
 	case n.Type != ir.Type32:
@@ -131,7 +131,7 @@ func costOnMultiplier(n *ir.Node) int {
 	return 0
 }
 
-// shiftCost is how many instructions shiftRight takes, or 0 if it has no way.
+// shiftCost is how many instructions shiftRight takes, or 0 if it cannot shift by that much.
 func shiftCost(by uint64) int {
 	switch {
 	case by == 16 || by == 24:
@@ -142,7 +142,7 @@ func shiftCost(by uint64) int {
 	return 0
 }
 
-// pairedAdditions marks the pairs of additions that ptxas will make one of three inputs.
+// pairedAdditions marks the pairs of additions that ptxas will fuse into one IADD3.
 func pairedAdditions(f *ir.Func, uses []int) []bool {
 	paired := make([]bool, len(f.Nodes))
 	for v, n := range f.Nodes {
@@ -155,39 +155,37 @@ func pairedAdditions(f *ir.Func, uses []int) []bool {
 	return paired
 }
 
-// byMultiplying writes a node that balancePipes has moved.
-func (g *graphWriter) byMultiplying(n *ir.Node, args []operand) []operand {
+// writeOffloaded writes a node that balancePipes has moved to the multipliers.
+func (g *graphWriter) writeOffloaded(n *ir.Node, args []Operand) []Operand {
 	a, b := args[0], args[len(args)-1]
-	var result operand
 	switch {
 	case n.Type == ir.Type64:
-		return []operand{g.op("add.cc.u32", a, args[2]), g.op("madc.lo.u32", args[1], g.ordinaryOne(), b)}
+		return []Operand{g.Op("add.cc.u32", a, args[2]), g.Op("madc.lo.u32", args[1], g.nonUniformOne(), b)}
 	case n.Op == ir.OpAdd:
-		result = g.op("mad.lo.u32", a, g.opaque(1), b)
+		return []Operand{g.Op("mad.lo.u32", a, g.opaque(1), b)}
 	case n.Op == ir.OpSub:
-		result = g.op("mad.lo.u32", b, g.opaque(1<<32-1), a)
+		return []Operand{g.Op("mad.lo.u32", b, g.opaque(1<<32-1), a)}
 	case n.Op == ir.OpShr:
-		result = g.shiftRight(a, n.Imm)
+		return []Operand{g.shiftRight(a, n.Imm)}
 	default:
-		result = g.op("mad.lo.u32", a, g.opaque(1<<n.Imm), g.shiftRight(b, 32-n.Imm))
+		return []Operand{g.Op("mad.lo.u32", a, g.opaque(1<<n.Imm), g.shiftRight(b, 32-n.Imm))}
 	}
-	return []operand{result}
 }
 
-// shiftRight drops whole bytes with dot products. The bits of a number under 2^24 are also those of a float that is
-// a multiple of the least one, so multiplying that by a power of two, rounding to zero, drops the rest.
-func (g *graphWriter) shiftRight(x operand, by uint64) operand {
+// shiftRight drops whole bytes with dot products. What is left is under 2^24, and read as a float it is a multiple of the
+// least denormal, so multiplying by a power of two and rounding towards zero drops the remaining bits.
+func (g *graphWriter) shiftRight(x Operand, by uint64) Operand {
 	dropped := by &^ 7
 	switch dropped {
 	case 24:
-		x = g.op("dp4a.u32.u32", x, number(0x01000000), "0")
+		x = g.Op("dp4a.u32.u32", x, Number(0x01000000), "0")
 	case 16:
-		x = g.op("dp2a.lo.u32.u32", x, number(0x0100), "0")
+		x = g.Op("dp2a.lo.u32.u32", x, Number(0x0100), "0")
 	default: // the top byte's weight of 65536 is one more than a half can hold
-		x = g.op("dp2a.hi.u32.u32", number(0xffff_0100), x, g.op("dp4a.u32.u32", x, number(0x01000100), "0"))
+		x = g.Op("dp2a.hi.u32.u32", Number(0xffff_0100), x, g.Op("dp4a.u32.u32", x, Number(0x01000100), "0"))
 	}
 	if by == dropped {
 		return x
 	}
-	return g.op("mul.rz.f32", x, operand(fmt.Sprintf("0f%08x", math.Float32bits(1/float32(int(1)<<(by-dropped))))))
+	return g.Op("mul.rz.f32", x, Operand(fmt.Sprintf("0f%08x", math.Float32bits(1/float32(int(1)<<(by-dropped))))))
 }

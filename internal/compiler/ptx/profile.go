@@ -7,34 +7,34 @@ import (
 	"adit/internal/compiler/ir"
 )
 
-// A Profile is what a graph asks of a card, as a part of a kernel.
+// A Profile is the resources that a graph needs when it is one part of a kernel.
 type Profile struct {
-	load
+	usage
 	liveWords int
 	layers    []layer
 	scratch   bool
-	// LowOccupancy is set if its scratch leaves room for one warp on each quarter of a multiprocessor. That cannot keep
-	// the pipes full, but the kernels before and after it can, from the other stream.
+	// LowOccupancy is set if its scratch leaves room for only one warp per warp scheduler. That cannot keep the pipes full,
+	// so kernels from other streams should run beside it.
 	LowOccupancy bool
 }
 
-// ProfileOf lowers a graph and counts.
+// ProfileOf lowers a graph and counts its resources.
 func ProfileOf(f *ir.Func, t Target) Profile {
 	l := &lowering{Target: t, partial: true}
 	f = l.lower(f) // if the tables do not fit, Estimate says so
-	return Profile{total(t.loadsOf(f)), liveWords(f), l.layers, len(f.Memories()) > 0, t.lowOccupancy(f)}
+	return Profile{total(t.usagesOf(f)), liveWords(f), l.layers, len(f.Memories()) > 0, t.lowOccupancy(f)}
 }
 
-// lowOccupancy leaves out older cards, on which it has not been measured.
+// lowOccupancy is false before sm_90, where co-scheduling has not been measured.
 func (t Target) lowOccupancy(f *ir.Func) bool {
 	threads := t.threadsOnChip(f)
 	if t.PrefersSpread(f) {
 		threads *= ir.RowLength
 	}
-	return threads/fullWidth == 1 && t.SM >= 90
+	return threads/fullSMThreads == 1 && t.SM >= 90
 }
 
-// threadsFor is the size of a block. A multiprocessor has 128 registers for each of 512 threads.
+// threadsFor chooses the block size. An SM has 128 registers for each of 512 threads.
 func threadsFor(liveWords int) int {
 	if liveWords > 150 {
 		return 256
@@ -46,30 +46,31 @@ func threadsFor(liveWords int) int {
 const (
 	// queueSlots is what it costs to pass a digest through memory to the next kernel.
 	queueSlots = 300
-	// unhidden is the share of the work that could run beside other work, and still shows.
-	unhidden = 0.25
-	// largeKernel is the size of the last instruction cache, in instructions.
+	// exposedShare is the share of overlappable work that still adds to the time.
+	exposedShare = 0.25
+	// largeKernel is the size of the outermost instruction cache, in instructions.
 	largeKernel = 8000
-	// largeStaggered is what that holds of a kernel whose halves are in different phases.
+	// largeStaggered is its effective size when the halves of a block are in different phases.
 	largeStaggered = 6500
-	// fetchSlots is what it costs, in a larger kernel, to fetch an instruction that a whole block then runs just once.
+	// fetchSlots is the cost, in a larger kernel, of fetching an instruction that the block runs only once.
 	fetchSlots = 0.2
-	// crampedSlots is the cost of a lookup's slot where tables are so many that they must be rotated or conflict.
-	crampedSlots = 0.1
+	// packedTableSlots is the extra cost of a lookup slot when tables are packed with rotations or bank conflicts.
+	packedTableSlots = 0.1
 )
 
 // Estimate is the slots that a nonce takes in one kernel made of these parts. It is infinite if their tables do not
 // fit together, or if a part that needs scratch or many registers would starve the others of threads.
 func (t Target) Estimate(parts []Profile) float64 {
-	var sum load
+	var sum usage
 	var layers []layer
-	var inTurn, lookupPhase int
+	var serial, lookupPhase int
 	for _, p := range parts {
 		if len(parts) > 1 && (p.scratch || threadsFor(p.liveWords) < threadsFor(0)) {
 			return math.Inf(1)
 		}
-		sum.add(p.load)
-		if inTurn += p.slots(); p.lookups-p.alu >= shortestPhase {
+		sum.add(p.usage)
+		serial += p.slots()
+		if p.lookups-p.alu >= shortestPhase {
 			lookupPhase += p.slots()
 		}
 		for _, y := range p.layers {
@@ -78,20 +79,20 @@ func (t Target) Estimate(parts []Profile) float64 {
 			}
 		}
 	}
-	tables, err := layOut(layers, t.SharedBytes)
+	tables, err := layOutTables(layers, t.SharedBytes)
 	if err != nil {
 		return math.Inf(1)
 	}
-	slots, fetch, large := float64(inTurn), fetchSlots, largeKernel
-	if lookupPhase > 0 && inTurn-lookupPhase >= shortestPhase {
-		slots = float64(sum.slots()) + unhidden*float64(inTurn-sum.slots())
+	slots, fetch, large := float64(serial), fetchSlots, largeKernel
+	if lookupPhase > 0 && serial-lookupPhase >= shortestPhase {
+		slots = float64(sum.slots()) + exposedShare*float64(serial-sum.slots())
 		fetch, large = 4*fetch, largeStaggered // each half of the block fetches for itself, and they evict each other
 	}
 	if sum.size() > large {
 		slots += fetch * float64(sum.straight+sum.looped/4)
 	}
 	if len(parts) > 1 && tables.packing != packings[0] {
-		slots += crampedSlots * float64(sum.lookups)
+		slots += packedTableSlots * float64(sum.lookups)
 	}
 	return slots + queueSlots
 }

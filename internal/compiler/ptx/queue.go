@@ -6,63 +6,58 @@ import (
 	"adit/internal/compiler/ir"
 )
 
-// A queue is where a Queue lies in the kernel's parameter.
-type queue uintptr
+// A queueArgument is the offset of a Queue in the kernel's parameter.
+type queueArgument uintptr
 
-const source = queue(unsafe.Offsetof(Arguments{}.Source))
+const source = queueArgument(unsafe.Offsetof(Arguments{}.Source))
 
-func sink(arm int) queue {
-	return queue(unsafe.Offsetof(Arguments{}.Sinks) + uintptr(arm)*unsafe.Sizeof(Queue{}))
+func sink(arm int) queueArgument {
+	return queueArgument(unsafe.Offsetof(Arguments{}.Sinks) + uintptr(arm)*unsafe.Sizeof(Queue{}))
 }
 
 // wordPitch is the distance between the words of a record.
 const wordPitch = 4 * ir.WarpLanes
 
-func (f *frame) length(q queue) operand {
-	return at(f.wide("ld.param.u64", parameter(uintptr(q)+unsafe.Offsetof(Queue{}.Length))), 0)
+func (kw *kernelWriter) length(q queueArgument) Operand {
+	return At(kw.WideArgument(uintptr(q)+unsafe.Offsetof(Queue{}.Length)), 0)
 }
 
 // tile is the address of the tile that has a record.
-func (f *frame) tile(q queue, index operand) operand {
-	records := f.wide("ld.param.u64", parameter(uintptr(q)+unsafe.Offsetof(Queue{}.Records)))
-	return f.wide("mad.wide.s32", f.op("shr.u32", index, "5"), f.argument(uintptr(q)+unsafe.Offsetof(Queue{}.TileBytes)), records)
+func (kw *kernelWriter) tile(q queueArgument, index Operand) Operand {
+	records := kw.WideArgument(uintptr(q) + unsafe.Offsetof(Queue{}.Records))
+	return kw.Wide("mad.wide.s32", kw.Op("shr.u32", index, "5"), kw.Argument(uintptr(q)+unsafe.Offsetof(Queue{}.TileBytes)), records)
 }
 
-func (f *frame) recordAddress(q queue, index operand) operand {
-	return f.wide("mad.wide.u32", f.op("and.b32", index, "31"), "4", f.tile(q, index))
+func (kw *kernelWriter) recordAddress(q queueArgument, index Operand) Operand {
+	return kw.Wide("mad.wide.u32", kw.Op("and.b32", index, "31"), "4", kw.tile(q, index))
 }
 
-// prefetch has each lane call one line of a tile into the cache. A block's warps all read their records at the same
-// moment, so none of them would hide the wait of another.
-func (f *frame) prefetch(index operand, words int) {
-	tile, lane := f.tile(source, index), f.op("mov.u32", "%laneid")
+// prefetch has each lane prefetch one cache line of a tile. A block's warps all read their records at the same moment, so
+// none would hide another's latency.
+func (kw *kernelWriter) prefetch(index Operand, words int) {
+	tile, lane := kw.tile(source, index), kw.Op("mov.u32", "%laneid")
 	for first := 0; first < words; first += ir.WarpLanes {
-		word := f.op("min.u32", f.op("add.u32", lane, number(first)), number(words-1))
-		f.do("prefetch.global.L2", at(f.wide("mad.wide.u32", word, number(wordPitch), tile), 0))
+		word := kw.Op("min.u32", kw.Op("add.u32", lane, Number(first)), Number(words-1))
+		kw.Do("prefetch.global.L2", At(kw.Wide("mad.wide.u32", word, Number(wordPitch), tile), 0))
 	}
 }
 
-func (f *frame) storeRecord(q queue, index operand, record []operand) {
-	address := f.recordAddress(q, index)
+func (kw *kernelWriter) storeRecord(q queueArgument, index Operand, record []Operand) {
+	address := kw.recordAddress(q, index)
 	for w, word := range record {
-		f.do("st.global.u32", at(address, wordPitch*w), word)
+		kw.Do("st.global.u32", At(address, wordPitch*w), word)
 	}
 }
 
 // enqueue appends a record, if there is room.
-func (f *frame) enqueue(q queue, record []operand) {
-	full, index := f.label(), f.op("atom.global.add.u32", f.length(q), "1")
-	f.jumpIf(index, "ge", f.argument(uintptr(q)+unsafe.Offsetof(Queue{}.Capacity)), full)
-	f.storeRecord(q, index, record)
-	f.mark(full)
+func (kw *kernelWriter) enqueue(q queueArgument, record []Operand) {
+	index := kw.Op("atom.global.add.u32", kw.length(q), "1")
+	kw.Unless(index, "ge", kw.Argument(uintptr(q)+unsafe.Offsetof(Queue{}.Capacity)), func() { kw.storeRecord(q, index, record) })
 }
 
-// enqueueInArm has a branch for each arm, because ptxas merges a warp's atomic additions only at one address.
-func (f *frame) enqueueInArm(arms int, chosen operand, record []operand) {
+// enqueueInArm branches on the arm, because ptxas aggregates a warp's atomic additions only if they share an address.
+func (kw *kernelWriter) enqueueInArm(arms int, chosen Operand, record []Operand) {
 	for arm := range arms {
-		other := f.label()
-		f.jumpIf(chosen, "ne", number(arm), other)
-		f.enqueue(sink(arm), record)
-		f.mark(other)
+		kw.Unless(chosen, "ne", Number(arm), func() { kw.enqueue(sink(arm), record) })
 	}
 }

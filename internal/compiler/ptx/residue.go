@@ -5,9 +5,9 @@ import (
 	"adit/internal/compiler/opt"
 )
 
-// Since 256 is -1 modulo 257, the dot product of a word's bytes with (w, -w, w, -w) is w times the word, and it is
-// small however large the word was. So a + w*b is one dp4a, and nothing is ever reduced until it is lifted. Words must
-// not go negative, so each sum starts from a bias that is a multiple of 257.
+// Arithmetic modulo 257, for SIMD. Since 256 is -1, the dot product of a word's bytes with (w, -w, w, -w) is congruent to
+// w times the word, and is small however large the word was. So a + w*b is one dp4a, and nothing is reduced until
+// ir.OpLift. Words must not go negative, so each sum starts from a bias that is a multiple of 257.
 const (
 	residueBias  = ir.Modulus << 16
 	biasedTerms  = residueBias / (2 * 255 * 128) // how many dot products may be added to the bias
@@ -36,7 +36,7 @@ func lowerResidues(f *ir.Func) *ir.Func {
 			if f.Uniform(old) || n.Type != ir.TypeResidue && n.Op != ir.OpLift {
 				return r.Copy(old)
 			}
-			operand := func(i int) residue {
+			arg := func(i int) residue {
 				if a := n.Args[i]; f.Uniform(a) {
 					lifted := r.Emit(ir.Node{Op: ir.OpLift, Type: ir.Type32, Args: []ir.Value{r.New[a]}})
 					return residue{r.OpConst(ir.OpAdd, lifted, residueBias), alternating, 1, 1}
@@ -45,18 +45,18 @@ func lowerResidues(f *ir.Func) *ir.Func {
 			}
 			switch n.Op {
 			case ir.OpLift:
-				return operand(0).lift(r.Emitter)
+				return arg(0).lift(r.Emitter)
 			case ir.OpResidue:
-				at := placeOf(r.Emitter, r.New[n.Args[0]])
+				at := bytePosOf(r.Emitter, r.New[n.Args[0]])
 				x := residue{word: at.word, factor: 1}
 				x.signs[at.index] = 1
 				residues[old] = x
 			case ir.OpMul:
-				residues[old] = operand(0).times(int(f.Nodes[n.Args[1]].Imm))
+				residues[old] = arg(0).times(int(f.Nodes[n.Args[1]].Imm))
 			case ir.OpSub:
-				residues[old] = operand(0).plus(r.Emitter, operand(1).times(-1))
+				residues[old] = arg(0).plus(r.Emitter, arg(1).times(-1))
 			default:
-				residues[old] = operand(0).plus(r.Emitter, operand(1))
+				residues[old] = arg(0).plus(r.Emitter, arg(1))
 			}
 			return 0
 		})
@@ -94,7 +94,7 @@ func (x residue) addTo(e *opt.Emitter, sum ir.Value) ir.Value {
 	return e.Op(ir.OpDot, x.word, e.Const(ir.Type32, weights), sum)
 }
 
-// lift takes away the nearest multiple of 257 from a small positive number that x equals.
+// lift reduces x: it makes a small positive number congruent to x, and subtracts the nearest multiple of 257.
 func (x residue) lift(e *opt.Emitter) ir.Value {
 	const offset, reciprocal = 256 * ir.Modulus, 1<<23/ir.Modulus + 1
 	if x.factor != 1 {

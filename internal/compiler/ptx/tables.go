@@ -8,10 +8,10 @@ import (
 	"adit/internal/compiler/ir"
 )
 
-// Shared memory is laid out in pages of 256 rows, one for each value of a byte. A row spans the 32 banks once, and a
-// lane only ever reads its own slot of it, so no two lanes of a warp conflict. A page holds one table, copied into
-// every slot, or else several tables side by side with fewer copies of each. Lanes then visit those tables in
-// different orders, which is valid because the results are xored together.
+// Tables lie in shared memory in pages of 256 rows, one row for each value of a byte. A row spans the 32 banks once, and
+// each lane reads only its own bank, so a warp has no bank conflicts. A page holds one table, replicated across the row,
+// or several tables side by side with fewer copies of each. Lanes then visit those tables in different orders, which is
+// valid because the results are xored together.
 //
 // A matrix with no S-box before it is looked up by nibbles instead. A table of 16 entries is one row, and lanes that
 // share a bank there read the same word, so it needs no copies. Those rows follow the pages.
@@ -35,51 +35,51 @@ type layer struct {
 
 func (y layer) width() int { return max(y.matrix.Rows, 4) }
 
-// A family is tables that may share pages: those of one layer, or the loose ones of all layers with a single column.
-type family struct {
-	width     int // bytes in an entry
-	loose     bool
-	rotated   bool // some column rotates an entry, which a sum in any order cannot do
-	tables    []table
-	perPage   int // a power of two
-	firstPage int
+// A tableSet is tables that may share pages: those of one layer, or those of all the single-column layers.
+type tableSet struct {
+	width        int // bytes in an entry
+	singleColumn bool
+	rotated      bool // some column rotates its entries, so lanes cannot visit the tables in different orders
+	tables       []table
+	perPage      int // a power of two
+	firstPage    int
 }
 
-func (f *family) pages() int { return (len(f.tables) + f.perPage - 1) / f.perPage }
+func (f *tableSet) pages() int { return (len(f.tables) + f.perPage - 1) / f.perPage }
 
-// copies is how many slots of a row each table has.
-func (f *family) copies() int { return rowBytes / f.width / f.perPage }
+// copies is how many times each table is replicated in a row.
+func (f *tableSet) copies() int { return rowBytes / f.width / f.perPage }
 
 // A tableRef says which table serves one column of a layer, and by how many bits to rotate its entries left.
 type tableRef struct {
-	*family
+	*tableSet
 	index, rotation int
 }
 
-// A packing is what a layout may give up to save room.
+// A packing is the speed that a tableLayout may trade for space.
 type packing struct {
 	// rotation is the step by which an entry may be rotated, so that one table serves several columns of a circulant
 	// matrix. A swap of 32-bit halves costs nothing.
 	rotation int
-	// conflicts lets tables share a page where no order of visits can keep the lanes apart.
+	// conflicts lets tables share a page even if that causes bank conflicts.
 	conflicts bool
 }
 
 var packings = []packing{{32, false}, {16, false}, {8, false}, {8, true}}
 
-type layout struct {
+type tableLayout struct {
 	packing
-	families   []*family
+	sets       []*tableSet
 	columns    map[layer][]tableRef
 	nibbleRows map[layer]int // the first of two for each column, counted from the end of the pages
 	rows       int
 	pages      int
 }
 
-// layOut finds the fastest way to fit the layers' tables in so many bytes.
-func layOut(layers []layer, budget int) (*layout, error) {
+// layOutTables finds the fastest layout of the layers' tables that fits the budget, in bytes.
+func layOutTables(layers []layer, budget int) (*tableLayout, error) {
 	for _, p := range packings {
-		l := &layout{packing: p, columns: map[layer][]tableRef{}, nibbleRows: map[layer]int{}}
+		l := &tableLayout{packing: p, columns: map[layer][]tableRef{}, nibbleRows: map[layer]int{}}
 		for _, y := range layers {
 			l.add(y)
 		}
@@ -90,16 +90,16 @@ func layOut(layers []layer, budget int) (*layout, error) {
 	return nil, ErrSharedMemory
 }
 
-func (l *layout) add(y layer) {
+func (l *tableLayout) add(y layer) {
 	if y.sbox == nil {
 		l.nibbleRows[y], l.rows = l.rows, l.rows+2*len(y.matrix.Columns)
 		return
 	}
-	own := &family{width: y.width(), loose: len(y.matrix.Columns) == 1, perPage: 1}
-	if i := slices.IndexFunc(l.families, func(f *family) bool { return f.loose && f.width == own.width }); own.loose && i >= 0 {
-		own = l.families[i]
+	own := &tableSet{width: y.width(), singleColumn: len(y.matrix.Columns) == 1, perPage: 1}
+	if i := slices.IndexFunc(l.sets, func(f *tableSet) bool { return f.singleColumn && f.width == own.width }); own.singleColumn && i >= 0 {
+		own = l.sets[i]
 	} else {
-		l.families = append(l.families, own)
+		l.sets = append(l.sets, own)
 	}
 	for _, column := range y.matrix.Columns {
 		var t table
@@ -116,8 +116,8 @@ func (l *layout) add(y layer) {
 	}
 }
 
-func (l *layout) find(width int, want *table) (tableRef, bool) {
-	for _, f := range l.families {
+func (l *tableLayout) find(width int, want *table) (tableRef, bool) {
+	for _, f := range l.sets {
 		for i := range f.tables {
 			for by := 0; by < 8*width && f.width == width; by += l.rotation {
 				rotates := func(entry, wanted uint64) bool {
@@ -135,14 +135,14 @@ func (l *layout) find(width int, want *table) (tableRef, bool) {
 	return tableRef{}, false
 }
 
-// fit packs the largest families ever more tightly, and reports whether all come to fit in the budget.
-func (l *layout) fit(budget int) bool {
+// fit doubles the tables per page of the largest set until all fit in the budget, and reports whether they do.
+func (l *tableLayout) fit(budget int) bool {
 	for {
-		var largest *family
+		var largest *tableSet
 		l.pages = 0
-		for _, f := range l.families {
+		for _, f := range l.sets {
 			f.firstPage, l.pages = l.pages, l.pages+f.pages()
-			staggers := !f.loose && !f.rotated && len(f.tables)%(2*f.perPage) == 0
+			staggers := !f.singleColumn && !f.rotated && len(f.tables)%(2*f.perPage) == 0
 			if f.pages() > 1 && f.perPage < maxPerPage && (staggers || l.conflicts) && (largest == nil || f.pages() > largest.pages()) {
 				largest = f
 			}
@@ -154,20 +154,20 @@ func (l *layout) fit(budget int) bool {
 	}
 }
 
-// nibbleOffset is the place of the table for the low (0) or high (1) nibble of a column.
-func (l *layout) nibbleOffset(y layer, column, nibble int) int {
+// nibbleOffset is the byte offset of the table for the low (0) or high (1) nibble of a column.
+func (l *tableLayout) nibbleOffset(y layer, column, nibble int) int {
 	return l.pages*pageBytes + (l.nibbleRows[y]+2*column+nibble)*rowBytes
 }
 
 // image is the contents of shared memory.
-func (l *layout) image() *ir.Table {
+func (l *tableLayout) image() *ir.Table {
 	words := make([]uint32, (l.pages*pageBytes+l.rows*rowBytes)/4)
 	put := func(offset, bytes, width int, entry uint64) {
 		for w := range bytes / 4 {
 			words[offset/4+w] = uint32(entry >> (32 * w % (8 * width)))
 		}
 	}
-	for _, f := range l.families {
+	for _, f := range l.sets {
 		for i := range f.tables {
 			for x, entry := range &f.tables[i] {
 				put(tableRef{f, i, 0}.offset()+x*rowBytes, rowBytes/f.perPage, f.width, entry)
@@ -185,7 +185,7 @@ func (l *layout) image() *ir.Table {
 	return &ir.Table{Words: words}
 }
 
-// offset is the place of the first copy of the table's first entry.
+// offset is the byte offset of the first copy of the table's first entry.
 func (r tableRef) offset() int {
 	return (r.firstPage+r.index/r.perPage)*pageBytes + r.index%r.perPage*rowBytes/r.perPage
 }

@@ -7,7 +7,7 @@ import (
 	"adit/internal/compiler/opt"
 )
 
-// A term is one lookup of a sum.
+// A term is one table lookup in an xor of several.
 type term struct {
 	layer
 	column int
@@ -15,10 +15,10 @@ type term struct {
 }
 
 var (
-	// plainByte completes the layer of an S-box that no matrix follows.
-	plainByte = ir.NewMatrix(1, 1, func(in []byte) []byte { return in })
-	// plainBox starts the layer of a table that is not linear.
-	plainBox = func() (box ir.SBox) {
+	// identityMatrix completes the layer of an S-box that no matrix follows.
+	identityMatrix = ir.NewMatrix(1, 1, func(in []byte) []byte { return in })
+	// identityBox marks a layer whose table is not linear, so that it is not looked up by nibbles.
+	identityBox = func() (box ir.SBox) {
 		for x := range box {
 			box[x] = byte(x)
 		}
@@ -31,7 +31,7 @@ func termsOf(f *ir.Func, v ir.Value) (terms []term) {
 	switch n := &f.Nodes[v]; {
 	case f.Uniform(v):
 	case n.Op == ir.OpSBox:
-		terms = append(terms, term{layer{n.SBox, plainByte}, 0, n.Args[0]})
+		terms = append(terms, term{layer{n.SBox, identityMatrix}, 0, n.Args[0]})
 	case n.Op == ir.OpLinear:
 		for column, a := range n.Args {
 			if arg := &f.Nodes[a]; arg.Op == ir.OpSBox {
@@ -44,7 +44,7 @@ func termsOf(f *ir.Func, v ir.Value) (terms []term) {
 	return terms
 }
 
-// sumsOf gives the lookups of each node, but for the S-boxes that only matrices read: those become part of a table.
+// sumsOf gives the lookups of each node. An S-box that only matrices read has none: it is merged into their tables.
 func sumsOf(f *ir.Func) [][]term {
 	sums, readDirectly := make([][]term, len(f.Nodes)), make([]bool, len(f.Nodes))
 	for _, o := range f.Outputs {
@@ -88,7 +88,8 @@ func mergeSBoxes(f *ir.Func) *ir.Func {
 		first := &e.F.Nodes[e.F.Source(word, 0).Value]
 		for i := range boxes {
 			b := &e.F.Nodes[e.F.Source(word, i).Value]
-			if boxes[i] = b.SBox; b.Op != ir.OpSBox || b.Args[0] != first.Args[0] {
+			boxes[i] = b.SBox
+			if b.Op != ir.OpSBox || b.Args[0] != first.Args[0] {
 				return word
 			}
 		}
@@ -101,7 +102,7 @@ func mergeSBoxes(f *ir.Func) *ir.Func {
 			}
 			tables[boxes] = &ir.Matrix{Rows: 8, Columns: [][256]uint64{t}}
 		}
-		index := e.Emit(ir.Node{Op: ir.OpSBox, Type: ir.Type8, SBox: &plainBox, Args: first.Args[:1:1]})
+		index := e.Emit(ir.Node{Op: ir.OpSBox, Type: ir.Type8, SBox: &identityBox, Args: first.Args[:1:1]})
 		return e.Emit(ir.Node{Op: ir.OpLinear, Type: ir.Type64, Matrix: tables[boxes], Args: []ir.Value{index}})
 	})
 }

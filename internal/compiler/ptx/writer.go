@@ -8,15 +8,16 @@ import (
 	"adit/internal/compiler/ir"
 )
 
-// An operand is a register, a number or an address, as PTX spells it.
-type operand string
+// An Operand is a register, a number or an address, as PTX spells it.
+type Operand string
 
-func number[T int | uint64 | uintptr](n T) operand { return operand(strconv.FormatUint(uint64(n), 10)) }
+// Number spells a number that is not negative.
+func Number[T int | uint64 | uintptr](n T) Operand { return Operand(strconv.FormatUint(uint64(n), 10)) }
 
-// at is the address base+offset.
-func at(base operand, offset int) operand { return "[" + base + "+" + number(offset) + "]" }
+// At is the address base+offset.
+func At(base Operand, offset int) Operand { return "[" + base + "+" + Number(offset) + "]" }
 
-func vector(parts ...operand) operand {
+func vector(parts ...Operand) Operand {
 	if len(parts) == 1 {
 		return parts[0]
 	}
@@ -30,28 +31,28 @@ func vector(parts ...operand) operand {
 // registers numbers the virtual registers and labels of a kernel.
 type registers struct{ words, addresses, predicates, labels int }
 
-func fresh(prefix string, count *int) operand {
+func fresh(prefix string, count *int) Operand {
 	*count++
-	return operand(prefix) + number(*count-1)
+	return Operand(prefix) + Number(*count-1)
 }
 
-func (r *registers) word() operand      { return fresh("%r", &r.words) }
-func (r *registers) address() operand   { return fresh("%a", &r.addresses) }
-func (r *registers) predicate() operand { return fresh("%p", &r.predicates) }
-func (r *registers) label() operand     { return fresh("L", &r.labels) }
+func (r *registers) word() Operand      { return fresh("%r", &r.words) }
+func (r *registers) address() Operand   { return fresh("%a", &r.addresses) }
+func (r *registers) predicate() Operand { return fresh("%p", &r.predicates) }
+func (r *registers) Label() Operand     { return fresh("L", &r.labels) }
 
 func (r *registers) declarations() string {
 	return fmt.Sprintf(".reg .b32 %%r<%d>;\n.reg .b64 %%a<%d>;\n.reg .pred %%p<%d>;\n", r.words, r.addresses, r.predicates)
 }
 
-// A writer collects a stretch of instructions.
+// A writer collects a sequence of instructions.
 type writer struct {
 	*registers
 	text strings.Builder
 }
 
-// do writes an instruction.
-func (w *writer) do(name string, operands ...operand) {
+// Do writes an instruction.
+func (w *writer) Do(name string, operands ...Operand) {
 	w.text.WriteString(name)
 	for i, o := range operands {
 		if i > 0 {
@@ -63,41 +64,53 @@ func (w *writer) do(name string, operands ...operand) {
 }
 
 // into writes an instruction whose result goes to dst.
-func (w *writer) into(dst operand, name string, operands ...operand) operand {
-	w.do(name, append([]operand{dst}, operands...)...)
+func (w *writer) into(dst Operand, name string, operands ...Operand) Operand {
+	w.Do(name, append([]Operand{dst}, operands...)...)
 	return dst
 }
 
-// op writes an instruction whose result is a new 32-bit register.
-func (w *writer) op(name string, operands ...operand) operand {
+// Op writes an instruction whose result is a new 32-bit register.
+func (w *writer) Op(name string, operands ...Operand) Operand {
 	return w.into(w.word(), name, operands...)
 }
 
-// wide writes an instruction whose result is a new 64-bit register.
-func (w *writer) wide(name string, operands ...operand) operand {
+// Wide writes an instruction whose result is a new 64-bit register.
+func (w *writer) Wide(name string, operands ...Operand) Operand {
 	return w.into(w.address(), name, operands...)
 }
 
 // join makes a 64-bit register of two words, the lower first.
-func (w *writer) join(words ...operand) operand { return w.wide("mov.b64", vector(words...)) }
+func (w *writer) join(words ...Operand) Operand { return w.Wide("mov.b64", vector(words...)) }
 
 // split is the reverse of join.
-func (w *writer) split(whole operand) []operand {
-	words := []operand{w.word(), w.word()}
-	w.do("mov.b64", vector(words...), whole)
+func (w *writer) split(whole Operand) []Operand {
+	words := []Operand{w.word(), w.word()}
+	w.Do("mov.b64", vector(words...), whole)
 	return words
 }
 
-// jumpIf branches to label if a and b compare as unsigned numbers.
-func (w *writer) jumpIf(a operand, comparison string, b, label operand) {
-	w.do("@"+string(w.into(w.predicate(), "setp."+comparison+".u32", a, b))+" bra", label)
+// DoIf writes an instruction that is predicated on an unsigned comparison of a and b.
+func (w *writer) DoIf(a Operand, comparison string, b Operand, name string, operands ...Operand) {
+	w.Do("@"+string(w.into(w.predicate(), "setp."+comparison+".u32", a, b))+" "+name, operands...)
 }
 
-func (w *writer) mark(label operand) { w.text.WriteString(string(label) + ":\n") }
+func (w *writer) jumpIf(a Operand, comparison string, b, label Operand) {
+	w.DoIf(a, comparison, b, "bra", label)
+}
 
-// loop writes a body that runs for index, index+step and so on below end, at least once. The loops of a graph are
-// shaped already, so ptxas must not unroll them again.
-func (w *writer) loop(index, step, end operand, body func()) {
+// Unless writes a body that threads skip if the comparison holds.
+func (w *writer) Unless(a Operand, comparison string, b Operand, body func()) {
+	end := w.Label()
+	w.jumpIf(a, comparison, b, end)
+	body()
+	w.Mark(end)
+}
+
+func (w *writer) Mark(label Operand) { w.text.WriteString(string(label) + ":\n") }
+
+// Loop writes a do-while loop over index, index+step and so on below end. A graph's loops are already unrolled as far as
+// they should be, so ptxas must not unroll it.
+func (w *writer) Loop(index, step, end Operand, body func()) {
 	top := w.startLoop()
 	body()
 	w.jumpIf(w.into(index, "add.u32", index, step), "lt", end, top)
@@ -105,17 +118,17 @@ func (w *writer) loop(index, step, end operand, body func()) {
 
 // repeat is a loop with no index. It counts down and branches on the carry, which saves a comparison.
 func (w *writer) repeat(trips int, body func()) {
-	left := w.op("mov.u32", number(trips-1))
+	left := w.Op("mov.u32", Number(trips-1))
 	top := w.startLoop()
 	body()
-	w.into(left, "add.cc.u32", left, number(uint64(1<<32-1)))
-	w.jumpIf(w.op("addc.u32", "0", "0"), "ne", "0", top)
+	w.into(left, "add.cc.u32", left, Number(uint64(1<<32-1)))
+	w.jumpIf(w.Op("addc.u32", "0", "0"), "ne", "0", top)
 }
 
-func (w *writer) startLoop() (top operand) {
-	top = w.label()
-	w.mark(top)
-	w.do(`.pragma "nounroll"`)
+func (w *writer) startLoop() (top Operand) {
+	top = w.Label()
+	w.Mark(top)
+	w.Do(`.pragma "nounroll"`)
 	return top
 }
 
@@ -126,26 +139,26 @@ func vectorType(words int) string {
 	return ".v" + strconv.Itoa(words) + ".u32"
 }
 
-// loadWords reads one, two or four words from a state space.
-func (w *writer) loadWords(space string, n int, address operand) []operand {
-	words := make([]operand, n)
+// LoadWords reads one, two or four words from a state space.
+func (w *writer) LoadWords(space string, n int, address Operand) []Operand {
+	words := make([]Operand, n)
 	for i := range words {
 		words[i] = w.word()
 	}
-	w.do("ld."+space+vectorType(n), vector(words...), address)
+	w.Do("ld."+space+vectorType(n), vector(words...), address)
 	return words
 }
 
-func (w *writer) storeWords(space string, address operand, words []operand) {
-	w.do("st."+space+vectorType(len(words)), address, vector(words...))
+func (w *writer) StoreWords(space string, address Operand, words []Operand) {
+	w.Do("st."+space+vectorType(len(words)), address, vector(words...))
 }
 
-const allLanes operand = "4294967295"
+const allLanes Operand = "4294967295"
 
-// shuffle is the value that x has in another lane.
-func (w *writer) shuffle(x, lane operand) operand { return w.shuffleWithin(ir.WarpLanes, x, lane) }
+// Shuffle is the value that x has in another lane. The whole warp must reach it.
+func (w *writer) Shuffle(x, lane Operand) Operand { return w.shuffleWithin(ir.WarpLanes, x, lane) }
 
-// shuffleWithin counts that lane from the start of a team of so many.
-func (w *writer) shuffleWithin(team int, x, lane operand) operand {
-	return w.op("shfl.sync.idx.b32", x, lane, number((ir.WarpLanes-team)<<8|(ir.WarpLanes-1)), allLanes)
+// shuffleWithin is Shuffle within groups of width lanes.
+func (w *writer) shuffleWithin(width int, x, lane Operand) Operand {
+	return w.Op("shfl.sync.idx.b32", x, lane, Number((ir.WarpLanes-width)<<8|(ir.WarpLanes-1)), allLanes)
 }

@@ -49,7 +49,7 @@ func openSmall(t *testing.T, card *cudatest.Card, bucketBits int, room float64) 
 	for h := range l.layers {
 		l.layers[h].slots = int(room * float64(l.meanSlots()))
 	}
-	l.place()
+	l.assignOffsets()
 	s, err := newProgram(targetOf(card), l).Load(card)
 	if err != nil {
 		t.Fatal(err)

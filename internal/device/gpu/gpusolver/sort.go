@@ -1,13 +1,12 @@
 package gpusolver
 
-// teamBits sizes the teams of neighbouring threads that each look after one run. A team lies within a warp.
-func (b *block) teamBits() int { return log2(b.threads / b.buckets()) }
+// laneGroupBits is log2 of the size of a lane group: the neighbouring lanes of a warp that handle one run.
+func (b *blockWriter) laneGroupBits() int { return log2(b.threads / b.buckets()) }
 
-func (b *block) team() operand { return b.shr(b.thread, b.teamBits()) }
+func (b *blockWriter) laneGroup() operand { return b.shr(b.thread, b.laneGroupBits()) }
 
-// scan adds up a number that each team of so many threads has, and gives the sums over the earlier teams and over
-// all. It has a barrier.
-func (b *block) scan(x operand, team int) (before, total operand) {
+// scan is a block-wide exclusive prefix sum of x, which each group of groupSize lanes shares. It has a barrier.
+func (b *blockWriter) scan(x operand, groupSize int) (before, total operand) {
 	lane, warp, warps := b.lane(), b.shr(b.thread, 5), b.threads/warpLanes
 	upTo := func(x operand, from, lanes int) operand {
 		sum := b.copyOf(x)
@@ -17,7 +16,7 @@ func (b *block) scan(x operand, team int) (before, total operand) {
 		}
 		return sum
 	}
-	inWarp := upTo(x, team, warpLanes)
+	inWarp := upTo(x, groupSize, warpLanes)
 	b.DoIf(lane, "eq", number(warpLanes-1), "st.shared.u32", at(b.mad(warp, wordBytes, b.shared), b.totals), inWarp)
 	b.barrier()
 	ofWarp := b.loadShared(at(b.mad(b.atMost(lane, warps-1), wordBytes, b.shared), b.totals))
@@ -25,47 +24,47 @@ func (b *block) scan(x operand, team int) (before, total operand) {
 	return b.add(b.Shuffle(b.sub(ofWarps, ofWarp), warp), b.sub(inWarp, x)), b.Shuffle(ofWarps, number(warps-1))
 }
 
-// fit cuts a run short at the end of so many slots.
-func (b *block) fit(first, length operand, slots int) (fittedFirst, fittedLength operand) {
-	fittedFirst = b.atMost(first, slots)
-	return fittedFirst, b.sub(b.atMost(b.add(first, length), slots), fittedFirst)
+// clampRun truncates a run so that it ends within slots.
+func (b *blockWriter) clampRun(first, length operand, slots int) (clampedFirst, clampedLength operand) {
+	clampedFirst = b.atMost(first, slots)
+	return clampedFirst, b.sub(b.atMost(b.add(first, length), slots), clampedFirst)
 }
 
-// clearCounters prepares for sort. Each lane also has a counter for the sums that it leaves out, which starts past
-// the end of any segment.
-func (b *block) clearCounters() {
+// clearCounters prepares for sort. Each lane also has a dummy counter for the sums that it drops, which starts past the
+// end of any segment.
+func (b *blockWriter) clearCounters() {
 	b.clear(b.counters, b.buckets(), "0")
 	b.clear(b.counters+wordBytes*b.buckets(), warpLanes, number(1<<16))
 }
 
-// sort orders the block's sums by bucket, writes down the runs, and returns the origins of the thread's places in the
-// segment. A sum's lead starts with its bucket; a sum whose lead is below the least is left out. After its first
-// barrier it overwrites the second tray.
-func (b *block) sort(to *layer, leads, origins []operand, least int) (sorted []operand, count operand) {
+// sort is a counting sort of the block's sums by bucket. It stores the runs, and returns the origins for the thread's
+// positions in the segment. A sum's prefix starts with its bucket, and a sum whose prefix is below minPrefix is dropped.
+// After its first barrier it overwrites buffer 1.
+func (b *blockWriter) sort(to *layer, prefixes, origins []operand, minPrefix int) (sorted []operand, count operand) {
 	counter := func(i operand) operand { return at(b.mad(i, wordBytes, b.shared), b.counters) }
-	counters, ranks := make([]operand, len(leads)), make([]operand, len(leads))
-	for i, lead := range leads {
-		bucket := b.shr(lead, 32-b.bucketBits)
-		b.DoIf(lead, "lt", number(least), "add.u32", bucket, b.lane(), number(b.buckets()))
+	counters, ranks := make([]operand, len(prefixes)), make([]operand, len(prefixes))
+	for i, prefix := range prefixes {
+		bucket := b.shr(prefix, 32-b.bucketBits)
+		b.DoIf(prefix, "lt", number(minPrefix), "add.u32", bucket, b.lane(), number(b.buckets()))
 		counters[i] = counter(bucket)
 		ranks[i] = b.Op("atom.shared.add.u32", counters[i], "1")
 	}
 	b.barrier()
 
-	bucket := b.team()
+	bucket := b.laneGroup()
 	length := b.loadShared(counter(bucket))
-	first, count := b.scan(length, 1<<b.teamBits())
-	b.unless(b.lowBits(b.thread, b.teamBits()), "ne", "0", func() {
+	first, count := b.scan(length, 1<<b.laneGroupBits())
+	b.Unless(b.lowBits(b.thread, b.laneGroupBits()), "ne", "0", func() {
 		b.storeShared(counter(bucket), first)
-		b.store(at(b.part(to.runs, b.buckets(), bucket), 0), b.halves(first, length))
+		b.store(at(b.blockWord(to.segmentRuns, b.buckets(), bucket), 0), b.pack(first, length))
 	})
 	b.barrier()
 
-	slots := len(leads) * b.threads
-	places := b.each(slots, func(i int) operand { return b.add(b.loadShared(counters[i]), ranks[i]) })
-	for i, place := range places {
-		b.DoIf(place, "lt", number(slots), "st.shared.u32", b.slotInTray(1, place), origins[i])
+	slots := len(prefixes) * b.threads
+	positions := b.perSlot(slots, func(i int) operand { return b.add(b.loadShared(counters[i]), ranks[i]) })
+	for i, position := range positions {
+		b.DoIf(position, "lt", number(slots), "st.shared.u32", b.slotInBuffer(1, position), origins[i])
 	}
 	b.barrier()
-	return b.takeFromTray(1, slots, count, "0"), count
+	return b.loadBuffer(1, slots, count, "0"), count
 }

@@ -22,7 +22,7 @@ type workspace struct {
 
 	header     []byte
 	next, left uint32   // the nonces that are not queued yet
-	treeCount  []uint32 // good once the stream is empty
+	treeCount  []uint32 // valid once the stream is empty
 }
 
 // workspaceWords is the size of each part: the layers, the roots, the trees and the two queues' lengths.
@@ -44,7 +44,8 @@ func newWorkspace(ctx cuda.Context, l *layout, nonces int) (*workspace, error) {
 	}
 	var parts [4]cuda.Address
 	for i, words := range workspaceWords(l, nonces) {
-		if parts[i], err = ctx.Allocate(words); err != nil {
+		parts[i], err = ctx.Allocate(words)
+		if err != nil {
 			return nil, err
 		}
 	}
