@@ -69,7 +69,7 @@ const (
 	contextBlockingSync    = 4 // sleep while waiting, where the default spins on a core
 	streamNonBlocking      = 1
 	eventUntimed           = 2
-	abovePlain             = -1 // a priority: plain streams have 0, and lower comes first
+	priorityHigh           = -1 // a stream priority: the default is 0, and lower comes first
 )
 
 func loadAPI() (*api, error) {

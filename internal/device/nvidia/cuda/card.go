@@ -9,7 +9,7 @@ import (
 	"adit/internal/device/nvidia/dynlib"
 )
 
-// Cards starts the driver and lists its cards, in CUDA's order. One that fails a query keeps its place.
+// Cards starts the driver and lists its cards, in CUDA's order. One that fails a query keeps its index.
 func Cards() ([]Card, error) {
 	a, err := loadAPI()
 	if err != nil {

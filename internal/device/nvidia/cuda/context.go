@@ -15,12 +15,12 @@ type context struct {
 	streams map[Stream]*stream
 }
 
-// A stream is what goes with a Stream.
+// A stream is the resources behind a Stream.
 type stream struct {
-	inbox *[FetchWords]uint32 // pinned memory
-	// Priority belongs to a stream, so an urgent kernel goes to a twin, and an event keeps the two in order.
-	urgent Stream
-	event  uintptr
+	pinned *[FetchWords]uint32 // pinned host memory, for Fetch
+	// Priority is a property of a stream, so high-priority kernels go to a second one. An event orders the two.
+	highPriority Stream
+	event        uintptr
 }
 
 // call runs a driver call with the context current, which is a property of the operating system's thread.
@@ -47,7 +47,8 @@ func (c *context) Load(image []byte, entry string, threads, sharedBytes int) (Fu
 			c.occupancy(&resident, f.Handle, int32(threads), uintptr(sharedBytes)),
 		)
 	})
-	if f.ResidentBlocks = int(resident); err == nil && resident == 0 {
+	f.ResidentBlocks = int(resident)
+	if err == nil && resident == 0 {
 		err = errors.New("a kernel's block does not fit on the card")
 	}
 	return f, err
@@ -58,7 +59,7 @@ func (c *context) PreferShared(f Function) error {
 	return c.call("setting up a kernel", func() result { return c.funcSetAttribute(f.Handle, functionSharedCarveout, allPercent) })
 }
 
-// Compile goes through the linker, which works on several modules at once where the loader takes them in turn.
+// Compile uses the JIT linker, which compiles several modules in parallel. cuModuleLoadData would serialize them.
 func (c *context) Compile(ptx string) (image []byte, err error) {
 	err = c.call("compiling a kernel", func() result {
 		var link, size uintptr
@@ -105,16 +106,16 @@ func (c *context) Read(words []uint32, from Address) error {
 func (c *context) NewStream() (s Stream, err error) {
 	own := &stream{}
 	err = c.call("making a stream", func() result {
-		return cmp.Or(c.streamCreate(&s, streamNonBlocking, 0), c.memAllocHost(&own.inbox, 4*FetchWords),
-			c.streamCreate(&own.urgent, streamNonBlocking, abovePlain), c.eventCreate(&own.event, eventUntimed))
+		return cmp.Or(c.streamCreate(&s, streamNonBlocking, 0), c.memAllocHost(&own.pinned, 4*FetchWords),
+			c.streamCreate(&own.highPriority, streamNonBlocking, priorityHigh), c.eventCreate(&own.event, eventUntimed))
 	})
 	c.streams[s] = own
 	return s, err
 }
 
 func (c *context) Fetch(s Stream, from Address, words int) ([]uint32, error) {
-	inbox := c.streams[s].inbox[:words]
-	return inbox, c.call("reading memory", func() result { return c.memcpyDtoHAsync(&inbox[0], from, 4*uintptr(words), s) })
+	pinned := c.streams[s].pinned[:words]
+	return pinned, c.call("reading memory", func() result { return c.memcpyDtoHAsync(&pinned[0], from, 4*uintptr(words), s) })
 }
 
 func (c *context) Zero(s Stream, at Address, words int) error {
@@ -138,7 +139,7 @@ func (c *context) LaunchHighPriority(s Stream, f Function, blocks int, parameter
 			return cmp.Or(c.eventRecord(own.event, first), c.streamWaitEvent(then, own.event, 0))
 		})
 	}
-	return cmp.Or(follow(s, own.urgent), c.Launch(own.urgent, f, blocks, parameter), follow(own.urgent, s))
+	return cmp.Or(follow(s, own.highPriority), c.Launch(own.highPriority, f, blocks, parameter), follow(own.highPriority, s))
 }
 
 func (c *context) Wait(s Stream) error {

@@ -30,7 +30,7 @@ type Properties struct {
 	Fault string
 }
 
-// An Address is a place in a card's memory.
+// An Address is a device pointer.
 type Address = uint64
 
 // A Stream is a queue of work that runs in order, and beside other streams.
@@ -45,20 +45,20 @@ const PollPeriod = 3 * time.Millisecond
 // A Function is a loaded kernel with its launch shape.
 type Function struct {
 	Handle         uintptr
-	Threads        int // in a block
+	Threads        int // per block
 	SharedBytes    int
-	ResidentBlocks int // how many blocks one multiprocessor runs at once
+	ResidentBlocks int // the occupancy: how many blocks one SM runs at once
 }
 
-// A Context is a session with one card. Any goroutine may call it, but only one at a time may use its streams.
-// Queued work is sure to start only at the next Fetch or wait, which may be the call that has its error.
+// A Context is a CUDA context on one card. Any goroutine may call it, but only one at a time may use its streams. Queued
+// work may not start until the next Fetch, Wait, Poll or Time, and its error may come from that call.
 type Context interface {
 	// Compile turns a PTX module into an image, which suits every card of the same compute capability.
 	Compile(ptx string) (image []byte, err error)
 	// Load finds an image's kernel. It fails if a block does not fit on the card.
 	Load(image []byte, entry string, threads, sharedBytes int) (Function, error)
-	// PreferShared keeps the shared memory that a kernel does not use from becoming its cache, so that a kernel of
-	// another stream can start on the same multiprocessor.
+	// PreferShared sets a kernel's shared memory carveout to the maximum. What it leaves unused then does not become L1
+	// cache, so a kernel of another stream can start on the same SM.
 	PreferShared(f Function) error
 	FreeBytes() (uint64, error)
 	Allocate(words int) (Address, error)
@@ -73,14 +73,14 @@ type Context interface {
 	Launch(s Stream, f Function, blocks int, parameter []byte) error
 	// LaunchHighPriority is Launch for a kernel whose blocks start ahead of those that other streams have waiting.
 	LaunchHighPriority(s Stream, f Function, blocks int, parameter []byte) error
-	// Fetch queues a copy of at most FetchWords words. They are in the slice from when the stream is empty until its
-	// next fetch.
+	// Fetch queues a copy to the host of at most FetchWords words. The slice is valid from when the stream has drained
+	// until its next Fetch.
 	Fetch(s Stream, from Address, words int) ([]uint32, error)
 	// Wait sleeps until the stream is empty.
 	Wait(s Stream) error
 	// Poll is Wait, up to PollPeriod late. It costs the host less, since no thread of the driver has to wake.
 	Poll(s Stream) error
-	// Time waits for the launches that queue adds to the stream, and says how long they took by the card's own clock.
+	// Time measures, with CUDA events, the launches that queue adds to the stream. It waits for them.
 	Time(s Stream, queue func() error) (time.Duration, error)
 
 	Close() error

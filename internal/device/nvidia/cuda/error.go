@@ -20,7 +20,7 @@ func (e Error) Error() string {
 func (e Error) Fatal() bool {
 	// cuda.h says of these that "the process must be terminated and relaunched".
 	sticky := []int{226, 700, 702, 714, 715, 716, 717, 718, 719, 721, 810, 911}
-	// These leave the context in no better state.
+	// These also leave the context unusable.
 	const uncorrectableECC, assert, unknown = 214, 710, 999
 	return slices.Contains(append(sticky, uncorrectableECC, assert, unknown), e.Code)
 }

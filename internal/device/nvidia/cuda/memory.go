@@ -8,7 +8,7 @@ func UsableBytes(ctx Context) (uint64, error) {
 	return free / 10 * 9, err
 }
 
-// TooLittleMemory is the error for a smallest batch that does not fit.
+// TooLittleMemory is the error when even the smallest batch does not fit.
 func TooLittleMemory(neededBytes, usableBytes uint64) error {
 	return fmt.Errorf("the smallest batch needs %d MiB of the card's memory, and %d MiB can be had", neededBytes>>20, usableBytes>>20)
 }

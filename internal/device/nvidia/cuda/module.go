@@ -5,10 +5,10 @@ import (
 	"sync"
 )
 
-// compilers has room for the compilations that may run at once. Each takes a core, and up to hundreds of MiB.
+// compilers is a semaphore that limits concurrent compilations. Each takes a core, and up to hundreds of MiB.
 var compilers = make(chan struct{}, min(runtime.NumCPU(), 16))
 
-// Compiling runs a compiler, ours or the driver's, when its turn comes.
+// Compiling runs a compiler, ours or the driver's, within that limit.
 func Compiling[T any](compile func() (T, error)) (T, error) {
 	compilers <- struct{}{}
 	defer func() { <-compilers }()
@@ -32,7 +32,7 @@ func (m *Module) Load(ctx Context, entry string, threads, sharedBytes int) (Func
 	return ctx.Load(image, entry, threads, sharedBytes)
 }
 
-// compile keeps no failure, which may be that of one card: the next tries for itself.
+// compile does not cache a failure, which may be particular to one card.
 func (m *Module) compile(ctx Context) ([]byte, error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()

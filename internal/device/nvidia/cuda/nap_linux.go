@@ -6,7 +6,7 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// nap keeps the thread, where time.Sleep would wake several of the scheduler's.
+// nap blocks this thread, whereas time.Sleep would wake several of the Go scheduler's.
 func nap(d time.Duration) {
 	span := unix.NsecToTimespec(d.Nanoseconds())
 	_ = unix.Nanosleep(&span, nil) // a signal only ends it early

@@ -46,10 +46,10 @@ func Assemble(t *testing.T, sm int, text string) (a Assembled) {
 }
 
 // Assemble compiles each module that the card has loaded, for that card. The test fails if a kernel spills more than
-// so many bytes.
-func (c *Card) Assemble(t *testing.T, mostSpilled int) {
+// maxSpilled bytes.
+func (c *Card) Assemble(t *testing.T, maxSpilled int) {
 	for _, text := range c.Loaded() {
-		if spilled := Assemble(t, c.SM, text).SpilledBytes; spilled > mostSpilled {
+		if spilled := Assemble(t, c.SM, text).SpilledBytes; spilled > maxSpilled {
 			t.Errorf("sm_%d: a kernel spills %d bytes", c.SM, spilled)
 		}
 	}

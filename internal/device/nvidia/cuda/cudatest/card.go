@@ -147,9 +147,9 @@ func (c *context) LaunchHighPriority(s cuda.Stream, f cuda.Function, blocks int,
 }
 
 func (c *context) Fetch(s cuda.Stream, from cuda.Address, words int) ([]uint32, error) {
-	inbox := make([]uint32, cuda.FetchWords)[:words]
-	c.streams[s] = append(c.streams[s], func() error { return c.Read(inbox, from) })
-	return inbox, nil
+	fetched := make([]uint32, cuda.FetchWords)[:words]
+	c.streams[s] = append(c.streams[s], func() error { return c.Read(fetched, from) })
+	return fetched, nil
 }
 
 func (c *context) Wait(s cuda.Stream) error {

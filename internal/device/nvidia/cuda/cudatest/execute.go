@@ -124,7 +124,8 @@ func permute(a, b, selector uint32) uint32 {
 	source := binary.LittleEndian.AppendUint64(make([]byte, 0, 8), uint64(b)<<32|uint64(a))
 	var result [4]byte
 	for i := range result {
-		if result[i] = source[selector>>(4*i)&7]; selector>>(4*i)&8 != 0 {
+		result[i] = source[selector>>(4*i)&7]
+		if selector>>(4*i)&8 != 0 {
 			result[i] = result[i] >> 7 * 0xff
 		}
 	}
@@ -233,7 +234,7 @@ func (w *warp) sharedWord(address uint64) *uint32 {
 	return &w.shared[(aligned(address, 1)-sharedBase)/4]
 }
 
-// load reads from the state space that has this initial.
+// load reads from the state space whose name starts with this letter.
 func (w *warp) load(space byte, address uint64) uint32 {
 	switch space {
 	case 's':

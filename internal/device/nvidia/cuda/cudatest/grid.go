@@ -85,7 +85,8 @@ func (w *warp) reset(block, index int) {
 			value, _ = strconv.ParseUint(name, 10, 64) // ptxas refuses what is not a number
 		}
 		for lane := range w.values[slot] {
-			if w.values[slot][lane] = value; name == "%tid.x" || name == "%laneid" {
+			w.values[slot][lane] = value
+			if name == "%tid.x" || name == "%laneid" {
 				w.values[slot][lane] += uint64(lane)
 			}
 		}
@@ -93,7 +94,7 @@ func (w *warp) reset(block, index int) {
 }
 
 // runToBarrier returns the barrier that the warp stopped at, if any. The lanes that are furthest behind always go first,
-// which brings them together again after a branch.
+// so that they reconverge after a branch.
 func (w *warp) runToBarrier() *instruction {
 	for {
 		at := slices.Min(w.next[:])
@@ -112,11 +113,13 @@ func (w *warp) runToBarrier() *instruction {
 		in := &w.code[at]
 		for rest := active; rest != 0; rest &= rest - 1 {
 			lane := bits.TrailingZeros32(rest)
-			switch w.next[lane] = at + 1; {
+			switch {
 			case in.name == "ret":
 				w.next[lane] = finished
 			case in.name == "bra" && (in.guard < 0 || w.values[in.guard][lane] != 0):
 				w.next[lane] = w.labels[in.label]
+			default:
+				w.next[lane] = at + 1
 			}
 		}
 		if in.uniform && slices.Min(w.next[:]) != slices.Max(w.next[:]) {

@@ -15,20 +15,20 @@ import (
 
 const machineVariable = "ADIT_TEST_MACHINE"
 
-// A Machine is a rig of emulated cards that several processes can use. It is a folder, with one for each card.
+// A Machine is a rig of emulated cards that several processes can use. Its state is a folder, with a subfolder per card.
 type Machine string
 
-// A Fault befalls a card at its next launch. Any that is not named here is the number of a CUDA error.
+// A Fault is injected into a card at its next launch. Any value that is not named here is the number of a CUDA error.
 type Fault string
 
 // The faults.
 const (
 	Hang       Fault = "hang"
 	Crash      Fault = "crash" // of the process
-	QueryFails Fault = "mute"  // it fails a query
+	QueryFails Fault = "mute"  // the card fails a query of its properties
 )
 
-// NewMachine makes one of so many cards.
+// NewMachine makes a machine with this many cards.
 func NewMachine(t testing.TB, cards int) Machine {
 	m := Machine(t.TempDir())
 	for i := range cards {
@@ -49,10 +49,10 @@ func (m Machine) path(card int, name string) string {
 	return filepath.Join(string(m), strconv.Itoa(card), name)
 }
 
-// Once has a fault strike a card one time.
+// Once injects a fault into a card one time.
 func (m Machine) Once(t testing.TB, card int, fault Fault) { m.arm(t, card, "once", fault) }
 
-// Always has a fault strike a card in every process.
+// Always injects a fault into a card in every process.
 func (m Machine) Always(t testing.TB, card int, fault Fault) { m.arm(t, card, "always", fault) }
 
 func (m Machine) arm(t testing.TB, card int, name string, fault Fault) {
@@ -66,10 +66,10 @@ func (m Machine) read(card int, name string) string {
 	return string(text)
 }
 
-// Armed reports whether a fault has yet to strike Once.
+// Armed reports whether a fault from Once is still pending.
 func (m Machine) Armed(card int) bool { return m.read(card, "once") != "" }
 
-// Processes lists those that have launched on a card.
+// Processes lists the IDs of the processes that have launched a kernel on a card.
 func (m Machine) Processes(card int) (ids []int) {
 	files, _ := filepath.Glob(m.path(card, "*.pid"))
 	for _, file := range files {

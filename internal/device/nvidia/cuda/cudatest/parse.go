@@ -7,7 +7,7 @@ import (
 	"strings"
 )
 
-// A module is parsed PTX. Registers, numbers and symbols are all slots, numbered in order of appearance.
+// A module is parsed PTX. Registers, numbers and symbols all get a slot in one table, in order of appearance.
 type module struct {
 	target, maxThreads, parameterBytes int
 

@@ -38,7 +38,7 @@ func Cards(command Command) ([]cuda.Card, error) {
 	return cards, nil
 }
 
-// onlyCard hides the others from a child. The driver starts every card that it sees, and one may be slow or broken.
+// onlyCard hides the other cards from a child. The driver initializes all that it sees, and one may be slow or broken.
 func onlyCard(p cuda.Properties) []string { return []string{"CUDA_VISIBLE_DEVICES=" + p.UUID} }
 
 type card struct {
@@ -70,17 +70,17 @@ func (c *card) Open() (cuda.Context, error) {
 	}
 	calls := []Call{{Method: open}}
 	if process == nil {
-		var err error
-		if process, err = startChild(c.command, c.variables...); err != nil {
+		started, err := startChild(c.command, c.variables...)
+		if err != nil {
 			return nil, &Failure{Text: err.Error(), IsFatal: true}
 		}
-		calls = []Call{{Method: list}, {Method: open}}
+		process, calls = started, []Call{{Method: list}, {Method: open}}
 	}
 	c.mu.Lock()
 	c.busy = append(c.busy, process)
 	c.mu.Unlock()
 
-	ctx := &context{card: c, child: process, inboxes: map[cuda.Stream][]uint32{}}
+	ctx := &context{card: c, child: process, fetched: map[cuda.Stream][]uint32{}}
 	if _, err := ctx.do(calls...); err != nil {
 		c.release(process, false)
 		return nil, err
@@ -88,12 +88,12 @@ func (c *card) Open() (cuda.Context, error) {
 	return ctx, nil
 }
 
-// release takes back a child whose context has ended. A sound one is kept for the next.
-func (c *card) release(process *child, sound bool) {
+// release takes back a child whose context has ended. A healthy one is kept for the next context.
+func (c *card) release(process *child, healthy bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.busy = slices.DeleteFunc(c.busy, func(other *child) bool { return other == process })
-	if sound && c.idle == nil && process.cause.Load() == nil {
+	if healthy && c.idle == nil && process.cause.Load() == nil {
 		c.idle = process
 		return
 	}

@@ -12,15 +12,15 @@ import (
 	"time"
 )
 
-// exitPatience is how long a killed child is waited for. One that is stuck in the kernel may never end.
-const exitPatience = 3 * time.Second
+// exitTimeout is how long to wait for a killed child. One that is stuck in the kernel may never exit.
+const exitTimeout = 3 * time.Second
 
 // A child is a process that runs Serve.
 type child struct {
 	cmd    *exec.Cmd
 	in     io.WriteCloser
 	out    io.ReadCloser
-	stderr head
+	stderr stderrHead
 	exited chan struct{}
 	cause  atomic.Pointer[Failure] // why it was killed
 
@@ -139,16 +139,16 @@ func (c *child) awaitExit() bool {
 	select {
 	case <-c.exited:
 		return true
-	case <-time.After(exitPatience):
+	case <-time.After(exitTimeout):
 		return false
 	}
 }
 
-// A head keeps the start of what is written to it, where a crash names its cause, less the empty lines of Serve.
-type head []byte
+// A stderrHead keeps the start of a child's stderr, where a crash names its cause. It skips the empty lines of Serve.
+type stderrHead []byte
 
-func (h *head) Write(p []byte) (int, error) {
-	const most = 200
-	*h = bytes.TrimLeft(append(*h, p[:min(len(p), most-len(*h))]...), "\n")
+func (h *stderrHead) Write(p []byte) (int, error) {
+	const maxBytes = 200
+	*h = bytes.TrimLeft(append(*h, p[:min(len(p), maxBytes-len(*h))]...), "\n")
 	return len(p), nil
 }

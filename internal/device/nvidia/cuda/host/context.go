@@ -9,13 +9,13 @@ import (
 	"adit/internal/device/nvidia/cuda"
 )
 
-// A context is a cuda.Context in a child. Calls that only queue work travel with the next call of another kind, and
-// their errors with the next reply. A range ends in a Fetch, so it reaches the card in one message.
+// A context is a cuda.Context in a child. Calls that only queue work are batched with the next call of another kind, and
+// their errors come with the next reply. A range of nonces ends in a Fetch, so it reaches the child in one message.
 type context struct {
 	card    *card
 	child   *child
 	failed  atomic.Bool
-	inboxes map[cuda.Stream][]uint32
+	fetched map[cuda.Stream][]uint32
 
 	mu     sync.Mutex
 	queued []Call
@@ -42,6 +42,9 @@ func (c *context) do(calls ...Call) (Reply, error) {
 	c.card.answered.Store(true)
 	if err != nil {
 		c.failed.Store(true)
+	}
+	if len(reply.Fetched) > 0 {
+		copy(bytesOf(c.fetched[calls[len(calls)-1].Stream]), reply.Fetched)
 	}
 	return reply, err
 }
@@ -86,12 +89,12 @@ func (c *context) Free(address cuda.Address) error {
 	return c.run(Call{Method: free, Address: address})
 }
 
-// pieceWords are written at a time, so that neither process holds a second copy of a dataset.
-const pieceWords = 1 << 18
+// chunkWords are written at a time, so that neither process holds a second copy of a dataset.
+const chunkWords = 1 << 18
 
 func (c *context) Write(to cuda.Address, words []uint32) error {
-	for ; len(words) > pieceWords; words, to = words[pieceWords:], to+4*pieceWords {
-		if err := c.post(Call{Method: write, Address: to, Bytes: bytesOf(words[:pieceWords])}); err != nil {
+	for ; len(words) > chunkWords; words, to = words[chunkWords:], to+4*chunkWords {
+		if err := c.post(Call{Method: write, Address: to, Bytes: bytesOf(words[:chunkWords])}); err != nil {
 			return err
 		}
 	}
@@ -106,7 +109,7 @@ func (c *context) Read(words []uint32, from cuda.Address) error {
 
 func (c *context) NewStream() (cuda.Stream, error) {
 	reply, err := c.do(Call{Method: newStream})
-	c.inboxes[reply.Stream] = make([]uint32, cuda.FetchWords)
+	c.fetched[reply.Stream] = make([]uint32, cuda.FetchWords)
 	return reply.Stream, err
 }
 
@@ -123,35 +126,23 @@ func (c *context) LaunchHighPriority(s cuda.Stream, f cuda.Function, blocks int,
 }
 
 func (c *context) Fetch(s cuda.Stream, from cuda.Address, words int) ([]uint32, error) {
-	return c.inboxes[s][:words], c.post(Call{Method: fetch, Stream: s, Address: from, Count: words})
+	return c.fetched[s][:words], c.post(Call{Method: fetch, Stream: s, Address: from, Count: words})
 }
 
-// drain makes calls, the last of which waits for its stream, and delivers what that stream has fetched.
-func (c *context) drain(calls ...Call) (time.Duration, error) {
-	reply, err := c.do(calls...)
-	copy(bytesOf(c.inboxes[calls[len(calls)-1].Stream]), reply.Bytes)
-	return reply.Took, err
-}
+func (c *context) Wait(s cuda.Stream) error { return c.run(Call{Method: wait, Stream: s}) }
 
-func (c *context) Wait(s cuda.Stream) error {
-	_, err := c.drain(Call{Method: wait, Stream: s})
-	return err
-}
-
-func (c *context) Poll(s cuda.Stream) error {
-	_, err := c.drain(Call{Method: poll, Stream: s})
-	return err
-}
+func (c *context) Poll(s cuda.Stream) error { return c.run(Call{Method: poll, Stream: s}) }
 
 func (c *context) Time(s cuda.Stream, queue func() error) (time.Duration, error) {
 	before := c.takeQueued()
 	if err := queue(); err != nil {
 		return 0, err
 	}
-	return c.drain(append(before, Call{Method: timeQueued, Stream: s, Timed: c.takeQueued()})...)
+	reply, err := c.do(append(before, Call{Method: timeQueued, Stream: s, Timed: c.takeQueued()})...)
+	return reply.Took, err
 }
 
-// Close asks nothing more of a driver that has failed. The end of its process frees everything.
+// Close makes no call to a driver that has failed: killing its process frees everything.
 func (c *context) Close() (err error) {
 	c.takeQueued()
 	if !c.failed.Load() {

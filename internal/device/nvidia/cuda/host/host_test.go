@@ -89,7 +89,7 @@ func TestOneProcessServesAlgorithmAfterAlgorithm(t *testing.T) {
 func TestALongWriteArrivesWholeOrFails(t *testing.T) {
 	_, cards, _ := newRig(t, 1)
 	ctx := must(cards[0].Open())
-	words, back := make([]uint32, 2*pieceWords+1), make([]uint32, 2*pieceWords+1)
+	words, back := make([]uint32, 2*chunkWords+1), make([]uint32, 2*chunkWords+1)
 	for i := range words {
 		words[i] = uint32(i) * 0x9e3779b9
 	}

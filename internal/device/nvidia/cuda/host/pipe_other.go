@@ -4,4 +4,4 @@ package host
 
 import "os"
 
-func widen(*os.File) {}
+func growPipe(*os.File) {}

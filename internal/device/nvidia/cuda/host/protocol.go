@@ -2,7 +2,7 @@
 // returns, only a new process can use a card again. So the child is replaced, and the miner and its other cards go on.
 //
 // The two sides exchange gobs over pipes. A caller reads its own reply, and the child makes a call on the thread that
-// read it. net/rpc would wake several more threads for each range, and would not keep calls in order.
+// read the request. net/rpc would wake several more threads for each range of nonces, and would not keep calls in order.
 package host
 
 import (
@@ -44,7 +44,7 @@ type Request struct {
 	Calls []Call
 }
 
-// A Call is a method with those of the arguments that it takes.
+// A Call is a method and its arguments. Each method uses only some of the fields.
 type Call struct {
 	Method   method
 	Stream   cuda.Stream
@@ -65,6 +65,7 @@ type Reply struct {
 	Free     uint64
 	Function cuda.Function
 	Bytes    []byte // an image or memory
+	Fetched  []byte // by the stream that the call waited for
 	Took     time.Duration
 	Failure  *Failure
 }

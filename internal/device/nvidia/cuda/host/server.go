@@ -15,8 +15,8 @@ import (
 // Serve is the child's side, on its standard input and output. It returns when the parent is gone, even if a call is
 // stuck in the driver, and the process should then end.
 func Serve(cards func() ([]cuda.Card, error)) {
-	widen(os.Stdin)
-	widen(os.Stdout)
+	growPipe(os.Stdin)
+	growPipe(os.Stdout)
 	ended := make(chan struct{})
 	go func() {
 		defer close(ended)
@@ -27,7 +27,7 @@ func Serve(cards func() ([]cuda.Card, error)) {
 		case <-ended:
 			return
 		case <-tick:
-			// A stuck call keeps the end of the input from being seen. A write finds a closed pipe on any system.
+			// A stuck call hides the end of the input, so probe for the parent: a write to a closed pipe fails on any system.
 			if _, err := fmt.Fprintln(os.Stderr); err != nil {
 				return
 			}
@@ -47,13 +47,13 @@ type driver struct {
 }
 
 func (d *driver) serve(requests *gob.Decoder) {
-	var failed error // and not yet reported
+	var failed error // the first error that no reply has carried yet
 	for {
 		var request Request
 		if requests.Decode(&request) != nil {
 			return
 		}
-		runtime.Gosched() // or Go's monitor takes the processor away, and polls hard for a while
+		runtime.Gosched() // or the runtime's sysmon retakes this P during the call, and then polls hard for a while
 		reply := Reply{ID: request.ID}
 		if failed == nil && len(request.Calls) == 1 && request.Calls[0].Method == compile {
 			go func() { d.send(&reply, d.call(request.Calls[0], &reply)) }()
@@ -128,12 +128,12 @@ func (d *driver) call(c Call, r *Reply) (err error) {
 	case fetch:
 		d.fetched[c.Stream], err = d.ctx.Fetch(c.Stream, c.Address, c.Count)
 	case wait:
-		r.Bytes, err = bytesOf(d.fetched[c.Stream]), d.ctx.Wait(c.Stream)
+		r.Fetched, err = bytesOf(d.fetched[c.Stream]), d.ctx.Wait(c.Stream)
 	case poll:
-		r.Bytes, err = bytesOf(d.fetched[c.Stream]), d.ctx.Poll(c.Stream)
+		r.Fetched, err = bytesOf(d.fetched[c.Stream]), d.ctx.Poll(c.Stream)
 	case timeQueued:
 		r.Took, err = d.ctx.Time(c.Stream, func() error { return d.callAll(c.Timed, r) })
-		r.Bytes = bytesOf(d.fetched[c.Stream])
+		r.Fetched = bytesOf(d.fetched[c.Stream])
 	case closeContext:
 		err = d.ctx.Close()
 	default:
