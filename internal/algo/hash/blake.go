@@ -81,7 +81,8 @@ type blakeWord[W any] interface {
 // blakeG takes in two words of message, or none.
 func blakeG[W blakeWord[W]](a, b, c, d *W, rotations [4]int, message []W) {
 	for half := range 2 {
-		if *a = (*a).Add(*b); message != nil {
+		*a = (*a).Add(*b)
+		if message != nil {
 			*a = (*a).Add(message[half])
 		}
 		*d = (*d).Xor(*a).RotR(rotations[2*half])

@@ -11,15 +11,15 @@ import (
 type byteLayer struct {
 	sbox *ir.SBox
 	mix  *ir.Matrix
-	from func(word, place int) (fromWord, fromPlace int) // where each byte of a word comes from; words wrap round
+	from func(word, index int) (fromWord, fromIndex int) // where each byte of a word comes from; words wrap round
 }
 
 func (l *byteLayer) apply(state []ir.U64) []ir.U64 {
 	bytes := ir.Regroup[ir.Byte](state...)
 	return tabulate(len(state), func(word int) ir.U64 {
-		return ir.Linear[uint64](l.mix, tabulate(8, func(place int) ir.Byte {
-			fromWord, fromPlace := l.from(word, place)
-			return l.sbox.Of(bytes[8*mod(fromWord, len(state))+fromPlace])
+		return ir.Linear[uint64](l.mix, tabulate(8, func(index int) ir.Byte {
+			fromWord, fromIndex := l.from(word, index)
+			return l.sbox.Of(bytes[8*mod(fromWord, len(state))+fromIndex])
 		})...)
 	})
 }

@@ -48,8 +48,8 @@ func (c CryptoNight) Mix(b *ir.Builder, message, started []ir.Byte) []ir.Byte {
 	return slices.Concat(state[:textFrom], ir.Regroup[ir.Byte](text...), state[textTo:])
 }
 
-// sweep takes the text past every cell in turn. The keys and the counter are in the loop's state, since so long a loop
-// cannot have a table of them.
+// sweep visits every cell in turn with a block of the text. The keys and the counter are loop-carried, since the loop has
+// too many trips for a table of per-trip values.
 func (c CryptoNight) sweep(b *ir.Builder, text, keys []ir.Block, visit func(cell ir.U32, x ir.Block, encrypt func(ir.Block) ir.Block) ir.Block) []ir.Block {
 	start := slices.Concat(text, keys, ir.Regroup[ir.Block](zeros[uint32](b, 4)...))
 	return ir.Repeat(c.Cells/textBlocks, start, func(_ ir.Trip, state []ir.Block) []ir.Block {

@@ -61,7 +61,8 @@ func (g groestl) permute(state []ir.U64, shifts [8]int, row int, background uint
 	withConstants := func(state []ir.U64, round int) []ir.U64 {
 		return tabulate(g.columns, func(column int) ir.U64 { return state[column].Xor(state[0].Const(constant(round, column))) })
 	}
-	// A trip ends with the next round's constants, which join the sums of MixBytes. The last are taken off again.
+	// A trip ends by adding the next round's constants, so that they merge into the xors of MixBytes. The last are removed
+	// again.
 	return withConstants(ir.Repeat(g.rounds, withConstants(state, 0), func(t ir.Trip, state []ir.U64) []ir.U64 {
 		return xorEach(layer.apply(state), tabulate(g.columns, func(column int) ir.U64 {
 			return ir.TripConst(t, func(round int) uint64 { return constant(round+1, column) })

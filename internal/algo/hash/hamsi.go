@@ -37,8 +37,9 @@ func hamsiCompress(h []ir.U32, block []ir.Byte, rounds int, alpha *[32]uint32) [
 	return xorEach(slices.Concat(s[:8], s[16:24]), h)
 }
 
-// hamsiSBoxes adds constants to four words and applies Serpent's S2. A search found these nine three-input gates for
-// the two together; apart they take eleven.
+// hamsiSBoxes adds constants to four words and applies Serpent's S2. A search found these nine three-input gates for the
+// two together; apart they take eleven. The circuit can be trusted because sbox_test.go compares it with the
+// specification's table on every input and constant.
 func hamsiSBoxes(a, b, c, d *ir.U32, k []ir.U32) {
 	e := a.Xor(*c, k[0].Xor(k[2]).Not())
 	p := e.And(a.Xor(k[0])).Xor(*d, k[3].Not())

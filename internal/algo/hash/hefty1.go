@@ -6,7 +6,7 @@ import (
 	"adit/internal/compiler/ir"
 )
 
-// HEFTY1 is Heavycoin's SHA-256, in which a sponge of four words meddles with every round. It has no specification
+// HEFTY1 is Heavycoin's SHA-256, in which a sponge of four words alters every round. It has no specification
 // but that coin's program. Its branches and its rotations by data are done here with masks.
 func HEFTY1(b *ir.Builder, message []ir.Byte) []ir.Byte {
 	state := heftyStart(b)

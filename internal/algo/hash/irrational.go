@@ -53,7 +53,7 @@ func rootFractions[T ir.Unsigned](numbers []int, degree int) []T {
 
 // piWords is the first n words of the fraction of π, by Machin's formula: π = 16 arctan(1/5) - 4 arctan(1/239).
 func piWords[T ir.Unsigned](n int) []T {
-	const guard = 4 // bytes that soak up the rounding
+	const guard = 4 // extra bytes that absorb rounding errors
 	size := n*wordSize[T]() + guard
 	arctan := func(factor, x int64) *big.Int {
 		sum, power := new(big.Int), new(big.Int).Lsh(big.NewInt(factor), uint(8*size))

@@ -57,7 +57,8 @@ func luffaPermute(a []ir.U32, j int) []ir.U32 {
 	})
 }
 
-// luffaSubCrumb is the S-box, in the six three-input gates that an exhaustive search found to be the fewest.
+// luffaSubCrumb is the S-box, in the six three-input gates that an exhaustive search found to be the fewest. The circuit
+// can be trusted because sbox_test.go compares it with the specification's table on every input.
 func luffaSubCrumb(a0, a1, a2, a3 *ir.U32) {
 	p, q := a0.Or(*a3).Xor(*a2), a0.Or(*a1).Xor(*a3)
 	y3 := q.Not().And(p).Xor(a1.Not())

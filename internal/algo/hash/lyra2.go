@@ -12,7 +12,7 @@ import (
 // It comes in three parts, Absorb, Fill and Squeeze, which pass the state on as bytes; only Fill needs memory.
 type Lyra2 struct {
 	passes, size int  // the matrix has size rows and size columns
-	skipsBasil   bool // the second block, of parameters, is not taken in
+	skipsBasil   bool // the paper's basil, the block of parameters, is not absorbed
 	chasesIndex  bool // the wandering phase finds its row through the state twice
 }
 
@@ -105,7 +105,8 @@ func (s *lyra2Sponge) wander() ir.U32 {
 	rowOf := func(x ir.U64) ir.U32 { return low(x).And(ir.Const(s.b, uint32(s.size-1))) }
 	carried := s.repeat(s.passes*s.size, zeros[uint64](s.b, 2), func(t ir.Trip, carried []ir.U64) {
 		chosen, index := &carried[0], &carried[1]
-		if *chosen = s.state[0].Word(0); s.chasesIndex {
+		*chosen = s.state[0].Word(0)
+		if s.chasesIndex {
 			*index = s.wordAt(low(*index))
 			*chosen = s.wordAt(low(*index))
 		}
@@ -143,7 +144,7 @@ func (s *lyra2Sponge) repeat(n int, more []ir.U64, body func(t ir.Trip, more []i
 	}))
 }
 
-// column is the cell of the first row that a loop over the columns has come to, or one further on.
+// column is the index of the cell in row 0 at the loop's current column, plus further columns.
 func (s *lyra2Sponge) column(t ir.Trip, further int) ir.U32 {
 	return ir.TripConst(t, func(c int) uint32 { return uint32((c + further) % s.size * s.size) })
 }
@@ -163,9 +164,9 @@ func (s *lyra2Sponge) store(cell ir.U32, x []lyra2Row) { s.matrix.Store(cell, sl
 
 func (s *lyra2Sponge) absorb(block []lyra2Row) { copy(s.state, xorEach(block, s.state)) }
 
-// duplexRow takes in the sum of the previous row and another, column by column, with a round after each, and changes
-// the other. A spread sponge has nothing else to do while it waits for memory, so it reads a column ahead: no write
-// to one column changes the next.
+// duplexRow absorbs the sum of the previous row and another, column by column with a round after each, and updates the
+// other. A sponge spread over lanes has nothing else to hide memory latency, so it loads one column ahead. That is safe,
+// since a write to one column never changes the next.
 func (s *lyra2Sponge) duplexRow(previous, other ir.U32, write func(t ir.Trip, previous []lyra2Row)) {
 	read := func(column ir.U32) []ir.U64 {
 		return slices.Concat(s.matrix.Load(previous.Add(column)), s.matrix.Load(other.Add(column)))
@@ -184,13 +185,13 @@ func (s *lyra2Sponge) duplexRow(previous, other ir.U32, write func(t ir.Trip, pr
 		x, y := s.rows(cells)[:3], s.rows(cells)[3:]
 		s.absorb(tabulate(3, func(i int) lyra2Row { return x[i].Add(y[i]) }))
 		s.round()
-		s.store(other.Add(column), xorEach(y, s.turned()))
+		s.store(other.Add(column), xorEach(y, s.rotatedRate()))
 		write(t, x)
 	})
 }
 
-// turned is the first twelve words of the state, with the last of them moved to the front.
-func (s *lyra2Sponge) turned() []lyra2Row {
+// rotatedRate is the first twelve words of the state, with the last of them moved to the front.
+func (s *lyra2Sponge) rotatedRate() []lyra2Row {
 	return tabulate(3, func(i int) lyra2Row { return s.state[i].With(3, s.state[(i+2)%3]).Turn(-1) })
 }
 

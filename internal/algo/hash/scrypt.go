@@ -10,10 +10,10 @@ import (
 // A Core mixes sixteen words.
 type Core func(x []ir.U32) []ir.U32
 
-// Salsa is the core of Bernstein, "The Salsa20 family of stream ciphers", with so many rounds.
+// Salsa is the core of Bernstein, "The Salsa20 family of stream ciphers", with the given number of rounds.
 func Salsa(rounds int) Core { return doubleRounds(rounds/2, salsaDoubleRound) }
 
-// ChaCha is the core of Bernstein, "ChaCha, a variant of Salsa20", with so many rounds.
+// ChaCha is the core of Bernstein, "ChaCha, a variant of Salsa20", with the given number of rounds.
 func ChaCha(rounds int) Core {
 	return doubleRounds(rounds/2, func(x []ir.U32) { blakeRound(x, [4]int{16, 20, 24, 25}, nil) })
 }
@@ -43,8 +43,8 @@ func salsaDoubleRound(x []ir.U32) {
 	}
 }
 
-// ROMix is scryptROMix of RFC 7914, section 5, with n cells of the message's size. With a lookup gap it keeps only the
-// first cell of each gap, and mixes its way from there to the one that it needs.
+// ROMix is scryptROMix of RFC 7914, section 5, with n cells of the message's size. With a lookup gap it stores only the
+// first cell of each gap, and recomputes the others from that.
 func ROMix(n int, core Core) Func {
 	return func(b *ir.Builder, message []ir.Byte) []ir.Byte {
 		x := ir.Regroup[ir.U32](message...)
@@ -65,7 +65,8 @@ func ROMix(n int, core Core) Func {
 	}
 }
 
-// blockMixUpTo mixes x so many times. All lanes take the most steps, and keep the results of only their own.
+// blockMixUpTo applies blockMix a number of times that varies by lane. Every lane runs all the steps, and masks the extra
+// ones.
 func blockMixUpTo(most int, times ir.U32, x []ir.U32, core Core) []ir.U32 {
 	return iterate(most, append(x, times), func(state []ir.U32) []ir.U32 {
 		x, left := state[:len(x)], state[len(x)].Sub(times.Const(1))

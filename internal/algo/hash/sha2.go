@@ -58,7 +58,7 @@ func sha2Blocks[T ir.Unsigned](b *ir.Builder, message []ir.Byte) [][]ir.Word[T] 
 func (s *sha2[T]) hash(b *ir.Builder, h []ir.Word[T], message []ir.Byte) []ir.Word[T] {
 	k := s.k()
 	for _, block := range sha2Blocks[T](b, message) {
-		// The schedule is a window of 16 words, and a trip slides it once round.
+		// The schedule is a window of 16 words, and each trip slides it by 16.
 		state := ir.Repeat(len(k)/16, slices.Concat(h, block), func(t ir.Trip, state []ir.Word[T]) []ir.Word[T] {
 			v, w := state[:8], state[8:]
 			for i := range 16 {

@@ -37,7 +37,7 @@ func shaviteCompress(b *ir.Builder, h []ir.Block, block []ir.Byte, counter uint6
 	return xorEach(shaviteRound(state[:4], keys), h)
 }
 
-// shaviteRound is a Feistel round on four blocks. Each xor after an AES round stands as that round's key.
+// shaviteRound is a Feistel round on four blocks. Each xor after an AES round is written as that round's key.
 func shaviteRound(p, keys []ir.Block) []ir.Block {
 	f := func(left, right ir.Block, k []ir.Block) ir.Block {
 		return right.Xor(k[0]).AESRound(k[1]).AESRound(k[2]).AESRound(k[3]).AESRound(left)

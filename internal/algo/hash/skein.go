@@ -39,7 +39,7 @@ func skeinUBI(b *ir.Builder, h []ir.U64, message []ir.Byte, blockType uint64) []
 	return h
 }
 
-// threefish is Threefish-512 (section 3.3). The nine key words travel with the state, and turn by one at each subkey.
+// threefish is Threefish-512 (section 3.3). The nine key words are loop-carried, and rotate by one at each subkey.
 func threefish(b *ir.Builder, key []ir.U64, tweak [3]uint64, plain []ir.U64) []ir.U64 {
 	const subkeys, c240 = 18, 0x1bd11bdaa9fc1a22
 	// Subkey s has these added to its last three words.
