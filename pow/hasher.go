@@ -4,9 +4,11 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"adit/internal/algo"
-	"adit/internal/compiler/ir"
+	"adit/internal/algo/chain"
+	"adit/internal/algo/family"
+	"adit/internal/compiler/scalar"
 	"adit/internal/device/cpu"
+	"adit/internal/work"
 )
 
 const (
@@ -18,60 +20,49 @@ const (
 
 // A hasher takes headers one by one until its vector code is ready, and afterwards those that are too few for that.
 type hasher struct {
-	algorithm *algo.Algorithm
-	headers   atomic.Int64 // that came before it was
-	once      sync.Once
-	compiled  atomic.Pointer[cpu.Hasher]
-	fewest    int // headers that are worth it; set before it is
+	program  family.Program
+	headers  atomic.Int64 // that came before it was
+	once     sync.Once
+	compiled atomic.Pointer[cpu.Hasher]
+	fewest   int // headers that are worth it; set before it is
 }
 
-// hashers maps each form of an algorithm that has been used to its *hasher.
-var hashers sync.Map
+var hashers family.Cache[family.Program, *hasher]
 
-func hasherOf(a *algo.Algorithm, header []byte) (*hasher, error) {
-	form := a
-	if !a.Solves { // there is one form then, and its Hash checks the size
-		var err error
-		if form, err = a.For(header); err != nil {
-			return nil, err
-		}
-	}
-	h, ok := hashers.Load(form)
-	if !ok {
-		h, _ = hashers.LoadOrStore(form, &hasher{algorithm: form})
-	}
-	return h.(*hasher), nil
+func hasherOf(p family.Program) *hasher {
+	return hashers.Get(p, func() *hasher { return &hasher{program: p} })
 }
 
 // compile returns when the code is ready, or has turned out not to be possible here.
 func (h *hasher) compile() {
 	h.once.Do(func() {
-		if h.algorithm.Solves {
-			return // it has no stages
+		c, ok := h.program.(*chain.Chain)
+		if !ok {
+			return // only chains become vector code
 		}
-		if compiled, err := cpu.NewHasher(h.algorithm, cpu.Fastest); err == nil {
+		c.Prepare(scalar.Native)
+		if compiled, err := cpu.NewHasher(c, cpu.Fastest); err == nil {
 			h.fewest = compiled.Fewest()
 			h.compiled.Store(compiled)
 		}
 	})
 }
 
-func (h *hasher) hash(dataset *ir.Dataset, headers [][]byte) ([][32]byte, error) {
+func (h *hasher) hash(dataset work.Dataset, headers [][]byte) ([][32]byte, error) {
 	if len(headers) >= longBatch {
 		h.compile()
 	}
 	if compiled := h.compiled.Load(); compiled != nil && len(headers) >= h.fewest {
-		return compiled.HashWith(dataset, nil, headers...)
+		return compiled.Hash(dataset, nil, headers...)
 	}
 	count := int64(len(headers))
 	if total := h.headers.Add(count); total > fewHeaders && total-count <= fewHeaders {
 		go h.compile()
 	}
-	bound := h.algorithm.With(dataset)
 	hashes := make([][32]byte, len(headers))
 	for i, header := range headers {
 		var err error
-		if hashes[i], err = bound.Hash(header); err != nil {
+		if hashes[i], err = h.program.Hash(scalar.Native, work.Header{Bytes: header, Dataset: dataset}); err != nil {
 			return nil, err
 		}
 	}

@@ -13,7 +13,7 @@ package pow
 
 import (
 	"adit/internal/algo"
-	"adit/internal/compiler/ir"
+	"adit/internal/work"
 )
 
 // Algorithms lists the names of the algorithms, sorted and without aliases.
@@ -50,19 +50,21 @@ func SumAll(algorithm string, headers [][]byte) ([]Hash, error) {
 	return sumAll(algorithm, nil, headers)
 }
 
-func sumAll(algorithm string, dataset *ir.Dataset, headers [][]byte) ([]Hash, error) {
+func sumAll(algorithm string, dataset work.Dataset, headers [][]byte) ([]Hash, error) {
 	a, err := algo.Lookup(algorithm)
 	if err != nil {
 		return nil, err
 	}
-	if dataset == nil && a.Dataset() != nil {
+	if dataset == nil && a.Sample().Dataset != nil {
 		return nil, ErrNoScratchpad
 	}
 	byHeader := make([]*hasher, len(headers))
 	for i, header := range headers {
-		if byHeader[i], err = hasherOf(a, header); err != nil {
+		program, err := a.Program(work.Header{Bytes: header})
+		if err != nil {
 			return nil, err
 		}
+		byHeader[i] = hasherOf(program)
 	}
 	hashes := make([]Hash, 0, len(headers))
 	for first, end := 0, 0; first < len(headers); first = end {
@@ -87,12 +89,8 @@ func Prepare(algorithm string) error {
 	if err != nil {
 		return err
 	}
-	h, err := hasherOf(a, a.BenchHeader())
-	if err == nil {
-		h.algorithm.PrepareHash()
-		h.compile()
-	}
-	return err
+	hasherOf(a.Usual()).compile()
+	return nil
 }
 
 // Verify reports whether a header's hash meets the target. It fails where Sum does.

@@ -4,19 +4,19 @@ import (
 	"errors"
 	"io"
 
-	"adit/internal/algo/scratchpad"
+	"adit/internal/algo/wildkeccak"
 )
 
 // ErrNoScratchpad is the error of Sum, SumAll and Verify for wildkeccak, whose hash depends on the chain so far.
 var ErrNoScratchpad = errors.New("wildkeccak needs its chain's scratchpad; use the methods of a pow.Scratchpad")
 
 // A Scratchpad is the table that wildkeccak reads, as it stands after some block. It never changes.
-type Scratchpad struct{ pad *scratchpad.Pad }
+type Scratchpad struct{ pad *wildkeccak.Pad }
 
 // ReadScratchpad takes the file that Boolberry's node exports and ccminer keeps, or bare entries of 32 bytes. It
 // refuses one of 2 GiB or more.
 func ReadScratchpad(r io.Reader) (*Scratchpad, error) {
-	return wrap(scratchpad.Read(r, scratchpad.UnknownSize))
+	return wrap(wildkeccak.Read(r, wildkeccak.UnknownSize))
 }
 
 // Add returns a copy that has the next block's addendum, a run of 32-byte entries, mixed in and appended.
@@ -29,7 +29,7 @@ func (s *Scratchpad) Add(addendum []byte) (*Scratchpad, error) {
 
 func (s *Scratchpad) missing() bool { return s == nil || s.pad == nil }
 
-func wrap(pad *scratchpad.Pad, err error) (*Scratchpad, error) {
+func wrap(pad *wildkeccak.Pad, err error) (*Scratchpad, error) {
 	if err != nil {
 		return nil, err
 	}

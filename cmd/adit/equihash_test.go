@@ -9,9 +9,9 @@ import (
 	"strings"
 	"testing"
 
-	"adit/internal/algo"
 	"adit/internal/algo/vectors"
 	"adit/internal/testenv"
+	"adit/internal/work"
 )
 
 // The longer extranonce1 leaves the miner only two bytes.
@@ -35,7 +35,7 @@ func TestScanPrintsARealBlocksSolution(t *testing.T) {
 	block := vectors.Blocks("equihash")[3]
 	nonce := binary.LittleEndian.Uint32(block.Header[136:])
 	checkOutput(t, fmt.Sprintf("%d %x\n", nonce, block.Header[140:]), "scan", "-a", "equihash", "-d", "cpu",
-		"--header", hex.EncodeToString(block.Header), "--target", algo.Target(block.Hash).String(), "--first", fmt.Sprint(nonce), "--count", "1")
+		"--header", hex.EncodeToString(block.Header), "--target", work.Target(block.Hash).String(), "--first", fmt.Sprint(nonce), "--count", "1")
 }
 
 func TestHashSaysWhyAnEquihashHeaderIsBad(t *testing.T) {

@@ -15,10 +15,10 @@ import (
 	"testing"
 	"time"
 
-	"adit/internal/algo"
 	"adit/internal/algo/vectors"
 	"adit/internal/device/devicetest"
 	"adit/internal/pool/localpool"
+	"adit/internal/work"
 )
 
 // knownScratchpad is that of the known answers: as bare entries, and as ccminer's file at the embedded pool's first
@@ -85,9 +85,9 @@ func TestScanReadsTheGivenScratchpad(t *testing.T) {
 	args := []string{"scan", "-a", "wildkeccak", "-d", "cpu", "--header", hex.EncodeToString(row.Header), "--first", nonce, "--count", "1", "--target"}
 	below := row.Hash
 	below[0]--
-	checkOutput(t, nonce+"\n", slices.Concat(args, []string{algo.Target(row.Hash).String(), "-k", readOnlyFile(t, bare)})...)
-	checkOutput(t, "", slices.Concat(args, []string{algo.Target(below).String(), "-k", readOnlyFile(t, bare)})...)
-	checkFailure(t, "needs its chain's scratchpad", append(args, algo.Target(row.Hash).String())...)
+	checkOutput(t, nonce+"\n", slices.Concat(args, []string{work.Target(row.Hash).String(), "-k", readOnlyFile(t, bare)})...)
+	checkOutput(t, "", slices.Concat(args, []string{work.Target(below).String(), "-k", readOnlyFile(t, bare)})...)
+	checkFailure(t, "needs its chain's scratchpad", append(args, work.Target(row.Hash).String())...)
 }
 
 func TestADownloadCanBeInterrupted(t *testing.T) {

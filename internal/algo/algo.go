@@ -1,70 +1,49 @@
-// Package algo declares the proof-of-work algorithms: their stages, header layouts, Merkle rules and difficulty
-// factors.
+// Package algo is the table of proof-of-work algorithms: each one's family, and the rules by which pools hand it out.
 package algo
 
 import (
-	"encoding/binary"
+	"cmp"
 
-	"adit/internal/compiler/ir"
+	"adit/internal/algo/family"
+	"adit/internal/compiler/interp"
+	"adit/internal/work"
 )
 
-// An Algorithm is one proof of work.
+// An Algorithm is one proof of work, under the name that users and pools know.
 type Algorithm struct {
-	Name             string
-	Aliases          []string
-	Outdated         string // says so if the coin that it is known for can no longer be mined with it
-	HeaderSize       int
-	NonceOffset      int        // of a 32-bit little-endian number
-	DifficultyFactor float64    // scales the target that a pool's difficulty stands for
-	Merkle           MerkleRule // not used by the Decred, Sia, Zcash and login dialects
+	Name     string
+	Aliases  []string
+	Outdated string // says so if the coin that it is known for can no longer be mined with it
+	family.Family
+	// Parameter, if set, reads what follows a colon in the name.
+	Parameter func(text string) (family.Family, error)
+
+	DifficultyFactor float64   // scales the target that a pool's difficulty stands for; yiimp's, where pools disagree
+	HigherFactors    []float64 // at which NOMP or Miningcore take easier shares, in rising order
+	Merkle           *MerkleRule
 	Dialect          Dialect
-	Slow             bool // one hash takes megabytes and many milliseconds, or a batch takes a device a good part of a second
-	// Solves is set where a device finds Equihash solutions, a few or none for each nonce, and there are no Steps. What
-	// is hashed is the header with a solution after it.
-	Solves bool
-
-	// Steps is the chain. If Order is set, it is instead the set of stages that a chain is drawn from.
-	Steps []Step
-	// Order gives the chain of a header, where that depends on the job. It has no forks and ignores the nonce.
-	Order func(header []byte) []Step
-	// First lists the stages that Order can put first, where they read the header. The others read 64 bytes.
-	First []Step
-
-	// formOf is set where the header picks a form: see For. The fields above are then those of the bench header's.
-	formOf func(header []byte) (*Algorithm, error)
-	// family is the name under which a form may have more known answers.
-	family string
-	// version is the bench header's first byte, which may pick the form.
-	version byte
-	// dataset is set where the hash reads one.
-	dataset func() *ir.Dataset
-	// oneNonce is set by WithOneNonce.
-	oneNonce bool
 }
 
-// Chain is the steps that hash this header.
-func (a *Algorithm) Chain(header []byte) []Step {
-	if a.Order != nil {
-		return a.Order(header)
+// Hash is the proof-of-work hash of a header, by the program that it needs.
+func (a *Algorithm) Hash(e interp.Evaluator, h work.Header) ([32]byte, error) {
+	p, err := a.Program(h)
+	if err != nil {
+		return [32]byte{}, err
 	}
-	return a.Steps
+	return p.Hash(e, h)
 }
 
-// BenchHeader is a fixed header to measure with. Where the order depends on the job, its chain holds each stage once.
-func (a *Algorithm) BenchHeader() []byte {
-	header := make([]byte, a.HeaderSize)
-	for i := range header {
-		header[i] = byte(i)
+// Usual is the program of the sample header, which devices load before any job comes.
+func (a *Algorithm) Usual() family.Program {
+	p, err := a.Program(a.Sample())
+	if err != nil {
+		panic(err) // a fault of the declaration
 	}
-	header[0] = a.version
-	binary.LittleEndian.PutUint64(header[x16DigitsOffset:], 0x0123456789abcdef)
-	time := uint32(1823250048) // x16rt hashes it to 16 different digits
-	if a.formOf != nil {
-		time = 0 // before any schedule starts
-	}
-	binary.LittleEndian.PutUint32(header[timeOffset:], time)
-	return header
+	return p
 }
+
+// Unit is what the algorithm's rates count: "H" for hashes, or another that its programs name.
+func (a *Algorithm) Unit() string { return cmp.Or(a.Usual().Info().Unit, "H") }
 
 // A Dialect is a way in which Stratum jobs become headers and shares are submitted.
 type Dialect int

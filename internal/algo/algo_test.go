@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"adit/internal/algo"
+	"adit/internal/algo/chain"
 	"adit/internal/algo/vectors"
 	"adit/internal/device/devicetest"
 )
@@ -70,7 +71,7 @@ func TestMerkleRoots(t *testing.T) {
 	forEach(t, func(t *testing.T, a *algo.Algorithm) {
 		for _, row := range vectors.Merkles(a.Name) {
 			covered[a.Merkle] = true
-			if got := a.MerkleRoot(row.Coinbase, row.Branches); got != row.Root {
+			if got := a.Merkle.Root(row.Coinbase, row.Branches); got != row.Root {
 				t.Errorf("%d branches: got %x, want %x", len(row.Branches), got, row.Root)
 			}
 		}
@@ -85,7 +86,7 @@ func TestMerkleRoots(t *testing.T) {
 func TestBenchHeaderOrdersEachStageOnce(t *testing.T) {
 	forEach(t, func(t *testing.T, a *algo.Algorithm) {
 		chain := a.Chain(a.BenchHeader())
-		missing := func(s algo.Step) bool { return !slices.Contains(chain, s) }
+		missing := func(s chain.Step) bool { return !slices.Contains(chain, s) }
 		if len(chain) != len(a.Steps) || slices.ContainsFunc(a.Steps, missing) {
 			t.Errorf("its %d steps are not the algorithm's %d", len(chain), len(a.Steps))
 		}
@@ -97,11 +98,11 @@ func TestOrdersStartWithADeclaredStage(t *testing.T) {
 		if a.Order == nil {
 			return
 		}
-		seen := map[algo.Step]bool{}
+		seen := map[chain.Step]bool{}
 		for _, row := range vectors.Pows(a.Name) {
 			seen[a.Order(row.Header)[0]] = true
 		}
-		if len(seen) != len(a.First) || slices.ContainsFunc(a.First, func(s algo.Step) bool { return !seen[s] }) {
+		if len(seen) != len(a.First) || slices.ContainsFunc(a.First, func(s chain.Step) bool { return !seen[s] }) {
 			t.Errorf("%d stages come first in the known answers, and they are not the %d declared", len(seen), len(a.First))
 		}
 	})
@@ -196,6 +197,6 @@ func TestLeocoinsSchedule(t *testing.T) {
 func BenchmarkGOSTMerkleRoot(b *testing.B) {
 	a := devicetest.Algorithm(b, "gostcoin")
 	for b.Loop() {
-		a.MerkleRoot(make([]byte, 150), make([][32]byte, 3))
+		a.Merkle.Root(make([]byte, 150), make([][32]byte, 3))
 	}
 }

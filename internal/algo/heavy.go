@@ -3,20 +3,21 @@ package algo
 import (
 	"slices"
 
+	"adit/internal/algo/chain"
 	"adit/internal/compiler/ir"
 )
 
 // Heavycoin's hash takes eight bytes from each of four hashes of the message and its HEFTY1.
 const heftySize, sampleFrom, sampleTo = 32, 24, 32
 
-var heavy = chain(hefty1, sampled(sha256), sampled(keccak), sampled(groestl), joined(sampled(blake),
-	stage("interleave", func(b *ir.Builder, digest []ir.Byte) []ir.Byte { return interleave(b, digest[heftySize:]) })))
+var heavy = seq(hefty1, sampled(sha256), sampled(keccak), sampled(groestl), joined(sampled(blake),
+	chain.Apply("interleave", func(b *ir.Builder, digest []ir.Byte) []ir.Byte { return interleave(b, digest[heftySize:]) })))
 
 // sampled appends a stage's sample to a digest that starts with the HEFTY1.
-func sampled(s Step) Step {
-	return Step{Stage: &Stage{s.Stage.Name, func(b *ir.Builder, header, digest []ir.Byte) []ir.Byte {
+func sampled(s chain.Step) chain.Step {
+	return chain.NewStage(s.Stage.Name, func(b *ir.Builder, header, digest []ir.Byte) []ir.Byte {
 		return slices.Concat(digest, s.Stage.Build(b, header, slices.Concat(header, digest[:heftySize]))[sampleFrom:sampleTo])
-	}}}
+	})
 }
 
 // interleave makes bit i of sample k the result's bit 4i + 3 - k.

@@ -3,63 +3,75 @@ package algo
 import (
 	"slices"
 
+	"adit/internal/algo/family"
 	"adit/internal/algo/vectors"
+	"adit/internal/work"
 )
 
-// A KnownScan is a range of nonces with all those that meet a target, ascending, as another miner found them.
+// Answers are what other programs have made of some headers. A device must agree with them before it mines.
+type Answers struct {
+	Scans  []KnownScan
+	Hashes []KnownHash
+}
+
+// A KnownScan is a range of nonces with all those that meet a target, ascending.
 type KnownScan struct {
-	Header       []byte
+	Header       work.Header
 	First, Count uint32
-	Target       Target
+	Target       work.Target
 	Nonces       []uint32
 }
 
-// KnownScans lists the ranges on which a device proves itself before it mines. Most forms with a parameter have none.
-func (a *Algorithm) KnownScans() (scans []KnownScan) {
-	for _, row := range rowsOf(a, vectors.Scans, func(row vectors.Scan) []byte { return row.Header }) {
-		target, err := ParseTarget(row.Target)
+// A KnownHash is a header, with its proof if it needs one, and its hash.
+type KnownHash struct {
+	Header work.Header
+	Hash   [32]byte
+}
+
+// Answers lists those under the algorithm's name. Any dataset in them is the sample's.
+func (a *Algorithm) Answers() (known Answers) {
+	sample := a.Sample()
+	header := func(bytes []byte) work.Header { return work.Header{Bytes: bytes, Dataset: sample.Dataset} }
+	for _, row := range vectors.Scans(a.Name) {
+		target, err := work.ParseTarget(row.Target)
 		if err != nil {
 			panic(err) // the rows are a part of the program
 		}
-		scans = append(scans, KnownScan{row.Header, row.First, row.Count, target, row.Nonces})
+		known.Scans = append(known.Scans, KnownScan{header(row.Header), row.First, row.Count, target, row.Nonces})
 	}
-	return scans
+	for _, row := range vectors.Pows(a.Name) {
+		known.Hashes = append(known.Hashes, KnownHash{header(row.Header), row.Hash})
+	}
+	for _, row := range vectors.Blocks(a.Name) {
+		known.Hashes = append(known.Hashes, KnownHash{header(row.Header), row.Hash})
+	}
+	return known
 }
 
-// KnownHashes lists headers of this very form, with what other programs make of them.
-func (a *Algorithm) KnownHashes() []vectors.Pow {
-	if d := a.Dataset(); d != nil && d != knownDataset() {
-		return nil
-	}
-	rows := rowsOf(a, vectors.Pows, func(row vectors.Pow) []byte { return row.Header })
-	for _, block := range rowsOf(a, vectors.Blocks, func(row vectors.Block) []byte { return row.Header }) {
-		rows = append(rows, block.Pow)
-	}
-	return rows
-}
-
-// rowsOf reads the rows that are hashed as this form hashes, under its own name and under its family's.
-func rowsOf[Row any](a *Algorithm, read func(name string) []Row, header func(Row) []byte) (rows []Row) {
-	owners := []*Algorithm{a}
-	if i := slices.IndexFunc(algorithms, func(b *Algorithm) bool { return b.Name == a.family && b != a }); i >= 0 {
-		owners = append(owners, algorithms[i])
-	}
-	for _, owner := range owners {
-		for _, row := range read(owner.Name) {
-			if form, err := owner.For(header(row)); err == nil && form.hashesLike(a) {
-				rows = append(rows, row)
-			}
+// AnswersOf lists the answers that this very program must give. Most programs that a parameter picks have none.
+func AnswersOf(p family.Program) (known Answers) {
+	for _, name := range slices.Compact([]string{p.Info().Name, p.Info().Vectors}) {
+		a, err := Lookup(name)
+		if err != nil {
+			continue
 		}
+		other := func(h work.Header) bool {
+			q, err := a.Program(h)
+			return err != nil || q != p
+		}
+		all := a.Answers()
+		known.Scans = append(known.Scans, slices.DeleteFunc(all.Scans, func(s KnownScan) bool { return other(s.Header) })...)
+		known.Hashes = append(known.Hashes, slices.DeleteFunc(all.Hashes, func(h KnownHash) bool { return other(h.Header) })...)
 	}
-	return rows
+	return known
 }
 
-// KnownForms lists the algorithm, and then the other forms that its known answers take.
-func (a *Algorithm) KnownForms() []*Algorithm {
-	forms := []*Algorithm{a}
+// KnownPrograms lists the algorithm's usual program, and then the others that its made-up known answers take.
+func (a *Algorithm) KnownPrograms() []family.Program {
+	programs := []family.Program{a.Usual()}
 	add := func(header []byte) {
-		if form, err := a.For(header); err == nil && !slices.ContainsFunc(forms, form.hashesLike) {
-			forms = append(forms, form)
+		if p, err := a.Program(work.Header{Bytes: header}); err == nil && !slices.Contains(programs, p) {
+			programs = append(programs, p)
 		}
 	}
 	for _, row := range vectors.Scans(a.Name) {
@@ -68,5 +80,5 @@ func (a *Algorithm) KnownForms() []*Algorithm {
 	for _, row := range vectors.Pows(a.Name) {
 		add(row.Header)
 	}
-	return forms
+	return programs
 }

@@ -30,14 +30,7 @@ var bare = strings.NewReplacer("-", "", "_", "", "/", "", " ", "").Replace
 
 func (a *Algorithm) names() []string { return append([]string{a.Name}, a.Aliases...) }
 
-// parameters reads what follows the colon, for the algorithms that take something there.
-var parameters = map[string]func(text string) (*Algorithm, error){
-	"phi2":        parsePhi2,
-	"scrypt":      scryptByFactor.parse,
-	"scrypt-jane": parseJane,
-}
-
-// Lookup finds an algorithm by its name or an alias, in any case and with any separators, or a form of one by
+// Lookup finds an algorithm by its name or an alias, in any case and with any separators, or a variant of one by
 // NAME:PARAMETER. Its error suggests a name if the one given looks like a slip for it.
 func Lookup(name string) (*Algorithm, error) {
 	const longest = 40 // longer than any name; it bounds the search and the message
@@ -45,8 +38,8 @@ func Lookup(name string) (*Algorithm, error) {
 		name = strings.ToValidUTF8(name[:longest], "") + "..."
 	}
 	lower := strings.ToLower(name)
-	if family, parameter, ok := strings.Cut(lower, ":"); ok && parameters[family] != nil {
-		return parameters[family](parameter)
+	if base, parameter, ok := strings.Cut(lower, ":"); ok && byName[bare(base)] != nil && byName[bare(base)].Parameter != nil {
+		return byName[bare(base)].with(parameter)
 	}
 	if a := byName[bare(lower)]; a != nil {
 		return a, nil
@@ -61,6 +54,15 @@ func Lookup(name string) (*Algorithm, error) {
 		return nil, fmt.Errorf("unknown algorithm %q; did you mean %s?", name, meant)
 	}
 	return nil, fmt.Errorf("unknown algorithm %q; 'adit algos' lists them", name)
+}
+
+// with is a copy of the algorithm for a parameter.
+func (a Algorithm) with(parameter string) (_ *Algorithm, err error) {
+	if a.Family, err = a.Parameter(parameter); err != nil {
+		return nil, err
+	}
+	a.Name, a.Aliases = a.Name+":"+parameter, nil
+	return &a, nil
 }
 
 // otherHashes matches the bare names of proofs of work that pools offer and adit lacks. Many are a letter away from one

@@ -4,6 +4,7 @@ import (
 	stdsha256 "crypto/sha256"
 	"slices"
 
+	"adit/internal/algo/family"
 	"adit/internal/algo/hash"
 	"adit/internal/compiler/ir"
 )
@@ -11,7 +12,7 @@ import (
 var (
 	heftySum     = anyLength(hash.HEFTY1Blockwise)
 	sampledSums  = []func([]byte) []byte{anyLength(hash.Keccak512Blockwise), anyLength(hash.Groestl512Blockwise), anyLength(hash.BLAKE512Blockwise)}
-	interleaving = newProgram(4*(sampleTo-sampleFrom), interleave)
+	interleaving = family.NewRoutine(4*(sampleTo-sampleFrom), interleave)
 )
 
 // heavySum is the heavy hash of a message of any length.
@@ -22,21 +23,21 @@ func heavySum(message []byte) [32]byte {
 	for _, sum := range sampledSums {
 		samples = append(samples, sum(message)[sampleFrom:sampleTo])
 	}
-	return [32]byte(interleaving.run(samples...))
+	return [32]byte(interleaving.Interpret(samples...))
 }
 
 // anyLength interprets a hash block by block.
 func anyLength(h hash.Blockwise) func(message []byte) []byte {
-	start := newProgram(0, func(b *ir.Builder, _ []ir.Byte) []ir.Byte { return h.Start(b) })
-	absorb := newProgram(h.StateSize+h.PieceSize(), func(b *ir.Builder, input []ir.Byte) []ir.Byte {
+	start := family.NewRoutine(0, func(b *ir.Builder, _ []ir.Byte) []ir.Byte { return h.Start(b) })
+	absorb := family.NewRoutine(h.StateSize+h.PieceSize(), func(b *ir.Builder, input []ir.Byte) []ir.Byte {
 		return h.Absorb(b, input[:h.StateSize], input[h.StateSize:])
 	})
-	finish := newProgram(h.StateSize, h.Finish)
+	finish := family.NewRoutine(h.StateSize, h.Finish)
 	return func(message []byte) []byte {
-		state := start.run()
+		state := start.Interpret()
 		for _, piece := range h.Pieces(message) {
-			state = absorb.run(state, piece)
+			state = absorb.Interpret(state, piece)
 		}
-		return finish.run(state)
+		return finish.Interpret(state)
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"slices"
 
+	"adit/internal/algo/chain"
 	"adit/internal/algo/hash"
 	"adit/internal/compiler/ir"
 )
@@ -13,22 +14,22 @@ import (
 //
 // The order follows the digest as one more word, the route, with a byte for each stage still to run. So the same
 // four-way fork serves for all eight steps.
-func zr5() []Step {
-	next := &Fork{Choose: func(digest []ir.Byte) ir.U32 {
+func zr5() []chain.Step {
+	next := &chain.Fork{Choose: func(digest []ir.Byte) ir.U32 {
 		route := zr5Route(digest)
 		return route.And(route.Const(0xff))
 	}}
-	for _, s := range chain(blake, groestl, jh, skein) {
-		next.Arms = append(next.Arms, chain(stage(s.Stage.Name+"+route", func(b *ir.Builder, digest []ir.Byte) []ir.Byte {
+	for _, s := range seq(blake, groestl, jh, skein) {
+		next.Arms = append(next.Arms, seq(chain.Apply(s.Stage.Name+"+route", func(b *ir.Builder, digest []ir.Byte) []ir.Byte {
 			return slices.Concat(s.Stage.Build(b, nil, digest[:64]), ir.Regroup[ir.Byte](zr5Route(digest).Shr(8)))
 		})))
 	}
-	pass := func(name string, check hash.Func) []Step {
-		start := &Stage{name, func(b *ir.Builder, header, digest []ir.Byte) []ir.Byte {
+	pass := func(name string, check hash.Func) []chain.Step {
+		start := chain.NewStage(name, func(b *ir.Builder, header, digest []ir.Byte) []ir.Byte {
 			digest = hash.Keccak512(b, slices.Concat(header[:2], check(b, digest), header[4:]))
 			return slices.Concat(digest, ir.Regroup[ir.Byte](zr5Plan(ir.Regroup[ir.U32](digest[:4]...)[0])))
-		}}
-		return slices.Concat(chain(Step{Stage: start}), repeat(4, Step{Fork: next}))
+		})
+		return slices.Concat(seq(start), repeat(4, chain.Step{Fork: next}))
 	}
 	return slices.Concat(
 		pass("keccak512-unchecked", func(b *ir.Builder, _ []ir.Byte) []ir.Byte { return ir.Consts[uint8](b, 0, 0) }),

@@ -12,10 +12,12 @@ import (
 	"github.com/spf13/cobra"
 
 	"adit/internal/algo"
+	"adit/internal/algo/chain"
 	"adit/internal/cli/config"
 	"adit/internal/device"
 	"adit/internal/report"
 	"adit/internal/rig"
+	"adit/internal/work"
 )
 
 type benchOptions struct {
@@ -62,11 +64,11 @@ func (a *app) bench(ctx context.Context, s *config.Settings, o benchOptions) err
 	}
 	table := benchTable{devices: t.infos()}
 	for n, algorithm := range t.algorithms {
-		var bound *algo.Algorithm
-		if bound, err = withAnyScratchpad(ctx, algorithm, s, benchEntries, t.log); err != nil {
+		var header work.Header
+		if header, err = sampleHeader(ctx, algorithm, s, benchEntries, t.log); err != nil {
 			break
 		}
-		row := benchRow{algorithm, try(ctx, t, algorithm, func(on rig.Device) (measurement, error) { return o.measure(ctx, algorithm, bound, on) })}
+		row := benchRow{algorithm, try(ctx, t, algorithm, func(on rig.Device) (measurement, error) { return o.measure(ctx, algorithm, header, on) })}
 		if ctx.Err() != nil {
 			break
 		}
@@ -94,22 +96,27 @@ func (a *app) bench(ctx context.Context, s *config.Settings, o benchOptions) err
 	return errors.Join(err, t.verdict())
 }
 
-// measure tests the algorithm as declared, which has known answers, and times it as it is bound.
-func (o benchOptions) measure(ctx context.Context, algorithm, bound *algo.Algorithm, on rig.Device) (measurement, error) {
-	searcher, err := device.Open(ctx, on.Device, algorithm)
+func (o benchOptions) measure(ctx context.Context, algorithm *algo.Algorithm, header work.Header, on rig.Device) (measurement, error) {
+	program := algorithm.Usual()
+	searcher, err := device.Open(ctx, on.Device, program)
 	if err != nil {
 		return measurement{}, err
 	}
 	defer searcher.Close()
-	rate, err := device.Bench(ctx, searcher, bound, o.duration, on.FixedCount)
+	rate, err := device.Bench(ctx, searcher, program, header, o.duration, on.FixedCount)
 	info := on.Device.Info()
-	m := measurement{algorithm.Name, info.ID(), info.Name, info.Detail, math.Round(rate), algorithm.Order != nil, nil}
+	m := measurement{algorithm.Name, info.ID(), info.Name, info.Detail, math.Round(rate), orderedByJob(algorithm), nil}
 	if err == nil && o.stages {
-		if m.Parts, err = device.Profile(searcher, bound, rate); errors.Is(err, device.ErrNoProfile) {
+		if m.Parts, err = device.Profile(searcher, header, rate); errors.Is(err, device.ErrNoProfile) {
 			err = nil
 		}
 	}
 	return m, err
+}
+
+func orderedByJob(a *algo.Algorithm) bool {
+	c, ok := a.Usual().(*chain.Chain)
+	return ok && c.Order != nil
 }
 
 // A benchRow has a measurement for each device, which is nil for one that failed.

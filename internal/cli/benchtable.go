@@ -34,7 +34,7 @@ func (t benchTable) String() string {
 	footnote := ""
 	for _, row := range t.rows {
 		mark := ""
-		if row.algorithm.Order != nil {
+		if orderedByJob(row.algorithm) {
 			mark, footnote = " *", "\n* The job decides the order of the stages. This is a fixed order that holds each stage once.\n"
 		}
 		line(row.algorithm.Name, row.rates(), mark)

@@ -12,6 +12,8 @@ import (
 
 	"adit/internal/algo"
 	"adit/internal/cli/config"
+	"adit/internal/compiler/scalar"
+	"adit/internal/work"
 )
 
 // ccminer runs a command line that names no command.
@@ -91,10 +93,10 @@ func (a *app) listGPUs() error {
 // longer than all the others.
 func (a *app) hashZeros() error {
 	for _, algorithm := range algo.All() {
-		if algorithm.Solves || algorithm.Dataset() != nil || algorithm.Slow {
+		if algorithm.Usual().Info().Slow || algorithm.Sample().Dataset != nil {
 			continue
 		}
-		hash, err := algorithm.Hash(make([]byte, algorithm.HeaderSize))
+		hash, err := algorithm.Hash(scalar.Native, work.Header{Bytes: make([]byte, len(algorithm.Sample().Bytes))})
 		if err != nil {
 			return err
 		}

@@ -105,7 +105,7 @@ func TestACardThatFailsAQueryIsNamed(t *testing.T) {
 
 func TestVersionAndMistypedCommands(t *testing.T) {
 	check(t, noDriver, "version", 0, "adit v"+version+"\n")
-	check(t, noDriver, "versoin", 1, `unknown command "versoin"; did you mean "version"?`)
+	check(t, noDriver, "vrsion", 1, `unknown command "vrsion"; did you mean "version"?`)
 	for _, line := range []string{"status", "mine -a x11"} {
 		check(t, noDriver, line, 1, "unknown command; 'adit --help' lists")
 	}

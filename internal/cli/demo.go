@@ -12,26 +12,31 @@ import (
 	"github.com/spf13/cobra"
 
 	"adit/internal/algo"
-	"adit/internal/algo/scratchpad"
+	"adit/internal/algo/chain"
+	"adit/internal/algo/wildkeccak"
 	"adit/internal/cli/config"
+	"adit/internal/compiler/ir"
+	"adit/internal/compiler/scalar"
 	"adit/internal/device"
 	"adit/internal/pool"
 	"adit/internal/pool/localpool"
 	"adit/internal/rig"
 	"adit/internal/rig/miner"
+	"adit/internal/work"
 )
 
 // demoPace gives shares the time to be found, and checked by both sides, before their job ends.
-func demoPace(a *algo.Algorithm) (jobInterval time.Duration, sharesPerSecond float64) {
+func demoPace(a *algo.Algorithm, h work.Header) (jobInterval time.Duration, sharesPerSecond float64) {
 	const usualShares, checkingPart = 2, 0.25
 	switch {
-	case a.Solves, // a CPU takes most of a second to leave a job
-		a.Dataset() != nil && a.Dataset().Entries() > demoEntries: // each block copies the scratchpad
+	case h.Dataset != nil && h.Dataset.Entries() > demoEntries: // each block copies it
 		return 30 * time.Second, usualShares
-	case a.Slow: // a range takes as long, and the largest scrypts take seconds to check
-		a.PrepareHash()
+	case a.Usual().Info().Slow: // a range takes most of a second, and a check may take several
+		if c, ok := a.Usual().(*chain.Chain); ok {
+			c.Prepare(scalar.Native)
+		}
 		began := time.Now()
-		_, _ = a.Hash(a.BenchHeader()) // mining reports what fails
+		_, _ = a.Hash(scalar.Native, h) // mining reports what fails
 		return 30 * time.Second, min(usualShares, checkingPart/time.Since(began).Seconds())
 	}
 	return time.Second, usualShares
@@ -59,10 +64,10 @@ func (a *app) demoCommand() *cobra.Command {
 func (a *app) demo(ctx context.Context, s *config.Settings) error {
 	algorithm, err := lookUpAlgorithm(s.Algorithm)
 	if err == nil {
-		// By today's date a schedule would make each share take seconds to check.
-		algorithm, err = algorithm.For(algorithm.BenchHeader())
-	}
-	if err == nil {
+		// By today's date a schedule would make each share take seconds to check, so its first program stands in.
+		if first, err := algo.Lookup(algorithm.Usual().Info().Name); err == nil && first.Family != algorithm.Family {
+			algorithm = first
+		}
 		s.Algorithm = algorithm.Name
 		err = cmp.Or(s.Settle(), checkAccess(s))
 	}
@@ -74,7 +79,7 @@ func (a *app) demo(ctx context.Context, s *config.Settings) error {
 		return err
 	}
 	defer out.close()
-	bound, err := withAnyScratchpad(ctx, algorithm, s, demoEntries, out.log)
+	sample, err := sampleHeader(ctx, algorithm, s, demoEntries, out.log)
 	if err != nil {
 		return out.record(err)
 	}
@@ -82,8 +87,8 @@ func (a *app) demo(ctx context.Context, s *config.Settings) error {
 
 	// A share in 2^32 hashes floods no device, and lasts only until the rate is known.
 	difficulty := difficultyOf(algorithm, device.NonceSpace)
-	jobInterval, sharesPerSecond := demoPace(bound)
-	p, err := localpool.Listen(localpool.Config{Algorithm: bound, Difficulty: difficulty, JobInterval: jobInterval})
+	jobInterval, sharesPerSecond := demoPace(algorithm, sample)
+	p, err := localpool.Listen(localpool.Config{Algorithm: algorithm, Dataset: sample.Dataset, Difficulty: difficulty, JobInterval: jobInterval})
 	if err != nil {
 		return fmt.Errorf("cannot open the demo's pool: %w", err)
 	}
@@ -99,8 +104,8 @@ func (a *app) demo(ctx context.Context, s *config.Settings) error {
 	if err != nil {
 		return err
 	}
-	if data := bound.Dataset(); data != nil {
-		s.Connection.Scratchpad.Store(&scratchpad.Pad{Tip: scratchpad.Block{Height: localpool.FirstHeight}, Data: data})
+	if data, ok := sample.Dataset.(*ir.Dataset); ok {
+		s.Connection.Scratchpad.Store(&wildkeccak.Pad{Tip: wildkeccak.Block{Height: localpool.FirstHeight}, Data: data})
 	}
 	r := a.newRig(s, source, out.log)
 	return a.runRig(ctx, s, r, out, func(ctx context.Context) { followRate(ctx, p, r, difficulty, sharesPerSecond) })

@@ -10,6 +10,7 @@ import (
 	"adit/internal/algo/vectors"
 	"adit/internal/device"
 	"adit/internal/device/devicetest"
+	"adit/internal/work"
 )
 
 const solutionsPerNonce = 2
@@ -33,7 +34,7 @@ func (s *fastSolver) Finish(found []uint32) (device.Result, error) {
 	result.Hashed *= solutionsPerNonce
 	if !s.tested {
 		block := vectors.Blocks("equihash")[0].Header
-		result.Solutions = []equihash.Solution{{Nonce: binary.LittleEndian.Uint32(block[equihash.NonceOffset:]), Bytes: block[equihash.HeaderSize:]}}
+		result.Solutions = []work.Candidate{{Nonce: binary.LittleEndian.Uint32(block[equihash.NonceOffset:]), Bytes: block[equihash.HeaderSize:]}}
 		s.tested = true
 	}
 	return result, err

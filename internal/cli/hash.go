@@ -10,7 +10,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"adit/internal/cli/config"
+	"adit/internal/compiler/scalar"
 	"adit/internal/report"
+	"adit/internal/work"
 )
 
 func (a *app) hashCommand() *cobra.Command {
@@ -34,15 +36,16 @@ func (a *app) hash(ctx context.Context, s *config.Settings, headers []string) er
 	if len(headers) == 0 {
 		return errors.New("give at least one header, in hex")
 	}
-	if algorithm, err = withScratchpad(ctx, algorithm, s, report.LogTo()); err != nil {
+	header, err := withScratchpad(ctx, algorithm, work.Header{}, s, report.LogTo())
+	if err != nil {
 		return err
 	}
 	var lines strings.Builder
 	for i, text := range headers {
 		var hash [32]byte
-		header, err := decodeHex(text)
+		header.Bytes, err = decodeHex(text)
 		if err == nil {
-			hash, err = algorithm.Hash(header)
+			hash, err = algorithm.Hash(scalar.Native, header)
 		}
 		if err != nil {
 			return fmt.Errorf("header %d: %w", i+1, err)

@@ -8,7 +8,7 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"adit/internal/algo/scratchpad"
+	"adit/internal/algo/wildkeccak"
 	"adit/internal/cli/config"
 	"adit/internal/pool"
 	"adit/internal/report"
@@ -60,20 +60,18 @@ func newSource(ctx context.Context, s *config.Settings, log report.Log) (rig.Sou
 		return nil, fmt.Errorf("Unknown algo parameter: %w", err) //nolint:staticcheck // NiceHash Miner looks for these words
 	}
 	if s.Benchmark {
-		if err == nil {
-			common, err = withAnyScratchpad(ctx, common, s, benchEntries, log)
-		}
 		if err != nil {
 			return nil, err
 		}
-		return rig.Offline(common), nil
+		header, err := sampleHeader(ctx, common, s, benchEntries, log)
+		return rig.Offline(common, header), err
 	}
 	for i := range s.Pools {
 		if s.Pools[i].Algorithm = cmp.Or(s.Pools[i].Algorithm, common); s.Pools[i].Algorithm == nil {
 			return nil, err
 		}
 	}
-	s.Connection.Scratchpad = new(atomic.Pointer[scratchpad.Pad])
+	s.Connection.Scratchpad = new(atomic.Pointer[wildkeccak.Pad])
 	options := s.Connection
 	options.UserAgent, options.Log = cmp.Or(options.UserAgent, "adit/"+version), log
 	return pool.New(poolConfigs(s), options)

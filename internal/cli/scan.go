@@ -1,16 +1,17 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/spf13/cobra"
 
-	"adit/internal/algo"
-	"adit/internal/algo/equihash"
 	"adit/internal/cli/config"
 	"adit/internal/device"
+	"adit/internal/work"
 )
 
 type scanOptions struct {
@@ -52,22 +53,17 @@ func (a *app) scan(ctx context.Context, o *scanOptions) error {
 	if o.header == "" || o.target == "" {
 		return errors.New("scan needs --header and --target")
 	}
-	if o.span.Header, err = decodeHex(o.header); err != nil {
+	if o.span.Header.Bytes, err = decodeHex(o.header); err != nil {
 		return fmt.Errorf("--header: %w", err)
 	}
-	if o.span.Target, err = algo.ParseTarget(o.target); err != nil {
+	if o.span.Target, err = work.ParseTarget(o.target); err != nil {
 		return fmt.Errorf("--target: %w", err)
 	}
-	if algorithm.Solves && len(o.span.Header) == equihash.HeaderSize+equihash.SolutionSize {
-		o.span.Header = o.span.Header[:equihash.HeaderSize] // its own solution is ignored, like its own nonce
-	}
-	if err := o.span.Check(algorithm); err != nil {
+	program, err := algorithm.Program(o.span.Header)
+	if err := cmp.Or(o.span.Check(), err); err != nil {
 		return err
 	}
-	if algorithm, err = algorithm.For(o.span.Header); err != nil {
-		return err
-	}
-	if algorithm, err = withScratchpad(ctx, algorithm, o.Settings, a.sideLog()); err != nil {
+	if o.span.Header, err = withScratchpad(ctx, algorithm, o.span.Header, o.Settings, a.sideLog()); err != nil {
 		return err
 	}
 	devices, err := a.assignDevices(o.Devices, a.sideLog())
@@ -78,17 +74,13 @@ func (a *app) scan(ctx context.Context, o *scanOptions) error {
 		return errors.New("scan runs on one device, and -d names several")
 	}
 
-	searcher, err := devices[0].Device.Load(algorithm)
+	searcher, err := devices[0].Device.Load(program)
 	if err != nil {
 		return err
 	}
 	defer searcher.Close()
-	return device.Scan(ctx, searcher, algorithm, o.span, func(nonce uint32, solution []byte) error {
-		line := fmt.Sprint(nonce)
-		if algorithm.Solves {
-			line += fmt.Sprintf(" %x", solution)
-		}
-		_, err := fmt.Fprintln(a.stdout, line)
+	return device.Scan(ctx, searcher, program, o.span, func(c work.Candidate) error {
+		_, err := fmt.Fprintln(a.stdout, strings.TrimSpace(fmt.Sprintf("%d %x", c.Nonce, c.Proof)))
 		return err
 	})
 }

@@ -7,11 +7,12 @@ import (
 	"slices"
 
 	"adit/internal/algo"
-	"adit/internal/algo/scratchpad"
+	"adit/internal/algo/wildkeccak"
 	"adit/internal/cli/config"
 	"adit/internal/compiler/ir"
 	"adit/internal/pool/dial"
 	"adit/internal/report"
+	"adit/internal/work"
 )
 
 // Made-up scratchpads have these many entries. That of bench is of the chain's order of size, far past any cache.
@@ -22,7 +23,7 @@ var scratchpadFlags = []string{"scratchpad", "proxy", "cert"}
 
 var errNoScratchpad = errors.New("wildkeccak needs its chain's scratchpad; name a file or a URL with -k or --scratchpad")
 
-func readScratchpad(ctx context.Context, s *config.Settings, log report.Log) (*scratchpad.Pad, error) {
+func readScratchpad(ctx context.Context, s *config.Settings, log report.Log) (*wildkeccak.Pad, error) {
 	if s.Scratchpad == "" {
 		return nil, errNoScratchpad
 	}
@@ -34,7 +35,7 @@ func readScratchpad(ctx context.Context, s *config.Settings, log report.Log) (*s
 	if dial.IsURL(s.Scratchpad) {
 		log.Infof("Downloading the scratchpad from %s", content.Name)
 	}
-	pad, err := scratchpad.Read(content, content.Size)
+	pad, err := wildkeccak.Read(content, content.Size)
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the scratchpad: %s: %w", content.Name, err)
 	}
@@ -42,29 +43,33 @@ func readScratchpad(ctx context.Context, s *config.Settings, log report.Log) (*s
 	return pad, nil
 }
 
-// withScratchpad binds an algorithm that reads a scratchpad to the user's. Take its form first, since that is unbound.
-func withScratchpad(ctx context.Context, a *algo.Algorithm, s *config.Settings, log report.Log) (*algo.Algorithm, error) {
-	if a.Dataset() == nil {
-		return a, nil
+// withScratchpad gives a header the user's scratchpad, if its algorithm reads one.
+func withScratchpad(ctx context.Context, a *algo.Algorithm, h work.Header, s *config.Settings, log report.Log) (work.Header, error) {
+	if !readsScratchpad(a) {
+		return h, nil
 	}
 	pad, err := readScratchpad(ctx, s, log)
-	if err != nil {
-		return nil, err
+	if err == nil {
+		h.Dataset = pad.Data
 	}
-	return a.With(pad.Data), nil
+	return h, err
 }
 
-// withAnyScratchpad is withScratchpad for work that is made up anyway: if the user has none, it makes one up too.
-func withAnyScratchpad(ctx context.Context, a *algo.Algorithm, s *config.Settings, entries int, log report.Log) (*algo.Algorithm, error) {
-	if a.Dataset() == nil || s.Scratchpad != "" {
-		return withScratchpad(ctx, a, s, log)
+// sampleHeader is for work that is made up anyway: if the user has no scratchpad, it makes one up too.
+func sampleHeader(ctx context.Context, a *algo.Algorithm, s *config.Settings, entries int, log report.Log) (work.Header, error) {
+	h := a.Sample()
+	if !readsScratchpad(a) || s.Scratchpad != "" {
+		return withScratchpad(ctx, a, h, s, log)
 	}
 	log.Infof("%s reads a made-up scratchpad of %d MiB; --scratchpad names a real one", a.Name, entries*ir.EntryBytes>>20)
-	return a.With(algo.MadeUpDataset(entries)), nil
+	h.Dataset = wildkeccak.MadeUp(entries)
+	return h, nil
 }
 
+func readsScratchpad(a *algo.Algorithm) bool { return a.Family == wildkeccak.Boolberry }
+
 func poolsNeedScratchpad(s *config.Settings) bool {
-	return !s.Benchmark && slices.ContainsFunc(s.Pools, func(p config.Pool) bool { return !p.Disabled && p.Algorithm.Dataset() != nil })
+	return !s.Benchmark && slices.ContainsFunc(s.Pools, func(p config.Pool) bool { return !p.Disabled && readsScratchpad(p.Algorithm) })
 }
 
 // loadPoolsScratchpad fills the place that newSource has given the pools.

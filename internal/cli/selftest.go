@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"adit/internal/algo"
+	"adit/internal/algo/family"
 	"adit/internal/cli/config"
 	"adit/internal/device"
 	"adit/internal/rig"
@@ -34,8 +34,8 @@ func (a *app) selfTest(ctx context.Context, s *config.Settings) error {
 	}
 	for _, algorithm := range t.algorithms {
 		passed := try(ctx, t, algorithm, func(on rig.Device) (device.Info, error) {
-			for _, form := range algorithm.KnownForms() {
-				if err := testForm(ctx, on.Device, form); err != nil {
+			for _, program := range algorithm.KnownPrograms() {
+				if err := testProgram(ctx, on.Device, program); err != nil {
 					return device.Info{}, err
 				}
 			}
@@ -53,14 +53,14 @@ func (a *app) selfTest(ctx context.Context, s *config.Settings) error {
 	return t.verdict()
 }
 
-func testForm(ctx context.Context, d device.Device, form *algo.Algorithm) error {
+func testProgram(ctx context.Context, d device.Device, program family.Program) error {
 	// Long enough for the whole of every known scan on the slowest interpreter.
 	const patience = 10 * time.Minute
 
-	searcher, err := d.Load(form)
+	searcher, err := d.Load(program)
 	if err != nil {
 		return err
 	}
 	defer searcher.Close()
-	return device.SelfTest(ctx, searcher, form, patience)
+	return device.SelfTest(ctx, searcher, program, patience)
 }

@@ -39,6 +39,8 @@ func try[T any](ctx context.Context, t *trials, algorithm *algo.Algorithm, run f
 			var result T
 			if result, errs[i] = run(on); errs[i] == nil {
 				results[i] = &result
+			} else {
+				_ = on.Device.Reset() // so that the fault does not outlast this algorithm
 			}
 		})
 	}

@@ -4,7 +4,8 @@ import (
 	"context"
 	"time"
 
-	"adit/internal/algo"
+	"adit/internal/algo/family"
+	"adit/internal/work"
 )
 
 // warmUp lets the ranges reach their size and the device its clock.
@@ -12,8 +13,8 @@ const warmUp = 300 * time.Millisecond
 
 // Bench returns the searcher's hashes a second, measured over the given time after a warm-up. If ctx ends it early,
 // the error is the context's cause.
-func Bench(ctx context.Context, s Searcher, a *algo.Algorithm, duration time.Duration, fixedCount uint32) (float64, error) {
-	feed := &benchFeed{algorithm: a, header: a.BenchHeader(), warm: time.Now().Add(warmUp), duration: duration, depth: s.Shape().Depth}
+func Bench(ctx context.Context, s Searcher, p family.Program, header work.Header, duration time.Duration, fixedCount uint32) (float64, error) {
+	feed := &benchFeed{program: p, header: header, warm: time.Now().Add(warmUp), duration: duration, depth: s.Shape().Depth}
 	if err := Search(ctx, s, feed, fixedCount); err != nil {
 		return 0, err
 	}
@@ -27,12 +28,12 @@ func Bench(ctx context.Context, s Searcher, a *algo.Algorithm, duration time.Dur
 // end of another, so the queue is full at both moments. Ranges that run side by side may end together, so it takes in
 // whole queues of them.
 type benchFeed struct {
-	algorithm *algo.Algorithm
-	header    []byte
-	rest      Span
-	warm      time.Time
-	duration  time.Duration
-	depth     int
+	program  family.Program
+	header   work.Header
+	rest     Span
+	warm     time.Time
+	duration time.Duration
+	depth    int
 
 	began   time.Time
 	elapsed time.Duration
@@ -50,7 +51,7 @@ func (f *benchFeed) Next(size Size) (Range, bool) {
 		return Range{}, false
 	}
 	if f.rest.Count == 0 {
-		f.rest = Span{Header: f.header, Dataset: f.algorithm.Dataset(), Count: NonceSpace}
+		f.rest = Span{Header: f.header, Count: NonceSpace}
 	}
 	r, ok := f.rest.Take(size)
 	r.MayDrop = true
@@ -67,8 +68,8 @@ func (f *benchFeed) Done(r Range, result Result) error {
 		f.hashes += uint64(result.Hashed)
 		f.ranges++
 	}
-	for nonce, solution := range result.All() {
-		if _, err := Rehash(f.algorithm, r, nonce, solution...); err != nil {
+	for _, c := range result.Candidates {
+		if _, err := Rehash(f.program, r, c); err != nil {
 			return err
 		}
 	}

@@ -2,19 +2,19 @@
 package device
 
 import (
-	"iter"
 	"time"
 
-	"adit/internal/algo"
-	"adit/internal/algo/equihash"
-	"adit/internal/compiler/ir"
+	"adit/internal/algo/family"
+	"adit/internal/work"
 )
 
 // A Device is one GPU, or the CPU with all of its mining threads.
 type Device interface {
 	Info() Info
-	// Load compiles the algorithm for the device.
-	Load(a *algo.Algorithm) (Searcher, error)
+	// Load compiles the program for the device. The searcher of the last one must have been closed.
+	Load(p family.Program) (Searcher, error)
+	// Reset frees what the device keeps from one program to the next, such as its context and its datasets.
+	Reset() error
 }
 
 // Kind tells a GPU from the CPU.
@@ -42,11 +42,10 @@ type Info struct {
 
 // A Range is a run of nonces to try in one header. It never wraps past the last nonce.
 type Range struct {
-	Header  []byte      // its own nonce is ignored; not to be changed until the range has finished
-	Dataset *ir.Dataset // the algorithm's, if it reads one
-	Limit   uint32      // the top 32 bits of the target
-	First   uint32
-	Count   uint32
+	Header work.Header // its own nonce is ignored; not to be changed until the range has finished
+	Limit  uint32      // the top 32 bits of the target
+	First  uint32
+	Count  uint32
 	// MayDrop lets the device give up the nonces that take a costly arm of a fork, where fresh nonces are cheaper.
 	MayDrop bool
 }
@@ -57,25 +56,16 @@ type Result struct {
 	// counts its solutions.
 	Hashed uint32
 	// Candidates has each of those whose hash has its top 32 bits at or under the limit, once, however many there are.
-	Candidates []uint32
-	// Solutions are a solver's candidates, by ascending nonce. One nonce may have several.
-	Solutions []equihash.Solution
+	Candidates []work.Candidate
 }
 
-// All yields each candidate's nonce, and its solution if it has one.
-func (r Result) All() iter.Seq2[uint32, []byte] {
-	return func(yield func(uint32, []byte) bool) {
-		for _, nonce := range r.Candidates {
-			if !yield(nonce, nil) {
-				return
-			}
-		}
-		for _, s := range r.Solutions {
-			if !yield(s.Nonce, s.Bytes) {
-				return
-			}
-		}
+// Nonces is the result of a range of which so many nonces were hashed, and these are candidates.
+func Nonces(hashed uint32, nonces ...uint32) Result {
+	r := Result{Hashed: hashed}
+	for _, nonce := range nonces {
+		r.Candidates = append(r.Candidates, work.Candidate{Nonce: nonce})
 	}
+	return r
 }
 
 // Shape says how to keep a Searcher busy.
@@ -84,18 +74,17 @@ type Shape struct {
 	Granule uint32 // any count works, but a multiple of this leaves no lane idle
 	// Latency is about how long even the shortest range takes, where that is seconds.
 	Latency time.Duration
-	Solves  bool // the searcher comes from Solving
 }
 
-// A Searcher runs one algorithm on one device. Ranges queue up, so that the device never waits for the host.
+// A Searcher runs one program on one device. Ranges queue up, so that the device never waits for the host.
 // One goroutine at a time may use it.
 type Searcher interface {
 	Shape() Shape
 	// Start queues a range and returns at once.
 	Start(r Range) error
-	// Finish waits for the oldest unfinished range. It appends the candidates to found, in any order.
-	Finish(found []uint32) (Result, error)
-	// Close abandons unfinished ranges and frees the device's resources.
+	// Finish waits for the oldest unfinished range. Its candidates come in any order.
+	Finish() (Result, error)
+	// Close abandons unfinished ranges and frees the program's resources.
 	Close() error
 }
 

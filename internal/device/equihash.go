@@ -1,20 +1,19 @@
 package device
 
 import (
-	"bytes"
-	"context"
-	"encoding/binary"
-	"errors"
-	"math"
 	"slices"
 
-	"adit/internal/algo"
 	"adit/internal/algo/equihash"
-	"adit/internal/algo/vectors"
+	"adit/internal/work"
 )
 
-// Solving makes a Searcher of a solver, for an algorithm that Solves. Closing it closes the solver.
-func Solving(s equihash.Solver) Searcher { return &solving{solver: s} }
+// Solving makes a Searcher of a new solver, or passes on its error. It reports only the solutions that meet the limit.
+func Solving(s equihash.Solver, err error) (Searcher, error) {
+	if err != nil {
+		return nil, err
+	}
+	return &solving{solver: s}, nil
+}
 
 type solving struct {
 	solver equihash.Solver
@@ -23,18 +22,18 @@ type solving struct {
 
 func (s *solving) Shape() Shape {
 	depth, granule := s.solver.Shape()
-	return Shape{Depth: depth, Granule: granule, Solves: true}
+	return Shape{Depth: depth, Granule: granule}
 }
 
 func (s *solving) Start(r Range) error {
-	err := s.solver.Start(r.Header, r.First, r.Count)
+	err := s.solver.Start(r.Header.Bytes, r.First, r.Count)
 	if err == nil {
 		s.queue = append(s.queue, r)
 	}
 	return err
 }
 
-func (s *solving) Finish(found []uint32) (Result, error) {
+func (s *solving) Finish() (Result, error) {
 	solutions, err := s.solver.Finish()
 	if err != nil {
 		return Result{}, err
@@ -42,52 +41,12 @@ func (s *solving) Finish(found []uint32) (Result, error) {
 	r := s.queue[0]
 	s.queue = slices.Delete(s.queue, 0, 1)
 
-	result := Result{Hashed: uint32(len(solutions)), Candidates: found}
-	seen := map[[32]byte]bool{}
-	for _, solution := range solutions {
-		hash := algo.HashUnverified(r.header(equihash.NonceOffset, solution.Nonce, solution.Bytes))
-		if err := r.checkNonce(solution.Nonce, seen[hash]); err != nil {
-			return Result{}, err
-		}
-		if seen[hash] = true; algo.HashTop(hash) <= r.Limit {
-			result.Solutions = append(result.Solutions, solution)
-		}
+	if err := r.checkCandidates(solutions); err != nil { // or one that came twice would count twice
+		return Result{}, err
 	}
-	return result, nil
+	return Result{uint32(len(solutions)), slices.DeleteFunc(solutions, func(c work.Candidate) bool {
+		return work.HashTop(equihash.HashUnverified(equihash.Mined.Complete(r.Header, c).Bytes)) > r.Limit
+	})}, nil
 }
 
 func (s *solving) Close() error { return s.solver.Close() }
-
-// testSolver has the searcher find the solution of a real block, and only valid ones. A fast solver gives up a few
-// solutions to save memory, so it has a second block to try.
-func testSolver(ctx context.Context, s Searcher, a *algo.Algorithm) error {
-	for _, block := range vectors.Blocks(a.Name)[:2] {
-		if ctx.Err() != nil {
-			return context.Cause(ctx)
-		}
-		if found, err := findsSolution(s, a, block.Header); found || err != nil {
-			return err
-		}
-	}
-	return errors.New("missed the solutions of two real blocks")
-}
-
-func findsSolution(s Searcher, a *algo.Algorithm, solved []byte) (found bool, err error) {
-	own := binary.LittleEndian.Uint32(solved[a.NonceOffset:])
-	r := Range{Header: solved[:a.HeaderSize], Limit: math.MaxUint32, First: own, Count: 1}
-	r.Header = r.header(a.NonceOffset, ^own, nil) // the range has to say which nonce
-	if err := s.Start(r); err != nil {
-		return false, err
-	}
-	result, err := s.Finish(nil)
-	if err != nil {
-		return false, err
-	}
-	for nonce, solution := range result.All() {
-		if _, err := Rehash(a, r, nonce, solution...); err != nil {
-			return false, err
-		}
-		found = found || bytes.Equal(solution, solved[a.HeaderSize:])
-	}
-	return found, nil
-}

@@ -6,50 +6,50 @@ import (
 	"strings"
 	"testing"
 
-	"adit/internal/algo"
 	"adit/internal/algo/equihash"
 	"adit/internal/algo/vectors"
 	"adit/internal/device"
 	"adit/internal/device/devicetest"
+	"adit/internal/work"
 )
 
 // scriptedSolver answers each batch at once.
 type scriptedSolver struct {
-	solve  func(first uint32) []equihash.Solution
+	solve  func(first uint32) []work.Candidate
 	first  uint32
 	counts []uint32
 }
 
-func (s *scriptedSolver) Shape() (int, uint32)                 { return 1, 1 }
-func (s *scriptedSolver) Finish() ([]equihash.Solution, error) { return s.solve(s.first), nil }
-func (s *scriptedSolver) Close() error                         { return nil }
+func (s *scriptedSolver) Shape() (int, uint32)              { return 1, 1 }
+func (s *scriptedSolver) Finish() ([]work.Candidate, error) { return s.solve(s.first), nil }
+func (s *scriptedSolver) Close() error                      { return nil }
 
 func (s *scriptedSolver) Start(_ []byte, first, count uint32) error {
 	s.first, s.counts = first, append(s.counts, count)
 	return nil
 }
 
-func solutionOf(block vectors.Block) equihash.Solution {
-	return equihash.Solution{Nonce: binary.LittleEndian.Uint32(block.Header[equihash.NonceOffset:]), Bytes: block.Header[equihash.HeaderSize:]}
+func solutionOf(block vectors.Block) work.Candidate {
+	return work.Candidate{Nonce: binary.LittleEndian.Uint32(block.Header[equihash.NonceOffset:]), Bytes: block.Header[equihash.HeaderSize:]}
 }
 
 func TestASolverMustFindARealBlock(t *testing.T) {
 	blocks := vectors.Blocks("equihash")
 	first, second := solutionOf(blocks[0]), solutionOf(blocks[1])
-	wrong := equihash.Solution{Nonce: first.Nonce, Bytes: second.Bytes}
+	wrong := work.Candidate{Nonce: first.Nonce, Bytes: second.Bytes}
 	for _, c := range []struct {
-		batches [2][]equihash.Solution
+		batches [2][]work.Candidate
 		want    string
 	}{
-		{[2][]equihash.Solution{{first}}, ""},
-		{[2][]equihash.Solution{nil, {second}}, ""},
-		{[2][]equihash.Solution{}, "self-test failed: missed the solutions of two real blocks"},
-		{[2][]equihash.Solution{{first, wrong}}, "does not validate on CPU"},
-		{[2][]equihash.Solution{{first, first}}, "was reported twice"},
-		{[2][]equihash.Solution{{{Nonce: first.Nonce + 1, Bytes: first.Bytes}}}, "outside its range"},
+		{[2][]work.Candidate{{first}}, ""},
+		{[2][]work.Candidate{nil, {second}}, ""},
+		{[2][]work.Candidate{}, "self-test failed: missed the solutions of two real blocks"},
+		{[2][]work.Candidate{{first, wrong}}, "does not validate on CPU"},
+		{[2][]work.Candidate{{first, first}}, "was reported twice"},
+		{[2][]work.Candidate{{{Nonce: first.Nonce + 1, Bytes: first.Bytes}}}, "outside its range"},
 	} {
 		solver := &scriptedSolver{}
-		solver.solve = func(uint32) []equihash.Solution { return c.batches[len(solver.counts)-1] }
+		solver.solve = func(uint32) []work.Candidate { return c.batches[len(solver.counts)-1] }
 		err := device.SelfTest(t.Context(), device.Solving(solver), devicetest.Algorithm(t, "equihash"), 0)
 		if (err == nil) != (c.want == "") || err != nil && !strings.Contains(err.Error(), c.want) {
 			t.Errorf("got %v, want %q", err, c.want)
@@ -60,9 +60,9 @@ func TestASolverMustFindARealBlock(t *testing.T) {
 func TestASolverCountsAllSolutionsAndReportsThoseUnderTheLimit(t *testing.T) {
 	blocks := vectors.Blocks("equihash")
 	good := solutionOf(blocks[3])
-	both := []equihash.Solution{{Nonce: good.Nonce, Bytes: solutionOf(blocks[1]).Bytes}, good}
-	s := device.Solving(&scriptedSolver{solve: func(uint32) []equihash.Solution { return both }})
-	for limit, want := range map[uint32]int{math.MaxUint32: 2, algo.HashTop(blocks[3].Hash): 1, algo.HashTop(blocks[3].Hash) - 1: 0} {
+	both := []work.Candidate{{Nonce: good.Nonce, Bytes: solutionOf(blocks[1]).Bytes}, good}
+	s := device.Solving(&scriptedSolver{solve: func(uint32) []work.Candidate { return both }})
+	for limit, want := range map[uint32]int{math.MaxUint32: 2, work.HashTop(blocks[3].Hash): 1, work.HashTop(blocks[3].Hash) - 1: 0} {
 		if err := s.Start(device.Range{Header: blocks[3].Header[:equihash.HeaderSize], Limit: limit, First: good.Nonce, Count: 1}); err != nil {
 			t.Fatal(err)
 		}
@@ -73,7 +73,7 @@ func TestASolverCountsAllSolutionsAndReportsThoseUnderTheLimit(t *testing.T) {
 }
 
 func TestASolverIgnoresTheIntensity(t *testing.T) {
-	solver := &scriptedSolver{solve: func(uint32) []equihash.Solution { return nil }}
+	solver := &scriptedSolver{solve: func(uint32) []work.Candidate { return nil }}
 	if _, err := device.Bench(t.Context(), device.Solving(solver), devicetest.Algorithm(t, "equihash"), 1, 1<<31); err != nil || solver.counts[0] != 1 {
 		t.Errorf("the first batch had %v nonces: %v", solver.counts[0], err)
 	}

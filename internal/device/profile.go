@@ -4,7 +4,7 @@ import (
 	"errors"
 	"time"
 
-	"adit/internal/algo"
+	"adit/internal/work"
 )
 
 // ErrNoProfile means that a searcher is no Profiler.
@@ -21,20 +21,20 @@ type Cost struct {
 }
 
 // Profile says where the time of a finished hash goes, for an idle searcher of the given hashes a second.
-func Profile(s Searcher, a *algo.Algorithm, rate float64) ([]Cost, error) {
+func Profile(s Searcher, header work.Header, rate float64) ([]Cost, error) {
 	profiler, ok := s.(Profiler)
 	if !ok {
 		return nil, ErrNoProfile
 	}
 	granule := s.Shape().Granule
 	count := uint32(min(rate*profileTime.Seconds(), maxCount))
-	r := Range{Header: a.BenchHeader(), Dataset: a.Dataset(), Count: max(count/granule, 1) * granule, MayDrop: true}
+	r := Range{Header: header, Count: max(count/granule, 1) * granule, MayDrop: true}
 
 	// The parts do not tell how many nonces reach the end, so the range runs once in the usual way.
 	if err := s.Start(r); err != nil {
 		return nil, err
 	}
-	result, err := s.Finish(nil)
+	result, err := s.Finish()
 	if err != nil {
 		return nil, err
 	}

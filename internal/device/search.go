@@ -3,7 +3,6 @@ package device
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"time"
 )
@@ -15,8 +14,8 @@ type Feed interface {
 	// Wait is called when Next had nothing and the device is idle. It returns true when Next is worth another try,
 	// and false to end the search.
 	Wait(ctx context.Context) bool
-	// Done takes each range, in the order of Next, with its candidates in ascending order. The slice is reused
-	// afterwards. While Done blocks the device runs out of work; an error ends the search.
+	// Done takes each range, in the order of Next, with its candidates in ascending order.
+	// While Done blocks the device runs out of work; an error ends the search.
 	Done(r Range, result Result) error
 }
 
@@ -25,9 +24,6 @@ type Feed interface {
 // After an error the searcher is good only for closing.
 func Search(ctx context.Context, searcher Searcher, feed Feed, fixedCount uint32) error {
 	shape := searcher.Shape()
-	if shape.Solves {
-		fixedCount = 0 // an intensity that suits a hash would be hours of solving
-	}
 	s := search{searcher: searcher, feed: feed, pace: pace{shape: shape, fixedCount: fixedCount}}
 	s.queue = make([]queued, 0, shape.Depth)
 	for {
@@ -40,12 +36,12 @@ func Search(ctx context.Context, searcher Searcher, feed Feed, fixedCount uint32
 			}
 			continue
 		}
-		finished, err := s.finish()
+		finished, result, err := s.finish()
 		if err != nil {
 			return err
 		}
 		// The device gets its next range first, so that it works while the feed deals with this one.
-		if err := errors.Join(s.fill(ctx), feed.Done(finished, s.result)); err != nil {
+		if err := errors.Join(s.fill(ctx), feed.Done(finished, result)); err != nil {
 			return err
 		}
 	}
@@ -57,7 +53,6 @@ type search struct {
 	pace       pace
 	queue      []queued // oldest first
 	unfinished uint64   // nonces in the queue
-	result     Result
 }
 
 type queued struct {
@@ -81,27 +76,15 @@ func (s *search) fill(ctx context.Context) error {
 	return nil
 }
 
-func (s *search) finish() (Range, error) {
+func (s *search) finish() (Range, Result, error) {
 	oldest := s.queue[0]
 	s.queue = slices.Delete(s.queue, 0, 1)
 	s.unfinished -= uint64(oldest.Count)
 
-	var err error
-	if s.result, err = s.searcher.Finish(s.result.Candidates[:0]); err != nil {
-		return Range{}, err
+	result, err := s.searcher.Finish()
+	if err != nil {
+		return Range{}, Result{}, err
 	}
 	s.pace.observe(oldest.unfinished, time.Since(oldest.started))
-
-	if s.result.Hashed > oldest.Count && !s.pace.shape.Solves {
-		return Range{}, fmt.Errorf("%d hashes were reported for %d nonces", s.result.Hashed, oldest.Count)
-	}
-
-	candidates := s.result.Candidates
-	slices.Sort(candidates)
-	for i, nonce := range candidates {
-		if err := oldest.checkNonce(nonce, i > 0 && nonce == candidates[i-1]); err != nil {
-			return Range{}, err
-		}
-	}
-	return oldest.Range, nil
+	return oldest.Range, result, oldest.checkCandidates(result.Candidates)
 }

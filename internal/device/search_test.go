@@ -15,6 +15,7 @@ import (
 	"adit/internal/algo"
 	"adit/internal/device"
 	"adit/internal/device/devicetest"
+	"adit/internal/work"
 )
 
 func load(t *testing.T, fake *devicetest.Fake) (device.Searcher, *algo.Algorithm) {
@@ -27,7 +28,7 @@ func load(t *testing.T, fake *devicetest.Fake) (device.Searcher, *algo.Algorithm
 	return s, a
 }
 
-func targetWithTop(top uint32) (target algo.Target) {
+func targetWithTop(top uint32) (target work.Target) {
 	for i := range 4 {
 		target[28+i] = byte(top >> (8 * i))
 	}

@@ -2,59 +2,82 @@ package device
 
 import (
 	"context"
-	"encoding/binary"
 	"errors"
 	"fmt"
 
 	"adit/internal/algo"
-	"adit/internal/algo/vectors"
+	"adit/internal/algo/family"
+	"adit/internal/compiler/scalar"
+	"adit/internal/work"
 )
 
-// testSingleHashes takes known answers where the form has them, and else those of its plain definition.
-func testSingleHashes(ctx context.Context, s Searcher, a *algo.Algorithm) error {
-	rows, singleHashes := a.KnownHashes(), 2 // each checks 32 bits
-	if a.Slow {
-		singleHashes = 1
+// testSingleHashes takes known answers where the program has them, and else those of its plain definition.
+func testSingleHashes(ctx context.Context, s Searcher, p family.Program, known []algo.KnownHash) error {
+	spec, count := p.Info(), 2 // each checks 32 bits
+	if len(known) > 0 && len(known[0].Header.Bytes) > spec.HeaderSize {
+		return testProofs(ctx, s, p, known[len(known)-count:])
 	}
-	for len(rows) < singleHashes {
-		header := a.BenchHeader()
-		binary.LittleEndian.PutUint32(header[a.NonceOffset:], ^uint32(len(rows)))
-		hash, err := a.Hash(header)
+	if spec.Slow {
+		count = 1
+	}
+	for len(known) < count {
+		header := spec.Complete(p.Sample(), work.Candidate{Nonce: ^uint32(len(known))})
+		hash, err := p.Hash(scalar.Native, header)
 		if err != nil {
 			return err
 		}
-		rows = append(rows, vectors.Pow{Header: header, Hash: hash})
+		known = append(known, algo.KnownHash{Header: header, Hash: hash})
 	}
-	for _, row := range rows[:singleHashes] {
+	for _, row := range known[:count] {
 		if ctx.Err() != nil {
 			return context.Cause(ctx)
 		}
-		if err := ExpectTop(s, a, row); err != nil {
-			return selfTestError(err)
+		if err := ExpectTop(s, p, row); err != nil {
+			return err
 		}
 	}
 	return nil
 }
 
 // ExpectTop pins down the top word of a header's hash on an idle searcher: it meets that limit, and not the one below.
-func ExpectTop(s Searcher, a *algo.Algorithm, row vectors.Pow) error {
-	nonce, top := binary.LittleEndian.Uint32(row.Header[a.NonceOffset:]), algo.HashTop(row.Hash)
+func ExpectTop(s Searcher, p family.Program, row algo.KnownHash) error {
+	nonce, top := p.Info().Nonce(row.Header), work.HashTop(row.Hash)
 	limits := []uint32{top, max(top, 1) - 1}
 	for _, limit := range limits { // side by side, as a hash may take seconds
-		if err := s.Start(Range{Header: row.Header, Dataset: a.Dataset(), Limit: limit, First: nonce, Count: 1}); err != nil {
+		if err := s.Start(Range{Header: row.Header, Limit: limit, First: nonce, Count: 1}); err != nil {
 			return err
 		}
 	}
 	var faults []error
 	for _, limit := range limits {
-		switch result, err := s.Finish(nil); {
+		switch result, err := s.Finish(); {
 		case err != nil:
 			return err
-		case limit == top && (len(result.Candidates) != 1 || result.Candidates[0] != nonce):
+		case limit == top && (len(result.Candidates) != 1 || result.Candidates[0].Nonce != nonce):
 			faults = append(faults, fmt.Errorf("missed nonce %d", nonce))
 		case limit < top && len(result.Candidates) > 0:
 			faults = append(faults, fmt.Errorf("nonce %d is not a known hit", nonce))
 		}
 	}
 	return errors.Join(faults...)
+}
+
+// testProofs has the searcher find the proof of a real block, and only valid ones. A fast solver gives up a few to
+// save memory, so one of the blocks is enough.
+func testProofs(ctx context.Context, s Searcher, p family.Program, blocks []algo.KnownHash) error {
+	spec := p.Info()
+	for _, block := range blocks {
+		want := work.Candidate{Nonce: spec.Nonce(block.Header), Proof: block.Header.Bytes[spec.HeaderSize:]}
+		// The header gets another nonce, since the range has to say which.
+		span := Span{Header: spec.Complete(block.Header, work.Candidate{Nonce: ^want.Nonce}), Target: work.TargetForDifficulty(0, 1), First: want.Nonce, Count: 1}
+		found := false
+		feed := &scanFeed{program: p, rest: span, hit: func(c work.Candidate) error {
+			found = found || c.Compare(want) == 0
+			return nil
+		}}
+		if err := feed.run(ctx, s); err != nil || found {
+			return err
+		}
+	}
+	return errors.New("missed the solutions of two real blocks")
 }

@@ -1,37 +1,22 @@
 package main
 
 import (
-	"cmp"
 	"fmt"
 	"io/fs"
 	"slices"
 	"strings"
 
 	"adit/internal/algo"
-	"adit/internal/algo/equihash"
+	"adit/internal/algo/chain"
+	"adit/internal/work"
 )
 
 // tableMark ends the part of the page that is written by hand.
 const tableMark = "<!-- go run ./internal/docgen writes the rest. -->\n"
 
-var merkleNames = map[algo.MerkleRule]string{
-	algo.MerkleDouble: "double", algo.MerkleSingle: "single", algo.MerkleSHA3: "sha3", algo.MerkleGOST: "gost", algo.MerkleHeavy: "heavy",
-}
-
-var dialects = map[algo.Dialect]struct {
-	name     string
-	noMerkle bool // a job brings the root
-}{
-	algo.DialectPlain:      {name: "plain"},
-	algo.DialectLBRY:       {name: "lbry"},
-	algo.DialectHeavy:      {name: "heavy"},
-	algo.DialectMjollnir:   {name: "mjollnir"},
-	algo.DialectPhi2:       {name: "phi2"},
-	algo.DialectDecred:     {"decred", true},
-	algo.DialectSia:        {"sia", true},
-	algo.DialectLogin:      {"cryptonight", true},
-	algo.DialectWildKeccak: {"wildkeccak", true},
-	algo.DialectZcash:      {"equihash", true},
+var dialects = map[algo.Dialect]string{
+	algo.DialectPlain: "plain", algo.DialectLBRY: "lbry", algo.DialectHeavy: "heavy", algo.DialectMjollnir: "mjollnir", algo.DialectPhi2: "phi2",
+	algo.DialectDecred: "decred", algo.DialectSia: "sia", algo.DialectLogin: "cryptonight", algo.DialectWildKeccak: "wildkeccak", algo.DialectZcash: "equihash",
 }
 
 func algorithmsPage(root fs.FS) (string, error) {
@@ -46,15 +31,8 @@ func algorithmsPage(root fs.FS) (string, error) {
 | --- | --- | --- | ---: | ---: | --- | --- |
 `)
 	for _, a := range algo.All() {
-		dialect, merkle := dialects[a.Dialect], merkleNames[a.Merkle]
-		if dialect.name == "" || merkle == "" {
-			return "", fmt.Errorf("the dialect or the Merkle rule of %s needs a name in docgen", a.Name)
-		}
-		if dialect.noMerkle {
-			merkle = "none"
-		}
 		fmt.Fprintf(&page, "| `%s` | %s | %s | %s | %.0f | %s | %s |\n",
-			a.Name, strings.Join(a.Aliases, ", "), stages(a), headerSizes(a), a.DifficultyFactor, merkle, dialect.name)
+			a.Name, strings.Join(a.Aliases, ", "), stages(a), headerSizes(a), a.DifficultyFactor, a.Merkle.Name, dialects[a.Dialect])
 	}
 	page.WriteString("\n## Names that no longer mine their coin\n\n| Name | Why |\n| --- | --- |\n")
 	for _, a := range algo.All() {
@@ -67,26 +45,29 @@ func algorithmsPage(root fs.FS) (string, error) {
 
 // stages names the longest other algorithm that a chain begins with, unless that is about as short as its name.
 func stages(a *algo.Algorithm) string {
-	if a.Solves {
-		return fmt.Sprintf("Equihash %d,%d", equihash.Zcash.N, equihash.Zcash.K)
+	c, ok := a.Usual().(*chain.Chain)
+	if !ok {
+		return fmt.Sprint(a.Usual())
 	}
-	if a.Order != nil {
-		return "By the job, from: " + chain(a.Steps)
+	if c.Order != nil {
+		return "By the job, from: " + describe(c.Steps)
 	}
 	const worthNaming = 8
-	starts := slices.DeleteFunc(algo.All(), func(b *algo.Algorithm) bool {
-		n := len(b.Steps)
-		return b.Order != nil || n < worthNaming || n >= len(a.Steps) || !slices.Equal(b.Steps, a.Steps[:n])
-	})
-	if len(starts) == 0 {
-		return chain(a.Steps)
+	prefix, named := "", 0
+	for _, other := range algo.All() {
+		b, ok := other.Usual().(*chain.Chain)
+		if !ok || b.Order != nil {
+			continue
+		}
+		if n := len(b.Steps); n >= worthNaming && n > named && n < len(c.Steps) && slices.Equal(b.Steps, c.Steps[:n]) {
+			prefix, named = "`"+other.Name+"`, ", n
+		}
 	}
-	start := slices.MaxFunc(starts, func(b, c *algo.Algorithm) int { return cmp.Compare(len(b.Steps), len(c.Steps)) })
-	return fmt.Sprintf("`%s`, %s", start.Name, chain(a.Steps[len(start.Steps):]))
+	return prefix + describe(c.Steps[named:])
 }
 
-// chain writes a step that repeats once, with its count.
-func chain(steps []algo.Step) string {
+// describe writes a step that repeats once, with its count.
+func describe(steps []chain.Step) string {
 	var names []string
 	for len(steps) > 0 {
 		name, count := stepName(steps[0]), 1
@@ -101,23 +82,23 @@ func chain(steps []algo.Step) string {
 	return strings.Join(names, ", ")
 }
 
-func stepName(step algo.Step) string {
+func stepName(step chain.Step) string {
 	if step.Fork == nil {
 		return step.Stage.Name
 	}
 	var arms []string
 	for _, arm := range step.Fork.Arms {
-		arms = append(arms, chain(arm))
+		arms = append(arms, describe(arm))
 	}
 	return "(" + strings.Join(arms, " or ") + ")"
 }
 
-// headerSizes tries each size, since only the algorithm's forms know which they take.
+// headerSizes tries each size, since only the family knows which it takes.
 func headerSizes(a *algo.Algorithm) string {
 	const longest = 256
 	var sizes []string
 	for size := range longest {
-		if _, err := a.For(make([]byte, size)); err == nil {
+		if _, err := a.Program(work.Header{Bytes: make([]byte, size)}); err == nil {
 			sizes = append(sizes, fmt.Sprint(size))
 		}
 	}

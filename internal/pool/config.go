@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"adit/internal/algo"
-	"adit/internal/algo/scratchpad"
+	"adit/internal/algo/wildkeccak"
 	"adit/internal/report"
 )
 
@@ -47,7 +47,7 @@ type Options struct {
 	AllowRedirect   bool    // follow client.reconnect to other hosts too
 
 	// Scratchpad is for wildkeccak, and must be filled before Run. The pools share it and keep it up to date.
-	Scratchpad *atomic.Pointer[scratchpad.Pad]
+	Scratchpad *atomic.Pointer[wildkeccak.Pad]
 
 	CoinbaseAddress string // what solo blocks pay; without it a node is asked for getwork, which pays its wallet
 	NoLongPoll      bool

@@ -6,8 +6,8 @@ import (
 	"testing"
 	"time"
 
-	"adit/internal/rig/miner"
 	"adit/internal/rig/status"
+	"adit/internal/work"
 )
 
 func TestALinkThatDiesWithoutACloseIsNoticed(t *testing.T) {
@@ -112,7 +112,7 @@ func TestThePreferredPoolIsReturnedToAfterAFailover(t *testing.T) {
 				if idle += w.await(0, 30*time.Second); idle > 0 {
 					w.t.Errorf("nothing was hashed for %v", idle)
 				}
-				if got := backupJob.Submit(w.t.Context(), miner.Share{}); got.Outcome != miner.Accepted {
+				if got := backupJob.Submit(w.t.Context(), work.Share{}); got.Outcome != work.Accepted {
 					w.t.Errorf("the backup's last share: %+v", got)
 				}
 				w.pass(linger + 2*reviewInterval)

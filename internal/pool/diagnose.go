@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"adit/internal/algo"
+	"adit/internal/algo/chain"
 )
 
 const (
@@ -65,9 +66,15 @@ func useMultiplier(low, high float64) string {
 // otherHash names an algorithm that is easily taken for this one: the same stages under another Merkle rule.
 func otherHash(a *algo.Algorithm) string {
 	for _, twin := range algo.All() {
-		if slices.Equal(twin.Steps, a.Steps) && twin.Order == nil && a.Order == nil && twin.Merkle != a.Merkle {
+		if twin.Merkle != a.Merkle && sameStages(twin, a) {
 			return fmt.Sprintf("it seems to compute another hash; try -a %s, which is %s with another Merkle rule", twin.Name, a.Name)
 		}
 	}
 	return fmt.Sprintf("it seems to compute another hash; check that this port is for %s", a.Name)
+}
+
+func sameStages(a, b *algo.Algorithm) bool {
+	x, _ := a.Family.(*chain.Chain)
+	y, _ := b.Family.(*chain.Chain)
+	return x != nil && y != nil && x.Order == nil && y.Order == nil && slices.Equal(x.Steps, y.Steps)
 }

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"adit/internal/algo"
-	"adit/internal/rig/miner"
+	"adit/internal/work"
 )
 
 // Pool programs disagree on an algorithm's difficulty factor, and Stratum has no way to ask. If the pool's is lower, it
@@ -50,7 +50,7 @@ type factor struct {
 
 func newFactor(a *algo.Algorithm, o Options) *factor {
 	f := &factor{fixed: o.FixedFactor || o.DifficultyScale != 1, multiplier: o.DifficultyScale, confirmed: o.DifficultyScale}
-	for _, higher := range a.HigherFactors() {
+	for _, higher := range a.HigherFactors {
 		if multiplier := a.DifficultyFactor / higher; !f.fixed {
 			f.trials = append(f.trials, trial{multiplier, multiplier})
 		}
@@ -109,17 +109,17 @@ func (f *factor) admit(ctx context.Context, ratio float64) (send, isTrial bool) 
 
 // conclude ends a trial with its share's verdict. If the job has ended meanwhile, an acceptance proves nothing: yiimp
 // says yes to any share of a retired job.
-func (f *factor) conclude(v miner.Verdict, jobEnded bool) {
+func (f *factor) conclude(v work.Verdict, jobEnded bool) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	close(f.running)
 	f.running = nil
 	switch {
-	case len(f.trials) == 0 || v.Outcome == miner.Withheld:
-	case v.Outcome == miner.Accepted && !jobEnded:
+	case len(f.trials) == 0 || v.Outcome == work.Withheld:
+	case v.Outcome == work.Accepted && !jobEnded:
 		f.multiplier, f.confirmed = f.trials[0].adopted, f.trials[0].adopted
 		f.trials, f.attempts, f.retrial = f.trials[1:], 0, time.Time{}
-	case v.Outcome == miner.Rejected && !notAboutTheHash.MatchString(v.Reason), f.attempts+1 == maxTrialAttempts:
+	case v.Outcome == work.Rejected && !notAboutTheHash.MatchString(v.Reason), f.attempts+1 == maxTrialAttempts:
 		f.trials, f.attempts = nil, 0
 	default:
 		f.attempts++

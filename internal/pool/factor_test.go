@@ -9,9 +9,9 @@ import (
 	"testing/synctest"
 	"time"
 
-	"adit/internal/algo"
 	"adit/internal/device/devicetest"
 	"adit/internal/rig/miner"
+	"adit/internal/work"
 )
 
 // How pools refuse a share that is too easy, given its difficulty.
@@ -61,12 +61,12 @@ func (r *luckyRig) mineFor(d time.Duration, until func() bool) {
 		}
 		r.Observe(Hashing{Rate: r.rate})
 		target := j.Target()
-		expected := r.rate * step.Seconds() / miner.ExpectedHashes(target)
+		expected := r.rate * step.Seconds() / target.ExpectedHashes()
 		for arrival := r.random.ExpFloat64(); arrival < expected; arrival += r.random.ExpFloat64() {
-			difficulty := algo.Difficulty(target, 1) / (1 - r.random.Float64())
+			difficulty := work.Difficulty(target, 1) / (1 - r.random.Float64())
 			r.nonce++
 			r.found.Store(r.nonce, difficulty)
-			go j.Submit(r.t.Context(), miner.Share{Nonce: r.nonce, Hash: algo.TargetForDifficulty(difficulty, 1)})
+			go j.Submit(r.t.Context(), work.Share{Nonce: r.nonce, Hash: work.TargetForDifficulty(difficulty, 1)})
 		}
 	}
 	synctest.Wait()
@@ -97,7 +97,7 @@ func TestAPoolsFactorIsLearned(t *testing.T) {
 	} {
 		inWorld(t, name, 1, func(w *world) {
 			w.configs[0].Algorithm, w.options.ProtocolDump = devicetest.Algorithm(w.t, c.algorithm), false
-			rig, credited := w.luckyRig(miner.ExpectedHashes(algo.TargetForDifficulty(1, c.factor))/c.every, 1), 0
+			rig, credited := w.luckyRig(miner.ExpectedHashes(work.TargetForDifficulty(1, c.factor))/c.every, 1), 0
 			rig.judgeBy(c.factor, c.refusal, func() { credited++ })
 			w.start()
 			rig.mineFor(lasting, nil)
@@ -137,7 +137,7 @@ func TestAFactorFromTheUserIsKept(t *testing.T) {
 			rig.judgeBy(factor, nompRefusal, func() {})
 			w.start()
 			rig.mineFor(20*time.Second, nil)
-			if got, want := w.latest().Target(), algo.TargetForDifficulty(1, 256); got != want || w.Status().Pools[0].Shares.Trial > 0 {
+			if got, want := w.latest().Target(), work.TargetForDifficulty(1, 256); got != want || w.Status().Pools[0].Shares.Trial > 0 {
 				w.t.Errorf("the target is %v, not %v", got, want)
 			}
 		})

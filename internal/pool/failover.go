@@ -4,9 +4,10 @@ import (
 	"slices"
 	"time"
 
+	"adit/internal/algo"
 	"adit/internal/report"
-	"adit/internal/rig/miner"
 	"adit/internal/rig/status"
+	"adit/internal/work"
 )
 
 // linger is how long a pool stays connected after mining has moved on, for the verdicts on its last shares.
@@ -81,7 +82,7 @@ func (m *Manager) choose() {
 }
 
 // forward gives the miner the latest job, if it lacks it. Of a flood of jobs it gets only as many as it can take.
-func (m *Manager) forward(offer func(miner.Job)) {
+func (m *Manager) forward(offer func(*algo.Algorithm, work.Job)) {
 	for _, p := range m.members {
 		state := m.stateOf(p)
 		p.mining.set(state == status.PoolMining)
@@ -99,7 +100,7 @@ func (m *Manager) forward(offer func(miner.Job)) {
 		j.arrived = time.Now()
 	}
 	m.offered = p.latest
-	m.later(func() { offer(j) })
+	m.later(func() { offer(p.Algorithm, j) })
 }
 
 // adjustLinks hangs up on the pools that are no longer needed, and returns those that need a link.

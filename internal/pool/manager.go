@@ -11,9 +11,10 @@ import (
 	"sync"
 	"time"
 
+	"adit/internal/algo"
 	"adit/internal/pool/dial"
 	"adit/internal/pool/source"
-	"adit/internal/rig/miner"
+	"adit/internal/work"
 )
 
 // maxPools bounds what SetURL can add.
@@ -74,9 +75,9 @@ func newManager(configs []Config, options Options, network network) (*Manager, e
 	return m, nil
 }
 
-// Run offers jobs until ctx ends, which is no error, or until it returns ErrGaveUp or ErrUnusable. Each job names its
+// Run offers jobs until ctx ends, which is no error, or until it returns ErrGaveUp or ErrUnusable. Each job comes with its
 // algorithm, which may change with the pool. Let ctx outlive the miner, whose last shares need the connection.
-func (m *Manager) Run(ctx context.Context, offer func(miner.Job)) error {
+func (m *Manager) Run(ctx context.Context, offer func(*algo.Algorithm, work.Job)) error {
 	var links sync.WaitGroup
 	defer links.Wait()
 	ctx, stop := context.WithCancel(ctx)

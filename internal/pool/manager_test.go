@@ -11,8 +11,8 @@ import (
 	"time"
 
 	"adit/internal/device/devicetest"
-	"adit/internal/rig/miner"
 	"adit/internal/rig/status"
+	"adit/internal/work"
 )
 
 func TestTheRecordOfAPool(t *testing.T) {
@@ -76,7 +76,7 @@ func TestLimits(t *testing.T) {
 		began := time.Now()
 		w.start()
 		<-w.Finished()
-		if got := w.submit(1, 0); time.Since(began) != 1500*time.Millisecond || got.Outcome != miner.Accepted {
+		if got := w.submit(1, 0); time.Since(began) != 1500*time.Millisecond || got.Outcome != work.Accepted {
 			w.t.Errorf("finished after %v; the last share: %+v", time.Since(began), got)
 		}
 	})

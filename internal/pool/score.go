@@ -5,9 +5,8 @@ import (
 	"encoding/hex"
 	"time"
 
-	"adit/internal/algo"
 	"adit/internal/pool/source"
-	"adit/internal/rig/miner"
+	"adit/internal/work"
 )
 
 // A scoredJob is a pool's job as the miner gets it. Its verdicts go on that pool's record, whichever is mined by then.
@@ -21,15 +20,15 @@ type scoredJob struct {
 func (j *scoredJob) Arrived() time.Time { return j.arrived }
 func (j *scoredJob) Void() bool         { return j.Job.Void() || j.pool.paused.Load() }
 
-func (j *scoredJob) Submit(ctx context.Context, share miner.Share) miner.Verdict {
+func (j *scoredJob) Submit(ctx context.Context, share work.Share) work.Verdict {
 	m, p, facts := j.manager, j.pool, j.Facts(share.Roll)
-	judged := judgedShare{difficulty: algo.Difficulty(share.Hash, p.Algorithm.DifficultyFactor), stated: facts.Difficulty}
+	judged := judgedShare{difficulty: work.Difficulty(share.Hash, p.Algorithm.DifficultyFactor), stated: facts.Difficulty}
 	send, isTrial := true, false
 	if facts.Scaled {
 		send, isTrial = p.factor.admit(ctx, judged.ratio())
 	}
 	if !send {
-		return miner.Verdict{Outcome: miner.NearMiss}
+		return work.Verdict{Outcome: work.NearMiss}
 	}
 
 	sent, answered := time.Now(), false
@@ -50,13 +49,13 @@ func (j *scoredJob) Submit(ctx context.Context, share miner.Share) miner.Verdict
 		case isTrial:
 			p.factor.conclude(judged.Verdict, j.Job.Void())
 			if judged.refused() {
-				judged.Outcome = miner.Trial
+				judged.Outcome = work.Trial
 				m.say(m.options.Log.Infof, "%s refused a trial share, as expected: it takes no easier ones", p.record.Name)
 			}
-		case judged.refused() || judged.Outcome == miner.Accepted:
+		case judged.refused() || judged.Outcome == work.Accepted:
 			p.weigh(judged, facts.Scaled)
 		}
-		if inTime || judged.Outcome == miner.Accepted {
+		if inTime || judged.Outcome == work.Accepted {
 			p.countStrikes(judged.Verdict)
 		}
 		j.record(judged, facts, latency)
@@ -80,15 +79,15 @@ func (p *member) weigh(s judgedShare, scaled bool) {
 	}
 }
 
-func (p *member) countStrikes(v miner.Verdict) {
+func (p *member) countStrikes(v work.Verdict) {
 	switch v.Outcome {
-	case miner.Accepted:
+	case work.Accepted:
 		p.strikes, p.unpaid = strikes{}, 0
-	case miner.Rejected:
+	case work.Rejected:
 		p.strike(refusalStrikes, 0, "it refuses every share: "+v.Reason)
-	case miner.Unanswered:
+	case work.Unanswered:
 		p.strike(refusalStrikes, 0, "it does not answer shares")
-	case miner.Late, miner.Withheld:
+	case work.Late, work.Withheld:
 		if !p.solo { // a node's lost races are no fault of its own
 			p.strike(1, 0, "every share is stale: "+v.Reason)
 		}
@@ -97,12 +96,12 @@ func (p *member) countStrikes(v miner.Verdict) {
 
 func (j *scoredJob) record(s judgedShare, facts source.Facts, latency time.Duration) {
 	r := &j.pool.record
-	r.Shares.Add(s.Outcome.String())
-	if s.Outcome == miner.Withheld || s.Outcome == miner.Unanswered {
+	r.Shares.Add(s.Outcome)
+	if s.Outcome == work.Withheld || s.Outcome == work.Unanswered {
 		return
 	}
 	r.LatencySeconds, r.Extranonce2 = latency.Seconds(), hex.EncodeToString(facts.Extranonce2)
-	if s.Outcome == miner.Accepted {
+	if s.Outcome == work.Accepted {
 		r.BestShare, r.LastShare = max(r.BestShare, s.difficulty), time.Now()
 	}
 	if s.Solved {

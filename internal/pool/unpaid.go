@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"adit/internal/report"
-	"adit/internal/rig/miner"
 )
 
 const (
@@ -91,7 +90,7 @@ func (m *Manager) uselessness(p *member) unpaidError {
 	if p.solo || m.hashing.Rate == 0 {
 		return ""
 	}
-	if days := miner.ExpectedHashes(p.latest.Target()) / m.hashing.Rate / 86400; days > longestShare.Hours()/24 {
+	if days := p.latest.Target().ExpectedHashes() / m.hashing.Rate / 86400; days > longestShare.Hours()/24 {
 		return unpaidError(fmt.Sprintf("at its difficulty, %s, a share would take %.3g days", report.Difficulty(p.record.Difficulty), days))
 	}
 	return ""

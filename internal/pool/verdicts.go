@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strconv"
 
-	"adit/internal/rig/miner"
+	"adit/internal/work"
 )
 
 const (
@@ -23,12 +23,12 @@ var (
 
 // A judgedShare was accepted or rejected.
 type judgedShare struct {
-	miner.Verdict
+	work.Verdict
 	difficulty float64 // that its hash reaches, under the algorithm's own factor
 	stated     float64 // by the pool, for its job
 }
 
-func (s judgedShare) refused() bool { return s.Outcome == miner.Rejected }
+func (s judgedShare) refused() bool { return s.Outcome == work.Rejected }
 
 // ratio is the highest multiplier of the stated difficulty that the share meets.
 func (s judgedShare) ratio() float64 { return s.difficulty / s.stated }

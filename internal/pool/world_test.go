@@ -16,8 +16,8 @@ import (
 
 	"adit/internal/device/devicetest"
 	"adit/internal/report"
-	"adit/internal/rig/miner"
 	"adit/internal/rig/status"
+	"adit/internal/work"
 )
 
 const testPassword = "s3cret"
@@ -30,19 +30,19 @@ type world struct {
 	configs []Config
 	options Options
 	node    http.RoundTripper
-	sink    func(miner.Job) // gets the jobs too
+	sink    func(work.Job) // gets the jobs too
 	ended   chan error
 
 	mu  sync.Mutex
 	log strings.Builder
-	job miner.Job
+	job work.Job
 }
 
 func inWorld(t *testing.T, name string, pools int, test func(*world)) {
 	t.Helper()
 	t.Run(name, func(t *testing.T) {
 		synctest.Test(t, func(t *testing.T) {
-			w := &world{t: t, options: DefaultOptions(pools), sink: func(miner.Job) {}, ended: make(chan error, 1)}
+			w := &world{t: t, options: DefaultOptions(pools), sink: func(work.Job) {}, ended: make(chan error, 1)}
 			w.options.Log, w.options.ProtocolDump = report.NewLog(w, slog.LevelDebug), true
 			for i := range pools {
 				w.pools = append(w.pools, newFakePool())
@@ -65,7 +65,7 @@ func (w *world) start() {
 		w.t.Fatal(err)
 	}
 	go func() {
-		w.ended <- w.Run(w.t.Context(), func(j miner.Job) {
+		w.ended <- w.Run(w.t.Context(), func(j work.Job) {
 			w.mu.Lock()
 			w.job = j
 			w.mu.Unlock()
@@ -116,7 +116,7 @@ func (w *world) logged() string {
 	return w.log.String()
 }
 
-func (w *world) latest() miner.Job {
+func (w *world) latest() work.Job {
 	synctest.Wait()
 	w.mu.Lock()
 	defer w.mu.Unlock()
@@ -162,8 +162,8 @@ func (w *world) await(pool int, within time.Duration) (idle time.Duration) {
 }
 
 // submit hands in a made-up share, whose hash is 2^zeros times as good as difficulty 1 needs.
-func (w *world) submit(nonce uint32, zeros int) miner.Verdict {
-	share := miner.Share{Nonce: nonce}
+func (w *world) submit(nonce uint32, zeros int) work.Verdict {
+	share := work.Share{Nonce: nonce}
 	binary.LittleEndian.PutUint32(share.Hash[24:], 0xffff0000>>zeros)
 	return w.latest().Submit(w.t.Context(), share)
 }

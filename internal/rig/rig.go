@@ -8,11 +8,13 @@ import (
 	"sync/atomic"
 	"time"
 
+	"adit/internal/algo"
 	"adit/internal/device"
 	"adit/internal/pool"
 	"adit/internal/rig/hardware"
 	"adit/internal/rig/miner"
 	"adit/internal/rig/status"
+	"adit/internal/work"
 )
 
 // connectingGrace is how long a first connection may take, however short the time limit.
@@ -26,7 +28,7 @@ var ErrQuit = errors.New("stopped by the API's quit")
 
 // A Source of work is a pool.Manager, or Offline.
 type Source interface {
-	Run(ctx context.Context, offer func(miner.Job)) error
+	Run(ctx context.Context, offer func(*algo.Algorithm, work.Job)) error
 	Finished() <-chan struct{}
 	Status() pool.Status
 	Observe(pool.Hashing)

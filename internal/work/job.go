@@ -1,23 +1,23 @@
-package miner
+// Package work has the values that pass between a source of work and the miner: jobs, shares and verdicts.
+package work
 
 import (
+	"bytes"
+	"cmp"
 	"context"
 	"time"
-
-	"adit/internal/algo"
 )
 
-// A Job is work from a pool or a node: a numbered series of headers, each with all of its nonces to try. Its methods
-// are safe for concurrent use.
+// A Job is work from a pool or a node: a numbered series of headers, each with its nonces to try. All of its headers
+// are hashed by the same program. Its methods are safe for concurrent use.
 type Job interface {
-	// Algorithm is what the headers are hashed with. It may differ from that of the job before. All of a job's
-	// headers take the same form of it.
-	Algorithm() *algo.Algorithm
-	// Header returns the header of the given number, from 0, or nil if the job has no more. Two jobs that begin with
+	// Header returns the header of the given number, from 0, or false if the job has no more. Two jobs that begin with
 	// the same header must go on the same.
-	Header(roll uint64) []byte
+	Header(roll uint64) (Header, bool)
+	// FixedBits is how many top bits of each header's nonce the pool has set. The miner varies only the others.
+	FixedBits() int
 	// Target may change while the job lasts, as the pool's difficulty factor is learned.
-	Target() algo.Target
+	Target() Target
 	Arrived() time.Time
 	// Void reports that the job is no longer worth hashing: a clean job came, the connection ended or mining is paused.
 	// Shares that were already found may still be wanted, which Submit decides.
@@ -26,12 +26,31 @@ type Job interface {
 	Submit(ctx context.Context, s Share) Verdict
 }
 
-// A Share is a nonce whose hash meets its job's target.
+// A Header is all that a hash depends on.
+type Header struct {
+	Bytes   []byte
+	Dataset Dataset // for an algorithm whose pools supply one
+}
+
+// A Dataset is a table that every hash of a job reads. It never changes, and only its algorithm looks inside.
+type Dataset interface{ Entries() int }
+
+// A Candidate is what a device reports: a nonce whose hash has its top 32 bits at or under the target's.
+type Candidate struct {
+	Nonce uint32 // the little-endian word of the header that devices vary; a longer nonce's other bytes go by the roll
+	Proof []byte // what a block has besides the nonce, such as a solution; one nonce may have several
+}
+
+// Compare orders candidates by nonce, and then by proof.
+func (c Candidate) Compare(other Candidate) int {
+	return cmp.Or(cmp.Compare(c.Nonce, other.Nonce), bytes.Compare(c.Proof, other.Proof))
+}
+
+// A Share is a candidate whose hash meets its job's target.
 type Share struct {
-	Roll     uint64
-	Nonce    uint32
-	Hash     [32]byte
-	Solution []byte // if the algorithm Solves; one nonce may then give several shares
+	Candidate
+	Roll uint64
+	Hash [32]byte
 }
 
 // A Verdict says what became of a share.
@@ -55,7 +74,7 @@ const (
 	NearMiss           // no share after all: a trial showed that the pool wants more
 )
 
-// String is the outcome's name in the JSON log, and for status.Shares.Add.
+// String is the outcome's name in the JSON log.
 func (o Outcome) String() string {
 	return [...]string{"accepted", "rejected", "late", "withheld", "unanswered", "trial", "near miss"}[o]
 }

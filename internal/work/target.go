@@ -1,4 +1,4 @@
-package algo
+package work
 
 import (
 	"encoding/binary"
@@ -12,8 +12,8 @@ import (
 // A Target is the highest hash that is good. Like a hash, it is a little-endian number.
 type Target [32]byte
 
-// unitTarget is the target of difficulty 1, 0xffff × 2^208.
-const unitTarget = 0xffffp208
+// UnitTarget is the target of difficulty 1, 0xffff × 2^208.
+const UnitTarget = 0xffffp208
 
 // ParseTarget reads 64 big-endian hex digits.
 func ParseTarget(digits string) (Target, error) {
@@ -39,7 +39,7 @@ func TargetForDifficulty(difficulty, factor float64) Target {
 		return Target{}
 	}
 	exact := func(x float64) *big.Rat { return new(big.Rat).SetFloat64(x) }
-	ratio := exact(unitTarget)
+	ratio := exact(UnitTarget)
 	ratio.Mul(ratio, exact(factor)).Quo(ratio, exact(difficulty))
 	if t, ok := targetOf(new(big.Int).Quo(ratio.Num(), ratio.Denom())); ok {
 		return t
@@ -77,6 +77,9 @@ func (t Target) MetBy(hash [32]byte) bool {
 	return true
 }
 
+// ExpectedHashes is how many hashes it takes on average to meet the target.
+func (t Target) ExpectedHashes() float64 { return Difficulty(t, 1) * (0x1p256 / UnitTarget) }
+
 // Top is the target's highest 32 bits.
 func (t Target) Top() uint32 { return HashTop(t) }
 
@@ -93,5 +96,5 @@ func HashTop(hash [32]byte) uint32 { return binary.LittleEndian.Uint32(hash[28:]
 func Difficulty(hash [32]byte, factor float64) float64 {
 	slices.Reverse(hash[:])
 	number, _ := new(big.Int).SetBytes(hash[:]).Float64()
-	return factor * unitTarget / number
+	return factor * UnitTarget / number
 }

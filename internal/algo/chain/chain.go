@@ -1,6 +1,71 @@
-package algo
+// Package chain is the kind of program that most algorithms are: stages, each of which hashes the digest so far.
+package chain
 
-import "adit/internal/compiler/ir"
+import (
+	"adit/internal/algo/family"
+	"adit/internal/compiler/ir"
+	"adit/internal/work"
+)
+
+// A Chain is a family.Program. It is also the family.Family that has no other.
+type Chain struct {
+	family.Spec
+	// Steps is the chain. If Order is set, it is instead the set of stages that a chain is drawn from.
+	Steps   []Step
+	Order   *Order
+	Dataset DatasetSource // set if a stage reads one
+
+	routines family.Cache[stepShape, *family.Routine]
+}
+
+// A DatasetSource says which dataset a header's hash reads.
+type DatasetSource interface {
+	// For returns nil if the header names none.
+	For(h work.Header) *ir.Dataset
+	// Sample makes a header name the one of the known answers.
+	Sample(h *work.Header)
+}
+
+// An Order makes a chain depend on the job.
+type Order struct {
+	// Steps gives the chain of a header. It has no forks and ignores the nonce.
+	Steps func(header []byte) []Step
+	// First lists the stages that can come first, where they read the header. The others read 64 bytes.
+	First []Step
+	// Sample changes a header so that its chain holds each stage once.
+	Sample func(header []byte)
+}
+
+// Program implements family.Family.
+func (c *Chain) Program(h work.Header) (family.Program, error) { return c, c.CheckSize(h.Bytes) }
+
+// Sample implements family.Family.
+func (c *Chain) Sample() work.Header {
+	h := c.SampleHeader()
+	if c.Order != nil {
+		c.Order.Sample(h.Bytes)
+	}
+	if c.Dataset != nil {
+		c.Dataset.Sample(&h)
+	}
+	return h
+}
+
+// StepsFor is the steps that hash this header.
+func (c *Chain) StepsFor(header []byte) []Step {
+	if c.Order != nil {
+		return c.Order.Steps(header)
+	}
+	return c.Steps
+}
+
+// DatasetFor is the dataset that this header's hash reads, if any.
+func (c *Chain) DatasetFor(h work.Header) *ir.Dataset {
+	if c.Dataset == nil {
+		return nil
+	}
+	return c.Dataset.For(h)
+}
 
 // A Stage turns the digest so far into the next one. The first stage of a chain gets the header as its digest.
 // Devices tell stages apart by address.
@@ -23,61 +88,3 @@ type Fork struct {
 	// device that is mining tell what it gains by dropping an arm.
 	Odds []float64
 }
-
-// A Run is a stretch of stages that a device compiles as one graph.
-type Run struct {
-	Stages     []*Stage
-	DigestSize int   // bytes that the first stage reads from an earlier run; 0 at the start of the chain
-	Fork       *Fork // the fork that follows, if any
-	Last       bool  // the chain ends here
-	Spread     bool  // rows lie across lanes: see ir.Row
-	LookupGap  int   // see ir.NewThinScratch
-}
-
-// Graph records a run, with 32-bit little-endian words for all of its inputs and outputs.
-//
-// The inputs are the aligned header, per job; the nonce, which takes the place of the header's own; and the digest. The
-// outputs are the digest and then, before a fork, the arm. The last run has one output: the top word of the hash.
-func (a *Algorithm) Graph(run Run) *ir.Func {
-	b := ir.NewBuilder()
-	if run.Spread {
-		b = ir.NewSpreadBuilder()
-	}
-	b.LookupGap = run.LookupGap
-	words := ir.Inputs[ir.U32](b, a.HeaderWords(), ir.PerJob)
-	words[a.NonceWord()] = ir.Inputs[ir.U32](b, 1, ir.PerNonce)[0]
-	header := ir.Regroup[ir.Byte](words...)[a.lead():][:a.HeaderSize:a.HeaderSize]
-	digest := header
-	if run.DigestSize > 0 {
-		digest = ir.Regroup[ir.Byte](ir.Inputs[ir.U32](b, run.DigestSize/4, ir.PerNonce)...)
-	}
-	for _, stage := range run.Stages {
-		digest = stage.Build(b, header, digest)
-	}
-	outputs := ir.Regroup[ir.U32](digest...)
-	switch {
-	case run.Last:
-		outputs = outputs[7:8]
-	case run.Fork != nil:
-		outputs = append(outputs, run.Fork.Choose(digest))
-	}
-	return ir.Finish(b, outputs...)
-}
-
-// Aligned is a header as a graph reads it: between zeros that make whole words of it and of its nonce.
-func (a *Algorithm) Aligned(header []byte) []byte {
-	if len(header) == 4*a.HeaderWords() {
-		return header
-	}
-	aligned := make([]byte, 4*a.HeaderWords())
-	copy(aligned[a.lead():], header)
-	return aligned
-}
-
-// HeaderWords is the number of words in an aligned header.
-func (a *Algorithm) HeaderWords() int { return (a.lead() + a.HeaderSize + 3) / 4 }
-
-// NonceWord is the place of the nonce among them.
-func (a *Algorithm) NonceWord() int { return (a.lead() + a.NonceOffset) / 4 }
-
-func (a *Algorithm) lead() int { return -a.NonceOffset & 3 }

@@ -1,34 +1,36 @@
-package algo
+package chain
 
 import (
 	"encoding/binary"
-	"sync"
+	"fmt"
 
+	"adit/internal/algo/family"
+	"adit/internal/compiler/interp"
 	"adit/internal/compiler/ir"
+	"adit/internal/work"
 )
 
-// Hash is the proof-of-work hash of a header, from the unoptimized graphs. If the algorithm Solves, the header must
-// end in a valid solution. It is safe for concurrent use.
-func (a *Algorithm) Hash(header []byte) ([32]byte, error) {
-	if a.Solves {
-		return hashSolved(header)
-	}
-	form, err := a.For(header)
-	if err != nil {
+// Hash implements family.Program. It runs the stages one by one.
+func (c *Chain) Hash(e interp.Evaluator, h work.Header) ([32]byte, error) {
+	if err := c.CheckSize(h.Bytes); err != nil {
 		return [32]byte{}, err
 	}
-	digest, err := a.walk(form.Chain(header), header, header)
+	dataset := c.DatasetFor(h)
+	if dataset == nil && c.Dataset != nil {
+		return [32]byte{}, fmt.Errorf("%s has no dataset to read", c.Name)
+	}
+	digest, err := c.walk(e, c.StepsFor(h.Bytes), dataset, h.Bytes, h.Bytes)
 	if err != nil {
 		return [32]byte{}, err
 	}
 	return [32]byte(digest), nil
 }
 
-func (a *Algorithm) walk(steps []Step, header, digest []byte) ([]byte, error) {
+func (c *Chain) walk(e interp.Evaluator, steps []Step, dataset *ir.Dataset, header, digest []byte) ([]byte, error) {
 	for _, step := range steps {
-		output, err := stepProgram(step, len(header), len(digest)).runWith(a.Dataset(), header, digest)
+		output, err := c.routine(step, len(digest)).Run(e, dataset, header, digest)
 		if err == nil && step.Fork != nil {
-			output, err = a.walk(step.Fork.Arms[binary.LittleEndian.Uint32(output)], header, digest)
+			output, err = c.walk(e, step.Fork.Arms[binary.LittleEndian.Uint32(output)], dataset, header, digest)
 		}
 		if err != nil {
 			return nil, err
@@ -38,15 +40,15 @@ func (a *Algorithm) walk(steps []Step, header, digest []byte) ([]byte, error) {
 	return digest, nil
 }
 
-// PrepareHash compiles now what Hash would for this form, on every arm of its forks. It hashes nothing.
-func (a *Algorithm) PrepareHash() { a.prepare(a.Chain(a.BenchHeader()), a.HeaderSize) }
+// Prepare compiles now what Hash would, on every arm of the forks. It hashes nothing.
+func (c *Chain) Prepare(e interp.Evaluator) { c.prepare(e, c.StepsFor(c.Sample().Bytes), c.HeaderSize) }
 
-func (a *Algorithm) prepare(steps []Step, digestSize int) int {
+func (c *Chain) prepare(e interp.Evaluator, steps []Step, digestSize int) int {
 	for _, step := range steps {
-		outputSize := stepProgram(step, a.HeaderSize, digestSize).compiled().outputSize
+		outputSize := c.routine(step, digestSize).Prepare(e)
 		if step.Fork != nil {
 			for _, arm := range step.Fork.Arms {
-				outputSize = a.prepare(arm, digestSize)
+				outputSize = c.prepare(e, arm, digestSize)
 			}
 		}
 		digestSize = outputSize
@@ -54,28 +56,20 @@ func (a *Algorithm) prepare(steps []Step, digestSize int) int {
 	return digestSize
 }
 
-// stepPrograms maps a stepShape to its *program. The declarations bound it, whatever the headers are.
-var stepPrograms sync.Map
-
 type stepShape struct {
-	step                   Step
-	headerSize, digestSize int
+	step       Step
+	digestSize int
 }
 
-// stepProgram takes the header and the digest to a stage's digest, or to the number of a fork's arm.
-func stepProgram(step Step, headerSize, digestSize int) *program {
-	shape := stepShape{step, headerSize, digestSize}
-	p, ok := stepPrograms.Load(shape)
-	if !ok {
-		p, _ = stepPrograms.LoadOrStore(shape, newProgram(headerSize+digestSize, shape.build))
-	}
-	return p.(*program)
-}
-
-func (s stepShape) build(b *ir.Builder, input []ir.Byte) []ir.Byte {
-	header, digest := input[:s.headerSize:s.headerSize], input[s.headerSize:]
-	if s.step.Fork != nil {
-		return ir.Regroup[ir.Byte](s.step.Fork.Choose(digest))
-	}
-	return s.step.Stage.Build(b, header, digest)
+// routine takes the header and the digest to a stage's digest, or to the number of a fork's arm.
+func (c *Chain) routine(step Step, digestSize int) *family.Routine {
+	return c.routines.Get(stepShape{step, digestSize}, func() *family.Routine {
+		return family.NewRoutine(c.HeaderSize+digestSize, func(b *ir.Builder, input []ir.Byte) []ir.Byte {
+			header, digest := input[:c.HeaderSize:c.HeaderSize], input[c.HeaderSize:]
+			if step.Fork != nil {
+				return ir.Regroup[ir.Byte](step.Fork.Choose(digest))
+			}
+			return step.Stage.Build(b, header, digest)
+		})
+	})
 }

@@ -1,58 +1,77 @@
-package algo
+// Package cryptonote is the family of coins whose header is a blob: it holds numbers of varying length, and starts
+// with a version that may pick the hash.
+package cryptonote
 
 import (
 	"fmt"
-	"sync"
+	"slices"
+
+	"adit/internal/algo/chain"
+	"adit/internal/algo/family"
+	"adit/internal/work"
 )
 
-// A CryptoNote coin's header is called a blob. It holds numbers of varying length, and starts with its version.
 const (
-	mostBlob   = 128
-	anyVersion = 255
+	mostBlob = 128
+	// AnyVersion ends the era of a coin that has only one.
+	AnyVersion = 255
 )
 
-// A blobHash is one hash of blobs, with a form for each size that has come.
-type blobHash struct {
-	usual Algorithm // what the forms share, with the least size
-	forms sync.Map  // size to *Algorithm
+// A Hash is one hash of blobs. Its HeaderSize is the least.
+type Hash struct {
+	family.Spec
+	Steps   []chain.Step
+	Dataset chain.DatasetSource
 }
 
-func (h *blobHash) form(size int) *Algorithm {
-	a, ok := h.forms.Load(size)
-	if !ok {
-		sized := named(fmt.Sprintf("%s/%d", h.usual.Name, size), &h.usual)
-		sized.HeaderSize, sized.DifficultyFactor = size, 0x1p256/unitTarget // a difficulty is a number of hashes
-		a, _ = h.forms.LoadOrStore(size, sized)
+// An Era is the hash of the blobs up to a version.
+type Era struct {
+	LastVersion byte
+	*Hash
+}
+
+// A Coin is a family.Family, with a chain for each hash and each size of blob.
+type Coin struct {
+	Name string
+	Eras []Era // oldest first
+
+	chains family.Cache[shape, *chain.Chain]
+}
+
+type shape struct {
+	*Hash
+	size int
+}
+
+func (c *Coin) newest() Era { return c.Eras[len(c.Eras)-1] }
+
+// Program implements family.Family.
+func (c *Coin) Program(h work.Header) (family.Program, error) {
+	blob, newest := h.Bytes, c.newest()
+	if len(blob) < newest.HeaderSize || len(blob) > mostBlob {
+		return nil, fmt.Errorf("a %s blob has %d to %d bytes, not %d", c.Name, newest.HeaderSize, mostBlob, len(blob))
 	}
-	return a.(*Algorithm)
-}
-
-// An era is the variant of the blobs up to a version.
-type era struct {
-	lastVersion byte
-	variant     *blobHash
-}
-
-// cryptoNote declares an algorithm by its eras, oldest first. It is itself the form of the last, at the usual size.
-func cryptoNote(name string, aliases []string, eras ...era) *Algorithm {
-	newest := eras[len(eras)-1]
-	leastBlob := newest.variant.usual.HeaderSize
-	a := named(name, newest.variant.form(leastBlob))
-	a.Aliases, a.version = aliases, newest.lastVersion
-	a.formOf = func(blob []byte) (*Algorithm, error) {
-		if len(blob) < leastBlob || len(blob) > mostBlob {
-			return nil, fmt.Errorf("a %s blob has %d to %d bytes, not %d", name, leastBlob, mostBlob, len(blob))
-		}
-		for _, e := range eras {
-			switch {
-			case blob[0] > e.lastVersion:
-			case e == newest && len(blob) == leastBlob:
-				return a, nil
-			default:
-				return e.variant.form(len(blob)), nil
-			}
-		}
-		return nil, fmt.Errorf("a %s blob of version %d needs a later hash, which adit lacks; it knows those up to version %d", name, blob[0], newest.lastVersion)
+	era := slices.IndexFunc(c.Eras, func(e Era) bool { return blob[0] <= e.LastVersion })
+	if era < 0 {
+		return nil, fmt.Errorf("a %s blob of version %d needs a later hash, which adit lacks; it knows those up to version %d", c.Name, blob[0], newest.LastVersion)
 	}
-	return a
+	s := shape{c.Eras[era].Hash, len(blob)}
+	return c.chains.Get(s, func() *chain.Chain {
+		spec := s.Spec
+		spec.Name, spec.HeaderSize, spec.Vectors = fmt.Sprintf("%s/%d", s.Name, s.size), s.size, c.Name
+		if s == (shape{newest.Hash, newest.HeaderSize}) {
+			spec.Name = c.Name
+		}
+		return &chain.Chain{Spec: spec, Steps: s.Steps, Dataset: s.Dataset}
+	}), nil
+}
+
+// Sample is a blob of the last era, at the least size.
+func (c *Coin) Sample() work.Header {
+	h := c.newest().SampleHeader()
+	h.Bytes[0] = c.newest().LastVersion
+	if source := c.newest().Dataset; source != nil {
+		source.Sample(&h)
+	}
+	return h
 }

@@ -1,31 +1,39 @@
-package algo
+package cryptonote
 
 import (
+	"adit/internal/algo/chain"
+	"adit/internal/algo/family"
 	"adit/internal/algo/hash"
 	"adit/internal/compiler/ir"
 )
 
+// The coins that hash with CryptoNight.
 var (
-	cnOriginal = newCryptoNight("cryptonight", 2<<20, 0)
-	cnV1       = newCryptoNight("cryptonight-v1", 2<<20, 4)
-	cnXTL      = newCryptoNight("cryptonight-xtl", 2<<20, 5)
-	cnLite     = newCryptoNight("cryptolight", 1<<20, 0)
-	cnLiteV1   = newCryptoNight("cryptolight-v1", 1<<20, 4)
-
-	cnStart  = stage("keccak+keys", hash.CryptoNightStart)
-	cnFinish = chain(stage("keccak-f", hash.KeccakPermute), Step{Fork: &Fork{
-		Arms: [][]Step{{blake256}, {groestl256}, {primitive("jh256")}, {skein256}},
-		Choose: func(state []ir.Byte) ir.U32 {
-			first := ir.Regroup[ir.U32](state[:4]...)[0]
-			return first.And(first.Const(3))
-		},
-	}})
+	CryptoNight   = &Coin{Name: "cryptonight", Eras: []Era{{AnyVersion, original}}}
+	CryptoLight   = &Coin{Name: "cryptolight", Eras: []Era{{AnyVersion, cryptoNight("cryptolight", 1<<20, 0)}}}
+	CryptoLightV1 = &Coin{Name: "cryptolight-v1", Eras: []Era{{AnyVersion, cryptoNight("cryptolight-v1", 1<<20, 4)}}}
+	Graft         = &Coin{Name: "graft", Eras: []Era{{7, original}, {8, variant1}}}
+	Monero        = &Coin{Name: "monero", Eras: []Era{{6, original}, {7, variant1}}}
+	Stellite      = &Coin{Name: "stellite", Eras: []Era{{2, original}, {3, variant1}, {4, cryptoNight("cryptonight-xtl", 2<<20, 5)}}}
 )
 
-func newCryptoNight(name string, scratchBytes, tweakBit int) *blobHash {
-	mix := hash.CryptoNight{Cells: scratchBytes / 16, Iterations: scratchBytes / 4, TweakBit: tweakBit}.Mix
-	return &blobHash{usual: Algorithm{
-		Name: name, Steps: then(chain(cnStart, Step{Stage: &Stage{name, mix}}), cnFinish...),
-		HeaderSize: 76, NonceOffset: 39, Dialect: DialectLogin, Slow: true,
+var (
+	original = cryptoNight("cryptonight", 2<<20, 0)
+	variant1 = cryptoNight("cryptonight-v1", 2<<20, 4)
+)
+
+func cryptoNight(name string, scratchBytes, tweakBit int) *Hash {
+	finalHash := &chain.Fork{Choose: func(state []ir.Byte) ir.U32 {
+		first := ir.Regroup[ir.U32](state[:4]...)[0]
+		return first.And(first.Const(3))
+	}}
+	for _, primitive := range []string{"blake256-14", "groestl256", "jh256", "skein256"} {
+		finalHash.Arms = append(finalHash.Arms, []chain.Step{chain.Primitive(primitive)})
+	}
+	return &Hash{Spec: family.Spec{Name: name, HeaderSize: 76, NonceOffset: 39, Slow: true}, Steps: []chain.Step{
+		chain.Apply("keccak+keys", hash.CryptoNightStart),
+		chain.NewStage(name, hash.CryptoNight{Cells: scratchBytes / 16, Iterations: scratchBytes / 4, TweakBit: tweakBit}.Mix),
+		chain.Apply("keccak-f", hash.KeccakPermute),
+		{Fork: finalHash},
 	}}
 }

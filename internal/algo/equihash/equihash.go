@@ -1,4 +1,4 @@
-// Package equihash verifies and solves Equihash, as in section 7.6.1 of the Zcash protocol specification.
+// Package equihash is the family and the verifier of Equihash, as in section 7.6.1 of the Zcash protocol specification.
 //
 // A header defines a list of n-bit strings, the leaves, each of k+1 digits. A solution is a binary tree of 2^k
 // distinct leaves. Under a node of height h, the leaves' first h digits xor to zero; under the root, all of them do.
@@ -7,6 +7,8 @@ package equihash
 import (
 	"errors"
 	"fmt"
+
+	"adit/internal/work"
 )
 
 const (
@@ -32,21 +34,15 @@ func (p Params) Leaves() int { return 1 << p.indexBits() }
 
 func (p Params) indexBits() int { return p.DigitBits() + 1 }
 
-// A Solution solves a header that has this number at NonceOffset.
-type Solution struct {
-	Nonce uint32
-	Bytes []byte // as they follow the header in a block
-}
-
 // A Solver finds the solutions of batches of nonces. It is not safe for concurrent use.
 type Solver interface {
 	// Shape is how many batches may be unfinished at once, and a count that keeps the device full.
 	Shape() (depth int, granule uint32)
 	// Start queues count nonces from first, and returns at once. It keeps no reference to the header.
 	Start(header []byte, first, count uint32) error
-	// Finish waits for the oldest batch. Its solutions are distinct, come by ascending nonce and repeat no index, but
+	// Finish waits for the oldest batch. Each proof is a solution as it follows the header in a block. They are distinct, come by ascending nonce and repeat no index, but
 	// a faulty device could make a wrong one: the caller verifies those that it submits.
-	Finish() ([]Solution, error)
+	Finish() ([]work.Candidate, error)
 	// Close abandons any unfinished batches.
 	Close() error
 }

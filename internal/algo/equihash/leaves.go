@@ -8,8 +8,8 @@ import (
 	"adit/internal/compiler/ir"
 )
 
-// jobWords is how many words of a header come before the nonce.
-const jobWords = NonceOffset / 4
+// JobWords is how many words of a header come before the nonce.
+const JobWords = NonceOffset / 4
 
 // LeavesPerHash is how many leaves one digest is cut into.
 func (p Params) LeavesPerHash() int { return 512 / p.N }
@@ -23,7 +23,7 @@ func (p Params) Graph() *ir.Func {
 	personal := binary.LittleEndian.AppendUint32([]byte("ZcashPoW"), uint32(p.N))
 	personal = binary.LittleEndian.AppendUint32(personal, uint32(p.K))
 	b, leafSize := ir.NewBuilder(), p.N/8
-	message := slices.Concat(ir.Inputs[ir.U32](b, jobWords, ir.PerJob), ir.Inputs[ir.U32](b, 2, ir.PerNonce))
+	message := slices.Concat(ir.Inputs[ir.U32](b, JobWords, ir.PerJob), ir.Inputs[ir.U32](b, 2, ir.PerNonce))
 	digest := hash.PersonalBLAKE2b(p.LeavesPerHash()*leafSize, [16]byte(personal))(b, ir.Regroup[ir.Byte](message...))
 	zeros := ir.Consts(b, make([]byte, 4*p.LeafWords()-leafSize)...)
 	var words []ir.U32

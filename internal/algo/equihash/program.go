@@ -1,37 +1,47 @@
-package algo
+package equihash
 
 import (
-	stdsha256 "crypto/sha256"
+	"crypto/sha256"
 	"fmt"
 
-	"adit/internal/algo/equihash"
+	"adit/internal/algo/family"
+	"adit/internal/compiler/interp"
+	"adit/internal/work"
 )
 
-func zcashEquihash() *Algorithm {
-	return &Algorithm{
-		Name: "equihash", Aliases: []string{"equi"}, Solves: true, Slow: true, Dialect: DialectZcash,
-		HeaderSize: equihash.HeaderSize, NonceOffset: equihash.NonceOffset,
-		DifficultyFactor: 1 << 24, // ccminer's scale, where the target of difficulty 1 begins 00ffff
+// A Program finds solutions, a few or none for each nonce. What is hashed is the header with a solution after it.
+// It is also its own family.Family.
+type Program struct{ family.Spec }
+
+// Mined is the program of Zcash's size.
+var Mined = &Program{family.Spec{Name: "equihash", HeaderSize: HeaderSize, NonceOffset: NonceOffset, Unit: "Sol", Slow: true}}
+
+func (p *Program) String() string { return fmt.Sprintf("Equihash %d,%d", Zcash.N, Zcash.K) }
+
+// Program implements family.Family. It takes a header with a solution or without.
+func (p *Program) Program(h work.Header) (family.Program, error) {
+	if len(h.Bytes) != HeaderSize && len(h.Bytes) != HeaderSize+SolutionSize {
+		return nil, fmt.Errorf("an equihash header has %d bytes with its solution and %d without, not %d", HeaderSize+SolutionSize, HeaderSize, len(h.Bytes))
 	}
+	return p, nil
 }
 
-// Unit is what the algorithm's rates count: "H" for hashes, or "Sol" for solutions.
-func (a *Algorithm) Unit() string {
-	if a.Solves {
-		return "Sol"
+// Sample implements family.Family.
+func (p *Program) Sample() work.Header { return p.SampleHeader() }
+
+// Hash implements family.Program.
+func (p *Program) Hash(_ interp.Evaluator, h work.Header) ([32]byte, error) {
+	if len(h.Bytes) != HeaderSize+SolutionSize {
+		return [32]byte{}, fmt.Errorf("an equihash header has %d bytes with its solution, not %d", HeaderSize+SolutionSize, len(h.Bytes))
 	}
-	return "H"
+	if err := Verify(h.Bytes); err != nil {
+		return [32]byte{}, fmt.Errorf("%w Equihash solution: %w", family.ErrBadProof, err)
+	}
+	return HashUnverified(h.Bytes), nil
 }
 
 // HashUnverified is the hash of a header and the solution that follows it, whether that is valid or not.
-func HashUnverified(solved []byte) [32]byte { return twice(stdsha256.Sum256, solved) }
-
-func hashSolved(solved []byte) ([32]byte, error) {
-	if want := equihash.HeaderSize + equihash.SolutionSize; len(solved) != want {
-		return [32]byte{}, fmt.Errorf("an equihash header has %d bytes with its solution, not %d", want, len(solved))
-	}
-	if err := equihash.Verify(solved); err != nil {
-		return [32]byte{}, fmt.Errorf("invalid Equihash solution: %w", err)
-	}
-	return HashUnverified(solved), nil
+func HashUnverified(solved []byte) [32]byte {
+	once := sha256.Sum256(solved)
+	return sha256.Sum256(once[:])
 }

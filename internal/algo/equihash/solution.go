@@ -2,10 +2,11 @@ package equihash
 
 import (
 	"bytes"
-	"cmp"
 	"encoding/binary"
 	"fmt"
 	"slices"
+
+	"adit/internal/work"
 )
 
 // A Tree is the indices of 2^k leaves whose strings collide as a solution's do. A solver finds them with subtrees
@@ -16,21 +17,20 @@ type Tree struct {
 }
 
 // Solutions turns trees into what Solver.Finish returns. It reorders their indices.
-func (p Params) Solutions(trees []Tree) []Solution {
-	var solutions []Solution
+func (p Params) Solutions(trees []Tree) []work.Candidate {
+	var solutions []work.Candidate
 	for _, t := range trees {
-		if _, found := repeated(t.Indices); !found {
+		if _, found := Repeated(t.Indices); !found {
 			order(t.Indices)
-			solutions = append(solutions, Solution{t.Nonce, p.encode(t.Indices)})
+			solutions = append(solutions, work.Candidate{Nonce: t.Nonce, Proof: p.encode(t.Indices)})
 		}
 	}
-	compare := func(a, b Solution) int { return cmp.Or(cmp.Compare(a.Nonce, b.Nonce), bytes.Compare(a.Bytes, b.Bytes)) }
-	slices.SortFunc(solutions, compare)
-	return slices.CompactFunc(solutions, func(a, b Solution) bool { return compare(a, b) == 0 })
+	slices.SortFunc(solutions, work.Candidate.Compare)
+	return slices.CompactFunc(solutions, func(a, b work.Candidate) bool { return a.Compare(b) == 0 })
 }
 
-// repeated searches only for the few indices whose low bits it has seen before.
-func repeated(indices []uint32) (index uint32, found bool) {
+// Repeated finds an index that comes twice. It searches only for the few indices whose low bits it has seen before.
+func Repeated(indices []uint32) (index uint32, found bool) {
 	// A fast card finds thousands of trees in a second, and sorting each would be most of the host's work.
 	var seen [1 << 8]uint64
 	for i, index := range indices {

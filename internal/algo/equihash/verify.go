@@ -36,7 +36,7 @@ func (v *Verifier) Verify(block []byte) error {
 	if err != nil {
 		return err
 	}
-	if index, found := repeated(indices); found {
+	if index, found := Repeated(indices); found {
 		return fmt.Errorf("repeated index: the solution has leaf %d twice", index)
 	}
 	// A node's sum replaces that of its left subtree.

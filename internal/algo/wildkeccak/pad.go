@@ -1,7 +1,4 @@
-// Package scratchpad keeps the table that wildkeccak reads, which Boolberry's chain builds. Each block appends a few
-// entries, its addendum, and xors each of them into the older entry that its first 64 bits pick. Doing that again
-// undoes it.
-package scratchpad
+package wildkeccak
 
 import (
 	"errors"
@@ -36,7 +33,10 @@ type Addendum struct {
 	Entries []byte
 }
 
-// A Pad is the scratchpad after some block. It never changes, since devices and share checks read it meanwhile.
+// A Pad is the scratchpad after some block. Each block appends a few entries, its addendum, and xors each of them into
+// the older entry that its first 64 bits pick. Doing that again undoes it.
+//
+// A pad never changes, since devices and share checks read it meanwhile.
 type Pad struct {
 	Tip     Block
 	Data    *ir.Dataset

@@ -1,4 +1,4 @@
-package scratchpad
+package wildkeccak
 
 import (
 	"bytes"

@@ -7,11 +7,13 @@ import (
 	"fmt"
 	"runtime"
 
-	"adit/internal/algo"
+	"adit/internal/algo/chain"
 	"adit/internal/algo/equihash"
+	"adit/internal/algo/family"
 	"adit/internal/compiler/execmem"
 	"adit/internal/compiler/x86"
 	"adit/internal/device"
+	"adit/internal/device/cpu/cpusolver"
 )
 
 type processor struct {
@@ -41,18 +43,20 @@ func (p *processor) Info() device.Info {
 	return device.Info{Kind: device.CPU, Name: cmp.Or(x86.ProcessorName(), runtime.GOARCH+" processor"), Detail: threads + ", " + p.detail}
 }
 
-func (p *processor) Load(a *algo.Algorithm) (device.Searcher, error) {
-	if a.Solves {
-		solver, err := equihash.NewCPUSolver(p.threads, p.path.compile)
+func (p *processor) Load(program family.Program) (device.Searcher, error) {
+	switch program := program.(type) {
+	case *chain.Chain:
+		defer limitHeap()()
+		lib, err := newLibrary(program, p.path, p.threads, false)
 		if err != nil {
 			return nil, err
 		}
-		return device.Solving(solver), nil
+		return newSearcher(lib), nil
+	case *equihash.Program:
+		return device.Solving(cpusolver.New(p.threads, p.path.compile))
 	}
-	defer limitHeap()()
-	lib, err := newLibrary(a, p.path, p.threads, false)
-	if err != nil {
-		return nil, err
-	}
-	return newSearcher(lib), nil
+	return nil, fmt.Errorf("the CPU cannot run %s", program.Info().Name)
 }
+
+// Reset has nothing to free: datasets are read in place.
+func (p *processor) Reset() error { return nil }

@@ -8,9 +8,11 @@ import (
 	"testing"
 
 	"adit/internal/algo"
+	"adit/internal/algo/wildkeccak"
 	"adit/internal/compiler/vector"
 	"adit/internal/device"
 	"adit/internal/device/devicetest"
+	"adit/internal/work"
 )
 
 var exhaustive = flag.Bool("exhaustive", false, "scan every algorithm in full on every path, which is slow on the interpreter")
@@ -113,9 +115,9 @@ func TestLargeMemoriesAgreeWithTheDefinition(t *testing.T) {
 	}
 	for _, path := range []Path{AVX2, Fastest} {
 		s := devicetest.Searcher(t, NewCapped(1, path), a)
-		for _, limit := range []uint32{algo.HashTop(last), algo.HashTop(last) - 1} {
+		for _, limit := range []uint32{work.HashTop(last), work.HashTop(last) - 1} {
 			r.Limit = limit
-			if found := search(t, s, r, nil); slices.Contains(found, r.Count-1) != (limit == algo.HashTop(last)) {
+			if found := search(t, s, r, nil); slices.Contains(found, r.Count-1) != (limit == work.HashTop(last)) {
 				t.Errorf("%v: the limit %#x gave %v", path, limit, found)
 			}
 		}
@@ -128,7 +130,7 @@ func TestEachRangeReadsItsOwnDataset(t *testing.T) {
 	for _, path := range Paths() {
 		s := devicetest.Searcher(t, NewCapped(1, path), declared)
 		for _, entries := range []int{1, 2, 3, 4096, 100_003} {
-			a := declared.With(algo.MadeUpDataset(entries))
+			a := declared.With(wildkeccak.MadeUp(entries))
 			r := device.Range{Header: a.BenchHeader(), Dataset: a.Dataset(), Limit: 1 << 31, Count: 37}
 			if got, want := search(t, s, r, nil), devicetest.Hash(a, r); !slices.Equal(got, want) {
 				t.Errorf("%v, %d entries: got %v, want %v", path, entries, got, want)

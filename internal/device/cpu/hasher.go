@@ -8,9 +8,11 @@ import (
 	"sync"
 	"time"
 
-	"adit/internal/algo"
+	"adit/internal/algo/chain"
 	"adit/internal/compiler/execmem"
 	"adit/internal/compiler/ir"
+	"adit/internal/compiler/scalar"
+	"adit/internal/work"
 )
 
 // A Hasher hashes unrelated headers with compiled code, as a pool or a node needs to. It is safe for concurrent use.
@@ -20,14 +22,14 @@ type Hasher struct {
 	idle    sync.Pool // of *hashing
 }
 
-// NewHasher compiles the algorithm for the fastest path that is not above the limit. It fails if that is the
-// interpreter, whose batches would cost one header far more than Algorithm.Hash does.
-func NewHasher(a *algo.Algorithm, limit Path) (*Hasher, error) {
+// NewHasher compiles the chain for the fastest path that is not above the limit. It fails if that is the
+// interpreter, whose batches would cost one header far more than Chain.Hash does.
+func NewHasher(c *chain.Chain, limit Path) (*Hasher, error) {
 	path, description := choosePath(limit, execmem.Probe)
 	if path == Interpreter {
-		return nil, fmt.Errorf("%s cannot be compiled for the %s", a.Name, description)
+		return nil, fmt.Errorf("%s cannot be compiled for the %s", c.Name, description)
 	}
-	lib, err := newLibrary(a, path, runtime.GOMAXPROCS(0), true)
+	lib, err := newLibrary(c, path, runtime.GOMAXPROCS(0), true)
 	if err != nil {
 		return nil, err
 	}
@@ -44,11 +46,11 @@ func (h *Hasher) Fewest() int {
 	if memory >= largeMemory {
 		return fewLanes
 	}
-	a := h.library.algorithm
-	header := a.BenchHeader()
+	c := h.library.chain
+	header := c.Sample()
 	// An error would come again in the caller's own hashing.
-	vector := bestTime(func() { _, _ = h.Hash(nil, header) })
-	single := bestTime(func() { _, _ = a.Hash(header) })
+	vector := bestTime(func() { _, _ = h.Hash(header.Dataset, nil, header.Bytes) })
+	single := bestTime(func() { _, _ = c.Hash(scalar.Native, header) })
 	return min(1+int(vector/max(single, 1)), fewLanes)
 }
 
@@ -63,15 +65,10 @@ func bestTime(f func()) time.Duration {
 }
 
 // Hash appends the proof-of-work hash of each header to hashes. Many headers at once cost far less each than one.
-func (h *Hasher) Hash(hashes [][32]byte, headers ...[]byte) ([][32]byte, error) {
-	return h.HashWith(h.library.algorithm.Dataset(), hashes, headers...)
-}
-
-// HashWith is Hash on this dataset in place of the algorithm's.
-func (h *Hasher) HashWith(dataset *ir.Dataset, hashes [][32]byte, headers ...[]byte) ([][32]byte, error) {
-	a := h.library.algorithm
+func (h *Hasher) Hash(dataset work.Dataset, hashes [][32]byte, headers ...[]byte) ([][32]byte, error) {
+	c := h.library.chain
 	for _, header := range headers {
-		if err := a.CheckSize(header); err != nil {
+		if err := c.CheckSize(header); err != nil {
 			return hashes, err
 		}
 	}
@@ -81,7 +78,7 @@ func (h *Hasher) HashWith(dataset *ir.Dataset, hashes [][32]byte, headers ...[]b
 		job.pipeline = newPipeline(h.library, job.deliver)
 	}
 	all := slices.Grow(hashes, len(headers))[:len(hashes)+len(headers)]
-	if err := job.hash(dataset, all[len(hashes):], headers); err != nil {
+	if err := job.hash(c.DatasetFor(work.Header{Dataset: dataset}), all[len(hashes):], headers); err != nil {
 		return hashes, err
 	}
 	h.idle.Put(job)
@@ -95,30 +92,30 @@ func (h *Hasher) Close() { h.library.close() }
 // header's own nonce, so that word says instead which header the lane has.
 type hashing struct {
 	*pipeline
-	chain   []algo.Step // that the stops are for
-	dataset *ir.Dataset // likewise
+	steps   []chain.Step // that the queues are for
+	dataset *ir.Dataset  // likewise
 	hashes  [][32]byte
 }
 
 func (h *hashing) hash(dataset *ir.Dataset, hashes [][32]byte, headers [][]byte) error {
 	h.hashes = hashes
 	for i, header := range headers {
-		if chain := h.algorithm.Chain(header); !slices.Equal(chain, h.chain) || dataset != h.dataset {
+		if steps := h.chain.StepsFor(header); !slices.Equal(steps, h.steps) || dataset != h.dataset {
 			h.drain()
 			if err := h.follow(header); err != nil {
 				return err
 			}
-			for _, s := range h.stops {
+			for _, s := range h.queues {
 				s.runner.SetJob(nil, dataset)
 			}
-			h.chain, h.dataset = chain, dataset
+			h.steps, h.dataset = steps, dataset
 		}
-		first := h.stops[0]
-		header = h.algorithm.Aligned(header)
+		first := h.queues[0]
+		header = h.chain.Aligned(header)
 		for word := range len(header) / 4 {
 			first.in[word][first.waiting] = binary.LittleEndian.Uint32(header[4*word:])
 		}
-		own := &first.in[h.algorithm.NonceWord()][first.waiting]
+		own := &first.in[h.chain.NonceWord()][first.waiting]
 		first.in[len(header)/4][first.waiting], *own = *own, uint32(i)
 		h.arrive(first, 1)
 	}
@@ -127,8 +124,8 @@ func (h *hashing) hash(dataset *ir.Dataset, hashes [][32]byte, headers [][]byte)
 	return nil
 }
 
-func (h *hashing) deliver(s *stop, lanes int) {
-	for lane, i := range s.in[h.algorithm.NonceWord()][:lanes] {
+func (h *hashing) deliver(s *stageQueue, lanes int) {
+	for lane, i := range s.in[h.chain.NonceWord()][:lanes] {
 		for word := range topWord + 1 {
 			binary.LittleEndian.PutUint32(h.hashes[i][4*word:], s.out[word][lane])
 		}

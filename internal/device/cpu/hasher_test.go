@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"adit/internal/algo"
+	"adit/internal/algo/chain"
 	"adit/internal/algo/vectors"
 	"adit/internal/compiler/vector"
 	"adit/internal/device/devicetest"
@@ -65,7 +66,7 @@ func TestHasherGivesTheKnownCryptoNight(t *testing.T) {
 		headers [][]byte
 		want    [][32]byte
 	}
-	variants := map[algo.Step]*variant{}
+	variants := map[chain.Step]*variant{}
 	for _, a := range algo.All() {
 		if !a.Slow || !*exhaustive && a.Name != "cryptolight-v1" {
 			continue

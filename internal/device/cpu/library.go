@@ -6,7 +6,7 @@ import (
 	"sync"
 	"time"
 
-	"adit/internal/algo"
+	"adit/internal/algo/chain"
 	"adit/internal/compiler/ir"
 	"adit/internal/compiler/opt"
 	"adit/internal/compiler/vector"
@@ -14,8 +14,8 @@ import (
 
 // A library compiles each run of an algorithm once, for all workers.
 type library struct {
-	algorithm *algo.Algorithm
-	path      Path
+	chain *chain.Chain
+	path  Path
 	// ownHeaders makes each lane bring a header of its own and leave a whole digest, to check shares, not find them.
 	ownHeaders bool
 
@@ -30,17 +30,17 @@ type library struct {
 
 type compiledRun struct {
 	vector.Program
-	stages          []*algo.Stage
+	stages          []*chain.Stage
 	inputs, outputs int // rows
 	carried         int // inputs that come before the digest, and go on to the next run
 	digestWords     int // outputs that come before the arm
 }
 
-func newLibrary(a *algo.Algorithm, path Path, threads int, ownHeaders bool) (*library, error) {
-	l := &library{algorithm: a, path: path, ownHeaders: ownHeaders, spare: sync.OnceValues(spareMemory), threads: threads, runs: map[string]*compiledRun{}}
+func newLibrary(c *chain.Chain, path Path, threads int, ownHeaders bool) (*library, error) {
+	l := &library{chain: c, path: path, ownHeaders: ownHeaders, spare: sync.OnceValues(spareMemory), threads: threads, runs: map[string]*compiledRun{}}
 	if err := l.prepare(); err != nil {
 		l.close()
-		return nil, fmt.Errorf("compiling %s for the CPU: %w", a.Name, err)
+		return nil, fmt.Errorf("compiling %s for the CPU: %w", c.Name, err)
 	}
 	return l, nil
 }
@@ -51,18 +51,18 @@ const orderSamples = 256
 
 // prepare compiles ahead what jobs will need.
 func (l *library) prepare() error {
-	header := make([]byte, l.algorithm.HeaderSize)
+	header := make([]byte, l.chain.HeaderSize)
 	random := rand.NewChaCha8([32]byte{})
 	for range orderSamples {
 		_, _ = random.Read(header) // never fails
-		if _, err := l.plan(header); err != nil || l.algorithm.Order == nil {
+		if _, err := l.plan(header); err != nil || l.chain.Order == nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (l *library) compile(run algo.Run) (*compiledRun, error) {
+func (l *library) compile(run chain.Run) (*compiledRun, error) {
 	key := fmt.Appendf(nil, "%d %p %t", run.DigestSize, run.Fork, run.Last)
 	for _, stage := range run.Stages {
 		key = fmt.Appendf(key, " %p", stage)
@@ -72,21 +72,21 @@ func (l *library) compile(run algo.Run) (*compiledRun, error) {
 	if compiled := l.runs[string(key)]; compiled != nil {
 		return compiled, nil
 	}
-	graph, carried := l.algorithm.Graph(run), 1
+	graph, carried := l.chain.Graph(run), 1
 	if graph.ScratchBytes() > 0 {
 		spare, err := l.spare()
 		if err != nil {
 			return nil, err
 		}
 		if run.LookupGap = l.lookupGap(graph, spare); run.LookupGap > 1 {
-			graph = l.algorithm.Graph(run)
+			graph = l.chain.Graph(run)
 		}
 		if err := l.fitThreads(graph, spare); err != nil {
 			return nil, err
 		}
 	}
 	if l.ownHeaders {
-		carried += l.algorithm.HeaderWords()
+		carried += l.chain.HeaderWords()
 		graph = withAllInputsPerNonce(graph)
 	}
 	p, err := l.path.compile(graph)

@@ -1,43 +1,41 @@
 package cpu
 
-import (
-	"adit/internal/compiler/vector"
-)
+import "adit/internal/compiler/vector"
 
-// A pipeline is one thread's stops for a chain, with their memory.
+// A pipeline is one thread's queues for a chain, with their memory.
 type pipeline struct {
 	*library
 	// finish gets each batch that has come to the end of the chain.
-	finish func(s *stop, lanes int)
+	finish func(s *stageQueue, lanes int)
 
-	stops   []*stop
+	queues  []*stageQueue
 	runners map[*compiledRun]vector.Runner
 	scratch vector.Scratch
-	rows    []vector.Row // of all stops
+	rows    []vector.Row // of all queues
 }
 
-func newPipeline(l *library, finish func(s *stop, lanes int)) *pipeline {
+func newPipeline(l *library, finish func(s *stageQueue, lanes int)) *pipeline {
 	return &pipeline{library: l, finish: finish, runners: map[*compiledRun]vector.Runner{}}
 }
 
-// follow makes the stops those of the header's chain. No nonce may be waiting.
+// follow makes the queues those of the header's chain. No nonce may be waiting.
 func (p *pipeline) follow(header []byte) error {
-	if p.stops != nil && p.algorithm.Order == nil {
+	if p.queues != nil && p.chain.Order == nil {
 		return nil
 	}
-	stops, err := p.plan(header)
+	queues, err := p.plan(header)
 	if err != nil {
 		return err
 	}
 	total := 0
-	for _, s := range stops {
+	for _, s := range queues {
 		total += s.run.inputs + s.run.outputs
 	}
 	if total > len(p.rows) {
 		p.rows = make([]vector.Row, total)
 	}
 	free := p.rows
-	for _, s := range stops {
+	for _, s := range queues {
 		if p.runners[s.run] == nil {
 			r, err := s.run.NewRunner(&p.scratch)
 			if err != nil {
@@ -48,21 +46,21 @@ func (p *pipeline) follow(header []byte) error {
 		s.runner, s.in, s.out = p.runners[s.run], free[:s.run.inputs], free[s.run.inputs:][:s.run.outputs]
 		free = free[len(s.in)+len(s.out):]
 	}
-	p.stops = stops
+	p.queues = queues
 	return nil
 }
 
 // drain takes every nonce that is waiting to the end of the chain.
 func (p *pipeline) drain() {
-	for _, s := range p.stops {
+	for _, s := range p.queues {
 		if s.waiting > 0 {
 			p.run(s)
 		}
 	}
 }
 
-// run takes the nonces that wait at a stop through it, and passes them on.
-func (p *pipeline) run(s *stop) {
+// run takes the nonces that wait at a queue through it, and passes them on.
+func (p *pipeline) run(s *stageQueue) {
 	lanes := s.waiting
 	s.waiting = 0
 	s.runner.Run(s.in, s.out, lanes)
@@ -76,15 +74,15 @@ func (p *pipeline) run(s *stop) {
 	}
 }
 
-// source is the row that the next stop's input i is filled from.
-func (s *stop) source(i int) *vector.Row {
+// source is the row that the next queue's input i is filled from.
+func (s *stageQueue) source(i int) *vector.Row {
 	if i < s.run.carried {
 		return &s.in[i]
 	}
 	return &s.out[i-s.run.carried]
 }
 
-func (p *pipeline) forward(s *stop, lanes int) {
+func (p *pipeline) forward(s *stageQueue, lanes int) {
 	next := s.next[0]
 	for done := 0; done < lanes; {
 		n := min(lanes-done, vector.Lanes-next.waiting)
@@ -96,7 +94,7 @@ func (p *pipeline) forward(s *stop, lanes int) {
 	}
 }
 
-func (p *pipeline) split(s *stop, lanes int) {
+func (p *pipeline) split(s *stageQueue, lanes int) {
 	var list [vector.Lanes + 1]uint16
 	for arm, next := range s.next {
 		count := 0
@@ -121,7 +119,7 @@ func (p *pipeline) split(s *stop, lanes int) {
 	}
 }
 
-func (p *pipeline) arrive(s *stop, lanes int) {
+func (p *pipeline) arrive(s *stageQueue, lanes int) {
 	if s.waiting += lanes; s.waiting == vector.Lanes {
 		p.run(s)
 	}

@@ -1,66 +1,66 @@
 package cpu
 
 import (
-	"adit/internal/algo"
+	"adit/internal/algo/chain"
 	"adit/internal/compiler/vector"
 )
 
-// A stop is a place in a chain where nonces gather until they fill a batch for its run. So the arms of a fork each
+// A stageQueue is where nonces wait until they fill a batch for its run. So the arms of a fork each
 // work on full vectors, and no nonce goes down both.
-type stop struct {
+type stageQueue struct {
 	run  *compiledRun
-	next []*stop // one for each arm of the fork that follows; else one, or none at the end of the chain
+	next []*stageQueue // one for each arm of the fork that follows; else one, or none at the end of the chain
 
 	runner  vector.Runner
 	in, out []vector.Row // in is what is carried, then the digest
 	waiting int          // lanes of in that are filled
 }
 
-// A planner lays a chain out as stops, each before all that it leads to.
+// A planner lays a chain out as queues, each before all that it leads to.
 type planner struct {
 	*library
-	stops []*stop
+	queues []*stageQueue
 }
 
-// An exit is a place that must name the stop which comes next.
-type exit = **stop
+// An exit is a pointer that must be set to the queue which comes next.
+type exit = **stageQueue
 
-func (l *library) plan(header []byte) ([]*stop, error) {
+func (l *library) plan(header []byte) ([]*stageQueue, error) {
 	p := &planner{library: l}
-	_, _, err := p.add(l.algorithm.Chain(header), nil, 0, true)
-	return p.stops, err
+	_, _, err := p.add(l.chain.StepsFor(header), nil, 0, true)
+	return p.queues, err
 }
 
-// add appends the stops for some steps, which the exits lead to with a digest of so many words. It returns the same
+// add appends the queues for some steps, which the exits lead to with a digest of so many words. It returns the same
 // for what follows.
-func (p *planner) add(steps []algo.Step, exits []exit, words int, last bool) ([]exit, int, error) {
-	// An empty arm at the end of a chain still needs a stop, to pick the top word.
+func (p *planner) add(steps []chain.Step, exits []exit, words int, last bool) ([]exit, int, error) {
+	// An empty arm at the end of a chain still needs a queue, to pick the top word.
 	for empty := last && len(steps) == 0; empty || len(steps) > 0; empty = false {
-		var run algo.Run
+		var run chain.Run
 		run, steps = p.cut(steps, 4*words)
 		run.Last = last && len(steps) == 0 && run.Fork == nil
 		// Where any stage may come last, a third form of each would save little.
-		if p.algorithm.Order != nil || p.ownHeaders {
+		if p.chain.Order != nil || p.ownHeaders {
 			run.Last = false
 		}
 		compiled, err := p.compile(run)
 		if err != nil {
 			return nil, 0, err
 		}
-		s := &stop{run: compiled}
-		p.stops = append(p.stops, s)
+		s := &stageQueue{run: compiled}
+		p.queues = append(p.queues, s)
 		for _, e := range exits {
 			*e = s
 		}
 		exits, words = nil, compiled.digestWords
 		if run.Fork == nil {
 			if !last || len(steps) > 0 {
-				s.next = make([]*stop, 1)
+				s.next = make([]*stageQueue, 1)
 				exits = append(exits, &s.next[0])
 			}
 			continue
 		}
-		s.next = make([]*stop, len(run.Fork.Arms))
+		s.next = make([]*stageQueue, len(run.Fork.Arms))
 		for i, arm := range run.Fork.Arms {
 			var armExits []exit
 			if armExits, words, err = p.add(arm, []exit{&s.next[i]}, compiled.digestWords, last && len(steps) == 0); err != nil {
@@ -75,7 +75,7 @@ func (p *planner) add(steps []algo.Step, exits []exit, words int, last bool) ([]
 // stagesPerRun is the most stages that are compiled together.
 func (p *planner) stagesPerRun() int {
 	const longChain = 40 // more steps than there are primitives
-	if p.algorithm.Order != nil || len(p.algorithm.Steps) > longChain {
+	if p.chain.Order != nil || len(p.chain.Steps) > longChain {
 		return 1 // its code then serves wherever the stage comes up
 	}
 	return 6 // more would save a nanosecond a hash, and cost memory while compiling
@@ -83,7 +83,7 @@ func (p *planner) stagesPerRun() int {
 
 // cut takes the first run off some steps, which start from a digest of so many bytes. A stage with scratch memory is
 // a run by itself, because it takes few nonces at a time, which would slow the others down.
-func (p *planner) cut(steps []algo.Step, size int) (run algo.Run, rest []algo.Step) {
+func (p *planner) cut(steps []chain.Step, size int) (run chain.Run, rest []chain.Step) {
 	run.DigestSize = size
 	for i, step := range steps {
 		if step.Fork != nil {
@@ -95,7 +95,7 @@ func (p *planner) cut(steps []algo.Step, size int) (run algo.Run, rest []algo.St
 		}
 		hard := false
 		if p.stagesPerRun() > 1 {
-			graph := p.algorithm.Graph(algo.Run{Stages: []*algo.Stage{step.Stage}, DigestSize: size})
+			graph := p.chain.Graph(chain.Run{Stages: []*chain.Stage{step.Stage}, DigestSize: size})
 			hard, size = graph.ScratchBytes() > 0, 4*len(graph.Outputs)
 		}
 		if hard && i > 0 {

@@ -18,8 +18,8 @@ func (s *searcher) Profile(r device.Range) ([]device.Part, error) {
 	if err := w.setJob(r); err != nil {
 		return nil, err
 	}
-	parts := make([]device.Part, len(w.stops))
-	for i, stop := range w.stops {
+	parts := make([]device.Part, len(w.queues))
+	for i, stop := range w.queues {
 		for _, stage := range stop.run.stages {
 			parts[i].Stages = append(parts[i].Stages, stage.Name)
 		}

@@ -58,7 +58,7 @@ func (s *searcher) check(r device.Range) error {
 	if s.closed.Load() {
 		return errors.New("the CPU searcher is closed")
 	}
-	return s.library.algorithm.CheckSize(r.Header)
+	return s.library.chain.CheckSize(r.Header.Bytes)
 }
 
 func (s *searcher) Start(r device.Range) error {
@@ -75,14 +75,14 @@ func (s *searcher) Start(r device.Range) error {
 	return nil
 }
 
-func (s *searcher) Finish(found []uint32) (device.Result, error) {
+func (s *searcher) Finish() (device.Result, error) {
 	if s.unfinished == 0 {
 		return device.Result{}, errors.New("the CPU has no unfinished range")
 	}
 	t := &s.tasks[s.oldest]
 	s.oldest, s.unfinished = (s.oldest+1)%len(s.tasks), s.unfinished-1
 	err := <-t.done
-	return device.Result{Hashed: t.Count, Candidates: append(found, t.found...)}, err
+	return device.Nonces(t.Count, t.found...), err
 }
 
 func (s *searcher) Close() error {

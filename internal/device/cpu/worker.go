@@ -36,7 +36,7 @@ func (w *worker) search(r device.Range, found []uint32, abandoned *atomic.Bool) 
 		return found, err
 	}
 	w.limit, w.found = r.Limit, found
-	first, granule := w.stops[0], w.granule()
+	first, granule := w.queues[0], w.granule()
 	for nonce, left := r.First, r.Count; left > 0 && !abandoned.Load(); {
 		lanes := min(left, granule)
 		countFrom(&first.in[0], nonce)
@@ -50,20 +50,20 @@ func (w *worker) search(r device.Range, found []uint32, abandoned *atomic.Bool) 
 }
 
 func (w *worker) setJob(r device.Range) error {
-	header := r.Header
-	if bytes.Equal(header, w.header) && r.Dataset == w.dataset {
+	header, dataset := r.Header.Bytes, w.chain.DatasetFor(r.Header)
+	if bytes.Equal(header, w.header) && dataset == w.dataset {
 		return nil
 	}
 	if err := w.follow(header); err != nil {
 		return err
 	}
-	w.header, w.dataset, w.words = append(w.header[:0], header...), r.Dataset, w.words[:0]
-	header = w.algorithm.Aligned(header)
+	w.header, w.dataset, w.words = append(w.header[:0], header...), dataset, w.words[:0]
+	header = w.chain.Aligned(header)
 	for i := 0; i < len(header); i += 4 {
 		w.words = append(w.words, uint64(binary.LittleEndian.Uint32(header[i:])))
 	}
-	for _, s := range w.stops {
-		s.runner.SetJob(w.words, r.Dataset)
+	for _, s := range w.queues {
+		s.runner.SetJob(w.words, dataset)
 	}
 	return nil
 }
@@ -76,7 +76,7 @@ func countFrom(nonces *vector.Row, n uint32) {
 	}
 }
 
-func (w *worker) collect(s *stop, lanes int) {
+func (w *worker) collect(s *stageQueue, lanes int) {
 	top, limit := &s.out[min(topWord, len(s.out)-1)], w.limit
 	for i := 0; i <= vector.Lanes-4; i += 4 {
 		if top[i] > limit && top[i+1] > limit && top[i+2] > limit && top[i+3] > limit {

@@ -4,7 +4,6 @@ package devicetest
 
 import (
 	"bytes"
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"slices"
@@ -13,7 +12,10 @@ import (
 	"time"
 
 	"adit/internal/algo"
+	"adit/internal/algo/chain"
+	"adit/internal/algo/family"
 	"adit/internal/device"
+	"adit/internal/work"
 )
 
 // A Fake is a device.Device. It knows the answers of the self-test, and finds nothing else unless Find is set. Read its
@@ -25,11 +27,11 @@ type Fake struct {
 	Lanes int     // ranges that run side by side, as on a CPU; 0 is 1, as on a GPU
 
 	// Find gives the candidates of a range that is not part of the self-test.
-	Find func(a *algo.Algorithm, r device.Range) []uint32
+	Find func(p family.Program, r device.Range) []uint32
 	// Tamper, if set, replaces the result of every range.
 	Tamper func(r device.Range, found []uint32) ([]uint32, error)
 	// Before, if set, runs at the start of each call, which its error fails. It may block, as a hung driver does.
-	Before func(c Call, a *algo.Algorithm) error
+	Before func(c Call, p family.Program) error
 
 	// Waiting, if set, says that a load which blocks is only waiting its turn.
 	Waiting func() bool
@@ -56,10 +58,10 @@ const (
 
 type searcher struct {
 	*Fake
-	algorithm *algo.Algorithm
-	scans     []algo.KnownScan
-	queue     []running
-	free      []time.Time // when each lane ends its last range
+	program family.Program
+	scans   []algo.KnownScan
+	queue   []running
+	free    []time.Time // when each lane ends its last range
 }
 
 type running struct {
@@ -79,13 +81,16 @@ func (f *Fake) Info() device.Info {
 }
 
 // Load implements device.Device.
-func (f *Fake) Load(a *algo.Algorithm) (device.Searcher, error) {
-	s := &searcher{Fake: f, algorithm: a, scans: a.KnownScans(), free: make([]time.Time, max(f.Lanes, 1))}
+func (f *Fake) Load(p family.Program) (device.Searcher, error) {
+	s := &searcher{Fake: f, program: p, scans: algo.AnswersOf(p).Scans, free: make([]time.Time, max(f.Lanes, 1))}
 	if err := s.before(Load); err != nil {
 		return nil, err
 	}
 	return s, nil
 }
+
+// Reset implements device.Device.
+func (f *Fake) Reset() error { return nil }
 
 // Responsive implements device.Isolated.
 func (f *Fake) Responsive() bool { return f.Waiting != nil && f.Waiting() }
@@ -101,7 +106,7 @@ func (s *searcher) before(c Call) error {
 	if s.Before == nil {
 		return nil
 	}
-	return s.Before(c, s.algorithm)
+	return s.Before(c, s.program)
 }
 
 func (s *searcher) Shape() device.Shape {
@@ -132,7 +137,7 @@ func (s *searcher) Start(r device.Range) error {
 	return nil
 }
 
-func (s *searcher) Finish(found []uint32) (device.Result, error) {
+func (s *searcher) Finish() (device.Result, error) {
 	r := s.queue[0]
 	s.queue = s.queue[1:]
 	if err := s.before(Finish); err != nil {
@@ -141,14 +146,14 @@ func (s *searcher) Finish(found []uint32) (device.Result, error) {
 	time.Sleep(time.Until(r.end))
 	nonces, known := s.known(r.Range)
 	if !known && s.Find != nil {
-		nonces = s.Find(s.algorithm, r.Range)
+		nonces = s.Find(s.program, r.Range)
 	}
 	slices.Reverse(nonces) // any order is allowed
 	var err error
 	if s.Tamper != nil {
 		nonces, err = s.Tamper(r.Range, nonces)
 	}
-	return device.Result{Hashed: r.Count, Candidates: append(found, nonces...)}, err
+	return device.Nonces(r.Count, nonces...), err
 }
 
 func (s *searcher) Close() error {
@@ -161,7 +166,7 @@ func (s *searcher) Close() error {
 
 func (s *searcher) known(r device.Range) ([]uint32, bool) {
 	for _, scan := range s.scans {
-		if bytes.Equal(scan.Header, r.Header) && r.Limit == scan.Target.Top() {
+		if bytes.Equal(scan.Header.Bytes, r.Header.Bytes) && r.Limit == scan.Target.Top() {
 			return slices.DeleteFunc(slices.Clone(scan.Nonces), func(n uint32) bool { return n-r.First >= r.Count }), true
 		}
 	}
@@ -169,11 +174,9 @@ func (s *searcher) known(r device.Range) ([]uint32, bool) {
 }
 
 // Hash is a Find that really hashes, slowly.
-func Hash(a *algo.Algorithm, r device.Range) (found []uint32) {
-	header := slices.Clone(r.Header)
+func Hash(p family.Program, r device.Range) (found []uint32) {
 	for i := range r.Count {
-		binary.LittleEndian.PutUint32(header[a.NonceOffset:], r.First+i)
-		if hash, err := a.Hash(header); err == nil && algo.HashTop(hash) <= r.Limit {
+		if _, err := device.Rehash(p, r, work.Candidate{Nonce: r.First + i}); err == nil {
 			found = append(found, r.First+i)
 		}
 	}
@@ -190,13 +193,19 @@ func Algorithm(t testing.TB, name string) *algo.Algorithm {
 	return a
 }
 
-// Searcher loads the algorithm on any device, for as long as the test runs.
-func Searcher(t testing.TB, d device.Device, a *algo.Algorithm) device.Searcher {
+// Chain is the usual program of an algorithm that the test knows to be a chain.
+func Chain(t testing.TB, name string) *chain.Chain {
 	t.Helper()
-	s, err := d.Load(a)
+	return Algorithm(t, name).Usual().(*chain.Chain)
+}
+
+// Searcher loads the program on any device, for as long as the test runs.
+func Searcher(t testing.TB, d device.Device, p family.Program) device.Searcher {
+	t.Helper()
+	s, err := d.Load(p)
 	if err != nil {
 		t.Fatal(err)
 	}
-	t.Cleanup(func() { _ = s.Close() })
+	t.Cleanup(func() { _, _ = s.Close(), d.Reset() })
 	return s
 }

@@ -10,7 +10,7 @@ type dataset struct {
 
 // hold copies a dataset to the card, unless it is there. Ranges that read the old one run to their end first.
 func (s *searcher) hold(d *ir.Dataset) error {
-	if d == s.dataset.held {
+	if d == nil || d == s.ctx.dataset.held {
 		return nil
 	}
 	for _, other := range s.busy {
@@ -18,9 +18,19 @@ func (s *searcher) hold(d *ir.Dataset) error {
 			return err
 		}
 	}
-	if err := s.dataset.reserve(s.ctx, len(d.Words)); err != nil {
+	if err := s.ctx.dataset.reserve(s.ctx.Context, len(d.Words)); err != nil {
 		return err
 	}
-	s.dataset.held = d
-	return s.ctx.Write(s.dataset.address, d.Words)
+	s.ctx.dataset.held = d
+	return s.ctx.Write(s.ctx.dataset.address, d.Words)
+}
+
+// dropDataset makes room for a program that needs the memory.
+func (c *cardContext) dropDataset() error {
+	if c.dataset.words == 0 {
+		return nil
+	}
+	address := c.dataset.address
+	c.dataset = dataset{}
+	return c.Free(address)
 }

@@ -7,7 +7,9 @@ import (
 	"testing"
 
 	"adit/internal/algo"
+	"adit/internal/algo/chain"
 	"adit/internal/algo/hash"
+	"adit/internal/algo/wildkeccak"
 	"adit/internal/device"
 	"adit/internal/device/devicetest"
 	"adit/internal/device/gpu"
@@ -92,7 +94,7 @@ func TestCryptoNightInSmall(t *testing.T) {
 	t.Parallel()
 	a, card := algo.Algorithm{Name: "small", HeaderSize: 77, NonceOffset: 39}, emulated(2)
 	a.Steps = slices.Clone(devicetest.Algorithm(t, "monero").Steps)
-	a.Steps[1].Stage = &algo.Stage{Name: "mix", Build: hash.CryptoNight{Cells: 1024, Iterations: 128, TweakBit: 4}.Mix}
+	a.Steps[1].Stage = &chain.Stage{Name: "mix", Build: hash.CryptoNight{Cells: 1024, Iterations: 128, TweakBit: 4}.Mix}
 	expectAsOnTheCPU(t, devicetest.Searcher(t, gpu.New(0, card), &a), &a, a.BenchHeader(), 24)
 	t.Run("ptxas", func(t *testing.T) { card.Assemble(t, mostSpilled) })
 }
@@ -139,7 +141,7 @@ func TestRangesUnderWayKeepTheirDatasets(t *testing.T) {
 	s := devicetest.Searcher(t, gpu.New(0, emulated(0)), a)
 	var want [][]uint32
 	for _, entries := range []int{7, 5} {
-		bound := a.With(algo.MadeUpDataset(entries))
+		bound := a.With(wildkeccak.MadeUp(entries))
 		r := device.Range{Header: a.BenchHeader(), Dataset: bound.Dataset(), Limit: 1 << 31, Count: 20}
 		if err := s.Start(r); err != nil {
 			t.Fatal(err)

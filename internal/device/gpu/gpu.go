@@ -6,11 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"sync/atomic"
 
-	"adit/internal/algo"
+	"adit/internal/algo/family"
 	"adit/internal/compiler/ptx"
 	"adit/internal/device"
-	"adit/internal/device/gpu/gpusolver"
 	"adit/internal/device/nvidia/cuda"
 )
 
@@ -29,9 +29,10 @@ func Rig(cards []cuda.Card) []device.Device {
 
 // A Device is one card.
 type Device struct {
-	index int
-	card  cuda.Card
-	cache *cache
+	index   int
+	card    cuda.Card
+	cache   *cache
+	context atomic.Pointer[cardContext] // nil until a program is loaded
 	// Target starts as all that the card offers. Lowering it shows how a lesser card would run.
 	Target ptx.Target
 }
@@ -41,7 +42,7 @@ func New(index int, card cuda.Card) *Device {
 	p := card.Describe()
 	// Compute capability does not tell: the H800 and the H20 have the H100's chip, with slow doubles.
 	fastDoubles := strings.Contains(p.Name, "H100") || strings.Contains(p.Name, "H200")
-	return &Device{index, card, &cache{}, ptx.Target{SM: p.SM, SharedBytes: p.SharedBytes, FastDoubles: fastDoubles}}
+	return &Device{index: index, card: card, cache: &cache{}, Target: ptx.Target{SM: p.SM, SharedBytes: p.SharedBytes, FastDoubles: fastDoubles}}
 }
 
 // Info implements device.Device.
@@ -68,37 +69,50 @@ func (d *Device) Interrupt() {
 	if card, ok := d.card.(device.Isolated); ok {
 		card.Interrupt()
 	}
+	d.context.Store(nil) // the searcher that hangs closes it
 }
 
 // Load implements device.Device.
-func (d *Device) Load(a *algo.Algorithm) (device.Searcher, error) {
+func (d *Device) Load(p family.Program) (device.Searcher, error) {
 	if fault := d.card.Describe().Fault; fault != "" {
 		return nil, errors.New(fault)
 	}
 	if err := d.Target.Check(); err != nil {
 		return nil, err
 	}
-	programs, kind := d.cache.of(a), kind{d.Target, d.card.Describe().SM}
-	if a.Solves {
-		p, err := programs.solvers.get(kind, func() (*gpusolver.Program, error) { return gpusolver.Compile(d.Target) })
-		if err != nil {
-			return nil, err
-		}
-		solver, err := p.Load(d.card)
-		if err != nil {
-			return nil, err
-		}
-		return device.Solving(solver), nil
-	}
 	// Making a context takes about as long as compiling, so the two overlap.
-	p, _ := programs.chains.get(kind, func() (*program, error) { return newProgram(a, d.Target), nil })
+	code, err := d.cache.compile(p, kind{d.Target, d.card.Describe().SM})
+	if err != nil {
+		return nil, err
+	}
+	ctx, err := d.open()
+	if err != nil {
+		return nil, err
+	}
+	s, err := code.load(&scope{cardContext: ctx}, d.card.Describe())
+	if err != nil {
+		return nil, errors.Join(err, ctx.Close())
+	}
+	return s, nil
+}
+
+func (d *Device) open() (*cardContext, error) {
+	if kept := d.context.Load(); kept != nil && !kept.closed.Load() {
+		return kept, nil
+	}
 	ctx, err := d.card.Open()
 	if err != nil {
 		return nil, err
 	}
-	s := &searcher{ctx: ctx, planner: p.planner, kernels: map[*unit]*kernel{}}
-	if err := s.prepare(p, d.card.Describe()); err != nil {
-		return nil, errors.Join(err, ctx.Close())
+	fresh := &cardContext{Context: ctx}
+	d.context.Store(fresh)
+	return fresh, nil
+}
+
+// Reset implements device.Device.
+func (d *Device) Reset() error {
+	if ctx := d.context.Swap(nil); ctx != nil {
+		return ctx.Close()
 	}
-	return s, nil
+	return nil
 }

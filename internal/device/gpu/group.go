@@ -1,11 +1,12 @@
 package gpu
 
 import (
+	"maps"
 	"math"
 	"slices"
 	"sync"
 
-	"adit/internal/algo"
+	"adit/internal/algo/chain"
 	"adit/internal/compiler/ptx"
 )
 
@@ -14,28 +15,33 @@ const longestGroup = 8
 
 // A stageInput is a stage with the size of the digest that it reads.
 type stageInput struct {
-	stage      *algo.Stage
+	stage      *chain.Stage
 	digestSize int
 }
 
 type stageFacts struct {
 	digestSize int // that it leaves
+	scratch    bool
 	profile    func() ptx.Profile
 }
 
-func (p *planner) factsOf(stage *algo.Stage, digestSize int) stageFacts {
+func (p *planner) factsOf(stage *chain.Stage, digestSize int) stageFacts {
 	key := stageInput{stage, digestSize}
 	facts, known := p.facts[key]
 	if !known {
-		graph := p.algorithm.Graph(algo.Run{Stages: []*algo.Stage{stage}, DigestSize: digestSize})
-		facts = stageFacts{4 * len(graph.Outputs), sync.OnceValue(func() ptx.Profile { return ptx.ProfileOf(graph, p.target) })}
+		graph := p.chain.Graph(chain.Run{Stages: []*chain.Stage{stage}, DigestSize: digestSize})
+		facts = stageFacts{4 * len(graph.Outputs), graph.ScratchBytes() > 0, sync.OnceValue(func() ptx.Profile { return ptx.ProfileOf(graph, p.target) })}
 		p.facts[key] = facts
 	}
 	return facts
 }
 
+func (p *planner) needsScratch() bool {
+	return slices.ContainsFunc(slices.Collect(maps.Values(p.facts)), func(f stageFacts) bool { return f.scratch })
+}
+
 // survey starts to profile every stage of a chain at once, and returns the size of its digest.
-func (p *planner) survey(steps []algo.Step, digestSize int) int {
+func (p *planner) survey(steps []chain.Step, digestSize int) int {
 	for _, step := range steps {
 		if step.Fork == nil {
 			facts := p.factsOf(step.Stage, digestSize)
@@ -53,7 +59,7 @@ func (p *planner) survey(steps []algo.Step, digestSize int) int {
 
 // A group is the stages of one kernel.
 type group struct {
-	stages     []*algo.Stage
+	stages     []*chain.Stage
 	digestSize int     // that it leaves
 	slots      float64 // estimated time for a nonce
 }
@@ -61,15 +67,15 @@ type group struct {
 // group cuts a stretch without forks into kernels, so that the sum of their estimated times is least. A chain that
 // depends on the job gets a kernel for each stage instead, so that every order is made of the same few, and then an
 // empty one to compare the digest.
-func (p *planner) group(steps []algo.Step, digestSize int) []group {
+func (p *planner) group(steps []chain.Step, digestSize int) []group {
 	var singles []group
 	var facts []stageFacts
 	for i, s := range steps {
 		facts = append(facts, p.factsOf(s.Stage, digestSize))
 		digestSize = facts[i].digestSize
-		singles = append(singles, group{stages: []*algo.Stage{s.Stage}, digestSize: digestSize})
+		singles = append(singles, group{stages: []*chain.Stage{s.Stage}, digestSize: digestSize})
 	}
-	if p.algorithm.Order != nil || len(steps) == 0 {
+	if p.chain.Order != nil || len(steps) == 0 {
 		return append(singles, group{digestSize: digestSize})
 	}
 

@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"sync"
 
-	"adit/internal/algo"
+	"adit/internal/algo/chain"
 	"adit/internal/compiler/ir"
 	"adit/internal/compiler/ptx"
 	"adit/internal/device/nvidia/cuda"
@@ -19,7 +19,7 @@ type kernel struct {
 	scratch           ir.Memory
 	perBlock          int    // nonces
 	scratchBytes      uint64 // for a block
-	algorithm         *algo.Algorithm
+	chain             *chain.Chain
 	steps, firstSteps int // of a resumable kernel: in all, and in its first launch
 
 	mu     sync.Mutex // slots that resume a kernel launch it from goroutines of their own
@@ -27,12 +27,12 @@ type kernel struct {
 	header []byte // the one that the binder has
 }
 
-func loadKernel(ctx cuda.Context, a *algo.Algorithm, compiled *module, multiprocessors int) (*kernel, error) {
+func loadKernel(ctx cuda.Context, c *chain.Chain, compiled *module, multiprocessors int) (*kernel, error) {
 	function, err := compiled.code.Load(ctx, ptx.Entry, compiled.Threads, compiled.SharedBytes)
 	if err != nil {
 		return nil, err
 	}
-	k := &kernel{function: function, blocks: function.ResidentBlocks * multiprocessors, algorithm: a, binder: compiled.NewBinder(), scratch: compiled.Scratch}
+	k := &kernel{function: function, blocks: function.ResidentBlocks * multiprocessors, chain: c, binder: compiled.NewBinder(), scratch: compiled.Scratch}
 	k.perBlock, k.scratchBytes = compiled.Threads/compiled.Lanes, uint64(compiled.Threads)*(compiled.Scratch.Bytes()+uint64(compiled.SavedBytes))
 	k.steps, k.firstSteps = compiled.Steps, compiled.FirstSteps
 	k.urgent, k.brief = compiled.HighPriority, compiled.Filler
@@ -58,7 +58,7 @@ func (k *kernel) launch(ctx cuda.Context, stream cuda.Stream, header []byte, arg
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	if !bytes.Equal(header, k.header) {
-		k.binder.SetHeader(k.algorithm.Aligned(header))
+		k.binder.SetHeader(k.chain.Aligned(header))
 		k.header = append(k.header[:0], header...)
 	}
 	args.Tables = k.tables

@@ -3,13 +3,13 @@ package gpu
 import (
 	"slices"
 
-	"adit/internal/algo"
+	"adit/internal/algo/chain"
 	"adit/internal/compiler/ptx"
 	"adit/internal/device"
 )
 
 // A unit is a run of stages that makes one kernel.
-type unit struct{ algo.Run }
+type unit struct{ chain.Run }
 
 func (u *unit) exit() ptx.Exit {
 	switch {
@@ -55,50 +55,51 @@ func (p *plan) forks() bool {
 // A planner cuts the chains of one algorithm into units, and makes each distinct unit once. Cards of a kind share
 // one: newPlanner meets every stage and unit, so planFor changes nothing.
 type planner struct {
-	algorithm *algo.Algorithm
-	target    ptx.Target
-	facts     map[stageInput]stageFacts
-	units     []*unit
+	chain  *chain.Chain
+	target ptx.Target
+	facts  map[stageInput]stageFacts
+	units  []*unit
 	// The plans that keep and that drop costly arms; nil if the chain depends on the job.
-	thorough, hasty *plan
+	allBranches, pruned *plan
 }
 
-func newPlanner(a *algo.Algorithm, target ptx.Target) *planner {
-	p := &planner{algorithm: a, target: target, facts: map[stageInput]stageFacts{}}
-	if a.Order == nil {
-		p.survey(a.Steps, 0)
-		p.thorough = p.planChain(a.Steps)
-		p.hasty = p.thorough.withDrops()
-		company := false
-		for _, facts := range p.facts {
-			company = facts.profile().LowOccupancy || company
+func newPlanner(c *chain.Chain, target ptx.Target) *planner {
+	p := &planner{chain: c, target: target, facts: map[stageInput]stageFacts{}}
+	if c.Order != nil {
+		for _, first := range c.Order.First {
+			p.planChain(slices.Concat([]chain.Step{first}, c.Steps))
 		}
-		p.target.CoScheduled = company // only now, when no profile still reads the target
+		return p
 	}
-	for _, first := range a.First {
-		p.planChain(slices.Concat([]algo.Step{first}, a.Steps))
+	p.survey(c.Steps, 0)
+	p.allBranches = p.planChain(c.Steps)
+	p.pruned = p.allBranches.withDrops()
+	company := false
+	for _, facts := range p.facts {
+		company = facts.profile().LowOccupancy || company
 	}
+	p.target.CoScheduled = company // only now, when no profile still reads the target
 	return p
 }
 
 func (p *planner) planFor(r device.Range) *plan {
 	switch {
-	case p.algorithm.Order != nil:
-		return p.planChain(p.algorithm.Order(r.Header))
+	case p.chain.Order != nil:
+		return p.planChain(p.chain.Order.Steps(r.Header.Bytes))
 	case r.MayDrop:
-		return p.hasty
+		return p.pruned
 	default:
-		return p.thorough
+		return p.allBranches
 	}
 }
 
-func (p *planner) planChain(steps []algo.Step) *plan {
+func (p *planner) planChain(steps []chain.Step) *plan {
 	r := &router{planner: p, plan: &plan{digestSizes: make([]int, firstDigests)}}
 	r.route(steps, nonceRange, outlet{sinks: []queueID{candidates}, last: true})
 	return r.plan
 }
 
-func (p *planner) unitFor(run algo.Run) *unit {
+func (p *planner) unitFor(run chain.Run) *unit {
 	for _, u := range p.units {
 		if slices.Equal(u.Stages, run.Stages) && u.DigestSize == run.DigestSize && u.Fork == run.Fork && u.Last == run.Last {
 			return u
@@ -111,16 +112,16 @@ func (p *planner) unitFor(run algo.Run) *unit {
 func (p *planner) compile(u *unit, lookupGap int) (*ptx.Kernel, error) {
 	run := u.Run
 	run.LookupGap = lookupGap
-	graph := p.algorithm.Graph(run)
+	graph := p.chain.Graph(run)
 	if run.Spread = p.target.PrefersSpread(graph); run.Spread {
-		graph = p.algorithm.Graph(run)
+		graph = p.chain.Graph(run)
 	}
 	return ptx.Compile(graph, u.exit(), p.target)
 }
 
 // An outlet is where a stretch of stages ends: in a fork's queues, or among the candidates.
 type outlet struct {
-	fork  *algo.Fork
+	fork  *chain.Fork
 	sinks []queueID
 	last  bool
 }
@@ -137,10 +138,10 @@ func (r *router) newQueue() queueID {
 
 // route plans steps from a queue to an outlet. Arms do not join until the next fork: each runs the stages before it
 // as its own, which saves a pass over memory and gives a short arm something to be fused with.
-func (r *router) route(steps []algo.Step, source queueID, end outlet) {
-	arms, sources := [][]algo.Step{nil}, []queueID{source}
+func (r *router) route(steps []chain.Step, source queueID, end outlet) {
+	arms, sources := [][]chain.Step{nil}, []queueID{source}
 	for {
-		next := slices.IndexFunc(steps, func(s algo.Step) bool { return s.Fork != nil })
+		next := slices.IndexFunc(steps, func(s chain.Step) bool { return s.Fork != nil })
 		common, out := steps, end
 		if next >= 0 {
 			common, out = steps[:next], outlet{fork: steps[next].Fork}
@@ -149,7 +150,7 @@ func (r *router) route(steps []algo.Step, source queueID, end outlet) {
 			}
 		}
 		for i, arm := range arms {
-			if arm = slices.Concat(arm, common); slices.ContainsFunc(arm, func(s algo.Step) bool { return s.Fork != nil }) {
+			if arm = slices.Concat(arm, common); slices.ContainsFunc(arm, func(s chain.Step) bool { return s.Fork != nil }) {
 				r.route(arm, sources[i], out)
 			} else {
 				r.routeStages(arm, sources[i], out)
@@ -162,7 +163,7 @@ func (r *router) route(steps []algo.Step, source queueID, end outlet) {
 	}
 }
 
-func (r *router) routeStages(steps []algo.Step, source queueID, end outlet) {
+func (r *router) routeStages(steps []chain.Step, source queueID, end outlet) {
 	size := 0
 	if source != nonceRange {
 		size = r.digestSizes[source]
@@ -173,7 +174,7 @@ func (r *router) routeStages(steps []algo.Step, source queueID, end outlet) {
 		if i < len(groups)-1 {
 			out = outlet{sinks: []queueID{r.newQueue()}}
 		}
-		run := algo.Run{Stages: g.stages, DigestSize: size, Fork: out.fork, Last: out.last}
+		run := chain.Run{Stages: g.stages, DigestSize: size, Fork: out.fork, Last: out.last}
 		r.launches = append(r.launches, launch{r.unitFor(run), source, out.sinks, g.slots})
 		if size, source = g.digestSize, out.sinks[0]; !out.last {
 			for _, sink := range out.sinks {

@@ -1,44 +1,20 @@
 package gpu
 
 import (
+	"fmt"
 	"sync"
 
-	"adit/internal/algo"
+	"adit/internal/algo/chain"
+	"adit/internal/algo/equihash"
+	"adit/internal/algo/family"
 	"adit/internal/compiler/ptx"
-	"adit/internal/device/gpu/gpusolver"
+	"adit/internal/device"
 	"adit/internal/device/nvidia/cuda"
 )
 
-// A memo makes each key's value once. Those who ask meanwhile wait for it.
-type memo[K comparable, V any] struct {
-	mu     sync.Mutex
-	values map[K]func() (V, error)
-}
-
-func (m *memo[K, V]) get(key K, build func() (V, error)) (V, error) {
-	m.mu.Lock()
-	if m.values == nil {
-		m.values = map[K]func() (V, error){}
-	}
-	if m.values[key] == nil {
-		m.values[key] = sync.OnceValues(build)
-	}
-	value := m.values[key]
-	m.mu.Unlock()
-	return value()
-}
-
-// A cache holds what a rig's cards have compiled, for the algorithm that was loaded last.
-type cache struct {
-	mu        sync.Mutex
-	algorithm *algo.Algorithm
-	programs  *programs
-}
-
-// programs are those of one algorithm.
-type programs struct {
-	chains  memo[kind, *program]
-	solvers memo[kind, *gpusolver.Program]
+// A compiled program is ready for every card of a kind.
+type compiled interface {
+	load(ctx *scope, card cuda.Properties) (device.Searcher, error)
 }
 
 // Cards of one kind run the same code.
@@ -47,19 +23,34 @@ type kind struct {
 	sm     int // the card's own, which the driver compiles for
 }
 
-func (c *cache) of(a *algo.Algorithm) *programs {
+// A cache holds what a rig's cards have compiled, for the program that was loaded last.
+type cache struct {
+	mu      sync.Mutex
+	program family.Program
+	byKind  *family.Cache[kind, compiled]
+}
+
+// compile starts the compilers, and does not wait for them.
+func (c *cache) compile(p family.Program, k kind) (compiled, error) {
 	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.algorithm != a {
-		c.algorithm, c.programs = a, &programs{}
+	if c.program != p {
+		c.program, c.byKind = p, new(family.Cache[kind, compiled])
 	}
-	return c.programs
+	byKind := c.byKind
+	c.mu.Unlock()
+	switch p := p.(type) {
+	case *chain.Chain:
+		return byKind.Get(k, func() compiled { return newProgram(p, k.target) }), nil
+	case *equihash.Program:
+		return byKind.Get(k, func() compiled { return newSolver(k.target) }), nil
+	}
+	return nil, fmt.Errorf("a GPU cannot run %s", p.Info().Name)
 }
 
 // A program is the plans and the kernels of a chain, for one kind of card.
 type program struct {
 	planner *planner
-	modules memo[variant, *module]
+	modules family.Cache[variant, *module]
 }
 
 // A variant is a unit at the lookup gap that suits a card's free memory.
@@ -72,11 +63,12 @@ type variant struct {
 type module struct {
 	*ptx.Kernel
 	code cuda.Module
+	err  error
 }
 
 // newProgram starts to compile every unit.
-func newProgram(a *algo.Algorithm, target ptx.Target) *program {
-	p := &program{planner: newPlanner(a, target)}
+func newProgram(c *chain.Chain, target ptx.Target) *program {
+	p := &program{planner: newPlanner(c, target)}
 	for _, u := range p.planner.units {
 		go p.module(u, 1) //nolint:errcheck // the error comes again with the kernel
 	}
@@ -84,11 +76,17 @@ func newProgram(a *algo.Algorithm, target ptx.Target) *program {
 }
 
 func (p *program) module(u *unit, lookupGap int) (*module, error) {
-	return p.modules.get(variant{u, lookupGap}, func() (*module, error) {
+	m := p.modules.Get(variant{u, lookupGap}, func() *module {
 		k, err := cuda.Compiling(func() (*ptx.Kernel, error) { return p.planner.compile(u, lookupGap) })
 		if err != nil {
-			return nil, err
+			return &module{err: err}
 		}
-		return &module{k, cuda.Module{Text: k.Text}}, nil
+		return &module{Kernel: k, code: cuda.Module{Text: k.Text}}
 	})
+	return m, m.err
+}
+
+func (p *program) load(ctx *scope, card cuda.Properties) (device.Searcher, error) {
+	s := &searcher{ctx: ctx, planner: p.planner, kernels: map[*unit]*kernel{}}
+	return s, s.prepare(p, card)
 }

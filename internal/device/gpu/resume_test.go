@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"adit/internal/algo"
+	"adit/internal/algo/chain"
 	"adit/internal/algo/hash"
 	"adit/internal/device"
 	"adit/internal/device/devicetest"
@@ -38,7 +39,7 @@ func slowCard(sharedBytes int, launches *atomic.Int32) *cudatest.Card {
 func TestALongHashIsResumed(t *testing.T) {
 	t.Parallel()
 	small := algo.Algorithm{Name: "small", HeaderSize: 76, NonceOffset: 39, Steps: slices.Clone(devicetest.Algorithm(t, "monero").Steps)}
-	small.Steps[1].Stage = &algo.Stage{Name: "mix", Build: hash.CryptoNight{Cells: 1024, Iterations: 128, TweakBit: 4}.Mix}
+	small.Steps[1].Stage = &chain.Stage{Name: "mix", Build: hash.CryptoNight{Cells: 1024, Iterations: 128, TweakBit: 4}.Mix}
 	for _, c := range []struct {
 		a           *algo.Algorithm
 		memoryBytes uint64

@@ -13,12 +13,11 @@ import (
 )
 
 type searcher struct {
-	ctx        cuda.Context
+	ctx        *scope
 	planner    *planner
 	kernels    map[*unit]*kernel
 	shape      device.Shape
 	queueBytes int
-	dataset    dataset
 	closing    atomic.Bool
 	feeders    sync.WaitGroup // the goroutines of slots: see resume.go
 	idle       []*slot
@@ -36,6 +35,11 @@ func (s *searcher) depth() uint64 {
 
 func (s *searcher) prepare(p *program, card cuda.Properties) error {
 	s.queueBytes = int(min(card.MemoryBytes/16, maxQueueBytes))
+	if s.planner.needsScratch() { // which takes all the memory that it can get
+		if err := s.ctx.dropDataset(); err != nil {
+			return err
+		}
+	}
 	room, err := s.scratchRoom(card)
 	if err != nil {
 		return err
@@ -53,7 +57,7 @@ func (s *searcher) prepare(p *program, card cuda.Properties) error {
 					return err
 				}
 			}
-			k, err := loadKernel(s.ctx, s.planner.algorithm, text, card.Multiprocessors)
+			k, err := loadKernel(s.ctx, s.planner.chain, text, card.Multiprocessors)
 			if err == nil && s.planner.target.CoScheduled {
 				err = s.ctx.PreferShared(k.function)
 			}
@@ -111,10 +115,10 @@ func (s *searcher) Start(r device.Range) error {
 	return next.start(r, nil)
 }
 
-func (s *searcher) Finish(found []uint32) (device.Result, error) {
+func (s *searcher) Finish() (device.Result, error) {
 	oldest := s.busy[0]
 	s.idle, s.busy = append(s.idle, oldest), slices.Delete(s.busy, 0, 1)
-	return oldest.finish(found)
+	return oldest.finish()
 }
 
 func (s *searcher) Close() error {

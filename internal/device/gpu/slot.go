@@ -74,7 +74,7 @@ func (s *slot) start(r device.Range, observe observer) error {
 	if err != nil {
 		return err
 	}
-	if err := s.hold(r.Dataset); err != nil {
+	if err := s.hold(s.planner.chain.DatasetFor(r.Header)); err != nil {
 		return err
 	}
 	s.queued = nil
@@ -114,7 +114,7 @@ func (s *slot) queueBatches(p *plan, queues []ptx.Queue, batch int, observe obse
 			}
 		}
 		for n, l := range p.launches {
-			args := ptx.Arguments{Scratch: s.scratch.address, Dataset: s.dataset.address, First: r.First + uint32(from), Count: uint32(to - from), Limit: r.Limit}
+			args := ptx.Arguments{Scratch: s.scratch.address, Dataset: s.ctx.dataset.address, First: r.First + uint32(from), Count: uint32(to - from), Limit: r.Limit}
 			if l.source != nonceRange {
 				args.Source = queues[l.source]
 			}
@@ -181,7 +181,7 @@ func (s *slot) await() error {
 	return s.ctx.Wait(s.stream)
 }
 
-func (s *slot) finish(found []uint32) (device.Result, error) {
+func (s *slot) finish() (device.Result, error) {
 	if s.queued != nil {
 		if err := <-s.queued; err != nil {
 			return device.Result{}, err
@@ -204,11 +204,13 @@ func (s *slot) finish(found []uint32) (device.Result, error) {
 		if err := s.start(s.running, nil); err != nil {
 			return device.Result{}, err
 		}
-		return s.finish(found)
+		return s.finish()
 	}
-	result := device.Result{Hashed: s.running.Count - counts[dropped], Candidates: append(found, make([]uint32, count)...)}
-	if count == 0 {
-		return result, nil
+	nonces := make([]uint32, count)
+	if count > 0 {
+		if err := s.ctx.Read(nonces, s.found.address); err != nil {
+			return device.Result{}, err
+		}
 	}
-	return result, s.ctx.Read(result.Candidates[len(found):], s.found.address)
+	return device.Nonces(s.running.Count-counts[dropped], nonces...), nil
 }

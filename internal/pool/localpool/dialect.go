@@ -86,7 +86,7 @@ func (d bitcoin) notice(_ *algo.Algorithm, j *job) notice {
 
 func (d bitcoin) header(a *algo.Algorithm, j *job, s share) []byte {
 	before, after := j.coinbase()
-	root := a.MerkleRoot(slices.Concat(before, s.extranonce1, s.extranonce2, after), j.branches)
+	root := a.Merkle.Root(slices.Concat(before, s.extranonce1, s.extranonce2, after), j.branches)
 	header := slices.Concat(littleEndian(version), j.previous[:], root[:])
 	if d.claims {
 		header = append(header, j.otherRoot[:]...)
@@ -113,7 +113,7 @@ func (d heavy) header(a *algo.Algorithm, j *job, s share) []byte {
 type phi2 struct{ bitcoin }
 
 func (phi2) roots(a *algo.Algorithm, j *job) [][32]byte {
-	if a.HeaderSize == a.NonceOffset+4 {
+	if a.Usual().Info().HeaderSize == a.Usual().Info().NonceOffset+4 {
 		return nil
 	}
 	return [][32]byte{j.otherRoot, j.branches[0]}

@@ -10,7 +10,7 @@ import (
 	"adit/internal/pool/dial"
 	"adit/internal/pool/source"
 	"adit/internal/pool/stratum"
-	"adit/internal/rig/miner"
+	"adit/internal/work"
 )
 
 // The client's layouts are checked against real blocks, and the pool's against the client's.
@@ -51,7 +51,7 @@ func TestTheClientAndThePoolAgreeOnEveryAlgorithm(t *testing.T) {
 				t.Fatal(err)
 			case job := <-jobs:
 				for _, roll := range rolls {
-					if verdict := job.Submit(ctx, findShare(t, job, roll)); verdict.Outcome != miner.Accepted {
+					if verdict := job.Submit(ctx, findShare(t, job, roll)); verdict.Outcome != work.Accepted {
 						t.Errorf("roll %d: %+v", roll, verdict)
 					}
 				}
@@ -60,7 +60,7 @@ func TestTheClientAndThePoolAgreeOnEveryAlgorithm(t *testing.T) {
 	}
 }
 
-func findShare(t *testing.T, job source.Job, roll uint64) miner.Share {
+func findShare(t *testing.T, job source.Job, roll uint64) work.Share {
 	a, header := job.Algorithm(), job.Header(roll)
 	for nonce := uint32(0x01020304); ; nonce++ {
 		binary.LittleEndian.PutUint32(header[a.NonceOffset:], nonce)
@@ -69,7 +69,7 @@ func findShare(t *testing.T, job source.Job, roll uint64) miner.Share {
 			t.Fatal(err)
 		}
 		if job.Target().MetBy(hash) {
-			return miner.Share{Roll: roll, Nonce: nonce, Hash: hash}
+			return work.Share{Roll: roll, Nonce: nonce, Hash: hash}
 		}
 	}
 }

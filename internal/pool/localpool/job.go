@@ -8,6 +8,9 @@ import (
 	"time"
 
 	"adit/internal/algo"
+	"adit/internal/compiler/ir"
+	"adit/internal/compiler/scalar"
+	"adit/internal/work"
 )
 
 const (
@@ -18,8 +21,9 @@ const (
 
 // A job is a made-up block, with its fields in the header's byte order.
 type job struct {
-	algorithm  *algo.Algorithm // with the scratchpad of this block, if it reads one
-	addenda    []addendum      // to that, by all blocks so far
+	algorithm  *algo.Algorithm
+	dataset    *ir.Dataset // the scratchpad of this block, if there is one
+	addenda    []addendum  // to that, by all blocks so far
 	height     uint32
 	difficulty float64
 	previous   [32]byte
@@ -88,12 +92,12 @@ func (j *job) check(s share) *refusal {
 // weigh hashes a header, and refuses it unless it meets the job's difficulty.
 func (j *job) weigh(header []byte) ([32]byte, *refusal) {
 	a := j.algorithm
-	hash, err := a.Hash(header)
+	hash, err := a.Hash(scalar.Native, work.Header{Bytes: header, Dataset: j.dataset})
 	if err != nil {
 		return hash, &refusal{codeOther, err.Error()}
 	}
-	if !algo.TargetForDifficulty(j.difficulty, a.DifficultyFactor).MetBy(hash) {
-		return hash, &refusal{codeLowDifficulty, fmt.Sprintf("low difficulty share of %g", algo.Difficulty(hash, a.DifficultyFactor))}
+	if !work.TargetForDifficulty(j.difficulty, a.DifficultyFactor).MetBy(hash) {
+		return hash, &refusal{codeLowDifficulty, fmt.Sprintf("low difficulty share of %g", work.Difficulty(hash, a.DifficultyFactor))}
 	}
 	return hash, nil
 }

@@ -5,7 +5,7 @@ import (
 	"encoding/json"
 	"slices"
 
-	"adit/internal/algo"
+	"adit/internal/work"
 )
 
 // The login dialect is that of CryptoNote's pools: a job is a finished header, and parameters have names.
@@ -51,7 +51,7 @@ func (c *connection) blob(j *job) []byte {
 		return c.wildBlob(j)
 	}
 	const versionsAndTime = 7
-	blob := c.algorithm.BenchHeader()
+	blob := c.algorithm.Sample().Bytes
 	copy(blob[versionsAndTime:], slices.Concat(j.previous[:], make([]byte, 4), c.session, j.otherRoot[sessionSize:]))
 	return blob
 }
@@ -64,7 +64,7 @@ func (c *connection) blobJob(j *job) *blobJob {
 }
 
 func (c *connection) plainBlobJob(j *job) *blobJob {
-	top := algo.TargetForDifficulty(j.difficulty, c.algorithm.DifficultyFactor).Top()
+	top := work.TargetForDifficulty(j.difficulty, c.algorithm.DifficultyFactor).Top()
 	return &blobJob{ID: j.id(), Blob: hex.EncodeToString(c.blob(j)), Target: hex.EncodeToString(littleEndian(max(top, 1)))}
 }
 
@@ -133,7 +133,7 @@ func (p *Pool) judgeBlob(c *connection, s blobShare) *refusal {
 		return &refusal{codeStale, "block expired"}
 	}
 	blob := c.blob(j)
-	copy(blob[c.algorithm.NonceOffset:], nonce)
+	copy(blob[c.algorithm.Usual().Info().NonceOffset:], nonce)
 	hash, refused := j.weigh(blob)
 	switch {
 	case refused != nil:

@@ -9,11 +9,14 @@ import (
 	"time"
 
 	"adit/internal/algo"
+	"adit/internal/compiler/ir"
+	"adit/internal/work"
 )
 
 // Config describes the pool's work.
 type Config struct {
 	Algorithm   *algo.Algorithm
+	Dataset     work.Dataset  // of the first block, if the algorithm reads one
 	Difficulty  float64       // until SetDifficulty
 	JobInterval time.Duration // between clean jobs
 }
@@ -46,7 +49,9 @@ func Listen(config Config) (*Pool, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Pool{config: config, listener: listener, job: newJob(config.Algorithm, FirstHeight, config.Difficulty), miners: map[*connection]struct{}{}}, nil
+	first := newJob(config.Algorithm, FirstHeight, config.Difficulty)
+	first.dataset, _ = config.Dataset.(*ir.Dataset)
+	return &Pool{config: config, listener: listener, job: first, miners: map[*connection]struct{}{}}, nil
 }
 
 // Address is the pool's host and port.

@@ -36,7 +36,7 @@ func entriesOf(d *ir.Dataset) []byte {
 
 // extend gives the job the scratchpad of the last one, and its own block's additions.
 func (j *job) extend(last *job) {
-	entries, added := entriesOf(last.algorithm.Dataset()), slices.Concat([][32]byte{last.previous, j.otherRoot}, j.branches)
+	entries, added := entriesOf(last.dataset), slices.Concat([][32]byte{last.previous, j.otherRoot}, j.branches)
 	older := len(entries)
 	for _, entry := range added {
 		picked := entries[binary.LittleEndian.Uint64(entry[:])%uint64(older/ir.EntryBytes)*ir.EntryBytes:]
@@ -45,9 +45,9 @@ func (j *job) extend(last *job) {
 	}
 	dataset, err := ir.NewDataset(entries)
 	if err != nil { // it is full, so the block adds nothing
-		dataset, entries = last.algorithm.Dataset(), entries[:older]
+		dataset, entries = last.dataset, entries[:older]
 	}
-	j.algorithm = last.algorithm.With(dataset)
+	j.dataset = dataset
 	j.addenda = append(last.addenda, addendum{j.block(), last.block().ID, hex.EncodeToString(entries[older:])}) //nolint:gocritic // a job has one successor
 }
 
@@ -69,7 +69,7 @@ func (c *connection) wildBlob(j *job) []byte {
 
 func (c *connection) fullScratchpad(j *job) *loginResult {
 	c.height = j.height
-	return &loginResult{Status: "OK", Block: new(j.block()), Scratchpad: hex.EncodeToString(entriesOf(j.algorithm.Dataset()))}
+	return &loginResult{Status: "OK", Block: new(j.block()), Scratchpad: hex.EncodeToString(entriesOf(j.dataset))}
 }
 
 func isWild(a *algo.Algorithm) bool { return a.Dialect == algo.DialectWildKeccak }

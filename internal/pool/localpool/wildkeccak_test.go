@@ -6,21 +6,20 @@ import (
 	"testing"
 	"time"
 
-	"adit/internal/algo"
-	"adit/internal/algo/scratchpad"
+	"adit/internal/algo/wildkeccak"
 	"adit/internal/device/devicetest"
 	"adit/internal/pool/dial"
 	"adit/internal/pool/source"
 	"adit/internal/pool/stratum"
-	"adit/internal/rig/miner"
+	"adit/internal/work"
 )
 
 // The pool compares the whole hash, so each share shows that the two scratchpads are the same.
 func TestTheClientFollowsThePoolsScratchpad(t *testing.T) {
-	a, data := devicetest.Algorithm(t, "wildkeccak"), algo.MadeUpDataset(20)
-	for name, start := range map[string]*scratchpad.Pad{
-		"from addenda":     {Tip: scratchpad.Block{Height: FirstHeight}, Data: data},
-		"from a whole one": {Data: algo.MadeUpDataset(3)},
+	a, data := devicetest.Algorithm(t, "wildkeccak"), wildkeccak.MadeUp(20)
+	for name, start := range map[string]*wildkeccak.Pad{
+		"from addenda":     {Tip: wildkeccak.Block{Height: FirstHeight}, Data: data},
+		"from a whole one": {Data: wildkeccak.MadeUp(3)},
 	} {
 		t.Run(name, func(t *testing.T) {
 			p, err := Listen(Config{Algorithm: a.With(data), Difficulty: 1, JobInterval: time.Hour})
@@ -31,7 +30,7 @@ func TestTheClientFollowsThePoolsScratchpad(t *testing.T) {
 			ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 			defer cancel()
 			go p.Serve(ctx)
-			client := stratum.Client{Address: p.Address(), Dial: new(dial.Dialer).Plain, Algorithm: a, Timeout: time.Minute, Scratchpad: new(atomic.Pointer[scratchpad.Pad])}
+			client := stratum.Client{Address: p.Address(), Dial: new(dial.Dialer).Plain, Algorithm: a, Timeout: time.Minute, Scratchpad: new(atomic.Pointer[wildkeccak.Pad])}
 			client.Scratchpad.Store(start)
 			jobs, ended := make(chan source.Job, 1), make(chan error, 1)
 			go func() { ended <- client.Mine(ctx, func(j source.Job) { jobs <- j }) }()
@@ -43,7 +42,7 @@ func TestTheClientFollowsThePoolsScratchpad(t *testing.T) {
 					t.Fatal(err)
 				case job := <-jobs:
 					grown := job.Algorithm().Dataset().Entries()
-					if verdict := job.Submit(ctx, findShare(t, job, 0)); verdict.Outcome != miner.Accepted || grown <= entries {
+					if verdict := job.Submit(ctx, findShare(t, job, 0)); verdict.Outcome != work.Accepted || grown <= entries {
 						t.Errorf("%d entries after %d: %+v", grown, entries, verdict)
 					}
 					entries = grown

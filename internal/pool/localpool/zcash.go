@@ -5,7 +5,7 @@ import (
 	"encoding/hex"
 	"slices"
 
-	"adit/internal/algo"
+	"adit/internal/work"
 )
 
 // Zcash's dialect is ZIP 301: a job is the header's fields, and a share is the rest of its nonce and a solution.
@@ -20,7 +20,7 @@ func zcashFields(j *job) [][]byte {
 func (c *connection) sendZcashJob(j *job) {
 	if c.difficulty != j.difficulty {
 		c.difficulty = j.difficulty
-		c.send(request{Method: "mining.set_target", Params: []any{algo.TargetForDifficulty(j.difficulty, c.algorithm.DifficultyFactor).String()}})
+		c.send(request{Method: "mining.set_target", Params: []any{work.TargetForDifficulty(j.difficulty, c.algorithm.DifficultyFactor).String()}})
 	}
 	params := []any{j.id()}
 	for _, field := range zcashFields(j) {

@@ -10,7 +10,9 @@ import (
 	"time"
 
 	"adit/internal/algo"
+	"adit/internal/compiler/scalar"
 	"adit/internal/pool/source"
+	"adit/internal/work"
 )
 
 const (
@@ -37,7 +39,7 @@ const (
 
 // checkAlgorithm rehashes the chain's latest blocks of the work's own kind. It objects only on evidence: a node that
 // shows no such block is mined.
-func (s *session) checkAlgorithm(ctx context.Context, w *work) error {
+func (s *session) checkAlgorithm(ctx context.Context, w *blockWork) error {
 	rehashing, cancel := context.WithTimeout(ctx, checkTimeout)
 	defer cancel()
 	var tried []*chainBlock
@@ -81,7 +83,7 @@ func (s *session) checkAlgorithm(ctx context.Context, w *work) error {
 }
 
 // minedLike leaves out the genesis block, which coins often inherit, and blocks of stake, whose nonce is 0.
-func (b *chainBlock) minedLike(w *work) bool {
+func (b *chainBlock) minedLike(w *blockWork) bool {
 	ratio := b.bits().Difficulty() / w.bits.Difficulty()
 	return b.Previous != nil && b.Nonce != 0 && !strings.Contains(b.Flags, "proof-of-stake") &&
 		(uint32(b.Version)^binary.LittleEndian.Uint32(w.header(0)))&kindBits == 0 && max(ratio, 1/ratio) <= maxDifficultyRatio
@@ -97,7 +99,7 @@ func meets(ctx context.Context, a *algo.Algorithm, b *chainBlock) (bool, error) 
 	}
 	met := make(chan bool, 1)
 	go func() {
-		sum, err := a.Hash(b.header())
+		sum, err := a.Hash(scalar.Native, work.Header{Bytes: b.header()})
 		met <- err == nil && b.bits().MetBy(sum)
 	}()
 	select {
@@ -122,8 +124,8 @@ func fitting(ctx context.Context, blocks []*chainBlock) (names []string) {
 	}
 	blocks = blocks[:enough+1]
 	for _, a := range algo.All() {
-		form, err := a.For(blocks[0].header())
-		if err != nil || form.Slow || !hasBitcoinsHeader(a) {
+		p, err := a.Program(work.Header{Bytes: blocks[0].header()})
+		if err != nil || p.Info().Slow || !hasBitcoinsHeader(a) {
 			continue
 		}
 		if !slices.ContainsFunc(blocks, func(b *chainBlock) bool {

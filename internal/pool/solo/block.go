@@ -82,7 +82,7 @@ func (b *block) coinbase(roll uint64) *wire.MsgTx {
 func (b *block) header(roll uint64) []byte {
 	var coinbase bytes.Buffer
 	_ = b.coinbase(roll).SerializeNoWitness(&coinbase)
-	root := b.algorithm.MerkleRoot(coinbase.Bytes(), b.branches)
+	root := b.algorithm.Merkle.Root(coinbase.Bytes(), b.branches)
 	return buildHeader(uint32(b.Version), *b.Previous, root, b.Time, b.Bits, 0)
 }
 

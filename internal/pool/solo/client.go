@@ -58,7 +58,7 @@ func (c *Client) Check() error {
 }
 
 func hasBitcoinsHeader(a *algo.Algorithm) bool {
-	return a.Dialect == algo.DialectPlain && a.HeaderSize == headerSize && a.Name != "zr5"
+	return a.Dialect == algo.DialectPlain && a.Usual().Info().HeaderSize == headerSize && a.Name != "zr5"
 }
 
 // Mine implements source.Source.

@@ -8,8 +8,8 @@ import (
 	"fmt"
 	"slices"
 
-	"adit/internal/algo"
 	"adit/internal/pool/source"
+	"adit/internal/work"
 )
 
 const (
@@ -26,7 +26,7 @@ type getworkReply struct {
 	Target hexBytes `json:"target"`
 }
 
-func (s *session) fetchGetwork(ctx context.Context) (*work, error) {
+func (s *session) fetchGetwork(ctx context.Context) (*blockWork, error) {
 	var reply getworkReply
 	header, err := s.callForHeader(ctx, &reply, "getwork")
 	if hasCode(err, codeNoSuchMethod) || hasCode(err, codeMiscellaneous) && s.latest == nil { // the second is btcd's
@@ -50,8 +50,8 @@ func (s *session) fetchGetwork(ctx context.Context) (*work, error) {
 	return w, nil
 }
 
-func (c *Client) fromGetwork(reply getworkReply) (*work, error) {
-	if len(reply.Data) != dataSize && len(reply.Data) != headerSize || len(reply.Target) != len(algo.Target{}) || algo.Target(reply.Target) == (algo.Target{}) {
+func (c *Client) fromGetwork(reply getworkReply) (*blockWork, error) {
+	if len(reply.Data) != dataSize && len(reply.Data) != headerSize || len(reply.Target) != len(work.Target{}) || work.Target(reply.Target) == (work.Target{}) {
 		return nil, fmt.Errorf("getwork: %d bytes of data and %d of target, where %d or %d and a target of 32 that is not zero are needed",
 			len(reply.Data), len(reply.Target), headerSize, dataSize)
 	}
@@ -61,10 +61,10 @@ func (c *Client) fromGetwork(reply getworkReply) (*work, error) {
 		reorder = slices.Clone
 	}
 	data := reorder(reply.Data)
-	return &work{
+	return &blockWork{
 		previous: hash(data[previousOffset:]),
 		bits:     source.Bits(binary.LittleEndian.Uint32(data[bitsOffset:])),
-		target:   algo.Target(reply.Target),
+		target:   work.Target(reply.Target),
 		identity: string(data[:timeOffset]), // the same block at a later time would repeat headers that rolling has reached
 		header: func(roll uint64) []byte {
 			if roll > maxTimeRoll {

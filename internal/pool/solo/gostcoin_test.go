@@ -12,7 +12,7 @@ import (
 
 	"adit/internal/algo/vectors"
 	"adit/internal/pool/source"
-	"adit/internal/rig/miner"
+	"adit/internal/work"
 )
 
 // eachProtocol runs a test by getwork and by getblocktemplate.
@@ -93,7 +93,7 @@ func TestPollingFollowsTheChain(t *testing.T) {
 		}
 
 		n.with(func() { g.advance([32]byte{1}) })
-		if got := <-submit(n.t.Context(), first, solve(first, 0, 0)); got != (miner.Verdict{Outcome: miner.Late, Reason: lostRace}) {
+		if got := <-submit(n.t.Context(), first, solve(first, 0, 0)); got != (work.Verdict{Outcome: work.Late, Reason: lostRace}) {
 			n.t.Errorf("a block on the old tip: %+v", got)
 		}
 		if third := n.job(); !first.Void() || third.Header(0)[4] != 1 {
@@ -106,7 +106,7 @@ func TestOnlyOneBlockIsSentForAHeight(t *testing.T) {
 	eachProtocol(t, 0, func(n *node, g *gostNode, _ string) {
 		job := n.job()
 		n.expectSolved(submit(n.t.Context(), job, solve(job, 0, 0)))
-		if got := <-submit(n.t.Context(), job, solve(job, 1, 0)); got.Outcome != miner.Withheld || len(g.blocks) != 1 {
+		if got := <-submit(n.t.Context(), job, solve(job, 1, 0)); got.Outcome != work.Withheld || len(g.blocks) != 1 {
 			n.t.Errorf("the second: %+v", got)
 		}
 	})
@@ -170,7 +170,7 @@ func TestALostNodeVoidsItsJobs(t *testing.T) {
 		}
 		ctx, cancel := context.WithTimeout(n.t.Context(), time.Minute)
 		defer cancel()
-		if got := job.Submit(ctx, solve(job, 0, 0)); got.Outcome != miner.Unanswered {
+		if got := job.Submit(ctx, solve(job, 0, 0)); got.Outcome != work.Unanswered {
 			n.t.Errorf("a block that mining did not outlast: %+v", got)
 		}
 	})

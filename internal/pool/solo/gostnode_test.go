@@ -85,7 +85,9 @@ func draftPaying(script string) method {
 	}
 }
 
-func (g *gostNode) digest(message []byte) chainhash.Hash { return g.algorithm.MerkleRoot(message, nil) }
+func (g *gostNode) digest(message []byte) chainhash.Hash {
+	return g.algorithm.Merkle.Root(message, nil)
+}
 
 // merkleRoot builds the whole tree, with the node's slip of hashing the left half twice.
 func (g *gostNode) merkleRoot(transactions []*wire.MsgTx) chainhash.Hash {

@@ -5,8 +5,8 @@ import (
 	"sync/atomic"
 	"time"
 
-	"adit/internal/algo"
 	"adit/internal/pool/source"
+	"adit/internal/work"
 )
 
 // Bitcoin's header.
@@ -19,11 +19,11 @@ const (
 	headerSize     = 80
 )
 
-// work is what a protocol makes of one reply from the node.
-type work struct {
+// A blockWork is what a protocol makes of one reply from the node.
+type blockWork struct {
 	previous hash
 	bits     source.Bits
-	target   algo.Target
+	target   work.Target
 	height   uint32 // 0 is unknown
 	identity string // equal in two replies that give the same headers; empty if none do
 	reopens  bool   // it builds on a tip that had been passed, and is the chain's best again
@@ -54,7 +54,7 @@ func (t *tip) stuck() bool {
 
 // job is a source.Job.
 type job struct {
-	*work
+	*blockWork
 	session     *session
 	tip         *tip
 	networkRate float64
@@ -62,17 +62,17 @@ type job struct {
 	exhausted   atomic.Bool
 }
 
-func (j *job) Algorithm() *algo.Algorithm { return j.session.Algorithm }
-func (j *job) Target() algo.Target        { return j.target }
-func (j *job) Arrived() time.Time         { return j.arrived }
+func (j *job) FixedBits() int      { return 0 }
+func (j *job) Target() work.Target { return j.target }
+func (j *job) Arrived() time.Time  { return j.arrived }
 
 // Header asks the node for more when the job runs out.
-func (j *job) Header(roll uint64) []byte {
+func (j *job) Header(roll uint64) (work.Header, bool) {
 	header := j.header(roll)
 	if header == nil && !j.exhausted.Swap(true) {
 		j.session.pollNow()
 	}
-	return header
+	return work.Header{Bytes: header}, header != nil
 }
 
 func (j *job) Void() bool {
@@ -87,7 +87,7 @@ func (j *job) Void() bool {
 func (j *job) Facts(uint64) source.Facts {
 	return source.Facts{
 		Height:            j.height,
-		Difficulty:        algo.Difficulty(j.target, j.session.Algorithm.DifficultyFactor),
+		Difficulty:        work.Difficulty(j.target, j.session.Algorithm.DifficultyFactor),
 		NetworkDifficulty: j.bits.Difficulty(),
 		NetworkRate:       j.networkRate,
 	}

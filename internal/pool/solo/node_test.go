@@ -18,7 +18,7 @@ import (
 	"adit/internal/device/devicetest"
 	"adit/internal/pool/source"
 	"adit/internal/report"
-	"adit/internal/rig/miner"
+	"adit/internal/work"
 )
 
 const testPassword = "s3cret"
@@ -172,25 +172,25 @@ func (n *node) count(method string) (calls int) {
 }
 
 // solve finds the first share from a nonce on.
-func solve(j source.Job, roll uint64, nonce uint32) miner.Share {
+func solve(j source.Job, roll uint64, nonce uint32) work.Share {
 	for header := j.Header(roll); ; nonce++ {
 		binary.LittleEndian.PutUint32(header[76:], nonce)
 		if hash, _ := j.Algorithm().Hash(header); j.Target().MetBy(hash) {
-			return miner.Share{Roll: roll, Nonce: nonce, Hash: hash}
+			return work.Share{Roll: roll, Nonce: nonce, Hash: hash}
 		}
 	}
 }
 
-func submit(ctx context.Context, j source.Job, share miner.Share) <-chan miner.Verdict {
-	verdict := make(chan miner.Verdict, 1)
+func submit(ctx context.Context, j source.Job, share work.Share) <-chan work.Verdict {
+	verdict := make(chan work.Verdict, 1)
 	go func() { verdict <- j.Submit(ctx, share) }()
 	synctest.Wait()
 	return verdict
 }
 
-func (n *node) expectSolved(verdict <-chan miner.Verdict) {
+func (n *node) expectSolved(verdict <-chan work.Verdict) {
 	n.t.Helper()
-	if got := <-verdict; got != (miner.Verdict{Outcome: miner.Accepted, Solved: true}) {
+	if got := <-verdict; got != (work.Verdict{Outcome: work.Accepted, Solved: true}) {
 		n.t.Fatalf("the verdict is %+v", got)
 	}
 }

@@ -39,7 +39,7 @@ var (
 )
 
 // A fetcher asks the node for work.
-type fetcher func(ctx context.Context) (*work, error)
+type fetcher func(ctx context.Context) (*blockWork, error)
 
 // A session lasts while the node answers.
 type session struct {
@@ -115,7 +115,7 @@ func (s *session) poll(ctx context.Context, watching *sync.WaitGroup) error {
 }
 
 // flaw says why work is not worth hashing, which the next poll may mend.
-func (s *session) flaw(ctx context.Context, w *work) error {
+func (s *session) flaw(ctx context.Context, w *blockWork) error {
 	sameTip := s.tip != nil && s.tip.previous == w.previous
 	if s.latest != nil && !sameTip {
 		return nil // a new block's work must not wait
@@ -140,12 +140,12 @@ func (s *session) flaw(ctx context.Context, w *work) error {
 	return nil
 }
 
-func (s *session) repeats(w *work) bool {
+func (s *session) repeats(w *blockWork) bool {
 	return s.latest != nil && w.identity != "" && w.identity == s.latest.identity
 }
 
 // take offers work. The first is vetted beforehand. That of a new block is proposed afterwards, so as not to hold it up.
-func (s *session) take(ctx context.Context, w *work) error {
+func (s *session) take(ctx context.Context, w *blockWork) error {
 	if s.doubted.Swap(false) || s.latest == nil {
 		if err := s.checkAlgorithm(ctx, w); err != nil {
 			return err
@@ -166,7 +166,7 @@ func (s *session) take(ctx context.Context, w *work) error {
 
 // propose has the node judge the block before it is solved. A node that has approved one before may again, since coins
 // ask for further outputs only at some heights.
-func (s *session) propose(ctx context.Context, w *work) error {
+func (s *session) propose(ctx context.Context, w *blockWork) error {
 	if w.propose == nil {
 		return nil
 	}
@@ -213,7 +213,7 @@ func (s *session) watch(ctx context.Context, longPoll func(context.Context) erro
 	}
 }
 
-func (s *session) publish(ctx context.Context, w *work) {
+func (s *session) publish(ctx context.Context, w *blockWork) {
 	newTip := s.tip == nil || s.tip.previous != w.previous || w.reopens
 	if !newTip && (s.repeats(w) || s.tip.passed.Load()) { // a block of ours may have overtaken the work
 		return
@@ -235,6 +235,6 @@ func (s *session) publish(ctx context.Context, w *work) {
 	if w.height == 0 && s.info.Blocks > 0 {
 		w.height = s.info.Blocks + 1
 	}
-	s.latest = &job{work: w, session: s, tip: s.tip, networkRate: s.info.NetworkRate, arrived: time.Now()}
+	s.latest = &job{blockWork: w, session: s, tip: s.tip, networkRate: s.info.NetworkRate, arrived: time.Now()}
 	s.offer(s.latest)
 }

@@ -15,7 +15,7 @@ import (
 
 	"adit/internal/algo/vectors"
 	"adit/internal/pool/source"
-	"adit/internal/rig/miner"
+	"adit/internal/work"
 )
 
 // expectEnd checks that Mine ends within a minute, with an error that is no reason to connect again at once.
@@ -218,7 +218,7 @@ func TestNeoScryptsGetworkIsTheBareHeader(t *testing.T) {
 		n.start()
 		job := n.job()
 		share := solve(job, 0, binary.LittleEndian.Uint32(header[76:]))
-		if got := <-submit(n.t.Context(), job, share); got.Outcome != miner.Accepted || !got.Solved {
+		if got := <-submit(n.t.Context(), job, share); got.Outcome != work.Accepted || !got.Solved {
 			t.Errorf("%+v", got)
 		}
 	})

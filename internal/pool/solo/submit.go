@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"adit/internal/rig/miner"
+	"adit/internal/work"
 )
 
 const (
@@ -23,15 +23,15 @@ const (
 )
 
 // Submit does not need the session to be alive: it tries until the node answers or ctx ends.
-func (j *job) Submit(ctx context.Context, share miner.Share) miner.Verdict {
+func (j *job) Submit(ctx context.Context, share work.Share) work.Verdict {
 	select {
 	case j.tip.turn <- struct{}{}:
 		defer func() { <-j.tip.turn }()
 	case <-ctx.Done():
-		return miner.Verdict{Outcome: miner.Withheld, Reason: "mining stopped first"}
+		return work.Verdict{Outcome: work.Withheld, Reason: "mining stopped first"}
 	}
 	if j.tip.passed.Load() {
-		return miner.Verdict{Outcome: miner.Withheld, Reason: "the chain has a block at this height"}
+		return work.Verdict{Outcome: work.Withheld, Reason: "the chain has a block at this height"}
 	}
 
 	s := j.session
@@ -41,17 +41,17 @@ func (j *job) Submit(ctx context.Context, share miner.Share) miner.Verdict {
 		return verdict
 	}
 	switch verdict.Outcome {
-	case miner.Accepted:
+	case work.Accepted:
 		verdict.Solved = true
 		j.announce(r, share.Hash)
 		s.refusals.Store(0)
-	case miner.Rejected:
+	case work.Rejected:
 		s.doubted.Store(true)
 		if s.refusals.Add(1) == maxRefusals {
 			s.end(futile{fmt.Errorf("it refused %d blocks in a row: %s", maxRefusals, verdict.Reason)})
 		}
 	}
-	if verdict.Solved || verdict.Outcome == miner.Late {
+	if verdict.Solved || verdict.Outcome == work.Late {
 		j.tip.passed.Store(true)
 	}
 	return verdict
@@ -71,7 +71,7 @@ func (j *job) announce(r race, proof hash) {
 
 // deliver believes the node's chain before its answer. Old nodes say yes to an orphan and a bare no to a block that is
 // late, and every node refuses a block that an earlier try got through.
-func (j *job) deliver(ctx context.Context, share miner.Share) (miner.Verdict, race) {
+func (j *job) deliver(ctx context.Context, share work.Share) (work.Verdict, race) {
 	s, header := j.session, j.header(share.Roll)
 	binary.LittleEndian.PutUint32(header[nonceOffset:], share.Nonce)
 	j.tip.waitingSince.Store(new(time.Now()))
@@ -89,22 +89,22 @@ func (j *job) deliver(ctx context.Context, share miner.Share) (miner.Verdict, ra
 		}
 		switch {
 		case r.won:
-			return miner.Verdict{Outcome: miner.Accepted}, r
+			return work.Verdict{Outcome: work.Accepted}, r
 		case r.over && (err != nil || slices.Contains([]string{"", "rejected", noReason}, objection)):
-			return miner.Verdict{Outcome: miner.Late, Reason: lostRace}, r
+			return work.Verdict{Outcome: work.Late, Reason: lostRace}, r
 		case err == nil && objection == "", err == nil && retried && !r.known && objection == "duplicate":
-			return miner.Verdict{Outcome: miner.Accepted}, r
+			return work.Verdict{Outcome: work.Accepted}, r
 		case err == nil && tooLate(objection):
-			return miner.Verdict{Outcome: miner.Late, Reason: s.secrets().Quote(objection)}, r
+			return work.Verdict{Outcome: work.Late, Reason: s.secrets().Quote(objection)}, r
 		case err == nil:
-			return miner.Verdict{Outcome: miner.Rejected, Reason: s.secrets().Quote(objection)}, r
+			return work.Verdict{Outcome: work.Rejected, Reason: s.secrets().Quote(objection)}, r
 		case !retried && ctx.Err() == nil:
 			s.Log.Warnf("A block is found, but the node does not take it: %v; trying until it does", err)
 		}
 		select {
 		case <-time.After(retryPause):
 		case <-ctx.Done():
-			return miner.Verdict{Outcome: miner.Unanswered, Reason: "mining stopped before the node answered"}, r
+			return work.Verdict{Outcome: work.Unanswered, Reason: "mining stopped before the node answered"}, r
 		}
 	}
 }

@@ -12,6 +12,7 @@ import (
 
 	"adit/internal/algo"
 	"adit/internal/pool/source"
+	"adit/internal/work"
 )
 
 // knownRules change nothing in a block that is built here, or are built for.
@@ -74,7 +75,7 @@ type transaction struct {
 func (t transaction) id() hash { return cmp.Or(t.TxID, t.Hash) }
 
 func (s *session) templateFetcher(payout []byte) fetcher {
-	return func(ctx context.Context) (*work, error) {
+	return func(ctx context.Context) (*blockWork, error) {
 		var reply json.RawMessage
 		err := s.call(ctx, &reply, "getblocktemplate", newTemplateRequest(""))
 		if hasCode(err, codeNoSuchMethod) {
@@ -87,7 +88,7 @@ func (s *session) templateFetcher(payout []byte) fetcher {
 	}
 }
 
-func (c *Client) fromTemplate(reply json.RawMessage, payout []byte) (*work, error) {
+func (c *Client) fromTemplate(reply json.RawMessage, payout []byte) (*blockWork, error) {
 	t, fields, err := parseTemplate(reply)
 	if err != nil {
 		return nil, fmt.Errorf("getblocktemplate: bad reply: %s", c.secrets().Quote(err.Error()))
@@ -100,8 +101,8 @@ func (c *Client) fromTemplate(reply json.RawMessage, payout []byte) (*work, erro
 		return nil, fmt.Errorf("%w: %s", source.ErrUnusable, c.secrets().Quote(err.Error()))
 	}
 
-	w := &work{previous: *t.Previous, bits: source.Bits(t.Bits), height: t.Height, header: b.header}
-	if w.target, err = algo.TargetForBits(uint32(t.Bits)); err != nil {
+	w := &blockWork{previous: *t.Previous, bits: source.Bits(t.Bits), height: t.Height, header: b.header}
+	if w.target, err = work.TargetForBits(uint32(t.Bits)); err != nil {
 		return nil, fmt.Errorf("getblocktemplate: bad reply: %w", err)
 	}
 	w.send = func(ctx context.Context, roll uint64, header []byte) (objection string, err error) {
@@ -173,7 +174,7 @@ func (t *template) idsFit(a *algo.Algorithm) bool {
 	fit := true
 	for _, tx := range t.Transactions {
 		if len(tx.Data) > witnessMarkerAt && tx.Data[witnessMarkerAt] != 0 {
-			if fit = a.MerkleRoot(tx.Data, nil) == tx.id(); fit {
+			if fit = a.Merkle.Root(tx.Data, nil) == tx.id(); fit {
 				break
 			}
 		}

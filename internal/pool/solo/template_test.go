@@ -15,7 +15,7 @@ import (
 	"github.com/btcsuite/btcd/wire/v2"
 
 	"adit/internal/device/devicetest"
-	"adit/internal/rig/miner"
+	"adit/internal/work"
 )
 
 const commitment = "6a24aa21a9ede2f61c3f71d1defd3fa999dfa36953755c690689799962b48bebd836974e8cf9"
@@ -200,13 +200,13 @@ func TestANodesTroubleIsNamed(t *testing.T) {
 }
 
 func TestTheNodesVerdictOnABlock(t *testing.T) {
-	for reason, want := range map[string]miner.Outcome{"high-hash": miner.Rejected, "duplicate": miner.Rejected, "inconclusive": miner.Late} {
+	for reason, want := range map[string]work.Outcome{"high-hash": work.Rejected, "duplicate": work.Rejected, "inconclusive": work.Late} {
 		withNode(t, "sha256d", func(n *node) {
 			n.becomeCurrent("")
 			n.methods["submitblock"] = returning(reason)
 			n.start()
 			job := n.job()
-			if got := <-submit(n.t.Context(), job, solve(job, 0, 0)); got != (miner.Verdict{Outcome: want, Reason: reason}) || job.Void() != (want == miner.Late) {
+			if got := <-submit(n.t.Context(), job, solve(job, 0, 0)); got != (work.Verdict{Outcome: want, Reason: reason}) || job.Void() != (want == work.Late) {
 				t.Errorf("got %+v; void: %t", got, job.Void())
 			}
 		})
@@ -244,7 +244,7 @@ func FuzzNodeReplies(f *testing.F) {
 	}
 	c := &Client{Algorithm: devicetest.Algorithm(f, "sha256d")}
 	f.Fuzz(func(t *testing.T, body []byte) {
-		check := func(w *work, err error) {
+		check := func(w *blockWork, err error) {
 			if err == nil && (len(w.header(0)) != headerSize || bytes.Equal(w.header(0), w.header(1))) {
 				t.Errorf("headers %x and %x", w.header(0), w.header(1))
 			}
@@ -256,7 +256,7 @@ func FuzzNodeReplies(f *testing.F) {
 			t.Errorf("header %x", b.header())
 		}
 		if work := new(getworkReply); c.decode(http.StatusOK, body, work) == nil {
-			check(c.fromGetwork(*work))
+			check(c.fromGetwork(*blockWork))
 		}
 	})
 }

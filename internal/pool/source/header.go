@@ -3,7 +3,7 @@ package source
 import (
 	"slices"
 
-	"adit/internal/algo"
+	"adit/internal/work"
 )
 
 // SwapWords reverses the bytes of each 4-byte word, which is how Stratum and getwork send parts of a header.
@@ -20,15 +20,15 @@ type Bits uint32
 
 // Difficulty is the network's.
 func (b Bits) Difficulty() float64 {
-	target, err := algo.TargetForBits(uint32(b))
+	target, err := work.TargetForBits(uint32(b))
 	if err != nil {
 		return 0
 	}
-	return algo.Difficulty(target, 1)
+	return work.Difficulty(target, 1)
 }
 
 // MetBy reports whether the hash makes a block.
 func (b Bits) MetBy(hash [32]byte) bool {
-	target, err := algo.TargetForBits(uint32(b))
+	target, err := work.TargetForBits(uint32(b))
 	return err == nil && target.MetBy(hash)
 }

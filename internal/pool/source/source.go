@@ -5,7 +5,7 @@ import (
 	"context"
 	"errors"
 
-	"adit/internal/rig/miner"
+	"adit/internal/work"
 )
 
 // A Source is one pool or node.
@@ -17,7 +17,7 @@ type Source interface {
 
 // A Job is work that can describe itself.
 type Job interface {
-	miner.Job
+	work.Job
 	// Facts describes the header of the given number.
 	Facts(roll uint64) Facts
 }

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"adit/internal/algo"
-	"adit/internal/algo/scratchpad"
+	"adit/internal/algo/wildkeccak"
 	"adit/internal/pool/dial"
 	"adit/internal/pool/source"
 	"adit/internal/report"
@@ -52,7 +52,7 @@ type Client struct {
 	Log           report.Log
 
 	// Scratchpad is for wildkeccak. Each connection starts from the one here, and leaves each newer one here.
-	Scratchpad *atomic.Pointer[scratchpad.Pad]
+	Scratchpad *atomic.Pointer[wildkeccak.Pad]
 
 	// What one connection leaves to the next.
 	subscription string    // the pool's name for the session

@@ -9,8 +9,7 @@ import (
 	"testing"
 	"time"
 
-	"adit/internal/algo"
-	"adit/internal/rig/miner"
+	"adit/internal/work"
 )
 
 // The lines of foundation-stratum over litecoind, and the header of the block that the node made of the share.
@@ -33,7 +32,7 @@ func TestARealExchange(t *testing.T) {
 		}
 		p.send(`{"id":2,"result":true,"error":null}`)
 
-		job, share := p.job(), miner.Share{Nonce: 0x474b0000}
+		job, share := p.job(), work.Share{Nonce: 0x474b0000}
 		header := job.Header(0)
 		binary.LittleEndian.PutUint32(header[76:], share.Nonce)
 		if got := hex.EncodeToString(header); got != realHeader {
@@ -47,7 +46,7 @@ func TestARealExchange(t *testing.T) {
 		)
 		p.send(`{"id":3,"result":false,"error":[20,"Not supported.",null]}`)
 		p.send(`{"id":4,"result":true,"error":null}`)
-		if got := <-verdict; got != (miner.Verdict{Outcome: miner.Accepted, Solved: true}) {
+		if got := <-verdict; got != (work.Verdict{Outcome: work.Accepted, Solved: true}) {
 			t.Errorf("verdict %+v", got)
 		}
 		p.expectLog("Stratum difficulty set to 0.05\n")
@@ -59,11 +58,11 @@ func TestARealExchange(t *testing.T) {
 }
 
 func TestVerdictsInEveryForm(t *testing.T) {
-	rejected := func(reason string) miner.Verdict { return miner.Verdict{Outcome: miner.Rejected, Reason: reason} }
-	late := func(reason string) miner.Verdict { return miner.Verdict{Outcome: miner.Late, Reason: reason} }
-	for reply, want := range map[string]miner.Verdict{
-		`"id":4,"result":true`:                                 {Outcome: miner.Accepted},
-		`"id":"4","method":null,"result":true,"error":null`:    {Outcome: miner.Accepted},
+	rejected := func(reason string) work.Verdict { return work.Verdict{Outcome: work.Rejected, Reason: reason} }
+	late := func(reason string) work.Verdict { return work.Verdict{Outcome: work.Late, Reason: reason} }
+	for reply, want := range map[string]work.Verdict{
+		`"id":4,"result":true`:                                 {Outcome: work.Accepted},
+		`"id":"4","method":null,"result":true,"error":null`:    {Outcome: work.Accepted},
 		`"id":4,"result":null,"error":[22,"duplicate share"]`:  rejected("duplicate share"),
 		`"id":4,"result":null,"error":[21,"gone",null]`:        late("gone"),
 		`"id":4,"error":{"code":23,"message":"low","data":1}`:  rejected("low"),
@@ -77,7 +76,7 @@ func TestVerdictsInEveryForm(t *testing.T) {
 		withPeer(t, func(p *peer) {
 			p.login()
 			p.send(`{"method":"mining.set_difficulty","params":[0.5]}`)
-			verdict := p.submit(p.notify("a", 1, true), miner.Share{Hash: [32]byte{28: 1}}) // no block
+			verdict := p.submit(p.notify("a", 1, true), work.Share{Hash: [32]byte{28: 1}}) // no block
 			p.send("{" + reply + "}")
 			if got := <-verdict; got != want {
 				t.Errorf("%s: got %+v, want %+v", reply, got, want)
@@ -90,21 +89,21 @@ func TestRepliesAreMatchedByID(t *testing.T) {
 	withPeer(t, func(p *peer) {
 		p.login()
 		job := p.notify("a", 1, true)
-		first, second, third := p.submit(job, miner.Share{Nonce: 1}), p.submit(job, miner.Share{Nonce: 2}), p.submit(job, miner.Share{Nonce: 3})
+		first, second, third := p.submit(job, work.Share{Nonce: 1}), p.submit(job, work.Share{Nonce: 2}), p.submit(job, work.Share{Nonce: 3})
 		p.send(`{"id":99,"result":true}`)
 		p.send(`{"id":5,"result":true}`)
 		p.send(`{"id":4,"result":false}`)
 		p.conn.Close()
-		got := [3]miner.Outcome{(<-first).Outcome, (<-second).Outcome, (<-third).Outcome}
-		if got != [3]miner.Outcome{miner.Rejected, miner.Accepted, miner.Unanswered} || !job.Void() {
+		got := [3]work.Outcome{(<-first).Outcome, (<-second).Outcome, (<-third).Outcome}
+		if got != [3]work.Outcome{work.Rejected, work.Accepted, work.Unanswered} || !job.Void() {
 			t.Errorf("outcomes %v; void: %t", got, job.Void())
 		}
 	})
 }
 
 func TestADifficultyCutWaitsForTheNextJobButARiseHoldsSharesBack(t *testing.T) {
-	target := func(digits string) algo.Target {
-		parsed, err := algo.ParseTarget(digits + strings.Repeat("0", 64-len(digits)))
+	target := func(digits string) work.Target {
+		parsed, err := work.ParseTarget(digits + strings.Repeat("0", 64-len(digits)))
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -120,10 +119,10 @@ func TestADifficultyCutWaitsForTheNextJobButARiseHoldsSharesBack(t *testing.T) {
 		}
 
 		p.send(`{"method":"mining.set_difficulty","params":["4"]}`)
-		if got := <-p.submit(first, miner.Share{Hash: one}); got.Outcome != miner.Withheld {
+		if got := <-p.submit(first, work.Share{Hash: one}); got.Outcome != work.Withheld {
 			t.Errorf("a share under the new difficulty: %+v", got)
 		}
-		p.submit(first, miner.Share{Roll: 0x0102, Nonce: 5, Hash: four})
+		p.submit(first, work.Share{Roll: 0x0102, Nonce: 5, Hash: four})
 		p.expect(`{"id":4,"method":"mining.submit","params":["rig.1","a","00000102","00000001","00000005"]}`)
 
 		p.client.Multiplier = fixedMultiplier(1.0 / 256)
@@ -137,7 +136,7 @@ func TestADifficultyCutWaitsForTheNextJobButARiseHoldsSharesBack(t *testing.T) {
 func TestWhichJobsAreVoided(t *testing.T) {
 	withPeer(t, func(p *peer) {
 		p.login()
-		check := func(when string, job miner.Job, void bool) {
+		check := func(when string, job work.Job, void bool) {
 			t.Helper()
 			if job.Void() != void {
 				t.Errorf("%s: void is %t", when, job.Void())
@@ -161,7 +160,7 @@ func TestWhichJobsAreVoided(t *testing.T) {
 		}
 
 		p.drain()
-		if got := <-p.submit(a, miner.Share{}); got.Outcome != miner.Withheld {
+		if got := <-p.submit(a, work.Share{}); got.Outcome != work.Withheld {
 			t.Errorf("a share of a void job: %+v", got)
 		}
 		p.expect()
@@ -179,7 +178,7 @@ func TestExtranonce2Sizes(t *testing.T) {
 			if job.Header(lastRoll) == nil || size < 8 && job.Header(lastRoll+1) != nil {
 				t.Errorf("size %d: the last header is not number %d", size, lastRoll)
 			}
-			p.submit(job, miner.Share{Roll: lastRoll})
+			p.submit(job, work.Share{Roll: lastRoll})
 			extranonce2 := strings.Repeat("00", max(size-8, 0)) + strings.Repeat("ff", min(size, 8))
 			if got := p.drain(); !strings.HasSuffix(got[0], fmt.Sprintf(`["rig.1","early",%q,"00000001","00000000"]}`, extranonce2)) {
 				t.Errorf("size %d: sent %s", size, got)

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"adit/internal/pool/source"
-	"adit/internal/rig/miner"
+	"adit/internal/work"
 )
 
 func versionRequest(id int) string {
@@ -40,14 +40,14 @@ func TestVersionRolling(t *testing.T) {
 		if got := fmt.Sprint(versions(job)); got != "[20004000 20006000 20024000 20026000]" {
 			t.Errorf("versions %s", got)
 		}
-		p.submit(job, miner.Share{Roll: 2})
+		p.submit(job, work.Share{Roll: 2})
 		p.expect(`{"id":5,"method":"mining.submit","params":["rig.1","a","","00000001","00000000","00024000"]}`)
 
 		p.send(`{"method":"mining.set_version_mask","params":["0000e000"]}`)
 		if got := fmt.Sprint(versions(p.job())); got != "[20004000 20006000]" {
 			t.Errorf("versions under a narrower mask %s", got)
 		}
-		if got := <-p.submit(job, miner.Share{Roll: 3}); got.Outcome != miner.Withheld {
+		if got := <-p.submit(job, work.Share{Roll: 3}); got.Outcome != work.Withheld {
 			t.Errorf("a share outside the mask: %+v", got)
 		}
 	})

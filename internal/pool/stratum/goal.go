@@ -4,7 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 
-	"adit/internal/algo"
+	"adit/internal/work"
 )
 
 // A Multiplier scales the difficulties that a pool states, and may change at any time.
@@ -18,18 +18,18 @@ type Multiplier interface {
 // A goal is what a pool asks of a share.
 type goal struct {
 	difficulty float64
-	target     *algo.Target // nil if the pool has stated only the difficulty
+	target     *work.Target // nil if the pool has stated only the difficulty
 }
 
-func (c *Client) goalOfTarget(target algo.Target) *goal {
-	return &goal{algo.Difficulty(target, c.Algorithm.DifficultyFactor), &target}
+func (c *Client) goalOfTarget(target work.Target) *goal {
+	return &goal{work.Difficulty(target, c.Algorithm.DifficultyFactor), &target}
 }
 
-func (c *Client) targetOf(g *goal) algo.Target {
+func (c *Client) targetOf(g *goal) work.Target {
 	if g.target != nil {
 		return *g.target
 	}
-	return algo.TargetForDifficulty(g.difficulty*c.Multiplier.Searched(), c.Algorithm.DifficultyFactor)
+	return work.TargetForDifficulty(g.difficulty*c.Multiplier.Searched(), c.Algorithm.DifficultyFactor)
 }
 
 func (s *session) changeDifficulty(params json.RawMessage) error {

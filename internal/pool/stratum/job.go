@@ -1,13 +1,13 @@
 package stratum
 
 import (
-	"cmp"
 	"encoding/binary"
 	"sync/atomic"
 	"time"
 
 	"adit/internal/algo"
 	"adit/internal/pool/source"
+	"adit/internal/work"
 )
 
 // terms are a notice, and what held when it came.
@@ -35,14 +35,14 @@ const (
 	disowned // its extranonce is no longer ours
 )
 
-func (j *job) Algorithm() *algo.Algorithm { return cmp.Or(j.bound, j.session.Load().Algorithm) }
-func (j *job) Target() algo.Target        { return j.session.Load().targetOf(j.goal) }
-func (j *job) Arrived() time.Time         { return j.arrived }
-func (j *job) Void() bool                 { return j.standing.Load() != current || j.session.Load().hasEnded() }
+func (j *job) FixedBits() int      { return j.fixedBits }
+func (j *job) Target() work.Target { return j.session.Load().targetOf(j.goal) }
+func (j *job) Arrived() time.Time  { return j.arrived }
+func (j *job) Void() bool          { return j.standing.Load() != current || j.session.Load().hasEnded() }
 
 func (j *job) Facts(roll uint64) source.Facts {
 	network := j.bits.Difficulty()
-	if a := j.Algorithm(); a.Dialect == algo.DialectZcash {
+	if a := j.session.Load().Algorithm; a.Dialect == algo.DialectZcash {
 		network *= a.DifficultyFactor // ccminer has it on the scale of shares
 	}
 	return source.Facts{
@@ -55,14 +55,14 @@ func (j *job) Facts(roll uint64) source.Facts {
 	}
 }
 
-func (j *job) Header(roll uint64) []byte {
+func (j *job) Header(roll uint64) (work.Header, bool) {
 	rolled, ok := j.rolledBits(roll)
 	if !ok {
-		return nil
+		return work.Header{}, false
 	}
 	header := j.header(j.extranonce2(roll))
 	binary.LittleEndian.PutUint32(header, binary.LittleEndian.Uint32(header)|rolled)
-	return header
+	return work.Header{Bytes: header, Dataset: j.dataset}, true
 }
 
 // extranonce2 has the low bytes of roll in the room that the layout leaves.

@@ -8,6 +8,7 @@ import (
 
 	"adit/internal/algo"
 	"adit/internal/pool/source"
+	"adit/internal/work"
 )
 
 // A layout is what a dialect makes of a notice.
@@ -19,7 +20,8 @@ type layout struct {
 	ntime      uint32
 	bits       source.Bits
 	height     uint32
-	bound      *algo.Algorithm // the client's algorithm as this job needs it, if that differs
+	fixedBits  int
+	dataset    work.Dataset
 }
 
 var layouts = map[algo.Dialect]func(*algo.Algorithm, notice, extranonce) (layout, error){
@@ -49,7 +51,7 @@ func bitcoinLayout(a *algo.Algorithm, n notice, e extranonce) (layout, error) {
 	}
 	return layout{
 		header: func(extranonce2 []byte) []byte {
-			root := a.MerkleRoot(slices.Concat(n.coinbase1, []byte(e.prefix), extranonce2, n.coinbase2), n.branches)
+			root := a.Merkle.Root(slices.Concat(n.coinbase1, []byte(e.prefix), extranonce2, n.coinbase2), n.branches)
 			return slices.Concat(source.SwapWords(before), root[:], source.SwapWords(after), tail)
 		},
 		room:       e.size,

@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"adit/internal/algo/vectors"
-	"adit/internal/rig/miner"
+	"adit/internal/work"
 )
 
 // realBlocks are the blocks of the vectors, cut up as yiimp sends a job, and as ccminer reads one for sia. LBRY's
@@ -62,7 +62,7 @@ func TestEachDialectRebuildsARealBlock(t *testing.T) {
 			if string(got) != string(want) || job.Facts(0).Height != c.height {
 				t.Errorf("%s at height %d:\n%x, want\n%x", name, job.Facts(0).Height, got, want)
 			}
-			p.submit(job, miner.Share{Roll: c.roll, Nonce: binary.LittleEndian.Uint32(nonce)})
+			p.submit(job, work.Share{Roll: c.roll, Nonce: binary.LittleEndian.Uint32(nonce)})
 			p.expect(`{"id":4,"method":"mining.submit","params":["rig.1","j",` + c.submit + `]}`)
 		})
 	}
@@ -76,7 +76,7 @@ func TestSiaRollsTheUpperHalfOfItsNonce(t *testing.T) {
 		if got := fmt.Sprintf("%x", job.Header(0x0102)[32:40]); got != "000000000201bbaa" || job.Header(1<<16) != nil {
 			t.Errorf("the nonce is %s", got)
 		}
-		p.submit(job, miner.Share{Roll: 0x0102})
+		p.submit(job, work.Share{Roll: 0x0102})
 		p.expect(`{"id":4,"method":"mining.submit","params":["rig.1","j","0102","57730729","00000000"]}`)
 	})
 }
@@ -115,7 +115,7 @@ func TestHeavyAndPhi2AddToTheHeader(t *testing.T) {
 			if got, want := hex.EncodeToString(job.Header(0)[68:]), "38f01a53ffff001d00000000"+c.tail; got != want {
 				t.Errorf("%s: the header ends in %s, want %s", c.name, got, want)
 			}
-			p.submit(job, miner.Share{Nonce: 0x7d4febcc})
+			p.submit(job, work.Share{Nonce: 0x7d4febcc})
 			p.expect(`{"id":4,"method":"mining.submit","params":["rig.1","j","00000000",` + c.submit + `]}`)
 		})
 	}

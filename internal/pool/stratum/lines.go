@@ -10,7 +10,7 @@ import (
 	"regexp"
 	"time"
 
-	"adit/internal/algo/scratchpad"
+	"adit/internal/algo/wildkeccak"
 )
 
 // maxWildLine has room for the addenda of about two months, which one reply to a login may bring.
@@ -92,7 +92,7 @@ func (r *lineReader) skipScratchpad() (before []byte, err error) {
 		return nil, nil
 	}
 	before, r.piece = bytes.Clone(r.piece[:at[1]]), r.piece[at[1]:]
-	r.fetched, err = scratchpad.ReadEntries(hex.NewDecoder(r), scratchpad.UnknownSize)
+	r.fetched, err = wildkeccak.ReadEntries(hex.NewDecoder(r), wildkeccak.UnknownSize)
 	return before, err
 }
 

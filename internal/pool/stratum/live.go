@@ -20,7 +20,7 @@ func (s *session) admit(j *job) (err error) {
 		return s.unusableJob("mining.notify", err)
 	}
 	if s.pad != nil {
-		j.bound, j.height = s.Algorithm.With(s.pad.Data), uint32(s.pad.Tip.Height+1)
+		j.dataset, j.height = s.pad.Data, uint32(s.pad.Tip.Height+1)
 	}
 	s.publish(j)
 	if s.cramped = j.room < ampleRoom && j.hasVersion; s.cramped {

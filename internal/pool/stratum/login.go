@@ -12,7 +12,7 @@ import (
 
 	"adit/internal/algo"
 	"adit/internal/pool/source"
-	"adit/internal/rig/miner"
+	"adit/internal/work"
 )
 
 // The login dialect is that of CryptoNote's pools. It is JSON-RPC 2.0 with named parameters, and its whole handshake
@@ -42,7 +42,7 @@ func (c *Client) speaksLogin() bool { return c.Algorithm.Dialect.LogsIn() }
 
 func (s *session) login() error {
 	s.subscribed = true // there is no such step
-	if s.Algorithm.Dataset() != nil {
+	if s.Algorithm.Sample().Dataset != nil {
 		if s.Scratchpad == nil || s.Scratchpad.Load() == nil {
 			return fmt.Errorf("%w: %s needs a scratchpad", errFailed, s.Algorithm.Name)
 		}
@@ -102,7 +102,7 @@ func (s *session) receiveBlobJob(j *job) error {
 }
 
 // parseBlobJob keeps the blob as the notice's first coinbase. A target is little-endian, and may have only its top bytes.
-func parseBlobJob(params json.RawMessage, parentAt int) (n notice, target algo.Target, err error) {
+func parseBlobJob(params json.RawMessage, parentAt int) (n notice, target work.Target, err error) {
 	var fields struct {
 		ID           json.RawMessage `json:"job_id"`
 		Blob, Target json.RawMessage
@@ -119,7 +119,7 @@ func parseBlobJob(params json.RawMessage, parentAt int) (n notice, target algo.T
 		return n, target, h.err
 	case len(n.coinbase1) < parentAt+len(n.previous):
 		return n, target, fmt.Errorf("the blob has only %d bytes", len(n.coinbase1))
-	case len(top) != 4 && len(top) != 8 && len(top) != len(target) || target == algo.Target{}:
+	case len(top) != 4 && len(top) != 8 && len(top) != len(target) || target == work.Target{}:
 		return n, target, errors.New("the target must have 4, 8 or 32 bytes, and not be zero")
 	}
 	copy(n.previous[:], n.coinbase1[parentAt:])
@@ -127,14 +127,19 @@ func parseBlobJob(params json.RawMessage, parentAt int) (n notice, target algo.T
 }
 
 // blobLayout has one header, and nothing to roll.
-func blobLayout(_ *algo.Algorithm, n notice, _ extranonce) (layout, error) {
-	return layout{header: func([]byte) []byte { return slices.Clone(n.coinbase1) }}, nil
+func blobLayout(a *algo.Algorithm, n notice, _ extranonce) (layout, error) {
+	l := layout{header: func([]byte) []byte { return slices.Clone(n.coinbase1) }}
+	// A pool such as NiceHash sets the nonce's top byte.
+	if top := a.Usual().Info().NonceOffset + 3; a.Dialect == algo.DialectLogin && top < len(n.coinbase1) && n.coinbase1[top] != 0 {
+		l.fixedBits = 8
+	}
+	return l, nil
 }
 
-func blobShareOf(j *job, share miner.Share) blobShare {
+func blobShareOf(j *job, share work.Share) blobShare {
 	nonce := binary.LittleEndian.AppendUint32(nil, share.Nonce)
-	if a := j.Algorithm(); a.Dialect == algo.DialectWildKeccak {
-		nonce = append(nonce, j.coinbase1[a.NonceOffset:][len(nonce):wildNonceSize]...)
+	if a := j.session.Load().Algorithm; a.Dialect == algo.DialectWildKeccak {
+		nonce = append(nonce, j.coinbase1[a.Usual().Info().NonceOffset:][len(nonce):wildNonceSize]...)
 	}
 	return blobShare{json.RawMessage(j.extranonce.prefix), j.id, hex.EncodeToString(nonce), hex.EncodeToString(share.Hash[:])}
 }

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"adit/internal/rig/miner"
+	"adit/internal/work"
 )
 
 func blobJob(id, parent, target string) string {
@@ -28,13 +28,13 @@ func TestLoginDialect(t *testing.T) {
 		}
 		for i, c := range []struct {
 			reply string
-			want  miner.Outcome
+			want  work.Outcome
 		}{
-			{`"error":null,"result":{"status":"OK"}`, miner.Accepted},
-			{`"error":{"code":-1,"message":"Low difficulty share"}`, miner.Rejected},
-			{`"error":{"code":-1,"message":"Block expired"}`, miner.Late},
+			{`"error":null,"result":{"status":"OK"}`, work.Accepted},
+			{`"error":{"code":-1,"message":"Low difficulty share"}`, work.Rejected},
+			{`"error":{"code":-1,"message":"Block expired"}`, work.Late},
 		} {
-			verdict := p.submit(job, miner.Share{Nonce: 0x01020304, Hash: [32]byte{0xab}})
+			verdict := p.submit(job, work.Share{Nonce: 0x01020304, Hash: [32]byte{0xab}})
 			p.expect(fmt.Sprintf(`{"id":%d,"method":"submit","params":{"id":"me","job_id":"a","nonce":"04030201","result":"ab%062d"},"jsonrpc":"2.0"}`, i+2, 0))
 			p.send(fmt.Sprintf(`{"id":%d,%s}`, i+2, c.reply))
 			if got := <-verdict; got.Outcome != c.want || got.Solved {

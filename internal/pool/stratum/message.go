@@ -9,7 +9,7 @@ import (
 	"strconv"
 	"strings"
 
-	"adit/internal/rig/miner"
+	"adit/internal/work"
 )
 
 // A message is one line from the pool: a request if it has a method, else a reply.
@@ -78,15 +78,15 @@ func (m message) refusal() (refusal, bool) {
 }
 
 // verdict reads the reply to a share or a login.
-func (m message) verdict() miner.Verdict {
+func (m message) verdict() work.Verdict {
 	r, refused := m.refusal()
 	switch {
 	case refused && r.stale():
-		return miner.Verdict{Outcome: miner.Late, Reason: r.Message}
+		return work.Verdict{Outcome: work.Late, Reason: r.Message}
 	case refused || !isYes(m.Result):
-		return miner.Verdict{Outcome: miner.Rejected, Reason: cmp.Or(r.Message, "no reason given")}
+		return work.Verdict{Outcome: work.Rejected, Reason: cmp.Or(r.Message, "no reason given")}
 	}
-	return miner.Verdict{Outcome: miner.Accepted}
+	return work.Verdict{Outcome: work.Accepted}
 }
 
 func (r refusal) stale() bool {

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"adit/internal/algo"
+	"adit/internal/work"
 )
 
 // Bounds on what a pool may send. Each is far beyond what real pools need.
@@ -111,16 +112,16 @@ func parseDifficulty(params json.RawMessage) (float64, error) {
 	return 0, fmt.Errorf("the difficulty must be from %g to %g, not %s", minDifficulty, maxDifficulty, items[0])
 }
 
-func parseTarget(params json.RawMessage) (algo.Target, error) {
+func parseTarget(params json.RawMessage) (work.Target, error) {
 	items, err := parseParams(params, 1)
 	if err != nil {
-		return algo.Target{}, err
+		return work.Target{}, err
 	}
-	var target algo.Target
+	var target work.Target
 	var h hexReader
 	h.exactly("the target", items[0], target[:])
 	slices.Reverse(target[:])
-	if h.err == nil && target == (algo.Target{}) {
+	if h.err == nil && target == (work.Target{}) {
 		h.err = errors.New("the target is zero")
 	}
 	return target, h.err

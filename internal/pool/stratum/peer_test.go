@@ -14,7 +14,7 @@ import (
 	"adit/internal/device/devicetest"
 	"adit/internal/pool/source"
 	"adit/internal/report"
-	"adit/internal/rig/miner"
+	"adit/internal/work"
 )
 
 const testPassword = `d=0.05,"s3cret"&`
@@ -147,8 +147,8 @@ func (p *peer) job() source.Job {
 }
 
 // submit starts a submission, and returns once it has got as far as it can.
-func (p *peer) submit(j miner.Job, share miner.Share) <-chan miner.Verdict {
-	verdict := make(chan miner.Verdict, 1)
+func (p *peer) submit(j work.Job, share work.Share) <-chan work.Verdict {
+	verdict := make(chan work.Verdict, 1)
 	go func() { verdict <- j.Submit(context.Background(), share) }()
 	synctest.Wait()
 	return verdict

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"adit/internal/algo"
-	"adit/internal/rig/miner"
+	"adit/internal/work"
 )
 
 func TestClientReconnect(t *testing.T) {
@@ -66,23 +66,23 @@ func TestAShareOutlivesAShortReconnectWhereThePoolAllows(t *testing.T) {
 	for name, c := range map[string]struct {
 		extranonce, notify string
 		after              time.Duration
-		want               miner.Outcome
+		want               work.Outcome
 	}{
-		"the same job":       {"aabb", notifyLine("a", 1, true), time.Second, miner.Accepted},
-		"the same block":     {"aabb", notifyLine("b", 2, true), time.Second, miner.Accepted},
-		"another extranonce": {"cccc", notifyLine("a", 1, true), time.Second, miner.Withheld},
-		"another block":      {"aabb", otherBlock, time.Second, miner.Withheld},
-		"its id reused":      {"aabb", notifyLine("a", 2, true), time.Second, miner.Withheld},
-		"too late":           {"aabb", notifyLine("a", 1, true), time.Minute, miner.Withheld},
+		"the same job":       {"aabb", notifyLine("a", 1, true), time.Second, work.Accepted},
+		"the same block":     {"aabb", notifyLine("b", 2, true), time.Second, work.Accepted},
+		"another extranonce": {"cccc", notifyLine("a", 1, true), time.Second, work.Withheld},
+		"another block":      {"aabb", otherBlock, time.Second, work.Withheld},
+		"its id reused":      {"aabb", notifyLine("a", 2, true), time.Second, work.Withheld},
+		"too late":           {"aabb", notifyLine("a", 1, true), time.Minute, work.Withheld},
 	} {
 		withPeer(t, func(p *peer) {
 			p.send(`{"id":1,"result":[[["mining.set_difficulty","1"],["mining.notify","session"]],"aabb",4]}`)
 			p.send(`{"id":2,"result":true}`)
 			p.send(`{"id":3,"result":true}`)
 			job := p.notify("a", 1, true)
-			sent := p.submit(job, miner.Share{Nonce: 1})
+			sent := p.submit(job, work.Share{Nonce: 1})
 			p.hangUp()
-			held := p.submit(job, miner.Share{Nonce: 2})
+			held := p.submit(job, work.Share{Nonce: 2})
 
 			time.Sleep(c.after)
 			p.connect()
@@ -90,12 +90,12 @@ func TestAShareOutlivesAShortReconnectWhereThePoolAllows(t *testing.T) {
 			p.send(fmt.Sprintf(`{"id":1,"result":[null,%q,4]}`, c.extranonce))
 			p.send(`{"id":2,"result":true}`)
 			p.drain()
-			if p.send(c.notify); c.want == miner.Accepted {
+			if p.send(c.notify); c.want == work.Accepted {
 				p.expect(`{"id":4,"method":"mining.submit","params":["rig.1","a","00000000","00000001","00000002"]}`)
 				p.send(`{"id":4,"result":true}`)
 			}
 			p.expect()
-			if first, second := <-sent, <-held; first.Outcome != miner.Unanswered || second.Outcome != c.want {
+			if first, second := <-sent, <-held; first.Outcome != work.Unanswered || second.Outcome != c.want {
 				t.Errorf("%s: %+v and %+v", name, first, second)
 			}
 			if p.send(notifyLine("c", 3, true)); !job.Void() {
@@ -123,12 +123,12 @@ func TestAPoolThatHasForgottenTheLoginIsLeft(t *testing.T) {
 	withPeer(t, func(p *peer) {
 		p.login()
 		job := p.notify("a", 1, true)
-		p.submit(job, miner.Share{})
+		p.submit(job, work.Share{})
 		p.send(`{"id":4,"result":false,"error":[24,"Invalid extranonce2 size",null]}`) // yiimp's use of the code
-		verdict := p.submit(job, miner.Share{Nonce: 1})
+		verdict := p.submit(job, work.Share{Nonce: 1})
 		p.send(`{"id":5,"result":null,"error":[24,"unauthorized worker",null]}`)
 		p.expectEnd("forgotten the login: unauthorized worker")
-		if got := <-verdict; got.Outcome != miner.Rejected {
+		if got := <-verdict; got.Outcome != work.Rejected {
 			t.Errorf("verdict %+v", got)
 		}
 	})
@@ -140,12 +140,12 @@ func TestSubmitStaleSendsWhatThePoolCouldStillCheck(t *testing.T) {
 		p.login()
 		first := p.notify("a", 1, true)
 		second := p.notify("b", 1, true)
-		p.submit(first, miner.Share{})
+		p.submit(first, work.Share{})
 		p.expect(`{"id":4,"method":"mining.submit","params":["rig.1","a","00000000","00000001","00000000"]}`)
 
 		p.send(`{"method":"mining.set_extranonce","params":["cc",4]}`)
 		p.notify("c", 1, true)
-		if got := <-p.submit(second, miner.Share{}); got.Outcome != miner.Withheld || !first.Void() {
+		if got := <-p.submit(second, work.Share{}); got.Outcome != work.Withheld || !first.Void() {
 			t.Errorf("a share of another extranonce: %+v", got)
 		}
 	})

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"adit/internal/pool/source"
-	"adit/internal/rig/miner"
+	"adit/internal/work"
 )
 
 // resumeWindow is how long a share waits for a lost connection to be made again.
@@ -26,7 +26,7 @@ var (
 
 // Submit keeps a share that could not be sent for the next connection. One that was sent is never sent again, even
 // without a verdict: pools ban for duplicates.
-func (j *job) Submit(ctx context.Context, share miner.Share) miner.Verdict {
+func (j *job) Submit(ctx context.Context, share work.Share) work.Verdict {
 	for {
 		s := j.session.Load()
 		verdict, unsent := s.submit(ctx, j, share)
@@ -41,14 +41,14 @@ func (j *job) Submit(ctx context.Context, share miner.Share) miner.Verdict {
 			}
 		}
 		if j.session.Load() == s {
-			return miner.Verdict{Outcome: miner.Withheld, Reason: unsent.Error()}
+			return work.Verdict{Outcome: work.Withheld, Reason: unsent.Error()}
 		}
 	}
 }
 
 // objection says why the share should not be sent now, if it should not. Some pools enforce a rise in difficulty at
 // once, on older jobs too.
-func (s *session) objection(ctx context.Context, j *job, share miner.Share) error {
+func (s *session) objection(ctx context.Context, j *job, share work.Share) error {
 	rolled, _ := j.rolledBits(share.Roll)
 	switch standing := j.standing.Load(); {
 	case ctx.Err() != nil:
@@ -65,7 +65,7 @@ func (s *session) objection(ctx context.Context, j *job, share miner.Share) erro
 	return nil
 }
 
-func (s *session) submitCall(j *job, share miner.Share) (method string, _ any) {
+func (s *session) submitCall(j *job, share work.Share) (method string, _ any) {
 	if s.speaksLogin() {
 		return "submit", blobShareOf(j, share)
 	}
@@ -89,13 +89,13 @@ func (s *session) submitCall(j *job, share miner.Share) (method string, _ any) {
 }
 
 // submit returns the verdict, or else why the share was not sent.
-func (s *session) submit(ctx context.Context, j *job, share miner.Share) (verdict miner.Verdict, unsent error) {
-	answered := make(chan miner.Verdict, 1)
+func (s *session) submit(ctx context.Context, j *job, share work.Share) (verdict work.Verdict, unsent error) {
+	answered := make(chan work.Verdict, 1)
 	allowed := func() error { return s.objection(ctx, j, share) }
 	method, params := s.submitCall(j, share)
 	id, err := s.callIf(ctx, allowed, method, params, func(reply message) error {
 		v := reply.verdict()
-		v.Reason, v.Solved = s.Password.Quote(v.Reason), v.Outcome == miner.Accepted && j.bits.MetBy(share.Hash)
+		v.Reason, v.Solved = s.Password.Quote(v.Reason), v.Outcome == work.Accepted && j.bits.MetBy(share.Hash)
 		answered <- v
 		if r, _ := reply.refusal(); r.loggedOut() {
 			return fmt.Errorf("%w: the pool has forgotten the login: %s", errInterrupted, v.Reason)
@@ -121,5 +121,5 @@ func (s *session) submit(ctx context.Context, j *job, share miner.Share) (verdic
 	if len(answered) > 0 { // just before the connection ended
 		return <-answered, nil
 	}
-	return miner.Verdict{Outcome: miner.Unanswered, Reason: reason}, nil
+	return work.Verdict{Outcome: work.Unanswered, Reason: reason}, nil
 }

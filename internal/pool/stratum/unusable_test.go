@@ -6,7 +6,7 @@ import (
 	"testing"
 	"time"
 
-	"adit/internal/rig/miner"
+	"adit/internal/work"
 )
 
 var badJobs = map[string]string{
@@ -143,9 +143,9 @@ func TestAValueWhoseMeaningIsPlainIsTaken(t *testing.T) {
 	}
 	withPeer(t, func(p *peer) {
 		p.login()
-		verdict := p.submit(p.notify("a", 1, true), miner.Share{})
+		verdict := p.submit(p.notify("a", 1, true), work.Share{})
 		p.send(`{"id":4,"result":"OK","error":false}`)
-		if got := <-verdict; got.Outcome != miner.Accepted {
+		if got := <-verdict; got.Outcome != work.Accepted {
 			t.Errorf("%+v", got)
 		}
 	})

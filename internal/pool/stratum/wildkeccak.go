@@ -8,7 +8,7 @@ import (
 	"fmt"
 	"time"
 
-	"adit/internal/algo/scratchpad"
+	"adit/internal/algo/wildkeccak"
 	"adit/internal/compiler/ir"
 )
 
@@ -29,7 +29,7 @@ var errRewound = errors.New("the pool is on another branch of the chain")
 
 // following is how a session keeps up with the pool's chain.
 type following struct {
-	pad      *scratchpad.Pad // nil in the other dialects
+	pad      *wildkeccak.Pad // nil in the other dialects
 	held     *job
 	asking   bool        // for a job
 	fetching bool        // the whole scratchpad
@@ -59,7 +59,7 @@ func (s *session) sessionParams() sessionParams {
 	return sessionParams{json.RawMessage(s.extranonce.prefix), s.heightInfo(), s.Agent}
 }
 
-func (s *session) setPad(pad *scratchpad.Pad) {
+func (s *session) setPad(pad *wildkeccak.Pad) {
 	if pad != s.pad {
 		s.pad = pad
 		s.Scratchpad.Store(pad)
@@ -77,7 +77,7 @@ func (s *session) takeWildJob(params json.RawMessage, catchUp func() error) erro
 		return s.unusableJob("job", err)
 	}
 	pad, err := s.pad.Extend(addenda)
-	detached := errors.Is(err, scratchpad.ErrDetached)
+	detached := errors.Is(err, wildkeccak.ErrDetached)
 	switch {
 	case err == nil:
 		s.setPad(pad)
@@ -145,7 +145,7 @@ func (s *session) takeFullScratchpad(reply message) error {
 	if err != nil {
 		return s.malformed("reply to getfullscratchpad", err)
 	}
-	s.setPad(&scratchpad.Pad{Tip: tip, Data: s.fetched})
+	s.setPad(&wildkeccak.Pad{Tip: tip, Data: s.fetched})
 	s.Log.Infof("Fetched a scratchpad of %v", s.pad)
 	s.fetching, s.fetched, s.lastFetch = false, nil, time.Now()
 	s.opened = s.lastFetch // the wait for a first job starts again
@@ -154,7 +154,7 @@ func (s *session) takeFullScratchpad(reply message) error {
 
 const adviceOnScratchpad = "give --scratchpad a recent file from this pool"
 
-func parseBlock(info json.RawMessage) (b scratchpad.Block, err error) {
+func parseBlock(info json.RawMessage) (b wildkeccak.Block, err error) {
 	var fields struct {
 		Height uint64
 		ID     json.RawMessage `json:"block_id"`
@@ -168,7 +168,7 @@ func parseBlock(info json.RawMessage) (b scratchpad.Block, err error) {
 	return b, h.err
 }
 
-func parseAddenda(job json.RawMessage) (addenda []scratchpad.Addendum, hasBlob bool, err error) {
+func parseAddenda(job json.RawMessage) (addenda []wildkeccak.Addendum, hasBlob bool, err error) {
 	var fields struct {
 		Blob  json.RawMessage
 		Addms []struct {
@@ -181,7 +181,7 @@ func parseAddenda(job json.RawMessage) (addenda []scratchpad.Addendum, hasBlob b
 	}
 	var h hexReader
 	for _, item := range fields.Addms {
-		var a scratchpad.Addendum
+		var a wildkeccak.Addendum
 		if a.Block, err = parseBlock(item.Hi); err != nil {
 			return nil, false, err
 		}

@@ -9,18 +9,17 @@ import (
 	"testing"
 	"time"
 
-	"adit/internal/algo"
-	"adit/internal/algo/scratchpad"
 	"adit/internal/algo/vectors"
+	"adit/internal/algo/wildkeccak"
 	"adit/internal/pool/source"
-	"adit/internal/rig/miner"
+	"adit/internal/work"
 )
 
 // In these tests a block's id is one byte over and over, and the client starts with 100 entries at block 7, id 07.
 
-func startingPad() *atomic.Pointer[scratchpad.Pad] {
-	var shared atomic.Pointer[scratchpad.Pad]
-	shared.Store(&scratchpad.Pad{Tip: scratchpad.Block{ID: [32]byte(bytes.Repeat([]byte{7}, 32)), Height: 7}, Data: algo.MadeUpDataset(100)})
+func startingPad() *atomic.Pointer[wildkeccak.Pad] {
+	var shared atomic.Pointer[wildkeccak.Pad]
+	shared.Store(&wildkeccak.Pad{Tip: wildkeccak.Block{ID: [32]byte(bytes.Repeat([]byte{7}, 32)), Height: 7}, Data: wildkeccak.MadeUp(100)})
 	return &shared
 }
 
@@ -76,10 +75,10 @@ func TestWildKeccakJobsBringTheirScratchpad(t *testing.T) {
 		if got := fmt.Sprintf("%x", first.Header(0)[:10]); got != "01000000000000010209" || first.Header(1) != nil {
 			t.Errorf("the header begins %s", got)
 		}
-		verdict := p.submit(first, miner.Share{Nonce: 0x0a0b0c0d, Hash: [32]byte{0xab}})
+		verdict := p.submit(first, work.Share{Nonce: 0x0a0b0c0d, Hash: [32]byte{0xab}})
 		p.expect(fmt.Sprintf(`{"id":2,"method":"submit","params":{"id":"me","job_id":"j9","nonce":"0d0c0b0a00000102","result":"ab%062d"},"jsonrpc":"2.0"}`, 0))
 		p.send(`{"id":2,"error":{"code":-1,"message":"Job expired"}}`)
-		if got := <-verdict; got.Outcome != miner.Late {
+		if got := <-verdict; got.Outcome != work.Late {
 			t.Errorf("the verdict is %+v", got)
 		}
 
@@ -145,7 +144,7 @@ func (p *peer) strand() {
 func TestWildKeccakFetchesAScratchpadThatItCannotReach(t *testing.T) {
 	withPeerOf(t, "wildkeccak", func(p *peer) {
 		p.strand()
-		entries, _ := binary.Append(nil, binary.LittleEndian, algo.MadeUpDataset(4099).Words[8:]) // over one piece of a line
+		entries, _ := binary.Append(nil, binary.LittleEndian, wildkeccak.MadeUp(4099).Words[8:]) // over one piece of a line
 		fmt.Fprintf(p.conn, `{"id":3,"result":{"status":"OK","scratchpad_hex": "`)
 		time.Sleep(200 * time.Second)
 		fmt.Fprintf(p.conn, "%x", entries)

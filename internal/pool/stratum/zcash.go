@@ -12,7 +12,7 @@ import (
 
 	"adit/internal/algo"
 	"adit/internal/pool/source"
-	"adit/internal/rig/miner"
+	"adit/internal/work"
 )
 
 // Zcash's dialect is ZIP 301. A job is the header's fields, each in the header's byte order, and the two extranonces
@@ -92,18 +92,18 @@ func zcashLayout(a *algo.Algorithm, n notice, e extranonce) (layout, error) {
 		header: func(extranonce2 []byte) []byte {
 			return slices.Concat(start, extranonce2, make([]byte, e.size-len(extranonce2)))
 		},
-		room: a.NonceOffset - len(start),
+		room: a.Usual().Info().NonceOffset - len(start),
 		bits: source.Bits(binary.LittleEndian.Uint32(n.nbits[:])),
 	}
 	if l.room < 0 {
-		l.room, l.bound = e.size, a.WithOneNonce()
+		l.room, l.fixedBits = e.size, 32
 	}
 	return l, nil
 }
 
-func (s *session) zcashShareOf(j *job, share miner.Share) []any {
-	header := j.Header(share.Roll)
-	binary.LittleEndian.PutUint32(header[s.Algorithm.NonceOffset:], share.Nonce)
+func (s *session) zcashShareOf(j *job, share work.Share) []any {
+	h, _ := j.Header(share.Roll)
+	header := s.Algorithm.Usual().Info().Complete(h, work.Candidate{Nonce: share.Nonce}).Bytes
 	ours := header[len(header)-j.extranonce.size:]
-	return []any{s.User, j.id, hex.EncodeToString(j.time[:]), hex.EncodeToString(ours), hex.EncodeToString(share.Solution)}
+	return []any{s.User, j.id, hex.EncodeToString(j.time[:]), hex.EncodeToString(ours), hex.EncodeToString(share.Proof)}
 }

@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"adit/internal/algo/vectors"
-	"adit/internal/rig/miner"
+	"adit/internal/work"
 )
 
 // zcashBlock is Zcash's block 1000.
@@ -51,10 +51,10 @@ func TestZcashJobsRebuildARealBlock(t *testing.T) {
 			if job.Header(c.headers-1) == nil || c.headers < math.MaxUint64 && job.Header(c.headers) != nil {
 				t.Errorf("extranonce1 of %d bytes: there are not %d headers", size, c.headers)
 			}
-			verdict := p.submit(job, miner.Share{Roll: c.roll, Nonce: nonce, Hash: zcashBlock.Hash, Solution: solution})
+			verdict := p.submit(job, work.Share{Roll: c.roll, Nonce: nonce, Hash: zcashBlock.Hash, Solution: solution})
 			p.expect(fmt.Sprintf(`{"id":4,"method":"mining.submit","params":["rig.1","j","b1af1458","%x","%x"]}`, header[108+size:], solution))
 			p.send(`{"id":4,"result":true,"error":null}`)
-			if got := <-verdict; got.Outcome != miner.Accepted || !got.Solved {
+			if got := <-verdict; got.Outcome != work.Accepted || !got.Solved {
 				t.Errorf("the verdict is %+v", got)
 			}
 		})

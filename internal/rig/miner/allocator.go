@@ -4,8 +4,10 @@ import (
 	"sync"
 
 	"adit/internal/algo"
+	"adit/internal/algo/family"
 	"adit/internal/device"
 	"adit/internal/report"
+	"adit/internal/work"
 )
 
 // rememberedJobs is how many jobs back a repeated one is recognized.
@@ -16,7 +18,7 @@ type allocator struct {
 	log report.Log
 
 	mu      sync.Mutex
-	current *work
+	current *openJob
 	changed chan struct{} // closed when current is replaced
 
 	// A job is known by its first header, since pools repeat work under the old id or a new one.
@@ -30,23 +32,27 @@ type cursor struct {
 	nonces uint64
 }
 
-// work is a job that is being handed out.
-type work struct {
+// An openJob is one that is being handed out.
+type openJob struct {
 	*cursor
-	job        Job
-	serial     uint64
-	form       *algo.Algorithm // of the job's algorithm, for its headers
-	header     []byte          // number roll; nil when the job has run out
-	nextHeader func() []byte   // number roll+1, which is being built in the background
+	task
+	header     *work.Header        // number roll; nil when the job has run out
+	nextHeader func() *work.Header // number roll+1, which is being built in the background
+}
+
+// A task is a job with what hashes it.
+type task struct {
+	job       work.Job
+	serial    uint64 // in the order of offers
+	algorithm *algo.Algorithm
+	program   family.Program
 }
 
 // A grant is a range, with where it came from.
 type grant struct {
 	device.Range
-	job    Job
-	serial uint64 // of the job, in the order of offers
-	form   *algo.Algorithm
-	roll   uint64
+	task
+	roll uint64
 }
 
 func newAllocator(log report.Log) *allocator {
@@ -54,12 +60,12 @@ func newAllocator(log report.Log) *allocator {
 }
 
 // offer takes a job with its header number 0.
-func (a *allocator) offer(job Job, serial uint64, form *algo.Algorithm, first []byte) {
+func (a *allocator) offer(t task, first work.Header) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	w := &work{cursor: a.cursorFor(string(first)), job: job, serial: serial, form: form, header: first}
+	w := &openJob{cursor: a.cursorFor(string(first.Bytes)), task: t, header: &first}
 	if w.roll > 0 {
-		w.header = job.Header(w.roll)
+		w.header = t.header(w.roll)
 	}
 	w.buildAhead()
 	a.current = w
@@ -87,13 +93,15 @@ func (a *allocator) take(size device.Size) (grant, <-chan struct{}) {
 	if w == nil || w.header == nil || w.job.Void() {
 		return grant{}, a.changed
 	}
-	first, count := w.form.Nonces(w.header)
-	rest := device.Span{Header: w.header, Dataset: w.job.Algorithm().Dataset(), Target: w.job.Target(), First: first + uint32(w.nonces), Count: count - w.nonces}
+	count := uint64(device.NonceSpace) >> w.job.FixedBits()
+	first := w.program.Info().Nonce(*w.header) &^ uint32(count-1)
+	rest := device.Span{Header: *w.header, Target: w.job.Target(), First: first + uint32(w.nonces), Count: count - w.nonces}
 	r, _ := rest.Take(size)
 	r.MayDrop = true
-	g := grant{r, w.job, w.serial, w.form, w.roll}
+	g := grant{r, w.task, w.roll}
 
-	if w.nonces += uint64(r.Count); w.nonces == count {
+	w.nonces += uint64(r.Count)
+	if w.nonces == count {
 		*w.cursor = cursor{roll: w.roll + 1}
 		w.header = w.nextHeader()
 		w.buildAhead()
@@ -105,8 +113,15 @@ func (a *allocator) take(size device.Size) (grant, <-chan struct{}) {
 }
 
 // buildAhead starts on the next header, whose Merkle root may take milliseconds that a device cannot wait.
-func (w *work) buildAhead() {
+func (w *openJob) buildAhead() {
 	roll := w.roll + 1
-	w.nextHeader = sync.OnceValue(func() []byte { return w.job.Header(roll) })
+	w.nextHeader = sync.OnceValue(func() *work.Header { return w.task.header(roll) })
 	go w.nextHeader()
+}
+
+func (t task) header(roll uint64) *work.Header {
+	if h, ok := t.job.Header(roll); ok {
+		return &h
+	}
+	return nil
 }

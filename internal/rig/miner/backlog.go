@@ -5,6 +5,8 @@ import (
 	"runtime"
 	"slices"
 	"sync"
+
+	"adit/internal/work"
 )
 
 const (
@@ -41,7 +43,7 @@ type backlog struct {
 
 // A jobQueue lasts while its job has a candidate waiting or in flight.
 type jobQueue struct {
-	job      Job
+	job      work.Job
 	serial   uint64
 	waiting  []candidate // oldest first
 	checking int
@@ -142,7 +144,7 @@ func (b *backlog) trim(queues []*jobQueue, room int) {
 // hasRoom gives the newest job checkers of its own, so that it never waits for the slow check of an older one.
 func (b *backlog) hasRoom(q *jobQueue) bool {
 	checkers := b.checkers
-	if q.waiting[0].form.Slow {
+	if q.waiting[0].program.Info().Slow {
 		checkers = slowCheckers
 	}
 	if q.serial < b.newest || q.job.Void() {

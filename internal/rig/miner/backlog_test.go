@@ -9,10 +9,11 @@ import (
 	"time"
 
 	"adit/internal/algo"
+	"adit/internal/work"
 )
 
 type voidable struct {
-	Job
+	work.Job
 	void atomic.Bool
 }
 

@@ -12,9 +12,11 @@ import (
 	"time"
 
 	"adit/internal/algo"
+	"adit/internal/algo/family"
 	"adit/internal/device"
 	"adit/internal/report"
 	"adit/internal/rig/status"
+	"adit/internal/work"
 )
 
 const (
@@ -54,7 +56,7 @@ type Assignment struct {
 type Miner struct {
 	Config
 	allocator *allocator
-	wanted    watched[*algo.Algorithm] // by the newest job
+	wanted    watched[family.Program] // by the newest job
 	workers   []*worker
 	backlog   *backlog
 	tally     tally
@@ -73,7 +75,7 @@ func New(config Config) *Miner {
 		allocator: newAllocator(config.Log),
 		hashing:   make(chan struct{}),
 	}
-	m.wanted.set(config.Algorithm)
+	m.wanted.set(config.Algorithm.Usual())
 	m.beganHashing = sync.OnceFunc(func() { close(m.hashing) })
 	submitting, cancel := context.WithCancel(context.Background())
 	m.backlog = newBacklog(func(c candidate) func() { return m.check(submitting, c) }, m.drop)
@@ -87,27 +89,30 @@ func New(config Config) *Miner {
 	return m
 }
 
-// Offer makes job the one to hash. It may be called before Run, and while the devices load. If the job is of another
-// algorithm, or of another form of it, the devices load that and pass its self-test first. A job that asks for more
-// than any form can do is refused in the log.
-func (m *Miner) Offer(job Job) {
-	first := job.Header(0)
-	form, err := job.Algorithm().For(first)
+// Offer makes job the one to hash. It may be called before Run, and while the devices load. If the job needs another
+// program, the devices load that and pass its self-test first. A job that no program can hash is refused in the log.
+func (m *Miner) Offer(a *algo.Algorithm, job work.Job) {
+	first, _ := job.Header(0)
+	program, err := a.Program(first)
 	if err != nil {
 		m.Log.Errorf("This job cannot be mined: %v", err)
 		return
 	}
-	if current, _ := m.wanted.get(); form.Name != current.Name {
-		m.Log.Infof("Changing to the '%s' algorithm", form.Name)
-		m.wanted.set(form)
+	if current, _ := m.wanted.get(); program != current {
+		name := program.Info().Name
+		if program == a.Usual() {
+			name = a.Name
+		}
+		m.Log.Infof("Changing to the '%s' algorithm", name)
+		m.wanted.set(program)
 	}
-	serial, changed := m.tally.offered(job.Algorithm())
+	serial, changed := m.tally.offered(a)
 	if changed {
 		for _, w := range m.workers {
 			w.meter.stop() // a device's last ranges are not of the new algorithm
 		}
 	}
-	m.allocator.offer(job, serial, form, first)
+	m.allocator.offer(task{job, serial, a, program}, first)
 	m.backlog.supersede(serial)
 }
 
@@ -182,10 +187,10 @@ func (m *Miner) watch(ctx context.Context) {
 	for tick := time.Tick(cmp.Or(m.RateInterval, defaultRateInterval)); ; {
 		select {
 		case <-tick:
-			algorithm, _ := m.wanted.get()
+			unit := cmp.Or(m.tally.read().Unit, m.Algorithm.Unit())
 			for _, w := range m.workers {
 				rate := w.meter.rate()
-				w.log.With(slog.Float64("hashes_per_second", rate)).Routinef("%s: %s, %s", w.info.Label(), w.info.Name, report.Rate(rate, algorithm.Unit()))
+				w.log.With(slog.Float64("hashes_per_second", rate)).Routinef("%s: %s, %s", w.info.Label(), w.info.Name, report.Rate(rate, unit))
 			}
 		case <-limit:
 			m.Log.Infof("Time limit of %g s reached", m.TimeLimit.Seconds())

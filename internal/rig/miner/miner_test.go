@@ -22,6 +22,7 @@ import (
 	"adit/internal/report"
 	"adit/internal/rig/miner"
 	"adit/internal/rig/status"
+	"adit/internal/work"
 )
 
 // These tests run on synctest's clock, so their times are exact and take no time.
@@ -32,22 +33,22 @@ type testJob struct {
 	number    byte
 	headers   uint64 // 0 is no end
 	header    []byte // if set, the only header
-	target    algo.Target
+	target    work.Target
 	latency   time.Duration // of a verdict
 	build     time.Duration // of every header but the first
-	verdict   miner.Verdict
-	learned   *algo.Target // replaces the target once a share has been sent
+	verdict   work.Verdict
+	learned   *work.Target // replaces the target once a share has been sent
 
 	arrived time.Time
 	void    atomic.Bool
 	mu      sync.Mutex
-	shares  []miner.Share
+	shares  []work.Share
 }
 
 func (j *testJob) Arrived() time.Time { return j.arrived }
 func (j *testJob) Void() bool         { return j.void.Load() }
 
-func (j *testJob) Target() algo.Target {
+func (j *testJob) Target() work.Target {
 	if j.learned != nil && j.sent() > 0 {
 		return *j.learned
 	}
@@ -85,9 +86,9 @@ func (j *testJob) Header(roll uint64) []byte {
 	return header
 }
 
-func (j *testJob) Submit(ctx context.Context, s miner.Share) miner.Verdict {
+func (j *testJob) Submit(ctx context.Context, s work.Share) work.Verdict {
 	if j.Void() {
-		return miner.Verdict{Outcome: miner.Withheld}
+		return work.Verdict{work.Outcome: work.Withheld}
 	}
 	j.mu.Lock()
 	j.shares = append(j.shares, s)
@@ -96,7 +97,7 @@ func (j *testJob) Submit(ctx context.Context, s miner.Share) miner.Verdict {
 	case <-time.After(j.latency):
 		return j.verdict
 	case <-ctx.Done():
-		return miner.Verdict{Outcome: miner.Unanswered}
+		return work.Verdict{work.Outcome: work.Unanswered}
 	}
 }
 
@@ -239,7 +240,7 @@ func TestAVoidJobIsNotHashed(t *testing.T) {
 }
 
 // flood is a target that every hash meets, and everyNonce finds them all.
-var flood = algo.Target(slices.Repeat([]byte{0xff}, 32))
+var flood = work.Target(slices.Repeat([]byte{0xff}, 32))
 
 func everyNonce(_ *algo.Algorithm, r device.Range) (found []uint32) {
 	for i := range r.Count {
@@ -254,7 +255,7 @@ func TestAFloodOfSharesIsSubmittedOnceEach(t *testing.T) {
 		r.offerClean(&testJob{target: flood, latency: 100 * time.Millisecond})
 		stats := r.finish(t)
 
-		slices.SortFunc(r.job.shares, func(a, b miner.Share) int { return cmp.Compare(a.Nonce, b.Nonce) })
+		slices.SortFunc(r.job.shares, func(a, b work.Share) int { return cmp.Compare(a.Nonce, b.Nonce) })
 		for i, share := range r.job.shares {
 			if share.Nonce != uint32(i) {
 				t.Fatalf("share %d has nonce %d", i, share.Nonce)
@@ -284,11 +285,11 @@ func TestCandidatesAreJudgedOnTheWholeHash(t *testing.T) {
 	// A real block's hash is small enough for ranges of full size to reach its nonce.
 	block := vectors.Blocks("blake2s")[0]
 	nonce := binary.LittleEndian.Uint32(block.Header[76:])
-	justUnder := algo.Target(block.Hash)
+	justUnder := work.Target(block.Hash)
 	binary.LittleEndian.PutUint64(justUnder[:], binary.LittleEndian.Uint64(justUnder[:])-1)
 
 	for name, c := range map[string]struct {
-		target            algo.Target
+		target            work.Target
 		reported          uint32
 		accepted, invalid int
 	}{
@@ -303,7 +304,7 @@ func TestCandidatesAreJudgedOnTheWholeHash(t *testing.T) {
 			r.offerClean(&testJob{header: block.Header, headers: 1, target: c.target})
 			stats := r.finish(t)
 			complained := strings.Contains(r.log.String(), "does not validate on CPU!")
-			if stats.Shares != (status.Shares{Accepted: c.accepted, Invalid: c.invalid}) || complained != (c.invalid > 0) {
+			if stats.Shares != (status.Shares{work.Accepted: c.accepted, Invalid: c.invalid}) || complained != (c.invalid > 0) {
 				t.Errorf("%s: %+v\n%s", name, stats, r.log.String())
 			}
 		})
@@ -317,12 +318,12 @@ func TestShareLinesAreCcminers(t *testing.T) {
 		return slices.DeleteFunc([]uint32{nonce}, func(n uint32) bool { return n-r.First >= r.Count })
 	}
 	for want, c := range map[string]struct {
-		verdict miner.Verdict
+		verdict work.Verdict
 		hide    bool
 	}{
 		`accepted: 1/1 \(diff \d+\.\d+\), \d+\.\d\d GH/s \(yes!\)\n`:             {},
-		`accepted: 1/1 \(100\.00%\), \S+ GH/s \(yay!!!\) solved: 1\n`:            {miner.Verdict{Solved: true}, true},
-		`accepted: 0/1 \(0\.00%\), \S+ GH/s \(booooo\)\n.* reject reason: low\n`: {miner.Verdict{Outcome: miner.Rejected, Reason: "low"}, true},
+		`accepted: 1/1 \(100\.00%\), \S+ GH/s \(yay!!!\) solved: 1\n`:            {work.Verdict{Solved: true}, true},
+		`accepted: 0/1 \(0\.00%\), \S+ GH/s \(booooo\)\n.* reject reason: low\n`: {work.Verdict{work.Outcome: work.Rejected, Reason: "low"}, true},
 	} {
 		synctest.Test(t, func(t *testing.T) {
 			r := startWith(t, miner.Config{TimeLimit: time.Second, HideDifficulty: c.hide}, 0, &devicetest.Fake{Rate: 26e9, Find: find})

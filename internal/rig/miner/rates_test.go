@@ -13,6 +13,7 @@ import (
 	"adit/internal/device/devicetest"
 	"adit/internal/rig/miner"
 	"adit/internal/rig/status"
+	"adit/internal/work"
 )
 
 func checkNear(t *testing.T, what string, got, want float64) {
@@ -139,16 +140,16 @@ func mineOneShare(t *testing.T, job *testJob) (miner.Stats, string) {
 }
 
 func TestLearningTheDifficultyFactorSpoilsNoFigure(t *testing.T) {
-	for outcome, want := range map[miner.Outcome]status.Shares{miner.Trial: {Trial: 1}, miner.NearMiss: {}} {
+	for outcome, want := range map[work.Outcome]status.Shares{work.Trial: {Trial: 1}, work.NearMiss: {}} {
 		bubble(t, "refused", func(t *testing.T) {
-			s, log := mineOneShare(t, &testJob{verdict: miner.Verdict{Outcome: outcome}})
+			s, log := mineOneShare(t, &testJob{verdict: work.Verdict{work.Outcome: outcome}})
 			if s.Shares != want || s.Shares.Judged() != 0 || strings.Contains(log, "booooo") {
 				t.Errorf("%v\n%s", s.Shares, log)
 			}
 		})
 	}
 	bubble(t, "accepted", func(t *testing.T) {
-		s, _ := mineOneShare(t, &testJob{learned: &algo.Target{31: 0x10}})
+		s, _ := mineOneShare(t, &testJob{learned: &work.Target{31: 0x10}})
 		checkNear(t, "the share's work", s.AcceptedWork, 16)
 	})
 }

@@ -7,19 +7,20 @@ import (
 	"sync/atomic"
 	"time"
 
-	"adit/internal/algo"
+	"adit/internal/algo/family"
 	"adit/internal/device"
 	"adit/internal/rig/status"
+	"adit/internal/work"
 )
 
 // maxWrongInRow results that do not validate mark a device as faulty. One now and then is an overclocked card's way.
 const maxWrongInRow = 10
 
-// A session is one load of one algorithm on a device, and that searcher's device.Feed.
+// A session is one load of one program on a device, and that searcher's device.Feed.
 type session struct {
 	*worker
-	algorithm  *algo.Algorithm
-	outdated   <-chan struct{} // closed when another algorithm is wanted
+	program    family.Program
+	outdated   <-chan struct{} // closed when another program is wanted
 	watchdog   watchdog
 	passed     atomic.Bool // the self-test
 	wrongInRow atomic.Int32
@@ -27,7 +28,7 @@ type session struct {
 	queue []started       // the device's unfinished ranges, oldest first
 	wake  <-chan struct{} // says when the allocator may have work again; nil if it may now
 
-	lastJob      Job // of the range that finished last
+	lastJob      work.Job // of the range that finished last
 	lastFinished time.Time
 }
 
@@ -36,9 +37,16 @@ type started struct {
 	at time.Time
 }
 
-// run returns nil when ctx ends or another algorithm is wanted.
-func (s *session) run(ctx context.Context) error {
-	searcher, err := device.Open(ctx, watchedDevice{s.Device, &s.watchdog}, s.algorithm)
+// run returns nil when ctx ends or another program is wanted.
+func (s *session) run(ctx context.Context) (err error) {
+	d := watchedDevice{s.Device, &s.watchdog}
+	defer func() {
+		// What the device keeps may be the cause of a fault. After a hang it is already another session's.
+		if (err != nil || ctx.Err() != nil) && s.watchdog.verdict() == nil {
+			_ = d.Reset() // the next load reports a device that stays broken
+		}
+	}()
+	searcher, err := device.Open(ctx, d, s.program)
 	if err != nil {
 		return err
 	}
@@ -62,9 +70,10 @@ func (s *session) Next(size device.Size) (device.Range, bool) {
 	if paused, _ := s.paused.get(); paused != "" || s.isOutdated() {
 		return device.Range{}, false
 	}
-	var g grant
-	// The algorithm may have changed since the check above. The nonces that go untried then are worth nothing.
-	if g, s.wake = s.miner.allocator.take(size); s.wake != nil || g.form.Name != s.algorithm.Name {
+	// The program may have changed since the check above. The nonces that go untried then are worth nothing.
+	g, wake := s.miner.allocator.take(size)
+	s.wake = wake
+	if wake != nil || g.program != s.program {
 		return device.Range{}, false
 	}
 	now := time.Now()
@@ -116,8 +125,8 @@ func (s *session) Done(_ device.Range, result device.Result) error {
 	s.lastJob, s.lastFinished = oldest.job, now
 
 	var found []candidate
-	for nonce, solution := range result.All() {
-		found = append(found, candidate{oldest.grant, nonce, solution, s})
+	for _, c := range result.Candidates {
+		found = append(found, candidate{oldest.grant, c, s})
 	}
 	s.miner.backlog.add(found)
 	if wrong := s.wrongInRow.Load(); wrong >= maxWrongInRow {

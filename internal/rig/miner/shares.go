@@ -6,22 +6,21 @@ import (
 	"fmt"
 	"log/slog"
 
-	"adit/internal/algo"
 	"adit/internal/device"
 	"adit/internal/report"
 	"adit/internal/rig/status"
+	"adit/internal/work"
 )
 
 type candidate struct {
 	grant
-	nonce    uint32
-	solution []byte
-	finder   *session
+	work.Candidate
+	finder *session
 }
 
 // check rehashes a candidate. If that is a share, it returns the function that submits it and counts the verdict.
 func (m *Miner) check(ctx context.Context, c candidate) (submit func()) {
-	hash, err := device.Rehash(c.job.Algorithm(), c.Range, c.nonce, c.solution...)
+	hash, err := device.Rehash(c.program, c.Range, c.Candidate)
 	if errors.Is(err, device.ErrInvalid) {
 		m.tally.update(func(s *Stats) { s.Shares.Invalid++ })
 		c.finder.update(func(s *status.Device) { s.Shares.Invalid++ })
@@ -31,14 +30,16 @@ func (m *Miner) check(ctx context.Context, c candidate) (submit func()) {
 	}
 	if err != nil { // no fault of the device's
 		m.drop([]candidate{c})
-		c.finder.log.Errorf("share %08x cannot be checked: %v", c.nonce, err)
+		c.finder.log.Errorf("share %08x cannot be checked: %v", c.Nonce, err)
 		return nil
 	}
 	c.finder.wrongInRow.Store(0)
 	if !c.job.Target().MetBy(hash) {
 		return nil
 	}
-	return func() { m.count(c, hash, c.job.Submit(ctx, Share{c.roll, c.nonce, hash, c.solution})) }
+	return func() {
+		m.count(c, hash, c.job.Submit(ctx, work.Share{Candidate: c.Candidate, Roll: c.roll, Hash: hash}))
+	}
 }
 
 // drop counts candidates that will never be checked.
@@ -50,57 +51,51 @@ func (m *Miner) drop(candidates []candidate) {
 }
 
 // count adds a verdict to the score and logs it. The log's counts are in rising order.
-func (m *Miner) count(c candidate, hash [32]byte, verdict Verdict) {
-	if verdict.Outcome == NearMiss {
+func (m *Miner) count(c candidate, hash [32]byte, verdict work.Verdict) {
+	if verdict.Outcome == work.NearMiss {
 		return
 	}
-	work := ExpectedHashes(c.job.Target()) // which this very verdict may have changed
-	c.finder.update(func(s *status.Device) { s.Shares.Add(verdict.Outcome.String()) })
+	hashes := c.job.Target().ExpectedHashes() // which this very verdict may have changed
+	c.finder.update(func(s *status.Device) { s.Shares.Add(verdict.Outcome) })
 	m.tally.inOrder.Lock()
 	defer m.tally.inOrder.Unlock()
 	stats := m.tally.update(func(s *Stats) {
-		s.Shares.Add(verdict.Outcome.String())
+		s.Shares.Add(verdict.Outcome)
 		if verdict.Solved {
 			s.Solved++
 		}
-		if verdict.Outcome == Accepted && s.covers(c.grant) {
-			s.AcceptedWork += work
+		if verdict.Outcome == work.Accepted && s.covers(c.grant) {
+			s.AcceptedWork += hashes
 		}
 	})
 	m.announce(c, hash, verdict, stats)
 }
 
-// ExpectedHashes is how many hashes it takes on average to meet a target.
-func ExpectedHashes(t algo.Target) float64 {
-	const perDifficulty = 1 << 48 / 65535.0
-	return algo.Difficulty(t, 1) * perDifficulty
-}
-
-func (m *Miner) announce(c candidate, hash [32]byte, verdict Verdict, s Stats) {
-	difficulty := algo.Difficulty(hash, c.job.Algorithm().DifficultyFactor)
+func (m *Miner) announce(c candidate, hash [32]byte, verdict work.Verdict, s Stats) {
+	difficulty := work.Difficulty(hash, c.algorithm.DifficultyFactor)
 	log := c.finder.log.With(slog.String("share", verdict.Outcome.String()), slog.Float64("difficulty", difficulty))
 	line := func(ending string) {
 		detail := "diff " + report.Difficulty(difficulty)
 		if m.HideDifficulty {
 			detail = fmt.Sprintf("%.2f%%", 100*float64(s.Shares.Accepted)/float64(s.Shares.Judged()))
 		}
-		log.Infof("accepted: %d/%d (%s), %s %s", s.Shares.Accepted, s.Shares.Judged(), detail, report.Rate(m.Rate(), c.form.Unit()), ending)
+		log.Infof("accepted: %d/%d (%s), %s %s", s.Shares.Accepted, s.Shares.Judged(), detail, report.Rate(m.Rate(), c.algorithm.Unit()), ending)
 	}
 	switch verdict.Outcome {
-	case Accepted:
+	case work.Accepted:
 		if verdict.Solved {
 			line(fmt.Sprintf("(yay!!!) solved: %d", s.Solved))
 		} else {
 			line("(yes!)")
 		}
-	case Rejected, Late:
+	case work.Rejected, work.Late:
 		line("(booooo)")
 		c.finder.log.Warnf("reject reason: %s", verdict.Reason)
-	case Withheld:
-		log.Debugf("share %08x withheld: %s", c.nonce, verdict.Reason)
-	case Trial:
-		log.Debugf("trial share %08x refused: %s", c.nonce, verdict.Reason)
-	case Unanswered:
-		log.Warnf("share %08x has no verdict: %s", c.nonce, verdict.Reason)
+	case work.Withheld:
+		log.Debugf("share %08x withheld: %s", c.Nonce, verdict.Reason)
+	case work.Trial:
+		log.Debugf("trial share %08x refused: %s", c.Nonce, verdict.Reason)
+	case work.Unanswered:
+		log.Warnf("share %08x has no verdict: %s", c.Nonce, verdict.Reason)
 	}
 }

@@ -12,7 +12,7 @@ import (
 type Stats struct {
 	Began time.Time // when the first range started; zero before that
 
-	// These are of one algorithm, with all its forms, and start again when a job names another.
+	// These are of one algorithm, with all its programs, and start again when a job names another.
 	Algorithm    string
 	Unit         string        // of its rates
 	Since        time.Time     // when its first range started; zero before that

@@ -8,7 +8,7 @@ import (
 	"sync"
 	"time"
 
-	"adit/internal/algo"
+	"adit/internal/algo/family"
 	"adit/internal/device"
 )
 
@@ -109,14 +109,20 @@ type watchedDevice struct {
 	watchdog *watchdog
 }
 
-func (d watchedDevice) Load(a *algo.Algorithm) (device.Searcher, error) {
+func (d watchedDevice) Load(p family.Program) (device.Searcher, error) {
 	d.watchdog.enterLoad(d.Device)
 	defer d.watchdog.leave()
-	s, err := d.Device.Load(a)
+	s, err := d.Device.Load(p)
 	if err != nil {
 		return nil, err
 	}
 	return &watchedSearcher{Searcher: s, watchdog: d.watchdog}, nil
+}
+
+func (d watchedDevice) Reset() error {
+	d.watchdog.enter(callPatience)
+	defer d.watchdog.leave()
+	return d.Device.Reset()
 }
 
 type watchedSearcher struct {
@@ -151,9 +157,9 @@ func (s *watchedSearcher) Start(r device.Range) error {
 	return errors.Join(err, s.watchdog.verdict())
 }
 
-func (s *watchedSearcher) Finish(found []uint32) (device.Result, error) {
+func (s *watchedSearcher) Finish() (device.Result, error) {
 	s.watchdog.enter(s.patience())
-	result, err := s.Searcher.Finish(found)
+	result, err := s.Searcher.Finish()
 	s.watchdog.leave()
 	oldest := s.queue[0]
 	s.queue = slices.Delete(s.queue, 0, 1)

@@ -8,7 +8,7 @@ import (
 	"sync"
 	"time"
 
-	"adit/internal/algo"
+	"adit/internal/algo/family"
 	"adit/internal/device"
 	"adit/internal/report"
 	"adit/internal/rig/status"
@@ -21,7 +21,7 @@ var restartPauses = [...]time.Duration{time.Second, 4 * time.Second, 8 * time.Se
 // faultMemory is how long a device must work for its earlier faults to be forgiven.
 const faultMemory = 10 * time.Minute
 
-// A worker keeps one device mining, through changes of algorithm and through faults.
+// A worker keeps one device mining, through changes of program and through faults.
 type worker struct {
 	Assignment
 	miner  *Miner
@@ -46,10 +46,10 @@ func newWorker(m *Miner, assignment Assignment) *worker {
 
 // run returns when ctx ends, even if the device is stuck in a call. It calls dropped when it gives the device up.
 func (w *worker) run(ctx context.Context, dropped func()) {
-	var proven *algo.Algorithm // whose self-test the device has passed
+	var proven family.Program // whose self-test the device has passed
 	for faults := 0; ctx.Err() == nil; {
-		algorithm, changed := w.miner.wanted.get()
-		s := &session{worker: w, algorithm: algorithm, outdated: changed}
+		program, changed := w.miner.wanted.get()
+		s := &session{worker: w, program: program, outdated: changed}
 		began := time.Now()
 		w.enter(status.DeviceLoading)
 		err := s.watchdog.supervise(ctx, func() error { return s.run(ctx) })
@@ -58,7 +58,7 @@ func (w *worker) run(ctx context.Context, dropped func()) {
 			isolated.Interrupt()
 		}
 		if s.passed.Load() {
-			proven = algorithm
+			proven = program
 		}
 		if err == nil || ctx.Err() != nil {
 			continue
@@ -69,8 +69,8 @@ func (w *worker) run(ctx context.Context, dropped func()) {
 			faults = 0
 		}
 		var again <-chan time.Time
-		// A device that has never run the algorithm, and plainly refuses it or gets it wrong, would do so again.
-		if (proven == algorithm || hung || device.Crashed(err)) && faults < len(restartPauses) {
+		// A device that has never run the program, and plainly refuses it or gets it wrong, would do so again.
+		if (proven == program || hung || device.Crashed(err)) && faults < len(restartPauses) {
 			w.enter(status.DeviceRestarting)
 			w.log.Errorf("%s failed, and restarts in %g s: %v", w.info.Label(), restartPauses[faults].Seconds(), err)
 			again = time.After(restartPauses[faults])
@@ -80,7 +80,7 @@ func (w *worker) run(ctx context.Context, dropped func()) {
 			w.log.Errorf("%s is out of use: %v", w.info.Label(), err)
 			dropped()
 		}
-		// Another algorithm may suit the device, but each try on a hung one may leave something stuck in the driver.
+		// Another program may suit the device, but each try on a hung one may leave something stuck in the driver.
 		if hung {
 			changed = nil
 		}

@@ -3,6 +3,8 @@ package status
 
 import (
 	"time"
+
+	"adit/internal/work"
 )
 
 // A Source is a running rig. Its methods answer at once, even before the rig is ready or while a device hangs.
@@ -46,20 +48,20 @@ type Shares struct {
 	Invalid    int `json:"invalid"`    // did not validate on the CPU
 }
 
-// Add counts a share under the name of its outcome.
-func (s *Shares) Add(outcome string) {
+// Add counts a share by its outcome.
+func (s *Shares) Add(outcome work.Outcome) {
 	switch outcome {
-	case "accepted":
+	case work.Accepted:
 		s.Accepted++
-	case "rejected":
+	case work.Rejected:
 		s.Rejected++
-	case "late":
+	case work.Late:
 		s.Late++
-	case "withheld":
+	case work.Withheld:
 		s.Withheld++
-	case "unanswered":
+	case work.Unanswered:
 		s.Unanswered++
-	case "trial":
+	case work.Trial:
 		s.Trial++
 	}
 }

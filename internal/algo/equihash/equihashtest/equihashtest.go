@@ -9,6 +9,7 @@ import (
 
 	"adit/internal/algo/equihash"
 	"adit/internal/algo/vectors"
+	"adit/internal/work"
 )
 
 // Blocks lists headers from main nets, each with its solution, by coin.
@@ -21,7 +22,7 @@ func Blocks() map[string][]byte {
 }
 
 // Solve runs one batch.
-func Solve(t testing.TB, s equihash.Solver, header []byte, first, count uint32) []equihash.Solution {
+func Solve(t testing.TB, s equihash.Solver, header []byte, first, count uint32) []work.Candidate {
 	t.Helper()
 	if err := s.Start(header, first, count); err != nil {
 		t.Fatal(err)
@@ -34,8 +35,8 @@ func Solve(t testing.TB, s equihash.Solver, header []byte, first, count uint32) 
 }
 
 // Block joins a header and a solution.
-func Block(header []byte, s equihash.Solution) []byte {
-	return append(binary.LittleEndian.AppendUint32(bytes.Clone(header[:equihash.NonceOffset]), s.Nonce), s.Bytes...)
+func Block(header []byte, s work.Candidate) []byte {
+	return append(binary.LittleEndian.AppendUint32(bytes.Clone(header[:equihash.NonceOffset]), s.Nonce), s.Proof...)
 }
 
 // ExpectBlock has a solver find a block's solution, and only valid ones, without being shown the nonce in the header.

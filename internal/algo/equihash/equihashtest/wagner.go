@@ -6,6 +6,7 @@ import (
 
 	"adit/internal/algo/equihash"
 	"adit/internal/compiler/interp"
+	"adit/internal/work"
 )
 
 // A sum is a tree's leaves and their xor, for leaves of up to 128 bits.
@@ -18,7 +19,7 @@ type sum struct {
 var Small = equihash.Params{N: 104, K: 7}
 
 // SmallSolutions is what a solver of the small size that loses nothing returns.
-func SmallSolutions(header []byte, first, count uint32) []equihash.Solution {
+func SmallSolutions(header []byte, first, count uint32) []work.Candidate {
 	var trees []equihash.Tree
 	for i := range count {
 		solved, _ := Wagner(Small, header, first+i)

@@ -1,8 +1,9 @@
-package equihash
+package cpusolver
 
 import (
 	"encoding/binary"
 
+	"adit/internal/algo/equihash"
 	"adit/internal/compiler/vector"
 )
 
@@ -13,13 +14,13 @@ type leafHasher struct {
 }
 
 func (h *leafHasher) setHeader(header []byte) {
-	var job [jobWords]uint64
+	var job [equihash.JobWords]uint64
 	for i := range job {
 		job[i] = uint64(binary.LittleEndian.Uint32(header[4*i:]))
 	}
 	h.runner.SetJob(job[:], nil)
 	for lane := range vector.Lanes {
-		h.in[0][lane] = binary.LittleEndian.Uint32(header[NonceOffset:])
+		h.in[0][lane] = binary.LittleEndian.Uint32(header[equihash.NonceOffset:])
 	}
 }
 

@@ -1,4 +1,4 @@
-package equihash
+package cpusolver
 
 import (
 	"encoding/binary"
@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 	"unsafe"
 
+	"adit/internal/algo/equihash"
 	"adit/internal/compiler/execmem"
 	"adit/internal/compiler/vector"
 )
@@ -33,7 +34,7 @@ const (
 
 // A layer's record is the bits of a sum after the bucket's, from the top of the first word on. The low half of its
 // last word is its origin: a leaf's index, or a bucket of the layer below and a pair of slots there. Any bits between
-// the two are rubbish.
+// the two are unspecified.
 type layer struct {
 	words, slots int      // of a record, and of a bucket
 	records      []uint64 // shared with every second layer
@@ -83,15 +84,15 @@ func newSearch(threads int, leaves vector.Program) (*search, error) {
 		}
 	}
 	var err error
-	if s.memory, err = execmem.NewData(CPUSolverBytes); err != nil {
+	if s.memory, err = execmem.NewData(memoryBytes); err != nil {
 		s.close()
-		return nil, fmt.Errorf("the solver needs %d MiB of memory: %w", CPUSolverBytes>>20, err)
+		return nil, fmt.Errorf("the solver needs %d MiB of memory: %w", memoryBytes>>20, err)
 	}
 	memory := (*layerMemory)(unsafe.Pointer(&s.memory.Bytes[0]))
 	// The size of a layer strays twice as far from the mean as that of the one below, but its records are shorter.
 	for h := range s.layers {
 		l := &s.layers[h]
-		l.words = (Zcash.N - h*digitBits - bucketBits + 32 + 63) / 64
+		l.words = (equihash.Zcash.N - h*digitBits - bucketBits + 32 + 63) / 64
 		l.slots = min(heapWords/buckets/l.words, mostSlots)
 		l.records, l.origins = memory.heaps[h%2][:], memory.origins[h][:]
 	}
@@ -108,12 +109,12 @@ func (s *search) close() {
 	s.leaves.Close()
 }
 
-func (s *search) solve(header []byte) (trees []Tree) {
+func (s *search) solve(header []byte) (trees []equihash.Tree) {
 	for _, w := range s.workers {
 		w.hasher.setHeader(header)
 		w.roots = w.roots[:0]
 	}
-	rows := Zcash.Leaves() / Zcash.LeavesPerHash() / vector.Lanes
+	rows := equihash.Zcash.Leaves() / equihash.Zcash.LeavesPerHash() / vector.Lanes
 	s.fill(&s.layers[0], rows, (*worker).addLeaves)
 	for h := range layers - 1 {
 		s.fill(&s.layers[h+1], buckets, func(w *worker, b int) { w.addSums(&s.layers[h], b) })
@@ -125,20 +126,20 @@ func (s *search) solve(header []byte) (trees []Tree) {
 	for _, w := range s.workers {
 		for _, root := range w.roots {
 			if indices := s.expand(root); indices != nil {
-				trees = append(trees, Tree{binary.LittleEndian.Uint32(header[NonceOffset:]), indices})
+				trees = append(trees, equihash.Tree{Nonce: binary.LittleEndian.Uint32(header[equihash.NonceOffset:]), Indices: indices})
 			}
 		}
 	}
 	return trees
 }
 
-// fill makes a layer from what the tasks put in their workers' outboxes.
+// fill makes a layer from what the tasks put in their workers' staging areas.
 func (s *search) fill(l *layer, tasks int, task func(w *worker, i int)) {
 	clear(l.filled[:])
 	for _, w := range s.workers {
-		w.outbox.to = l
+		w.staging.to = l
 	}
-	s.share(tasks, task, func(w *worker) { w.outbox.flushAll() })
+	s.share(tasks, task, func(w *worker) { w.staging.flushAll() })
 }
 
 // share deals tasks out to the workers, and has each of them finish once there are no more.
@@ -161,7 +162,7 @@ func (s *search) share(tasks int, task func(w *worker, i int), finish func(w *wo
 func (s *search) expand(root uint32) []uint32 {
 	origins := []uint32{root}
 	for h := layers - 1; h >= 0; h-- {
-		if _, found := repeated(origins); found {
+		if _, found := equihash.Repeated(origins); found {
 			return nil
 		}
 		l, below := &s.layers[h], make([]uint32, 0, 2*len(origins))

@@ -1,25 +1,28 @@
-package equihash
+// Package cpusolver solves Equihash on the processor. docs/equihash.md describes the method.
+package cpusolver
 
 import (
 	"bytes"
 	"encoding/binary"
 	"unsafe"
 
+	"adit/internal/algo/equihash"
 	"adit/internal/compiler/ir"
 	"adit/internal/compiler/vector"
+	"adit/internal/work"
 )
 
-// CPUSolverBytes is the memory of a CPU solver: 250 MiB. Each of its threads adds about 1 MiB.
-const CPUSolverBytes = int(unsafe.Sizeof(layerMemory{}))
+// memoryBytes is the memory of a CPU solver: 250 MiB. Each of its threads adds about 1 MiB.
+const memoryBytes = int(unsafe.Sizeof(layerMemory{}))
 
-const cpuDepth = 2
+const queueDepth = 2
 
-// A cpuSolver has one goroutine take the batches in turn. All threads work on the same nonce, so that memory does
+// A solver has one goroutine take the batches in turn. All threads work on the same nonce, so that memory does
 // not grow with their number and a batch can be short.
-type cpuSolver struct {
+type solver struct {
 	search     *search
 	batches    chan request
-	results    chan []Solution // closed when the goroutine has ended
+	results    chan []work.Candidate // closed when the goroutine has ended
 	unfinished int
 }
 
@@ -28,9 +31,9 @@ type request struct {
 	first, count uint32
 }
 
-// NewCPUSolver makes a solver of Zcash's size, which takes CPUSolverBytes. It hashes with what compile makes of a graph.
-func NewCPUSolver(threads int, compile func(*ir.Func) (vector.Program, error)) (Solver, error) {
-	leaves, err := compile(Zcash.Graph())
+// New makes a solver of Zcash's size, which takes memoryBytes. It hashes with what compile makes of a graph.
+func New(threads int, compile func(*ir.Func) (vector.Program, error)) (equihash.Solver, error) {
+	leaves, err := compile(equihash.Zcash.Graph())
 	if err != nil {
 		return nil, err
 	}
@@ -38,31 +41,31 @@ func NewCPUSolver(threads int, compile func(*ir.Func) (vector.Program, error)) (
 	if err != nil {
 		return nil, err
 	}
-	s := &cpuSolver{search: search, batches: make(chan request, cpuDepth), results: make(chan []Solution, cpuDepth)}
+	s := &solver{search: search, batches: make(chan request, queueDepth), results: make(chan []work.Candidate, queueDepth)}
 	go s.serve()
 	return s, nil
 }
 
-func (s *cpuSolver) serve() {
+func (s *solver) serve() {
 	defer close(s.results)
 	defer s.search.close()
 	for b := range s.batches {
-		var solutions []Solution
+		var solutions []work.Candidate
 		for i := uint32(0); i < b.count && !s.search.stopped.Load(); i++ {
-			binary.LittleEndian.PutUint32(b.header[NonceOffset:], b.first+i)
-			solutions = append(solutions, Zcash.Solutions(s.search.solve(b.header))...)
+			binary.LittleEndian.PutUint32(b.header[equihash.NonceOffset:], b.first+i)
+			solutions = append(solutions, equihash.Zcash.Solutions(s.search.solve(b.header))...)
 		}
 		s.results <- solutions
 	}
 }
 
-func (s *cpuSolver) Shape() (depth int, granule uint32) { return cpuDepth, 1 }
+func (s *solver) Shape() (depth int, granule uint32) { return queueDepth, 1 }
 
-func (s *cpuSolver) Start(header []byte, first, count uint32) error {
+func (s *solver) Start(header []byte, first, count uint32) error {
 	if s.search.stopped.Load() {
-		return ErrClosed
+		return equihash.ErrClosed
 	}
-	if err := CheckBatch(s, s.unfinished, header, first, count); err != nil {
+	if err := equihash.CheckBatch(s, s.unfinished, header, first, count); err != nil {
 		return err
 	}
 	s.unfinished++
@@ -70,15 +73,15 @@ func (s *cpuSolver) Start(header []byte, first, count uint32) error {
 	return nil
 }
 
-func (s *cpuSolver) Finish() ([]Solution, error) {
+func (s *solver) Finish() ([]work.Candidate, error) {
 	if s.unfinished == 0 {
-		return nil, ErrIdle
+		return nil, equihash.ErrIdle
 	}
 	s.unfinished--
 	return <-s.results, nil
 }
 
-func (s *cpuSolver) Close() error {
+func (s *solver) Close() error {
 	if !s.search.stopped.Swap(true) {
 		close(s.batches)
 	}

@@ -1,4 +1,4 @@
-package equihash_test
+package cpusolver
 
 import (
 	"runtime"
@@ -20,7 +20,7 @@ func compile(graph *ir.Func) (vector.Program, error) {
 
 func open(t testing.TB, threads int) equihash.Solver {
 	t.Helper()
-	s, err := equihash.NewCPUSolver(threads, compile)
+	s, err := New(threads, compile)
 	if err != nil {
 		t.Fatal(err)
 	}

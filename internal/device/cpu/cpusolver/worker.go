@@ -1,8 +1,6 @@
-package equihash
+package cpusolver
 
-import (
-	"adit/internal/compiler/vector"
-)
+import "adit/internal/compiler/vector"
 
 const (
 	leafWords     = 7
@@ -19,7 +17,7 @@ type worker struct {
 	hasher  leafHasher
 	leaves  [leavesPerHash * leafWords]vector.Row
 	pairs   [2 * slotLimit]pair
-	outbox  outbox
+	staging staging
 	roots   []uint32 // origins of sums that are zero
 }
 
@@ -36,7 +34,7 @@ func (w *worker) addLeaves(row int) {
 			// A leaf goes after a key of zeros, as a sum does.
 			x0, x1, x2, x3 := long(0), long(2), long(4), uint64(words[6][lane])<<32
 			const by = 64 - keyBits
-			w.outbox.add(x0>>keyBits, window(x0, x1, by), window(x1, x2, by), window(x2, x3, by), uint32((first+lane)*leavesPerHash+part))
+			w.staging.add(x0>>keyBits, window(x0, x1, by), window(x1, x2, by), window(x2, x3, by), uint32((first+lane)*leavesPerHash+part))
 		}
 	}
 }
@@ -45,12 +43,12 @@ func (w *worker) addLeaves(row int) {
 func (w *worker) addSums(l *layer, bucket int) {
 	// Every layer here has this many bits. Sums that are zero in them are all but surely zero throughout, because
 	// their leaves are the same. They would collide with each other and flood a bucket.
-	const telling = 2*digitBits + keyBits
+	const sampledBits = 2*digitBits + keyBits
 	records, pairs := w.collide(l, bucket)
 	for _, p := range pairs {
 		a, b := (*[mostWords]uint64)(records[int(p.high)*l.words:]), (*[mostWords]uint64)(records[int(p.low)*l.words:])
-		if first := a[0] ^ b[0]; first>>(64-telling) != 0 {
-			w.outbox.add(first, a[1]^b[1], a[2]^b[2], a[3]^b[3], pairOrigin(bucket, int(p.high), int(p.low)))
+		if first := a[0] ^ b[0]; first>>(64-sampledBits) != 0 {
+			w.staging.add(first, a[1]^b[1], a[2]^b[2], a[3]^b[3], pairOrigin(bucket, int(p.high), int(p.low)))
 		}
 	}
 }
@@ -101,41 +99,42 @@ func isSlot(slot uint16) uint { return 1 - (uint(slot)+1)/slotLimit }
 // window is the word that starts n bits into first and runs on into second.
 func window(first, second uint64, n int) uint64 { return first<<n | second>>(64-n) }
 
-// trayWords holds whole records of every size.
-const trayWords = 96
+// stagingWords holds whole records of every size.
+const stagingWords = 96
 
-// An outbox gathers records for each bucket of a layer, so that one atomic addition finds room for many.
-type outbox struct {
-	to    *layer
-	used  [buckets]uint8
-	trays [buckets][trayWords + mostWords]uint64
+// A staging area gathers records for each bucket of a layer, so that one atomic addition finds room for many.
+type staging struct {
+	to      *layer
+	used    [buckets]uint8
+	buffers [buckets][stagingWords + mostWords]uint64
 }
 
 // add takes a sum that starts with a key of zeros. It writes the longest record whatever the layer,
 // which is quicker than choosing.
-func (o *outbox) add(x0, x1, x2, x3 uint64, origin uint32) {
+func (o *staging) add(x0, x1, x2, x3 uint64, origin uint32) {
 	bucket := x0 >> (64 - digitBits) % buckets
 	used, words := int(o.used[bucket]), o.to.words
 	rest := [mostWords]uint64{window(x0, x1, digitBits), window(x1, x2, digitBits), window(x2, x3, digitBits), x3 << digitBits}
-	record, last := (*[mostWords]uint64)(o.trays[bucket][used:]), uint(words-1)%mostWords
+	record, last := (*[mostWords]uint64)(o.buffers[bucket][used:]), uint(words-1)%mostWords
 	record[0], record[1], record[2] = rest[0], rest[1], rest[2]
 	record[last] = rest[last]>>32<<32 | uint64(origin)
-	if o.used[bucket] = uint8(used + words); used+words == trayWords {
+	o.used[bucket] = uint8(used + words)
+	if used+words == stagingWords {
 		o.flush(int(bucket))
 	}
 }
 
 // flush drops what a full bucket has no room for.
-func (o *outbox) flush(bucket int) {
-	l, tray := o.to, o.trays[bucket][:o.used[bucket]]
-	count := len(tray) / l.words
+func (o *staging) flush(bucket int) {
+	l, buffer := o.to, o.buffers[bucket][:o.used[bucket]]
+	count := len(buffer) / l.words
 	if slot := int(l.filled[bucket].Add(int32(count))) - count; slot < l.slots {
-		copy(l.records[(bucket*l.slots+slot)*l.words:(bucket+1)*l.slots*l.words], tray)
+		copy(l.records[(bucket*l.slots+slot)*l.words:(bucket+1)*l.slots*l.words], buffer)
 	}
 	o.used[bucket] = 0
 }
 
-func (o *outbox) flushAll() {
+func (o *staging) flushAll() {
 	for bucket := range buckets {
 		o.flush(bucket)
 	}

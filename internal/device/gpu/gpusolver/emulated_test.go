@@ -13,6 +13,7 @@ import (
 	"adit/internal/compiler/ptx"
 	"adit/internal/device/nvidia/cuda"
 	"adit/internal/device/nvidia/cuda/cudatest"
+	"adit/internal/work"
 )
 
 var small = equihashtest.Small
@@ -98,7 +99,7 @@ func TestOverflowOnlyLosesSolutions(t *testing.T) {
 	got := equihashtest.Solve(t, openSmall(t, cudatest.NewCard(89, 99<<10), 4, 1), someHeader(), first, count)
 	all := equihashtest.SmallSolutions(someHeader(), first, count)
 	for _, solution := range got {
-		if !slices.ContainsFunc(all, func(s equihash.Solution) bool { return reflect.DeepEqual(s, solution) }) {
+		if !slices.ContainsFunc(all, func(s work.Candidate) bool { return reflect.DeepEqual(s, solution) }) {
 			t.Errorf("a solution of nonce %d is made up", solution.Nonce)
 		}
 	}

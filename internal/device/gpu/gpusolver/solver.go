@@ -3,7 +3,6 @@ package gpusolver
 
 import (
 	"bytes"
-	"errors"
 	"runtime"
 	"slices"
 
@@ -12,6 +11,7 @@ import (
 	"adit/internal/algo/equihash"
 	"adit/internal/compiler/ptx"
 	"adit/internal/device/nvidia/cuda"
+	"adit/internal/work"
 )
 
 const (
@@ -61,21 +61,13 @@ func newProgram(target ptx.Target, l *layout) *Program {
 	return p
 }
 
-// Load makes a solver in a context of its own.
-func (p *Program) Load(card cuda.Card) (equihash.Solver, error) {
-	ctx, err := card.Open()
-	if err != nil {
+// Load makes a solver, which closes the context at its end.
+func (p *Program) Load(ctx cuda.Context, multiprocessors int) (equihash.Solver, error) {
+	s := &solver{ctx: ctx, layout: p.layout}
+	if err := s.load(p); err != nil {
 		return nil, err
 	}
-	s := &solver{ctx: ctx, layout: p.layout}
-	err = s.load(p)
-	if err == nil {
-		err = s.allocate(max(card.Describe().Multiprocessors/multiprocessorsPerNonce, 1))
-	}
-	if err != nil {
-		return nil, errors.Join(err, ctx.Close())
-	}
-	return s, nil
+	return s, s.allocate(max(multiprocessors/multiprocessorsPerNonce, 1))
 }
 
 // load has the driver compile the kernels side by side.
@@ -159,13 +151,13 @@ func (s *solver) queue(w *workspace) error {
 	return err
 }
 
-func (s *solver) Finish() ([]equihash.Solution, error) {
+func (s *solver) Finish() ([]work.Candidate, error) {
 	if len(s.busy) == 0 {
 		return nil, equihash.ErrIdle
 	}
 	w := s.busy[0]
 	s.idle, s.busy = append(s.idle, w), s.busy[1:]
-	var solutions []equihash.Solution
+	var solutions []work.Candidate
 	for {
 		trees, err := s.collect(w)
 		if err != nil {

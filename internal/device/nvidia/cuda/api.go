@@ -31,6 +31,7 @@ type api struct {
 	linkComplete       func(link uintptr, image **byte, size *uintptr) result
 	linkDestroy        func(link uintptr) result
 	moduleLoadData     func(module *uintptr, image *byte) result
+	moduleUnload       func(module uintptr) result
 	moduleGetFunction  func(function *uintptr, module uintptr, name string) result
 	funcSetAttribute   func(function uintptr, attribute, value int32) result
 	occupancy          func(blocks *int32, function uintptr, threads int32, sharedBytes uintptr) result
@@ -100,6 +101,7 @@ func loadAPI() (*api, error) {
 		dynlib.Bind(library, &a.linkComplete, "cuLinkComplete"),
 		dynlib.Bind(library, &a.linkDestroy, "cuLinkDestroy"),
 		dynlib.Bind(library, &a.moduleLoadData, "cuModuleLoadData"),
+		dynlib.Bind(library, &a.moduleUnload, "cuModuleUnload"),
 		dynlib.Bind(library, &a.moduleGetFunction, "cuModuleGetFunction"),
 		dynlib.Bind(library, &a.funcSetAttribute, "cuFuncSetAttribute"),
 		dynlib.Bind(library, &a.occupancy, "cuOccupancyMaxActiveBlocksPerMultiprocessor"),

@@ -38,8 +38,7 @@ func (c *context) Load(image []byte, entry string, threads, sharedBytes int) (Fu
 	f := Function{Threads: threads, SharedBytes: sharedBytes}
 	var resident int32
 	err := c.call("loading a kernel", func() result {
-		var module uintptr
-		if r := cmp.Or(c.moduleLoadData(&module, &image[0]), c.moduleGetFunction(&f.Handle, module, entry)); r != 0 {
+		if r := cmp.Or(c.moduleLoadData(&f.Module, &image[0]), c.moduleGetFunction(&f.Handle, f.Module, entry)); r != 0 {
 			return r
 		}
 		return cmp.Or(
@@ -75,6 +74,10 @@ func (c *context) Compile(ptx string) (image []byte, err error) {
 		return r
 	})
 	return image, err
+}
+
+func (c *context) Unload(f Function) error {
+	return c.call("unloading a kernel", func() result { return c.moduleUnload(f.Module) })
 }
 
 func (c *context) FreeBytes() (free uint64, err error) {

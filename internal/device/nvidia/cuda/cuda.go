@@ -44,7 +44,7 @@ const PollPeriod = 3 * time.Millisecond
 
 // A Function is a loaded kernel with its launch shape.
 type Function struct {
-	Handle         uintptr
+	Handle, Module uintptr
 	Threads        int // per block
 	SharedBytes    int
 	ResidentBlocks int // the occupancy: how many blocks one SM runs at once
@@ -60,6 +60,7 @@ type Context interface {
 	// PreferShared sets a kernel's shared memory carveout to the maximum. What it leaves unused then does not become L1
 	// cache, so a kernel of another stream can start on the same SM.
 	PreferShared(f Function) error
+	Unload(f Function) error
 	FreeBytes() (uint64, error)
 	Allocate(words int) (Address, error)
 	Free(Address) error

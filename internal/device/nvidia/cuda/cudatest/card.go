@@ -91,6 +91,10 @@ func (c *context) Load(image []byte, entry string, threads, sharedBytes int) (cu
 
 func (c *context) PreferShared(cuda.Function) error { return nil }
 
+func (c *context) Unload(f cuda.Function) error {
+	return c.locked(func() { c.modules[f.Handle] = nil })
+}
+
 func (c *context) FreeBytes() (uint64, error) { return c.MemoryBytes - c.memory.used, nil }
 
 func (c *context) Allocate(words int) (cuda.Address, error) {

@@ -75,6 +75,8 @@ func (c *context) PreferShared(f cuda.Function) error {
 	return c.run(Call{Method: preferShared, Function: f})
 }
 
+func (c *context) Unload(f cuda.Function) error { return c.run(Call{Method: unload, Function: f}) }
+
 func (c *context) FreeBytes() (uint64, error) {
 	reply, err := c.do(Call{Method: freeBytes})
 	return reply.Free, err

@@ -22,6 +22,7 @@ const (
 	compile
 	load
 	preferShared
+	unload
 	freeBytes
 	allocate
 	free

@@ -106,6 +106,8 @@ func (d *driver) call(c Call, r *Reply) (err error) {
 		r.Function, err = d.ctx.Load(c.Bytes, c.Text, c.Function.Threads, c.Function.SharedBytes)
 	case preferShared:
 		err = d.ctx.PreferShared(c.Function)
+	case unload:
+		err = d.ctx.Unload(c.Function)
 	case freeBytes:
 		r.Free, err = d.ctx.FreeBytes()
 	case allocate:
