@@ -2,7 +2,7 @@ package opt
 
 import "adit/internal/compiler/ir"
 
-// Cost estimates the 32-bit instructions that a graph spends on each nonce, with its loops run to the end.
+// Cost estimates the 32-bit instructions that a graph spends on each nonce, over all trips of its loops.
 func Cost(f *ir.Func) int { return costOf(f, 0, f.Needed(f.Outputs)) }
 
 // costOf counts the needed nodes from first on.

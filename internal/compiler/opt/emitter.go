@@ -12,14 +12,14 @@ import (
 // An Emitter builds a function, folding, simplifying and sharing nodes as they arrive.
 type Emitter struct {
 	F *ir.Func
-	// known is a hash table of the shared nodes, with linear probing. Most of a compilation is spent here, and Go's
-	// map takes three times as long.
+	// known is the value-numbering table, with linear probing. Most of a compilation is spent here, and Go's map takes
+	// three times as long.
 	known []knownNode
 }
 
 type knownNode struct {
 	hash  uint32
-	value ir.Value // plus one, so that zero is a free place
+	value ir.Value // plus one, so that zero is an empty slot
 }
 
 // NewEmitter starts an empty function.
@@ -29,7 +29,7 @@ func newEmitter(expectedNodes int) *Emitter {
 	return &Emitter{&ir.Func{Nodes: make([]ir.Node, 0, expectedNodes)}, make([]knownNode, 2<<bits.Len(uint(expectedNodes)))}
 }
 
-// Emit returns a value that equals the node, and takes over its Args.
+// Emit returns a value that equals the node, and takes ownership of its Args.
 func (e *Emitter) Emit(n ir.Node) ir.Value {
 	if v, ok := e.simplify(&n); ok {
 		return v
@@ -44,18 +44,19 @@ func (e *Emitter) share(n ir.Node) ir.Value {
 		mixed = (bits.RotateLeft64(mixed, 23) + uint64(a)) * golden
 	}
 	hash := uint32(mixed >> 32)
-	place := e.probe(hash, func(m *ir.Node) bool {
+	slot := e.probe(hash, func(m *ir.Node) bool {
 		return m.Op == n.Op && m.Type == n.Type && m.Imm == n.Imm && slices.Equal(m.Args, n.Args) && m.Memory == n.Memory &&
 			m.SBox == n.SBox && m.Matrix == n.Matrix && m.Table == n.Table && m.Body == n.Body
 	})
-	if place.value != 0 {
-		return place.value - 1
+	if slot.value != 0 {
+		return slot.value - 1
 	}
 	if len(e.F.Nodes) == cap(e.F.Nodes) {
 		e.F.Nodes = slices.Grow(e.F.Nodes, len(e.F.Nodes)) // append alone would grow by a quarter
 	}
 	v := e.F.Append(n)
-	if *place = (knownNode{hash, v + 1}); 2*len(e.F.Nodes) > len(e.known) {
+	*slot = knownNode{hash, v + 1}
+	if 2*len(e.F.Nodes) > len(e.known) {
 		old := e.known
 		e.known = make([]knownNode, 4*len(old))
 		for _, k := range old {
@@ -67,7 +68,7 @@ func (e *Emitter) share(n ir.Node) ir.Value {
 	return v
 }
 
-// probe returns the place of an equal node, or else a free one.
+// probe returns the slot of an equal node, or else a free one.
 func (e *Emitter) probe(hash uint32, equal func(*ir.Node) bool) *knownNode {
 	for i := int(hash); ; i++ {
 		if k := &e.known[i&(len(e.known)-1)]; k.value == 0 || k.hash == hash && equal(&e.F.Nodes[k.value-1]) {
@@ -126,6 +127,23 @@ func (e *Emitter) Concat(t ir.Type, parts ...ir.Value) ir.Value {
 func (e *Emitter) Inline(f *ir.Func, inputs []ir.Value) []ir.Value {
 	r := &Rewriter{Emitter: e, Old: f}
 	return r.run(inputs, (*Rewriter).Copy)
+}
+
+// EmitLoop emits a loop, and returns its final state.
+func (e *Emitter) EmitLoop(l ir.Loop) []ir.Value {
+	node, results := e.Emit(l.Node()), make([]ir.Value, len(l.State))
+	for i := range results {
+		results[i] = e.Emit(l.Result(node, i))
+	}
+	return results
+}
+
+// Unroll emits a loop as straight-line code, and returns its final state.
+func (e *Emitter) Unroll(l ir.Loop) []ir.Value {
+	for trip := range l.Trips {
+		l.State = e.Inline(l.Body, inputsOfTrip(l, l.State, trip))
+	}
+	return l.State
 }
 
 // Finish returns the function with these outputs, less the nodes that they do not need. It is the emitter's last use.

@@ -7,7 +7,7 @@ import (
 )
 
 // FuseLogic covers the per-nonce and, or and xor gates with as few three-input operations as it can find. A gate
-// that stays alone keeps its own form.
+// that is not fused stays a two-input one.
 //
 // This is technology mapping. Each gate has a few cuts: sets of at most three values that it is a function of. Every
 // gate starts with the cut of its own arguments, and two local moves are then repeated: a gate takes the cut that
@@ -139,7 +139,7 @@ func (c *cover) bypassShared() {
 	}
 }
 
-// bypass moves every user off a gate, unless the cover would be no smaller for it.
+// bypass gives every user of a gate a cut without it, and undoes that unless the cover shrinks.
 func (c *cover) bypass(gate ir.Value, users []ir.Value) {
 	growth := 0
 	var before []cut

@@ -11,7 +11,7 @@ type LoopPolicy struct {
 	Unroll int     // a loop that costs no more than this in all is unrolled
 	Body   int     // a body is repeated until it costs at least this
 	Peel   float64 // a first or last trip is peeled if folding or dead code saves this share of it
-	Job    int     // if set, a loop of the job's values with more nodes than this in all is left as it is
+	Job    int     // if set, a per-job loop is not unrolled beyond this many nodes
 }
 
 // ShapeLoops unrolls and peels loops, and moves their uniform work outside, where it becomes a table with a row for
@@ -23,34 +23,21 @@ func ShapeLoops(f *ir.Func, policy LoopPolicy) *ir.Func {
 			wanted[n.Args[0]] = append(wanted[n.Args[0]], int(n.Imm))
 		}
 	}
-	results := map[ir.Value][]ir.Value{}
-	return Rewrite(f, func(r *Rewriter, old ir.Value) ir.Value {
-		switch n := &f.Nodes[old]; n.Op {
-		case ir.OpLoop:
-			moved := r.Node(old)
-			if len(moved.Body.WithBodies()) > 1 {
-				moved.Body = ShapeLoops(withVaryingInputs(moved.Body), policy)
-			}
-			s := &shaper{Emitter: r.Emitter, Loop: moved.Loop()}
-			if s.isLongJob(policy, moved.Args) {
-				node := s.Emit(moved)
-				for i := range s.State {
-					results[old] = append(results[old], s.Emit(s.Result(node, i)))
-				}
-				return 0
-			}
-			s.shape(policy, wanted[old])
-			results[old] = s.State
-			return 0
-		case ir.OpResult:
-			return results[n.Args[0]][n.Imm]
-		default:
-			return r.Copy(old)
+	return RewriteLoops(f, (*Rewriter).Copy, func(r *Rewriter, old ir.Value, n ir.Node) []ir.Value {
+		if len(n.Body.WithBodies()) > 1 {
+			n.Body = ShapeLoops(withVaryingInputs(n.Body), policy)
 		}
+		s := &shaper{Emitter: r.Emitter, Loop: n.Loop()}
+		// A long loop that runs once a job would only fill memory if unrolled.
+		if policy.Job > 0 && s.maxClass(n.Args) == ir.PerJob && s.Trips*len(s.Body.Nodes) > policy.Job {
+			return s.EmitLoop(s.Loop)
+		}
+		s.shape(policy, wanted[old])
+		return s.Unroll(s.Loop)
 	})
 }
 
-// withVaryingInputs hides which inputs of a body are uniform, or the loops in it would make tables of them.
+// withVaryingInputs marks all of a body's inputs as per-nonce, so that its inner loops do not hoist tables of them.
 func withVaryingInputs(body *ir.Func) *ir.Func {
 	e := newEmitter(len(body.Nodes))
 	for _, v := range body.Inputs {
@@ -65,40 +52,33 @@ type shaper struct {
 	ir.Loop
 }
 
-// isLongJob reports whether a loop with these arguments runs once a job, and would only fill memory if unrolled.
-func (s *shaper) isLongJob(policy LoopPolicy, args []ir.Value) bool {
-	class := ir.Constant
-	for _, a := range args {
-		class = max(class, s.F.Nodes[a].Class)
+func (s *shaper) maxClass(values []ir.Value) (class ir.Class) {
+	for _, v := range values {
+		class = max(class, s.F.Nodes[v].Class)
 	}
-	return policy.Job > 0 && class == ir.PerJob && s.Trips*len(s.Body.Nodes) > policy.Job
+	return class
 }
 
+// shape peels the first trips and emits the middle ones as a loop. The caller unrolls whatever trips are left.
 func (s *shaper) shape(policy LoopPolicy, wanted []int) {
-	defer func() {
-		for s.Trips > 0 {
-			s.advance(s.nextState())
-		}
-	}()
-	varies := func(v ir.Value) bool { return !s.F.Uniform(v) }
-	if !slices.ContainsFunc(slices.Concat(s.State, slices.Concat(s.Feeds...)), varies) ||
-		slices.ContainsFunc(s.Feeds, func(feed []ir.Value) bool { return !ir.Invariant(feed) && slices.ContainsFunc(feed, varies) }) {
+	if s.maxClass(s.Node().Args) < ir.PerNonce ||
+		slices.ContainsFunc(s.Feeds, func(feed []ir.Value) bool { return !ir.Invariant(feed) && s.maxClass(feed) == ir.PerNonce }) {
 		return
 	}
-	classes := s.steadyClasses()
-	steady := s.regather(s.Loop, classes, 1).Body
+	classes := s.stateClasses()
+	steady := s.specialize(s.Loop, classes, 1).Body
 	cost := Cost(steady)
 	if cost*s.Trips <= policy.Unroll {
 		return
 	}
 	worthPeeling := func(peeled int) bool { return float64(peeled) < float64(cost)*(1-policy.Peel) }
-	for range min(s.Trips, longestTable) {
+	for range min(s.Trips, maxTableTrips) {
 		first := len(s.F.Nodes)
 		next := s.nextState()
 		if !worthPeeling(costOf(s.F, first, s.F.Needed(next))) {
 			break
 		}
-		s.advance(next)
+		s.advance(1, next)
 	}
 	rolled := s.Trips
 	for rolled > 0 {
@@ -115,7 +95,7 @@ func (s *shaper) shape(policy LoopPolicy, wanted []int) {
 	}
 	if copies := unrollFactor(rolled, (policy.Body+cost-1)/cost); rolled >= 2*copies {
 		for range rolled % copies {
-			s.advance(s.nextState())
+			s.advance(1, s.nextState())
 		}
 		s.roll(rolled/copies, copies, classes)
 	}
@@ -135,9 +115,7 @@ func unrollFactor(trips, least int) int {
 // nextState emits one trip as straight code.
 func (s *shaper) nextState() []ir.Value { return s.Inline(s.Body, inputsOfTrip(s.Loop, s.State, 0)) }
 
-func (s *shaper) advance(state []ir.Value) { s.skip(1, state) }
-
-func (s *shaper) skip(trips int, state []ir.Value) {
+func (s *shaper) advance(trips int, state []ir.Value) {
 	s.Trips, s.State = s.Trips-trips, state
 	for i := range s.Feeds {
 		s.Feeds[i] = s.Feeds[i][trips:]
@@ -152,14 +130,15 @@ func inputsOfTrip(l ir.Loop, state []ir.Value, trip int) []ir.Value {
 	return inputs
 }
 
-// longestTable is the most trips for which uniform state is worked out beforehand.
-const longestTable = 100
+// maxTableTrips is the most trips for which uniform state is precomputed.
+const maxTableTrips = 100
 
-// steadyClasses finds which words of the state the nonce never reaches.
-func (s *shaper) steadyClasses() []ir.Class {
+// stateClasses finds, by iterating to a fixed point, which words of the state never depend on the nonce.
+func (s *shaper) stateClasses() []ir.Class {
 	classes := make([]ir.Class, len(s.State))
 	for i, v := range s.State {
-		if classes[i] = max(s.F.Nodes[v].Class, ir.PerJob); s.Trips > longestTable {
+		classes[i] = max(s.F.Nodes[v].Class, ir.PerJob)
+		if s.Trips > maxTableTrips {
 			classes[i] = ir.PerNonce
 		}
 	}
@@ -189,11 +168,11 @@ func (s *shaper) steadyClasses() []ir.Class {
 	return classes
 }
 
-// regather returns l with each body made of several copies of the old one and its inputs given their true classes.
-// Feeds that are unused, repeated or one constant throughout are gone.
-func (s *shaper) regather(l ir.Loop, classes []ir.Class, copies int) ir.Loop {
+// specialize returns l with its body unrolled by a factor of copies, and its state given these classes. It drops the
+// feeds that are unused, duplicates or constant.
+func (s *shaper) specialize(l ir.Loop, classes []ir.Class, copies int) ir.Loop {
 	body := newEmitter(copies * len(l.Body.Nodes))
-	gathered := ir.Loop{Trips: l.Trips / copies, State: l.State}
+	result := ir.Loop{Trips: l.Trips / copies, State: l.State}
 	state := make([]ir.Value, len(l.State))
 	for i, v := range l.State {
 		state[i] = body.F.AddInput(s.Type(v), classes[i])
@@ -202,11 +181,11 @@ func (s *shaper) regather(l ir.Loop, classes []ir.Class, copies int) ir.Loop {
 	for first := range copies {
 		inputs := slices.Concat(state, make([]ir.Value, len(l.Feeds)))
 		for i, all := range l.Feeds {
-			feed := make([]ir.Value, gathered.Trips)
+			feed := make([]ir.Value, result.Trips)
 			for trip := range feed {
 				feed[trip] = all[trip*copies+first]
 			}
-			n, known := s.F.Nodes[feed[0]], slices.IndexFunc(gathered.Feeds, func(f []ir.Value) bool { return slices.Equal(f, feed) })
+			n, known := s.F.Nodes[feed[0]], slices.IndexFunc(result.Feeds, func(f []ir.Value) bool { return slices.Equal(f, feed) })
 			switch at := len(state) + i; {
 			case !needed[l.Body.Inputs[at]]:
 			case n.Op == ir.OpConst && ir.Invariant(feed):
@@ -215,20 +194,20 @@ func (s *shaper) regather(l ir.Loop, classes []ir.Class, copies int) ir.Loop {
 				inputs[at] = body.F.Inputs[len(state)+known]
 			default:
 				inputs[at] = body.F.AddInput(n.Type, max(n.Class, ir.PerJob))
-				gathered.Feeds = append(gathered.Feeds, feed)
+				result.Feeds = append(result.Feeds, feed)
 			}
 		}
 		state = body.Inline(l.Body, inputs)
 	}
-	gathered.Body = reassociate(body.Finish(state))
-	return gathered
+	result.Body = reassociate(body.Finish(state))
+	return result
 }
 
 // roll emits the next trips*copies trips as a loop over the per-nonce state, and the uniform work as straight code.
 func (s *shaper) roll(trips, copies int, classes []ir.Class) {
 	whole := s.Loop
 	whole.Trips = trips * copies
-	whole = s.regather(whole, classes, copies)
+	whole = s.specialize(whole, classes, copies)
 	var varying, uniform []int
 	for i, c := range classes {
 		if c == ir.PerNonce {
@@ -237,7 +216,7 @@ func (s *shaper) roll(trips, copies int, classes []ir.Class) {
 			uniform = append(uniform, i)
 		}
 	}
-	body, borrowed := cutUniform(withOutputs(whole.Body, pick(whole.Body.Outputs, varying)))
+	body, captured := cutUniform(withOutputs(whole.Body, pick(whole.Body.Outputs, varying)))
 	loop := ir.Loop{Trips: trips, Body: body, State: pick(s.State, varying)}
 	for _, feed := range whole.Feeds {
 		if !s.F.Uniform(feed[0]) {
@@ -245,9 +224,9 @@ func (s *shaper) roll(trips, copies int, classes []ir.Class) {
 		}
 	}
 
-	state, table := slices.Clone(s.State), make([][]ir.Value, len(borrowed))
-	hoisted := withOutputs(whole.Body, slices.Concat(borrowed, pick(whole.Body.Outputs, uniform)))
-	for trip := 0; trip < trips && len(hoisted.Outputs) > 0; trip++ { // a loop with none may have millions of trips
+	state, table := slices.Clone(s.State), make([][]ir.Value, len(captured))
+	hoisted := withOutputs(whole.Body, slices.Concat(captured, pick(whole.Body.Outputs, uniform)))
+	for trip := 0; trip < trips && len(hoisted.Outputs) > 0; trip++ { // a loop with nothing to hoist may have millions of trips
 		row := s.Inline(hoisted, inputsOfTrip(whole, state, trip))
 		for i := range table {
 			table[i] = append(table[i], row[i])
@@ -258,10 +237,9 @@ func (s *shaper) roll(trips, copies int, classes []ir.Class) {
 	}
 	loop.Feeds = append(loop.Feeds, table...)
 
-	loop = s.regather(loop, slices.Repeat([]ir.Class{ir.PerNonce}, len(varying)), 1)
-	node := s.Emit(loop.Node())
-	for k, i := range varying {
-		state[i] = s.Emit(loop.Result(node, k))
+	loop = s.specialize(loop, slices.Repeat([]ir.Class{ir.PerNonce}, len(varying)), 1)
+	for k, result := range s.EmitLoop(loop) {
+		state[varying[k]] = result
 	}
-	s.skip(trips*copies, state)
+	s.advance(trips*copies, state)
 }

@@ -6,12 +6,12 @@ import (
 	"adit/internal/compiler/ir"
 )
 
-// Partition cuts a graph into the work of a job and the work of a nonce.
+// Partition splits a graph into per-job and per-nonce work.
 //
 // The job's function has f's uniform inputs. The kernel has f's other inputs, then one for each output of the job's
 // function, and f's outputs.
 func Partition(f *ir.Func) (job, kernel *ir.Func) {
-	kernel, borrowed := cutUniform(f)
+	kernel, captured := cutUniform(f)
 	e := NewEmitter()
 	inputs := make([]ir.Value, len(f.Inputs))
 	for i, v := range f.Inputs {
@@ -19,11 +19,11 @@ func Partition(f *ir.Func) (job, kernel *ir.Func) {
 			inputs[i] = e.F.AddInput(f.Nodes[v].Type, f.Nodes[v].Class)
 		}
 	}
-	return e.Finish(e.Inline(withOutputs(f, borrowed), inputs)), kernel
+	return e.Finish(e.Inline(withOutputs(f, captured), inputs)), kernel
 }
 
 // cutUniform returns the per-nonce part of f, and the uniform values of f that it takes as its last inputs.
-func cutUniform(f *ir.Func) (kernel *ir.Func, borrowed []ir.Value) {
+func cutUniform(f *ir.Func) (kernel *ir.Func, captured []ir.Value) {
 	e := newEmitter(len(f.Nodes))
 	moved := slices.Repeat([]ir.Value{-1}, len(f.Nodes))
 	for _, v := range f.Inputs {
@@ -37,9 +37,9 @@ func cutUniform(f *ir.Func) (kernel *ir.Func, borrowed []ir.Value) {
 			return moved[v]
 		}
 		n := f.Nodes[v]
-		// A byte stays with its user, which can most often take it from the word for free.
+		// Extracting a byte is not hoisted, since its user can usually read it from the word for free.
 		if f.Uniform(v) && n.Op != ir.OpConst && (n.Op != ir.OpExtract || n.Type != ir.Type8) {
-			moved[v], borrowed = e.F.AddInput(n.Type, ir.PerJob), append(borrowed, v)
+			moved[v], captured = e.F.AddInput(n.Type, ir.PerJob), append(captured, v)
 			return moved[v]
 		}
 		n.Args = slices.Clone(n.Args)
@@ -58,7 +58,7 @@ func cutUniform(f *ir.Func) (kernel *ir.Func, borrowed []ir.Value) {
 	for i, o := range f.Outputs {
 		outputs[i] = move(o)
 	}
-	return e.Finish(outputs), borrowed
+	return e.Finish(outputs), captured
 }
 
 func withOutputs(f *ir.Func, outputs []ir.Value) *ir.Func {

@@ -35,7 +35,7 @@ func reassociate(f *ir.Func) *ir.Func {
 		collect(f.Nodes[old].Args[0])
 		collect(f.Nodes[old].Args[1])
 		if len(varying) == 1 && len(uniform) > 0 {
-			// (x + u) + v costs no more as x + (u + v), even if x + u has other uses, and it may be the last.
+			// (x + u) + v costs no more as x + (u + v), even if x + u has other uses, and x + u may then be dead.
 			if n := r.F.Nodes[varying[0]]; n.Op == op && r.F.Uniform(n.Args[1]) {
 				varying[0], uniform = n.Args[0], append(uniform, n.Args[1])
 			}

@@ -51,7 +51,7 @@ func (r *Rewriter) run(inputs []ir.Value, rule Rule) []ir.Value {
 	return pick(r.New, r.Old.Outputs)
 }
 
-// Node is an old node with its arguments, and its class, as they are in the new function.
+// Node returns an old node with its arguments and its class updated for the new function.
 func (r *Rewriter) Node(old ir.Value) ir.Node {
 	n := r.Old.Nodes[old]
 	n.Args = pick(r.New, n.Args)
@@ -63,6 +63,22 @@ func (r *Rewriter) Node(old ir.Value) ir.Node {
 
 // Copy is the rule that changes nothing.
 func (r *Rewriter) Copy(old ir.Value) ir.Value { return r.Emit(r.Node(old)) }
+
+// RewriteLoops is Rewrite with a second rule for loops, which returns the loop's final state.
+func RewriteLoops(f *ir.Func, rule Rule, loop func(r *Rewriter, old ir.Value, n ir.Node) []ir.Value) *ir.Func {
+	results := map[ir.Value][]ir.Value{}
+	return Rewrite(f, func(r *Rewriter, old ir.Value) ir.Value {
+		switch n := &f.Nodes[old]; n.Op {
+		case ir.OpLoop:
+			results[old] = loop(r, old, r.Node(old))
+			return 0
+		case ir.OpResult:
+			return results[n.Args[0]][n.Imm]
+		default:
+			return rule(r, old)
+		}
+	})
+}
 
 // WithBodies applies a pass that does not enter loops to f and to the body of each of its loops.
 func WithBodies(f *ir.Func, pass func(*ir.Func) *ir.Func) *ir.Func {

@@ -42,7 +42,7 @@ func (e *Emitter) foldConstant(n *ir.Node) (ir.Value, bool) {
 	return e.Const(n.Type, result[0]), true
 }
 
-// later orders the arguments of a commutative operation: per nonce, then per job, then constant.
+// later reports whether a sorts after b. The canonical order of commutative arguments is per-nonce, per-job, constant.
 func (e *Emitter) later(a, b ir.Value) bool {
 	classA, classB := e.F.Nodes[a].Class, e.F.Nodes[b].Class
 	return classA < classB || classA == classB && a > b
@@ -85,7 +85,8 @@ func (e *Emitter) simplifyShift(n *ir.Node) (ir.Value, bool) {
 	return 0, false
 }
 
-// splitLinear moves the uniform bytes of a column to a product of their own. A back end skips the zeros left behind.
+// splitLinear hoists the uniform bytes of a column into a product of their own. A back end skips the zeros that replace
+// them.
 func (e *Emitter) splitLinear(n *ir.Node) (ir.Value, bool) {
 	varies := func(a ir.Value) bool { return !e.F.Uniform(a) }
 	movable := func(a ir.Value) bool { return e.F.Uniform(a) && !e.F.IsConst(a, 0) }
@@ -105,8 +106,8 @@ func (e *Emitter) splitLinear(n *ir.Node) (ir.Value, bool) {
 	return e.Op(ir.OpXor, part(movable), part(varies)), true
 }
 
-// regroup builds an OpExtract or OpConcat straight from the values that its bytes were computed in. So bytes that
-// one stage writes and the next reads cost nothing, and a back end can split words and let the joints cancel.
+// regroup builds an OpExtract or OpConcat directly from the values that its bytes were computed in. So an extract of a
+// concatenation cancels, as between the stages of a chain, or when a back end splits words.
 func (e *Emitter) regroup(n *ir.Node) ir.Value {
 	sources := make([]ir.ByteSource, n.Type.Size(), 16)
 	for i := range sources {

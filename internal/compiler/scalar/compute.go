@@ -12,7 +12,7 @@ var (
 	shiftDigits = map[ir.Op]register{ir.OpShl: digitLeft, ir.OpShr: digitRight, ir.OpRotL: digitRotate}
 )
 
-// compute emits one node. Above a value's own bits, its register and its slot's first word are zero.
+// compute emits one node. Values are zero-extended to 64 bits, in registers and in slots.
 func (r *routine) compute(n *ir.Node, v *value) {
 	switch n.Op {
 	case ir.OpAdd, ir.OpSub, ir.OpMul, ir.OpAnd, ir.OpOr, ir.OpXor, ir.OpAESRound:
@@ -117,7 +117,7 @@ func (r *routine) concat(n *ir.Node, dst register) {
 	}
 }
 
-// lookUp puts together an entry of a table for each byte of the arguments.
+// lookUp looks each byte of the arguments up in a table, and combines the entries.
 func (r *routine) lookUp(n *ir.Node, dst register) {
 	combine := load
 	for i, a := range n.Args {
@@ -138,7 +138,7 @@ func (r *routine) lookUp(n *ir.Node, dst register) {
 	}
 }
 
-// element checks the cell of a load, a store or a fetch, and returns the element's address, which is based on ax.
+// element checks the bounds of a load, a store or a fetch, and returns the element's address, which is based on ax.
 func (r *routine) element(n *ir.Node) operand {
 	base, cells := scratchSlot, r.constant(uint64(n.Memory.Cells))
 	if n.Op == ir.OpFetch {

@@ -57,14 +57,14 @@ var (
 	ifAbove  = opcode{0, "\x0f\x47", false} // CMOVA
 	ifSign   = opcode{0, "\x0f\x48", false} // CMOVS
 
-	multiplyBy = opcode{0, "\x69", true} // these three end in 32 bits
+	multiplyBy = opcode{0, "\x69", true} // these three take a 32-bit immediate
 	withNumber = opcode{0, "\x81", true}
 	set        = opcode{0, "\xc7", true}
 
 	vectorXor = opcode{0x66, "\x0f\xef", false}
 	aesRound  = opcode{0x66, "\x0f\x38\xdc", false}
 
-	// By the size of a value in bytes. Loads and extractions fill up with zeros.
+	// By the size of a value in bytes. Loads and extractions zero-extend.
 	loads    = [...]opcode{1: {0, "\x0f\xb6", false}, 4: load.wideIf(false), 8: load, 16: {0xf3, "\x0f\x6f", false}}
 	stores   = [...]opcode{1: {0, "\x88", false}, 4: store.wideIf(false), 8: store, 16: {0xf3, "\x0f\x7f", false}}
 	shifts   = [...]opcode{1: {0, "\xc0", false}, 4: {0, "\xc1", false}, 8: {0, "\xc1", true}}
@@ -72,7 +72,7 @@ var (
 	inserts  = [...]opcode{1: {0x66, "\x0f\x3a\x20", false}, 4: {0x66, "\x0f\x3a\x22", false}, 8: {0x66, "\x0f\x3a\x22", true}}
 )
 
-// What stands in the register's place, to choose among the operations of withNumber and of shifts.
+// Opcode extensions (/digit) for withNumber and shifts; then the opcodes of JAE, JNS and RET.
 const (
 	digitAdd, digitSub, digitCompare   register = 0, 5, 7
 	digitRotate, digitLeft, digitRight register = 0, 4, 5
@@ -81,7 +81,7 @@ const (
 
 type assembler struct{ code []byte }
 
-// emit always writes a REX prefix, with which every register has a low byte.
+// emit always writes a REX prefix, which makes every register's low byte addressable.
 func (a *assembler) emit(o opcode, r register, x operand, immediate ...byte) {
 	if o.prefix != 0 {
 		a.code = append(a.code, o.prefix)
@@ -154,7 +154,7 @@ func (a *assembler) skipIf(condition byte, emit func()) {
 	binary.LittleEndian.PutUint32(a.code[from-4:], uint32(len(a.code)-from))
 }
 
-// leave returns to Go, and says where to go on.
+// leave returns to Go, with the offset to resume at.
 func (a *assembler) leave(resume int) {
 	a.emit32(set, 0, resumeSlot.operand(), resume)
 	a.code = append(a.code, returnToGo)

@@ -6,7 +6,7 @@ import "adit/internal/compiler/ir"
 type compiler struct {
 	assembler
 	frame     []uint64
-	spare     []slot // that dead values were spilled to
+	spare     []slot // free spill slots
 	constants map[uint64]slot
 	tables    map[tableKey]slot
 	err       error
@@ -22,7 +22,7 @@ func newCompiler() *compiler {
 	return &compiler{frame: make([]uint64, reservedSlot/8), constants: map[uint64]slot{}, tables: map[tableKey]slot{}}
 }
 
-// reserve returns the first of so many new slots in a row.
+// reserve returns the first of count new consecutive slots.
 func (c *compiler) reserve(count int) slot {
 	first := slot(8 * len(c.frame))
 	c.frame = append(c.frame, make([]uint64, count*slotBytes/8)...)
@@ -37,8 +37,8 @@ func (c *compiler) reserveEach(count int) []slot {
 	return slots
 }
 
-// borrow returns a slot that may go back to spare.
-func (c *compiler) borrow() slot {
+// spillSlot returns a slot that goes back to spare when its value dies.
+func (c *compiler) spillSlot() slot {
 	if len(c.spare) == 0 {
 		return c.reserve(1)
 	}
@@ -55,7 +55,7 @@ func (c *compiler) constant(x uint64) slot {
 	return c.constants[x]
 }
 
-// table has a word for each value of a byte.
+// table returns the first slot of a lookup table with a word for each value of a byte.
 func (c *compiler) table(key tableKey) slot {
 	if c.tables[key] == noSlot {
 		first := c.reserve(256 * 8 / slotBytes)

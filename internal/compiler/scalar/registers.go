@@ -11,7 +11,7 @@ type value struct {
 	uses     []ir.Value // the nodes that have yet to read it, the next one last
 	register register   // ax if it has none
 	home     slot
-	borrowed bool // home is its own
+	spilled  bool // home is a spill slot
 }
 
 func (v *value) operand() operand {
@@ -27,7 +27,7 @@ func (v *value) isNextUsedBy(user ir.Value) bool {
 
 func (v *value) diesInRegister() bool { return v.register != ax && len(v.uses) == 1 }
 
-// findUses leaves none to a node that no output needs. The outputs count as a node after the last.
+// findUses lists each value's users; a dead node has none. The outputs count as a user after the last node.
 func findUses(f *ir.Func) []value {
 	values := make([]value, len(f.Nodes))
 	use := func(user int, args []ir.Value) {
@@ -47,7 +47,8 @@ func findUses(f *ir.Func) []value {
 	return values
 }
 
-// allocate gives v a register. It may spill any value, the one that is needed last, so operands are taken afterwards.
+// allocate gives v a register. It may spill any value (the one whose next use is farthest), so get operands only after
+// calling it.
 func (r *routine) allocate(v *value, t ir.Type) register {
 	bank := generals
 	if t == ir.TypeBlock {
@@ -69,7 +70,7 @@ func (r *routine) allocate(v *value, t ir.Type) register {
 	return best
 }
 
-// overwrite gives v a register that holds a copy of from, which is from's own if nothing reads that later.
+// overwrite gives v a register that holds a copy of from. If this is from's last use, that is from's own register.
 func (r *routine) overwrite(v, from *value, t ir.Type) register {
 	if from.diesInRegister() {
 		v.register, r.holders[from.register] = from.register, v
@@ -84,12 +85,12 @@ func (r *routine) spill(v *value) {
 	if v == nil || v.register == ax {
 		return
 	}
-	v.home, v.borrowed = r.borrow(), true
+	v.home, v.spilled = r.spillSlot(), true
 	r.save(v.home, v.register)
 	r.holders[v.register], v.register = nil, ax
 }
 
-// retire strikes a node off the uses of its arguments, and frees what the dead ones held.
+// retire removes a node from its arguments' uses, and frees the registers and slots of those that die.
 func (r *routine) retire(user ir.Value, args []ir.Value) {
 	for _, a := range args {
 		v := &r.values[a]
@@ -103,7 +104,7 @@ func (r *routine) retire(user ir.Value, args []ir.Value) {
 		if r.holders[v.register] == v {
 			r.holders[v.register] = nil
 		}
-		if v.borrowed {
+		if v.spilled {
 			r.spare = append(r.spare, v.home)
 		}
 	}
@@ -127,7 +128,7 @@ func temporaryFor(t ir.Type) register {
 	return ax
 }
 
-// copyTo skips the contents of a scratch, which only keep its accesses in order.
+// copyTo stores a value in a slot. A scratch value only orders the accesses, and has nothing to store.
 func (r *routine) copyTo(to slot, a ir.Value) {
 	if r.f.Nodes[a].Type != ir.TypeScratch && r.values[a].operand() != to.operand() {
 		r.save(to, r.inRegister(a))

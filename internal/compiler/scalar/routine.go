@@ -38,12 +38,12 @@ func (c *compiler) routine(f *ir.Func, inputs, outputs []slot) {
 		r.retire(ir.Value(i), n.Args)
 	}
 
-	// A loop's outputs replace its inputs, so an input that changes its place is first taken out of the way.
+	// A loop's outputs overwrite its inputs, so an input that moves to another slot is first copied aside.
 	for i, o := range f.Outputs {
 		if v := &r.values[o]; v.home != outputs[i] && slices.Contains(outputs, v.home) {
-			aside := c.borrow()
+			aside := c.spillSlot()
 			r.copyTo(aside, o)
-			v.home, v.borrowed = aside, true
+			v.home, v.spilled = aside, true
 		}
 	}
 	for i, o := range f.Outputs {
@@ -52,7 +52,7 @@ func (c *compiler) routine(f *ir.Func, inputs, outputs []slot) {
 	r.retire(ir.Value(len(f.Nodes)), f.Outputs)
 }
 
-// loop returns the slots of the state.
+// loop emits a loop, and returns the slots of its state.
 func (r *routine) loop(node ir.Value, l ir.Loop) []slot {
 	state := r.reserveEach(len(l.State))
 	for i, a := range l.State {
@@ -98,7 +98,7 @@ func (r *routine) loop(node ir.Value, l ir.Loop) []slot {
 	return state
 }
 
-// feedTable has a slot for each trip.
+// feedTable fills a table with one slot for each trip, and returns the first.
 func (r *routine) feedTable(feed []ir.Value) slot {
 	table := r.reserve(len(feed))
 	for trip, a := range feed {

@@ -19,10 +19,10 @@ type slot int32
 
 const slotBytes = 16
 
-// The slots by which a machine and its code talk.
+// The slots through which Go and the generated code communicate.
 const (
 	noSlot       slot = slotBytes * iota
-	resumeSlot        // the offset in the code to go on from, or finished, or outOfBounds
+	resumeSlot        // the offset in the code to resume at, or finished, or outOfBounds
 	budgetSlot        // nodes that may still run before the code returns to Go
 	scratchSlot       // an address
 	datasetSlot       // likewise
@@ -34,7 +34,8 @@ const (
 	finished    = -1
 	outOfBounds = -2
 
-	// budget is about 50 µs. Go cannot preempt generated code, and its collector stops all else while it waits to.
+	// budget is about 50 µs of work. Go cannot preempt generated code, so a stop-the-world pause waits for it to
+	// return.
 	budget = 1 << 18
 
 	// keptScratch is the most memory that an idle machine holds on to.
@@ -126,7 +127,7 @@ func (m *Machine) Run(dataset *ir.Dataset) error {
 	return nil
 }
 
-// resume is a call of its own, since a function's entry is where Go preempts.
+// resume is not inlined, because its entry is a preemption point.
 //
 //go:noinline
 func (m *Machine) resume(offset int) (next int) {

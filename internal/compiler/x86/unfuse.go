@@ -21,17 +21,17 @@ type split struct {
 }
 
 type gate struct {
-	d, q  asm.Op
+	d     asm.Op // the doubleword form
 	apply func(a, b uint8) uint8
 }
 
 // splits lists the ways to compute each truth table.
 var splits = func() (all [256][]split) {
 	gates := []gate{
-		{asm.XorD, asm.XorQ, func(a, b uint8) uint8 { return a ^ b }},
-		{asm.AndD, asm.AndQ, func(a, b uint8) uint8 { return a & b }},
-		{asm.OrD, asm.OrQ, func(a, b uint8) uint8 { return a | b }},
-		{asm.AndND, asm.AndNQ, func(a, b uint8) uint8 { return b &^ a }},
+		{asm.XorD, func(a, b uint8) uint8 { return a ^ b }},
+		{asm.AndD, func(a, b uint8) uint8 { return a & b }},
+		{asm.OrD, func(a, b uint8) uint8 { return a | b }},
+		{asm.AndND, func(a, b uint8) uint8 { return b &^ a }},
 	}
 	truths := [3]uint8{ir.LogicA, ir.LogicB, ir.LogicC}
 	for _, order := range [][3]int{{0, 1, 2}, {1, 0, 2}, {0, 2, 1}, {2, 0, 1}, {1, 2, 0}, {2, 1, 0}} {
@@ -53,13 +53,8 @@ var splits = func() (all [256][]split) {
 
 func isLogic3(op asm.Op) bool { return op == asm.TernlogD || op == asm.TernlogQ }
 
-// in picks the gate's form with the same element width as a VPTERNLOG.
-func (g gate) in(op vector.Op) vector.Op {
-	if asm.Op(op) == asm.TernlogQ {
-		return vector.Op(g.q)
-	}
-	return vector.Op(g.d)
-}
+// in picks the gate's form with the same element width as a VPTERNLOG. Each quadword opcode follows its doubleword one.
+func (g gate) in(ternlog vector.Op) vector.Op { return vector.Op(g.d-asm.TernlogD) + ternlog }
 
 type innerGate struct {
 	op   vector.Op

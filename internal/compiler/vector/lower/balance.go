@@ -8,7 +8,7 @@ import (
 )
 
 // balanceSums adds the terms of each sum in the order in which they become ready. A vector addition takes two cycles
-// on Zen 5, which can start four in each, so most add-rotate-xor hashes wait on their longest chain.
+// on Zen 5, which can issue four a cycle, so most add-rotate-xor hashes are bound by their critical path.
 func balanceSums(f *ir.Func) *ir.Func { return opt.WithBodies(f, balance) }
 
 func balance(f *ir.Func) *ir.Func {
@@ -39,7 +39,7 @@ func balance(f *ir.Func) *ir.Func {
 			}
 		}
 		for len(terms) > 1 {
-			depths.catchUp(r.F)
+			depths.extend(r.F)
 			slices.SortStableFunc(terms, func(a, b ir.Value) int { return depths[a] - depths[b] })
 			terms = append(terms[2:], r.Op(ir.OpAdd, terms[0], terms[1]))
 		}
@@ -50,7 +50,7 @@ func balance(f *ir.Func) *ir.Func {
 // depths holds the length of the longest chain of per-nonce operations that ends in each value.
 type depths []int
 
-func (d *depths) catchUp(f *ir.Func) {
+func (d *depths) extend(f *ir.Func) {
 	for _, n := range f.Nodes[len(*d):] {
 		depth := 0
 		for _, a := range n.Args {

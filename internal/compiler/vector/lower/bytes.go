@@ -11,7 +11,7 @@ import (
 // bytes too. Logic costs the same at any size, and this way the bytes need not be transposed into words and back.
 func (t Target) sliceBytes(f *ir.Func) *ir.Func { return t.slice(f, false) }
 
-// slice splits all of the logic if told to, and otherwise what lies next to bytes.
+// slice splits all bytewise operations, or if all is false only those next to byte values.
 func (t Target) slice(f *ir.Func, all bool) *ir.Func {
 	wanted := wantedAsBytes(f)
 	return rewriteLoops(f, func(r *opt.Rewriter, old ir.Value) ir.Value {
@@ -87,14 +87,14 @@ func splitNode(e *opt.Emitter, n ir.Node) ir.Value {
 	return e.Concat(n.Type, bytes...)
 }
 
-// sliceLoop gives a byte layer's loop bytes for its state and its feeds. A byte of a feed that is one constant
-// throughout, as most of a round constant often is, becomes a constant of the body.
+// sliceLoop splits the state and the feeds of a byte layer's loop into bytes. A byte of a feed that is the same
+// constant in every trip, as most of a round constant often is, becomes a constant of the body.
 func (t Target) sliceLoop(e *opt.Emitter, l ir.Loop) []ir.Value {
 	if IsOuterLoop(l.Body) {
 		l.Body = t.sliceBytes(l.Body)
 	}
 	if !isByteLayer(l.Body) {
-		return emitLoop(e, l)
+		return e.EmitLoop(l)
 	}
 	body, sliced := opt.NewEmitter(), ir.Loop{Trips: l.Trips}
 	var inputs []ir.Value
@@ -128,7 +128,7 @@ func (t Target) sliceLoop(e *opt.Emitter, l ir.Loop) []ir.Value {
 	}
 	sliced.Body = t.slice(body.Finish(outputs), true)
 
-	bytes, results := emitLoop(e, sliced), make([]ir.Value, len(l.State))
+	bytes, results := e.EmitLoop(sliced), make([]ir.Value, len(l.State))
 	for i, v := range l.State {
 		size := e.Type(v).Size()
 		results[i], bytes = e.Concat(e.Type(v), bytes[:size]...), bytes[size:]

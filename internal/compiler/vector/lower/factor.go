@@ -95,7 +95,7 @@ func (t Target) mapCost(m ir.ByteMap) int {
 	}
 }
 
-// Doubling reports whether m multiplies by 2 in a field, and what it adds when the top bit falls out.
+// Doubling reports whether m multiplies by 2 in a field, and what it reduces by when the top bit is shifted out.
 func Doubling(m ir.ByteMap) (reduction byte, ok bool) { return m.Image(7), m<<8 == ir.Identity&^0xff }
 
 // bases lists the bases of the entries' span that start with the identity. Without an instruction for any map,
@@ -104,7 +104,8 @@ func (t Target) bases(m matrix) (bases [][]ir.ByteMap) {
 	all := []ir.ByteMap{ir.Identity}
 	for _, entry := range slices.Concat(m...) {
 		if !slices.Contains(span(all), entry) {
-			if all = append(all, entry); len(all) > maxRank {
+			all = append(all, entry)
+			if len(all) > maxRank {
 				return nil
 			}
 		}

@@ -1,5 +1,5 @@
-// Package lower holds the passes that bring a graph close to x86 vector code, in which a register holds one value of
-// many nonces.
+// Package lower holds the passes that bring a graph close to vector code, in which a register holds one value of many
+// nonces.
 package lower
 
 import (
@@ -13,12 +13,12 @@ type Target struct {
 	MapBytes bool // any linear map of a byte
 }
 
-// Passes lists the passes in order. After them there is no OpLinear that depends on the nonce, and the work of each
-// loop but a nest is on values of one size.
+// Passes lists the passes in order. After them no OpLinear depends on the nonce, and each inner loop has one element
+// size.
 func Passes(t Target) []opt.Pass {
 	passes := []opt.Pass{
 		{Name: "simplify", Run: opt.Simplify},
-		// Before loops are shaped, which takes the uniform work out of what this unrolls.
+		// Before shaping, which then hoists the uniform work out of what this unrolls.
 		{Name: "flatten", Run: flatten},
 		{Name: "shape loops", Run: func(f *ir.Func) *ir.Func { return opt.ShapeLoops(f, loopPolicy) }},
 		// Uniform terms are gathered while they are still whole words.

@@ -7,18 +7,19 @@ import (
 	"adit/internal/compiler/opt"
 )
 
-// IsOuterLoop reports whether a loop's body has loops, or accesses memory. Such a body is compiled like a kernel of its own,
-// and may work on values of any size.
+// IsOuterLoop reports whether a loop's body contains loops or memory accesses. Such a body is cut into segments like a
+// kernel, and may mix element sizes. Any other loop is an inner loop.
 func IsOuterLoop(body *ir.Func) bool {
 	return slices.ContainsFunc(body.Nodes, func(n ir.Node) bool { return n.Op == ir.OpLoop || accesses(n) })
 }
 
 func accesses(n ir.Node) bool { return n.Op.Accesses() || n.Op == ir.OpFetch }
 
-// flatten leaves only plain loops of one size and no feeds inside other loops, and only nests carrying a scratch.
+// flatten unrolls each nested loop, unless it is an inner loop with one element size and no feeds. It also takes the
+// scratch out of the state of loops that do not access it.
 func flatten(f *ir.Func) *ir.Func { return flattenLoops(f, false) }
 
-func flattenLoops(f *ir.Func, inner bool) *ir.Func {
+func flattenLoops(f *ir.Func, nested bool) *ir.Func {
 	return rewriteLoops(f, (*opt.Rewriter).Copy, func(e *opt.Emitter, l ir.Loop) []ir.Value {
 		if IsOuterLoop(l.Body) {
 			l.Body = flattenLoops(l.Body, true)
@@ -26,12 +27,12 @@ func flattenLoops(f *ir.Func, inner bool) *ir.Func {
 		last := len(l.State) - 1
 		_, sizes := survey(l.Body)
 		switch {
-		case inner && (IsOuterLoop(l.Body) || len(sizes) > 1 || len(l.Feeds) > 0):
-			return emitTrips(e, l)
+		case nested && (IsOuterLoop(l.Body) || len(sizes) > 1 || len(l.Feeds) > 0):
+			return e.Unroll(l)
 		case e.Type(l.State[last]) == ir.TypeScratch && !slices.ContainsFunc(l.Body.Nodes, accesses):
-			return append(emitLoop(e, withoutLastWord(l)), l.State[last])
+			return append(e.EmitLoop(withoutLastWord(l)), l.State[last])
 		default:
-			return emitLoop(e, l)
+			return e.EmitLoop(l)
 		}
 	})
 }

@@ -75,7 +75,7 @@ func (t Target) bestShared(users []uint64, even uint64) (terms []int, common uin
 			}
 			helped := both
 			if t.Logic3 {
-				helped &= even // one term less saves the other sums nothing
+				helped &= even // with three-input gates, one term less saves nothing in an odd sum
 				for c := range b {
 					if saved := bits.OnesCount64(both & users[c]); saved > most {
 						most, terms, common = saved, []int{c, b, a}, both&users[c]

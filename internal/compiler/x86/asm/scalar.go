@@ -87,10 +87,7 @@ func (a *Assembler) fromMemory(opcode uint8, dst GPR, m Mem) {
 }
 
 // Multiply multiplies a register by a number.
-func (a *Assembler) Multiply(r GPR, x int32) {
-	a.registers(0x69, r, r)
-	a.put32(x)
-}
+func (a *Assembler) Multiply(r GPR, x int32) { a.immediate(0x69, r, r, x) }
 
 // Set sets dst to a number.
 func (a *Assembler) Set(dst GPR, x int32) { a.immediate(0xc7, 0, dst, x) }
@@ -98,10 +95,8 @@ func (a *Assembler) Set(dst GPR, x int32) { a.immediate(0xc7, 0, dst, x) }
 // Compare compares a register with a number.
 func (a *Assembler) Compare(r GPR, x int32) { a.immediate(0x81, 7, r, x) }
 
-func (a *Assembler) immediate(opcode, digit uint8, r GPR, x int32) {
-	a.rex(0, 0, uint8(r>>3))
-	a.put(opcode)
-	a.direct(digit, uint8(r))
+func (a *Assembler) immediate(opcode uint8, reg, rm GPR, x int32) {
+	a.registers(opcode, reg, rm)
 	a.put32(x)
 }
 
