@@ -9,14 +9,13 @@ func Cost(f *ir.Func) int { return costOf(f, 0, f.Needed(f.Outputs)) }
 func costOf(f *ir.Func, first int, needed []bool) (cost int) {
 	for v := first; v < len(f.Nodes); v++ {
 		if needed[v] {
-			cost += NodeCost(f, ir.Value(v))
+			cost += nodeCost(f, ir.Value(v))
 		}
 	}
 	return cost
 }
 
-// NodeCost is one node's share of Cost.
-func NodeCost(f *ir.Func, v ir.Value) int {
+func nodeCost(f *ir.Func, v ir.Value) int {
 	if f.Uniform(v) {
 		return 0
 	}

@@ -57,8 +57,10 @@ func (k *Kernel) layOut(f *Function, rows map[int32]int) {
 			r.Records, r.RecordBytes = k.pool.addRecords(k.target.poolEntries(true, r.Body), r.Trips, constants)
 			r.Records -= f.pool
 		}
-		for in := range r.insts {
-			in.Offset = int32(k.target.offset(in, r.Copies, rows, constants))
+		for _, code := range r.parts() {
+			for i := range code {
+				code[i].Offset = int32(k.target.offset(&code[i], r.Copies, rows, constants))
+			}
 		}
 	}
 }

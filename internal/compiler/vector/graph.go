@@ -8,10 +8,9 @@ import "slices"
 // as its result, so all hold the same nonces. A wider value spans several registers, and is put together and taken
 // apart only through memory.
 type Graph struct {
-	Nodes    []Node
-	shared   map[nodeKey]Ref
-	uniforms map[string]Ref
-
+	Nodes        []Node
+	shared       map[nodeKey]Ref
+	uniforms     map[string]Ref
 	lastAccesses map[aliasClass]lastAccess
 }
 

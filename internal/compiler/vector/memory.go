@@ -76,7 +76,7 @@ func (s *selector) load(n *ir.Node) Ref {
 		chunk = s.concat(registers, accessSize(n.Memory))
 		s.loaded[key] = chunk
 	}
-	return s.at(size).split(chunk, int(n.Imm)%(ChunkBytes/size))
+	return s.split(size, chunk, int(n.Imm)%(ChunkBytes/size))
 }
 
 type loadKey struct {
@@ -99,7 +99,7 @@ func (s *selector) store(n *ir.Node) {
 	for word := range slices.Chunk(slices.Repeat(sources, ChunkBytes)[:ChunkBytes], accessSize(n.Memory)) {
 		words = append(words, s.assemble(word))
 	}
-	for i, register := range s.at(accessSize(n.Memory)).transpose(words) {
+	for i, register := range s.transpose(accessSize(n.Memory), words) {
 		s.access(kindStore, n, i, register)
 	}
 }
@@ -149,9 +149,8 @@ func (s *selector) indexOperand(cell ir.Value, m ir.Memory) Ref {
 	}
 	key := offsetKey{number, m}
 	if _, ok := s.offsets[key]; !ok {
-		e := s.at(4)
-		offset := e.Mul(number, s.number(4, uint64(s.banks.regions[m].CellStride)))
-		s.offsets[key] = e.join(slices.Repeat([]Ref{offset}, accessSize(m)/4)...)
+		offset := s.at(4).Mul(number, s.number(4, uint64(s.banks.regions[m].CellStride)))
+		s.offsets[key] = s.join(4, slices.Repeat([]Ref{offset}, accessSize(m)/4)...)
 	}
 	return s.offsets[key]
 }

@@ -52,11 +52,7 @@ func (g *Graph) uniform(trips ...[]uniformByte) Ref {
 
 // Bytes returns the node that repeats some constant bytes.
 func (g *Graph) Bytes(constants ...byte) Ref {
-	list := make([]uniformByte, len(constants))
-	for i, b := range constants {
-		list[i].byte = b
-	}
-	return g.uniform(list)
+	return g.Table(len(constants), func(i int) byte { return constants[i] })
 }
 
 // number returns the node that repeats a number of so many bytes.
@@ -66,9 +62,9 @@ func (g *Graph) number(size int, x uint64) Ref {
 
 // Table returns the node that repeats entry(0) to entry(n-1).
 func (g *Graph) Table(n int, entry func(i int) byte) Ref {
-	entries := make([]byte, n)
+	entries := make([]uniformByte, n)
 	for i := range entries {
-		entries[i] = entry(i)
+		entries[i].byte = entry(i)
 	}
-	return g.Bytes(entries...)
+	return g.uniform(entries)
 }

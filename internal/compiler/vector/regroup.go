@@ -37,12 +37,12 @@ func (s *selector) assemble(sources []ir.ByteSource) Ref {
 		for part := range slices.Chunk(sources, narrowest) {
 			parts = append(parts, s.assemble(part))
 		}
-		return s.at(narrowest).join(parts...)
+		return s.join(narrowest, parts...)
 	}
-	e, picks, known := s.at(size), make([]Pick, size), NoRef
+	picks, known := make([]Pick, size), NoRef
 	for i, source := range sources {
 		if !s.isUniform(source.Value) {
-			picks[i] = Pick{e.split(s.value(source.Value), source.Index/size), source.Index % size}
+			picks[i] = Pick{s.split(size, s.value(source.Value), source.Index/size), source.Index % size}
 			continue
 		}
 		if known == NoRef {
@@ -50,7 +50,7 @@ func (s *selector) assemble(sources []ir.ByteSource) Ref {
 		}
 		picks[i] = Pick{known, i}
 	}
-	return e.Shuffle(picks)
+	return s.at(size).Shuffle(picks)
 }
 
 // uniformBytes returns the pattern of the uniform sources, with zeros for the others.
@@ -67,36 +67,36 @@ func (s *selector) uniformBytes(sources []ir.ByteSource) Ref {
 	return s.uniform(trips...)
 }
 
-// join returns the wider value that has these parts, lowest first.
-func (e emitter) join(parts ...Ref) Ref { return e.g.concat(e.transpose(parts), e.size) }
+// join returns the wider value that has these parts of the given size, lowest first.
+func (s *selector) join(size int, parts ...Ref) Ref { return s.concat(s.transpose(size, parts), size) }
 
 // transpose turns a register for each part into the registers of the wider value.
-func (e emitter) transpose(parts []Ref) (registers []Ref) {
+func (s *selector) transpose(size int, parts []Ref) (registers []Ref) {
 	half := len(parts) / 2
 	if half == 0 {
 		return parts
 	}
-	lower, upper := e.transpose(parts[:half]), e.transpose(parts[half:])
+	lower, upper := s.transpose(size, parts[:half]), s.transpose(size, parts[half:])
 	for i := range half {
-		low, high := e.Zip(lower[i], upper[i], e.size*half)
+		low, high := s.at(size).Zip(lower[i], upper[i], size*half)
 		registers = append(registers, low, high)
 	}
 	return registers
 }
 
-// split returns one part of a value that may be wider.
-func (e emitter) split(wide Ref, part int) Ref {
-	count := e.g.Nodes[wide].size / e.size
+// split returns one part, of the given size, of a value that may be wider.
+func (s *selector) split(size int, wide Ref, part int) Ref {
+	count := s.Nodes[wide].size / size
 	if count <= 1 {
 		return wide
 	}
 	registers := make([]Ref, count)
 	for i := range registers {
-		registers[i] = e.g.extract(wide, e.size, i)
+		registers[i] = s.extract(wide, size, i)
 	}
 	for half := count / 2; half > 0; half /= 2 {
 		for i := range half {
-			registers[i] = e.Unzip(registers[2*i], registers[2*i+1], e.size*half, part&half != 0)
+			registers[i] = s.at(size).Unzip(registers[2*i], registers[2*i+1], size*half, part&half != 0)
 		}
 	}
 	return registers[0]

@@ -58,8 +58,8 @@ func lastUses(functions []Function) (routines []*Routine, last map[int32]int) {
 
 // rows yields each location in a row that the routine reads or writes.
 func (r *Routine) rows(yield func(Location) bool) {
-	for s := range r.insts {
-		if p := s.Loc.IndexOperand(); p.Area == AreaRows && !yield(p) {
+	for _, in := range slices.Concat(r.parts()...) {
+		if p := in.Loc.IndexOperand(); p.Area == AreaRows && !yield(p) {
 			return
 		}
 	}

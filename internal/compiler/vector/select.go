@@ -32,16 +32,8 @@ func newSelector(g *Graph, f *ir.Func, t *Target, b banks, trips int) *selector 
 	}
 }
 
-// An emitter is the target's Emitter, with the sequences that every target builds from it.
-type emitter struct {
-	Emitter
-	g    *Graph
-	size int
-}
-
-func (s *selector) at(size int) emitter {
-	return emitter{s.target.NewEmitter(s.Graph, size), s.Graph, size}
-}
+// at returns the emitter for an element size.
+func (s *selector) at(size int) Emitter { return s.target.NewEmitter(s.Graph, size) }
 
 // selectKernel takes a function whose per-nonce inputs come first, and returns its graph and that graph's outputs.
 func selectKernel(f *ir.Func, t *Target, b banks) (g *Graph, outputs []Ref) {
@@ -110,14 +102,14 @@ func (s *selector) value(v ir.Value) Ref {
 
 func (s *selector) selectNode(v ir.Value) Ref {
 	n := &s.f.Nodes[v]
-	e := s.at(sizeOf(n.Type))
+	size := sizeOf(n.Type)
 	if low, high, factor, ok := lower.HalfProducts(s.f, n); ok {
 		return s.halfProducts(low, high, factor)
 	}
 	switch {
 	case s.isUniform(v) || n.Op == ir.OpExtract || n.Op == ir.OpConcat:
 		s.bounds[v] = ir.Modulus - 1
-		return s.assemble(s.sources(v, 0, e.size))
+		return s.assemble(s.sources(v, 0, size))
 	case n.Op == ir.OpResult && s.states[n.Args[0]] != nil:
 		return s.states[n.Args[0]][n.Imm]
 	case n.Op == ir.OpLoad || n.Op == ir.OpFetch:
@@ -126,14 +118,14 @@ func (s *selector) selectNode(v ir.Value) Ref {
 		return s.residue(v)
 	case n.Op == ir.OpLift:
 		lifted := s.lift(n.Args[0])
-		return s.at(2).join(lifted, s.at(2).ShiftRight16(lifted, 15))
+		return s.join(2, lifted, s.at(2).ShiftRight16(lifted, 15))
 	}
 	args := make([]Ref, len(n.Args))
 	for i, a := range n.Args {
 		args[i] = s.value(a)
 	}
 	if n.Op == ir.OpResult {
-		return s.add(Node{kind: kindResult, size: e.size, index: int(n.Imm), Args: args})
+		return s.add(Node{kind: kindResult, size: size, index: int(n.Imm), Args: args})
 	}
-	return e.Select(s.f, n, args)
+	return s.at(size).Select(s.f, n, args)
 }

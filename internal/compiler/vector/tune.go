@@ -49,6 +49,8 @@ func (b *Block) boundByMemory() bool {
 	return 16*scattered > len(b.Values)
 }
 
+func (r *Routine) parts() [][]Inst { return [][]Inst{r.Prologue, r.Body, r.Epilogue} }
+
 // Lanes is how many nonces one pass through the routine takes.
 func (r *Routine) Lanes(vectorBytes int) int { return r.Copies * vectorBytes / r.Size }
 
@@ -119,16 +121,5 @@ func (k *Kernel) blocks(s segment, copies int) []*Block {
 		return []*Block{k.bodyBlock(n, fit*3/4), inMemory}
 	default:
 		return []*Block{inMemory}
-	}
-}
-
-// insts yields each instruction of the routine.
-func (r *Routine) insts(yield func(*Inst) bool) {
-	for _, code := range [][]Inst{r.Prologue, r.Body, r.Epilogue} {
-		for i := range code {
-			if !yield(&code[i]) {
-				return
-			}
-		}
 	}
 }

@@ -78,7 +78,8 @@ func (e emitter) lookUpSixteenths(x vector.Ref, box *ir.SBox) vector.Ref {
 		index, rows := e.xor(x, e.g.Bytes(byte(half<<7))), slices.Concat(box[128*half:][:128], make([]byte, 16))
 		for row := 7; row >= 0; row-- {
 			differences := e.g.Table(16, func(i int) byte { return rows[16*row+i] ^ rows[16*row+16+i] })
-			if sum = append(sum, e.emit(asm.ShufB, differences, index)); len(sum) == 3 {
+			sum = append(sum, e.emit(asm.ShufB, differences, index))
+			if len(sum) == 3 {
 				sum = []vector.Ref{e.xor(sum...)}
 			}
 			index = e.emit(asm.AddUSB, index, e.g.Bytes(16))
