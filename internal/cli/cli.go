@@ -110,7 +110,7 @@ func (a *app) dispatch(ctx context.Context, args []string) error {
 		return a.ccminer(ctx, root, args)
 	}
 	if isCompletionRequest(args[0]) {
-		teachCompletion(root)
+		registerCompletion(root)
 	}
 	root.SetArgs(args)
 	root.SetOut(a.stdout)

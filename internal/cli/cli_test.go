@@ -188,7 +188,7 @@ func TestALostPoolIsTriedAgainUntilTheRetriesAreUsedUp(t *testing.T) {
 	output := check(t, fakeGPUs(1), "-a blake2s -o stratum+tcp://me:s3cret@"+address+" -r 1 -R 1 -PD -b 0 s3cret", 2,
 		"Ignoring 1 stray word", "Starting on stratum+tcp://"+address, `"params":["me","****"]`,
 		"Stratum connection interrupted", "Stratum authentication failed", "...retry after 1 seconds",
-		"Stratum connection failed: the pool sent a malformed line", "giving up",
+		"Stratum connection failed: no usable reply to mining.subscribe", "giving up",
 	)
 	if strings.Contains(output, "s3cret") {
 		t.Errorf("the password is in the output:\n%s", output)

@@ -12,8 +12,8 @@ import (
 	"adit/internal/device/cpu"
 )
 
-// teachCompletion tells cobra of the options of mining, which it never parses otherwise, and of every option's values.
-func teachCompletion(root *cobra.Command) {
+// registerCompletion gives cobra the options of mining, which it never parses otherwise, and every option's values.
+func registerCompletion(root *cobra.Command) {
 	var mining pflag.FlagSet
 	config.Default(nameChecks).AddFlags(&mining, config.Listed()...)
 	mining.VisitAll(func(f *pflag.Flag) {
@@ -28,34 +28,48 @@ func teachCompletion(root *cobra.Command) {
 
 	for _, cmd := range append(root.Commands(), root) {
 		cmd.Flags().VisitAll(func(f *pflag.Flag) {
-			if complete := valueCompletion(f); complete != nil {
-				_ = cmd.RegisterFlagCompletionFunc(f.Name, complete) // it fails only for a flag that is not there or has one
-			}
+			_ = cmd.RegisterFlagCompletionFunc(f.Name, completeValue(f)) // it fails only for a flag that is not there or has one
 		})
 	}
 }
 
-func valueCompletion(f *pflag.Flag) cobra.CompletionFunc {
+// completeValue offers the words that an option takes, or of a list those that continue its last item.
+func completeValue(f *pflag.Flag) cobra.CompletionFunc {
+	return func(_ *cobra.Command, _ []string, typed string) (words []cobra.Completion, _ cobra.ShellCompDirective) {
+		if slices.Contains([]string{"config", "cert", "log-file", "scratchpad"}, f.Name) {
+			return nil, cobra.ShellCompDirectiveDefault
+		}
+		values, isList := flagValues(f)
+		last := 0
+		if isList {
+			last = strings.LastIndexByte(typed, ',') + 1
+		}
+		for _, value := range values {
+			if strings.HasPrefix(value, typed[last:]) {
+				words = append(words, typed[:last]+value)
+			}
+		}
+		return words, cobra.ShellCompDirectiveNoFileComp
+	}
+}
+
+func flagValues(f *pflag.Flag) (values []string, isList bool) {
 	switch f.Name {
 	case "algo", "pool-algo":
 		if kind, _ := pflag.UnquoteUsage(f); kind == "LIST" {
-			return completeList(append(algorithmNames(), "all"))
+			return append(algorithmNames(), "all"), true
 		}
-		return completeOne(algorithmNames())
+		return algorithmNames(), false
 	case "devices":
-		return completeList([]string{"cpu"}) // listing the GPUs would start the driver, which takes seconds
+		return []string{"cpu"}, true // listing the GPUs would start the driver, which takes seconds
 	case "cpu-path":
-		var names []string
 		for _, path := range cpu.Paths() {
-			names = append(names, path.String())
+			values = append(values, path.String())
 		}
-		return completeOne(names)
 	case "log-format":
-		return completeOne([]string{"text", "json"})
-	case "config", "cert", "log-file", "scratchpad":
-		return cobra.FixedCompletions(nil, cobra.ShellCompDirectiveDefault)
+		values = []string{"text", "json"}
 	}
-	return nil
+	return values, false
 }
 
 func algorithmNames() (names []string) {
@@ -64,27 +78,4 @@ func algorithmNames() (names []string) {
 	}
 	slices.Sort(names)
 	return names
-}
-
-func completeOne(values []string) cobra.CompletionFunc {
-	return func(_ *cobra.Command, _ []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
-		return continuations("", typed, values), cobra.ShellCompDirectiveNoFileComp
-	}
-}
-
-// completeList completes what follows the last comma.
-func completeList(values []string) cobra.CompletionFunc {
-	return func(_ *cobra.Command, _ []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
-		last := strings.LastIndexByte(typed, ',') + 1
-		return continuations(typed[:last], typed[last:], values), cobra.ShellCompDirectiveNoFileComp
-	}
-}
-
-func continuations(head, start string, values []string) (words []cobra.Completion) {
-	for _, value := range values {
-		if strings.HasPrefix(value, start) {
-			words = append(words, head+value)
-		}
-	}
-	return words
 }

@@ -19,14 +19,14 @@ import (
 
 // output is where the log of a mining run goes.
 type output struct {
-	log    report.Log
-	kept   report.Log        // the file and syslog, whose readers do not see standard error
-	screen *dashboard.Screen // nil without a dashboard
-	file   *os.File
-	queues report.Queues
+	log     report.Log
+	durable report.Log        // the file and syslog, whose readers do not see standard error
+	screen  *dashboard.Screen // nil without a dashboard
+	file    *os.File
+	queues  report.Queues
 }
 
-// openOutput begins a run that no reader of its output can stop or hold up. That takes in a.stderr from here on.
+// openOutput puts each sink of the log behind a queue and wraps a.stderr, so that no blocked or closed reader can stop mining.
 func (a *app) openOutput(s *config.Settings) (*output, error) {
 	level, format := report.LevelRoutine, report.Lines
 	if s.Log.Debug {
@@ -39,13 +39,13 @@ func (a *app) openOutput(s *config.Settings) (*output, error) {
 	}
 
 	out := &output{}
-	var kept, shown []slog.Handler
+	var durable, shown []slog.Handler
 	if s.Log.File != "" {
 		file, err := openLogFile(s.Log.File)
 		if err != nil {
 			return nil, fmt.Errorf("%w: --log-file: %w", errNoStart, err)
 		}
-		out.file, kept = file, append(kept, out.queues.Add("The log file", format(file, level)))
+		out.file, durable = file, append(durable, out.queues.Add("The log file", format(file, level)))
 	}
 	var syslog slog.Handler
 	if s.Log.SyslogTag != "" {
@@ -57,22 +57,22 @@ func (a *app) openOutput(s *config.Settings) (*output, error) {
 	}
 	switch {
 	case syslog != nil:
-		kept = append(kept, out.queues.Add("Syslog", syslog))
+		durable = append(durable, out.queues.Add("Syslog", syslog))
 	case a.suitsDashboard(s):
 		out.screen = &dashboard.Screen{In: os.Stdin, Out: a.stdout, NoColor: s.Log.NoColor}
 		shown = append(shown, out.queues.Add("The terminal", report.Handler(level, out.screen.WriteLine)))
 	default:
 		shown = append(shown, out.queues.Add("Standard output", format(a.stdout, level)))
 	}
-	if len(kept)+len(shown) == 1 && out.screen == nil {
-		out.queues.Add("Standard error", format(a.stderr, level)) // only to say that the one sink fails
+	if len(durable)+len(shown) == 1 && out.screen == nil {
+		out.queues.Add("Standard error", format(a.stderr, level)) // gets only the warnings that the single sink is failing
 	}
 	signal.Ignore(syscall.SIGPIPE)
 	if out.screen == nil {
-		writeFromTheBackground()
+		process.AllowBackgroundWrites()
 	}
-	a.stderr = lastWords{a.stderr, &out.queues}
-	out.log, out.kept = report.LogTo(append(kept, shown...)...), report.LogTo(kept...)
+	a.stderr = finalWriter{a.stderr, &out.queues}
+	out.log, out.durable = report.LogTo(append(durable, shown...)...), report.LogTo(durable...)
 	return out, nil
 }
 
@@ -84,22 +84,22 @@ func openLogFile(path string) (*os.File, error) {
 	return os.OpenFile(path, access|os.O_CREATE|os.O_APPEND, 0o640)
 }
 
-// lastWords writes a run's result or error: after the log's lines, and without holding up the exit.
-type lastWords struct {
+// finalWriter writes a run's result or error: after the log's lines, and without holding up the exit.
+type finalWriter struct {
 	to    io.Writer
 	after *report.Queues
 }
 
-func (w lastWords) Write(text []byte) (int, error) {
+func (w finalWriter) Write(text []byte) (int, error) {
 	w.after.Flush()
 	text = slices.Clone(text) // the write may outlast this call
-	if !report.Briefly(func() { _, _ = w.to.Write(text) }) {
+	if !report.WithinTimeout(func() { _, _ = w.to.Write(text) }) {
 		return 0, os.ErrDeadlineExceeded
 	}
 	return len(text), nil
 }
 
-// suitsDashboard is false wherever the lines themselves are what the user is after.
+// suitsDashboard is false without a terminal, and with options that ask for plain log lines.
 func (a *app) suitsDashboard(s *config.Settings) bool {
 	wantsLines := s.Log.NoDashboard || s.Log.Format == "json" || s.Connection.ProtocolDump || s.Benchmark || s.Process.Background
 	return !wantsLines && isTerminal(a.stdout) && process.OwnsTerminal(os.Stdin)
@@ -110,10 +110,10 @@ func isTerminal(w io.Writer) bool {
 	return ok && term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb"
 }
 
-// record keeps the error that ends the run, if there is one, and returns it.
+// record writes the error that ends the run, if any, to the file and syslog, and returns it.
 func (o *output) record(err error) error {
 	if err != nil {
-		o.kept.Errorf("%v", err)
+		o.durable.Errorf("%v", err)
 	}
 	return err
 }
@@ -121,7 +121,7 @@ func (o *output) record(err error) error {
 func (o *output) close() {
 	o.queues.Close()
 	if o.screen != nil {
-		report.Briefly(o.screen.Close)
+		report.WithinTimeout(o.screen.Close)
 	}
 	if o.file != nil {
 		o.file.Close()

@@ -54,8 +54,8 @@ func schedule(p config.Process, log report.Log) {
 	}
 }
 
-// ignoreSignals is for a process that ends when the miner does. A signal to both must not end it first, nor a log that
-// has gone with the miner.
+// ignoreSignals is for a child that ends when the miner does. It must survive a signal sent to both, and a write to
+// the miner's closed standard error.
 func ignoreSignals() { signal.Ignore(os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGPIPE) }
 
 const driverName = "run-driver"
@@ -76,7 +76,7 @@ func (a *app) driverCommand() *cobra.Command {
 
 // hostedGPUs lists the machine's cards, in CUDA's order.
 func hostedGPUs() ([]device.Device, error) {
-	cards, err := host.Cards(func() (*exec.Cmd, error) { return process.Twin(driverName) })
+	cards, err := host.Cards(func() (*exec.Cmd, error) { return process.SameBinary(driverName) })
 	return gpu.Rig(cards), err
 }
 

@@ -126,10 +126,10 @@ func TestSlowStartUpDoesNotKeepTheAPIFromAnswering(t *testing.T) {
 			gpus: func(t *testing.T) gpuList {
 				return these(&devicetest.Fake{Rate: 1e9, Before: func(devicetest.Call, *algo.Algorithm) error { return stuck(t) }})
 			},
-			summary: `GPUS=1;KHS=0\.00;`, health: "^GPU #0 is loading",
+			summary: `GPUS=1;KHS=0\.00;`, health: "^starting: GPU #0 is loading",
 		},
 		"while the pool is silent": {
-			gpus: func(*testing.T) gpuList { return fakeGPUs(1) }, silent: true, summary: `GPUS=1;KHS=0\.00;`, health: "^the pool is connecting\n$",
+			gpus: func(*testing.T) gpuList { return fakeGPUs(1) }, silent: true, summary: `GPUS=1;KHS=0\.00;`, health: `^starting: connecting to 127\.0\.0\.1:\d+\n$`,
 		},
 		"and the rate needs no share": {
 			gpus: func(*testing.T) gpuList { return fakeGPUs(1) }, summary: `KHS=[1-9]\d+\.\d\d;SOLV=0;ACC=0;`, health: "^ok",

@@ -25,7 +25,7 @@ var errNoSuchDevice = errors.New("Non-existant CUDA device") //nolint:misspell,s
 // processors is how many the process may use, read before newCPU changes the setting.
 var processors = runtime.GOMAXPROCS(0)
 
-// intensityCount is the nonces in a range, as ccminer reckons it, or 0 for automatic.
+// intensityCount is the nonces in a range, as ccminer computes it, or 0 for automatic.
 func intensityCount(intensity float64) uint32 {
 	if intensity < 8 {
 		return 0
@@ -48,7 +48,8 @@ func (a *app) assignDevices(o config.Devices, log report.Log) (assigned []rig.De
 			continue
 		}
 		if info.Kind == device.GPU {
-			if gpus++; o.GPULimit > 0 && gpus > o.GPULimit {
+			gpus++
+			if o.GPULimit > 0 && gpus > o.GPULimit {
 				continue
 			}
 		}
@@ -65,7 +66,8 @@ func configure(d device.Device, o config.Devices, position int, log report.Log) 
 	assigned.Device = d
 	if len(o.Intensities) > 0 {
 		intensity := o.Intensities[min(position, len(o.Intensities)-1)]
-		if assigned.FixedCount = intensityCount(intensity); assigned.FixedCount > 0 {
+		assigned.FixedCount = intensityCount(intensity)
+		if assigned.FixedCount > 0 {
 			unit := map[device.Kind]string{device.GPU: "cuda threads", device.CPU: "nonces a range"}[info.Kind]
 			log.Infof("%s: Intensity set to %g, %d %s", info.Label(), intensity, assigned.FixedCount, unit)
 		}
@@ -104,7 +106,7 @@ func chooseDevices(o config.Devices, listGPUs func() ([]device.Device, error), l
 	return gpus, nil
 }
 
-// newCPU leaves Go's scheduler room beside the hashing threads. With none, it looks at the network only every 10 ms
+// newCPU leaves Go's scheduler room beside the hashing threads. With no idle P, it polls the network only every 10 ms
 // or so, and new jobs, shares and GPUs all wait.
 func newCPU(o config.Devices) device.Device {
 	const spare = 2 // one checks candidates, one does everything else
@@ -149,7 +151,8 @@ func matchGPU(gpus []device.Device, name string) device.Device {
 	for _, d := range gpus {
 		info := d.Info()
 		if byIndex && info.Index == index || !byIndex && part != "" && strings.Contains(fold(info.Name), fold(part)) {
-			if nth--; nth == 0 {
+			nth--
+			if nth == 0 {
 				return d
 			}
 		}

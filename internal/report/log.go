@@ -56,7 +56,7 @@ func (l Log) logf(level slog.Level, format string, args ...any) {
 	}
 }
 
-// Printable makes one harmless line of any text: it drops whatever a terminal would obey instead of showing.
+// Printable makes one harmless line of any text: it drops control characters, which a terminal would interpret.
 func Printable(text string) string {
 	return strings.Map(func(r rune) rune {
 		switch {

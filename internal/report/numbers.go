@@ -5,7 +5,7 @@ import (
 	"strings"
 )
 
-// Rate formats so many of a unit, such as "H", a second as ccminer does: the prefix changes only at ten thousand.
+// Rate formats a rate in a unit such as "H" as ccminer does: the prefix changes only at ten thousand.
 func Rate(perSecond float64, unit string) string {
 	prefixes := []string{"", "k", "M", "G", "T"}
 	for perSecond >= 1e4 && len(prefixes) > 1 {

@@ -16,7 +16,7 @@ const (
 	warningInterval = time.Hour
 )
 
-// Queues keeps slow or broken sinks away from those who log. Each sink has a bounded queue and a goroutine of its own.
+// Queues keeps slow or broken sinks from blocking the code that logs. Each sink has a bounded queue and a goroutine of its own.
 // The zero value is ready, and safe for concurrent use.
 type Queues struct {
 	mu  sync.Mutex
@@ -39,9 +39,9 @@ func (qs *Queues) list() []*queue {
 	return slices.Clone(qs.all)
 }
 
-// Flush waits until the lines so far are written. It gives up on a sink whose write has lasted a Moment, and on a slow
-// one after three.
-func (qs *Queues) Flush() { qs.flush(time.Now().Add(3 * Moment)) }
+// Flush waits until the lines so far are written. It gives up on a sink whose write has lasted WriteTimeout, and on a slow
+// one after three times that.
+func (qs *Queues) Flush() { qs.flush(time.Now().Add(3 * WriteTimeout)) }
 
 // Close flushes, and tells the other sinks how many lines each one is leaving unwritten.
 func (qs *Queues) Close() {
@@ -55,11 +55,11 @@ func (qs *Queues) Close() {
 			q.others().Warnf("%s lost %s of the log", q.name, Count(unwritten[q], "line"))
 		}
 	}
-	qs.flush(time.Now().Add(Moment))
+	qs.flush(time.Now().Add(WriteTimeout))
 }
 
 func (qs *Queues) flush(deadline time.Time) {
-	for slices.ContainsFunc(qs.list(), (*queue).isMoving) && time.Now().Before(deadline) {
+	for slices.ContainsFunc(qs.list(), (*queue).isDraining) && time.Now().Before(deadline) {
 		time.Sleep(time.Millisecond)
 	}
 }
@@ -78,7 +78,7 @@ func (h queued) WithGroup(name string) slog.Handler {
 
 func (h queued) Handle(_ context.Context, r slog.Record) error {
 	if overflowed := h.push(entry{h.handler, r.Clone()}); overflowed {
-		h.fail("it takes them too slowly, or not at all")
+		h.fail(0, "it takes them too slowly, or not at all") // push has counted them
 	}
 	return nil
 }
@@ -145,39 +145,35 @@ func (q *queue) drain() {
 		if !ok {
 			return
 		}
-		unwritten, err := q.write(e, lost)
-		if err != nil {
-			q.mu.Lock()
-			q.lost += unwritten
-			q.mu.Unlock()
-			q.fail(err.Error())
-		}
+		q.write(e, lost)
 	}
 }
 
-func (q *queue) write(e entry, lost int) (unwritten int, err error) {
+// write passes an entry to the sink, after a notice of the lines that were lost before it.
+func (q *queue) write(e entry, lost int) {
 	ctx := context.Background()
 	if lost > 0 {
 		notice := slog.NewRecord(e.record.Time, slog.LevelWarn, "Lost "+Count(lost, "line")+" of the log here", 0)
 		if err := q.sink.Handle(ctx, notice); err != nil {
-			return lost + 1, err
+			q.fail(lost+1, err.Error())
+			return
 		}
 	}
 	if err := e.handler.Handle(ctx, e.record); err != nil {
-		return 1, err
+		q.fail(1, err.Error())
 	}
-	return 0, nil
 }
 
-// fail tells the other sinks, once for each outage.
-func (q *queue) fail(cause string) {
+// fail counts lost lines and tells the other sinks, once for each outage.
+func (q *queue) fail(lost int, cause string) {
 	q.mu.Lock()
-	news := !q.failing && time.Since(q.warnedAt) >= warningInterval
-	if news {
+	q.lost += lost
+	warn := !q.failing && time.Since(q.warnedAt) >= warningInterval
+	if warn {
 		q.failing, q.warnedAt = true, time.Now()
 	}
 	q.mu.Unlock()
-	if news {
+	if warn {
 		q.others().Warnf("%s is losing lines of the log, and mining goes on: %s", q.name, cause)
 	}
 }
@@ -192,10 +188,10 @@ func (q *queue) others() Log {
 	return LogTo(handlers...)
 }
 
-func (q *queue) isMoving() bool {
+func (q *queue) isDraining() bool {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	return !q.writing.IsZero() && time.Since(q.writing) < Moment
+	return !q.writing.IsZero() && time.Since(q.writing) < WriteTimeout
 }
 
 // unwritten is how many lines the sink has neither got nor been told of.

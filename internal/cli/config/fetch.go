@@ -48,7 +48,8 @@ func load(ctx context.Context, location string, via pool.Options) (name string, 
 		return "", nil, err
 	}
 	defer content.Close()
-	if data, err = io.ReadAll(io.LimitReader(content, maxFileBytes+1)); len(data) > maxFileBytes {
+	data, err = io.ReadAll(io.LimitReader(content, maxFileBytes+1))
+	if len(data) > maxFileBytes {
 		err = fmt.Errorf("%s is over %d MiB", content.Name, maxFileBytes>>20)
 	}
 	return content.Name, data, err

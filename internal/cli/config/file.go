@@ -44,7 +44,8 @@ func parseFile(name string, data []byte, s *Settings) ([]assignment, error) {
 	}
 	var pools []assignment
 	if i := slices.IndexFunc(members, func(m node) bool { return normalize(m.key) == "pools" }); i >= 0 {
-		if pools, err = r.readPools(members[i]); err != nil {
+		pools, err = r.readPools(members[i])
+		if err != nil {
 			return nil, err
 		}
 		members = slices.Delete(members, i, i+1)

@@ -8,8 +8,9 @@ import (
 	"unicode/utf8"
 )
 
-// parseArguments reads a command line as GNU getopt_long does. Its errors quote an option's name and nothing that
-// follows it, which may be a password.
+// parseArguments reads a command line as GNU getopt_long does. pflag would not do: it drops the = of -p=x, skips
+// -test.x and takes no prefixes. The errors quote an option's name and nothing that follows it, which may
+// be a password.
 func parseArguments(args []string) (given []assignment, stray []string, err error) {
 	add := func(o *option, attached string, isAttached bool) error {
 		switch {
@@ -33,10 +34,11 @@ func parseArguments(args []string) (given []assignment, stray []string, err erro
 			return given, append(stray, args...), nil
 		case strings.HasPrefix(word, "--"):
 			name, attached, isAttached := strings.Cut(word[2:], "=")
-			var o *option
-			if o, err = findLong(name); err == nil {
-				err = add(o, attached, isAttached)
+			o, unknown := findLong(name)
+			if unknown != nil {
+				return nil, nil, unknown
 			}
+			err = add(o, attached, isAttached)
 		case strings.HasPrefix(word, "-") && word != "-":
 			for letters := word[1:]; letters != "" && err == nil; {
 				letter, size := utf8.DecodeRuneInString(letters)

@@ -47,7 +47,8 @@ func Load(ctx context.Context, args []string, defaultFile string, checks Checks)
 	s = Default(checks)
 	var file source
 	if location != "" {
-		if file, err = s.readFile(ctx, location, alone.Connection); err != nil {
+		file, err = s.readFile(ctx, location, alone.Connection)
+		if err != nil {
 			return nil, nil, err
 		}
 	}

@@ -18,12 +18,14 @@ func splitLogins(given []assignment) (split []assignment, err error) {
 		hasPassword := false
 		switch a.name {
 		case "url":
-			if a.text, user, password, err = pool.SplitURL(a.text); err != nil {
+			a.text, user, password, err = pool.SplitURL(a.text)
+			if err != nil {
 				return nil, fmt.Errorf("%s: %w", a.place, err)
 			}
 			split, hasPassword = append(split, a), password != ""
 		case "userpass":
-			if user, password, hasPassword = strings.Cut(a.text, ":"); !hasPassword {
+			user, password, hasPassword = strings.Cut(a.text, ":")
+			if !hasPassword {
 				return nil, fmt.Errorf("%s: must be USER:PASS", a.place)
 			}
 		default:

@@ -19,7 +19,8 @@ type source struct {
 
 // groupByPool gives each pool's option to the latest URL, and those before any URL to the first.
 func groupByPool(given []assignment) (s source, err error) {
-	if given, err = splitLogins(given); err != nil {
+	given, err = splitLogins(given)
+	if err != nil {
 		return s, err
 	}
 	for _, a := range given {

@@ -14,13 +14,13 @@ func Detached(args ...string) (*exec.Cmd, error) {
 		return nil, err
 	}
 	cmd := exec.Command(path, args...)
-	cmd.SysProcAttr = detachment()
+	cmd.SysProcAttr = detachedAttributes()
 	return cmd, nil
 }
 
-// Twin is Detached for a copy that must be this very version, even after an upgrade has replaced or removed the file.
+// SameBinary is Detached for a copy that must be this very version, even after an upgrade has replaced or removed the file.
 // The copy should call Rename.
-func Twin(args ...string) (*exec.Cmd, error) {
+func SameBinary(args ...string) (*exec.Cmd, error) {
 	cmd, err := Detached(args...)
 	if err == nil && runtime.GOOS == "linux" {
 		cmd.Path = "/proc/self/exe"
@@ -28,7 +28,7 @@ func Twin(args ...string) (*exec.Cmd, error) {
 	return cmd, err
 }
 
-// Rename sets the name that Linux shows in its list of processes, where a Twin would be "exe".
+// Rename sets the name that Linux shows in its list of processes, where a copy from SameBinary would be "exe".
 func Rename(name string) {
 	if runtime.GOOS == "linux" {
 		_ = os.WriteFile("/proc/self/comm", []byte(name), 0) // only a label

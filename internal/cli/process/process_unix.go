@@ -4,12 +4,13 @@ package process
 
 import (
 	"os"
+	"os/signal"
 	"syscall"
 
 	"golang.org/x/sys/unix"
 )
 
-func detachment() *syscall.SysProcAttr { return &syscall.SysProcAttr{Setsid: true} }
+func detachedAttributes() *syscall.SysProcAttr { return &syscall.SysProcAttr{Setsid: true} }
 
 // SetPriority takes a level of ccminer's --cpu-priority, from 1 to 5.
 func SetPriority(level int) error {
@@ -22,3 +23,6 @@ func OwnsTerminal(terminal *os.File) bool {
 	foreground, err := unix.IoctlGetInt(int(terminal.Fd()), unix.TIOCGPGRP)
 	return err == nil && foreground == syscall.Getpgrp()
 }
+
+// AllowBackgroundWrites keeps a terminal with "stty tostop" from stopping a background job at its next line.
+func AllowBackgroundWrites() { signal.Ignore(syscall.SIGTTOU) }

@@ -7,8 +7,8 @@ import (
 	"golang.org/x/sys/windows"
 )
 
-// detachment hands on the priority too, which a child would not inherit if it is raised.
-func detachment() *syscall.SysProcAttr {
+// detachedAttributes hands on the priority too, which a child would not inherit if it is raised.
+func detachedAttributes() *syscall.SysProcAttr {
 	priority, _ := windows.GetPriorityClass(windows.CurrentProcess()) // 0 leaves the default
 	return &syscall.SysProcAttr{CreationFlags: windows.DETACHED_PROCESS | windows.CREATE_NEW_PROCESS_GROUP | priority}
 }
@@ -38,3 +38,6 @@ func OwnsTerminal(terminal *os.File) bool {
 	var mode uint32
 	return windows.GetConsoleMode(windows.Handle(terminal.Fd()), &mode) == nil
 }
+
+// AllowBackgroundWrites has nothing to do where there is no job control.
+func AllowBackgroundWrites() {}

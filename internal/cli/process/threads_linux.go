@@ -19,8 +19,8 @@ func SetAffinity(mask uint64) error {
 	return eachThread(func(id int) error { return unix.SchedSetaffinity(id, &set) })
 }
 
-// eachThread is needed because Linux keeps priority and affinity by thread. A new thread takes them from the one that
-// made it, so it goes round until it has met no new one.
+// eachThread is needed because Linux keeps priority and affinity by thread. A new thread inherits them from its
+// creator, so the scan repeats until it finds no new thread.
 func eachThread(change func(id int) error) error {
 	done := map[int]bool{}
 	for before := -1; len(done) > before; {

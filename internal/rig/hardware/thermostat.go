@@ -12,7 +12,7 @@ type thermostat struct {
 	max, resume float64
 	log         report.Log
 	paused      bool
-	blind       bool
+	unreadable  bool // at the last reading
 }
 
 // observe takes a reading. Without one nothing changes, so a card that was too hot stays paused.
@@ -21,10 +21,9 @@ func (t *thermostat) observe(celsius *int) {
 		return
 	}
 	label := t.gpu.Info.Label()
-	wasBlind := t.blind
-	switch t.blind = celsius == nil; {
-	case t.blind:
-		if !wasBlind {
+	switch {
+	case celsius == nil:
+		if !t.unreadable {
 			t.log.Warnf("%s: its temperature cannot be read, so --max-temp is not enforced", label)
 		}
 	case !t.paused && float64(*celsius) > t.max:
@@ -36,4 +35,5 @@ func (t *thermostat) observe(celsius *int) {
 		t.gpu.SetPaused("")
 		t.log.Infof("%s: cooled to %d C, mining again", label, *celsius)
 	}
+	t.unreadable = celsius == nil
 }

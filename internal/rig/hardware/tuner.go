@@ -2,6 +2,7 @@ package hardware
 
 import (
 	"fmt"
+	"io"
 	"slices"
 
 	"adit/internal/device"
@@ -53,29 +54,29 @@ func (u undo) perform(card nvml.Card, log report.Log) {
 // A tuner changes one card's settings, and remembers how they were.
 type tuner struct {
 	card    nvml.Card
-	journal *journal
+	journal io.Writer
 	log     report.Log
 	undos   []undo
 }
 
-func (t *tuner) apply(info device.Info, c Change) {
+func (t *tuner) apply(info device.Info, c Change) error {
 	before, err := t.card.Get(c.Setting)
-	if err == nil {
-		u := undo{info.Label(), info.PCIAddress, Change{Setting: c.Setting, Value: before}}
-		t.journal.write(entry{undo: u}) // first, since the process may be killed at any point
-		if err = t.card.Set(c.Setting, c.Value); err == nil {
-			t.undos = append(t.undos, u)
-			t.log.Infof("%s: %s set to %s", info.Label(), c.Setting, c.amount())
-			return
-		}
-		t.journal.write(entry{undo: u, Settled: true})
+	if err != nil {
+		return err
 	}
-	t.log.Warnf("%s: cannot set the %s to %s: %v", info.Label(), c.Setting, c.amount(), err)
+	u := undo{info.Label(), info.PCIAddress, Change{Setting: c.Setting, Value: before}}
+	entry{undo: u}.writeTo(t.journal) // first, since the process may be killed at any point
+	if err := t.card.Set(c.Setting, c.Value); err != nil {
+		entry{undo: u, Done: true}.writeTo(t.journal)
+		return err
+	}
+	t.undos = append(t.undos, u)
+	return nil
 }
 
 func (t *tuner) undoAll() {
 	for _, u := range slices.Backward(t.undos) {
 		u.perform(t.card, t.log)
-		t.journal.write(entry{undo: u, Settled: true})
+		entry{undo: u, Done: true}.writeTo(t.journal)
 	}
 }

@@ -44,10 +44,9 @@ func (s Snapshot) Assess() Condition {
 	case PoolDown, PoolLoginRefused, PoolUnpaid:
 		return Condition{NotEarning, s.poolFaults()}
 	}
-	if len(s.Devices) == 0 {
-		return Condition{Starting, "the devices are not found yet"}
-	}
 	switch {
+	case len(s.Devices) == 0:
+		return Condition{Starting, "the devices are not found yet"}
 	case s.all(DeviceRestarting, DeviceDropped):
 		return Condition{NotEarning, s.describe(DeviceRestarting, DeviceDropped)}
 	case p.State == PoolPaused:
@@ -59,9 +58,8 @@ func (s Snapshot) Assess() Condition {
 	}
 
 	reason := s.describe(DeviceLoading, DeviceWaiting, DevicePaused, DeviceRestarting, DeviceDropped)
-	failed := s.any(DeviceRestarting, DeviceDropped)
 	switch {
-	case s.any(DeviceHashing) && (failed || s.any(DeviceLoading)):
+	case s.any(DeviceHashing) && s.any(DeviceLoading, DeviceRestarting, DeviceDropped):
 		return Condition{Degraded, reason}
 	case s.any(DeviceHashing):
 		return Condition{Earning, s.describe(DevicePaused)}

@@ -48,21 +48,18 @@ type Shares struct {
 	Invalid    int `json:"invalid"`    // did not validate on the CPU
 }
 
+// ByOutcome gives the counter of each outcome. A near miss has none.
+func (s *Shares) ByOutcome() map[work.Outcome]*int {
+	return map[work.Outcome]*int{
+		work.Accepted: &s.Accepted, work.Rejected: &s.Rejected, work.Late: &s.Late,
+		work.Withheld: &s.Withheld, work.Unanswered: &s.Unanswered, work.Trial: &s.Trial,
+	}
+}
+
 // Add counts a share by its outcome.
 func (s *Shares) Add(outcome work.Outcome) {
-	switch outcome {
-	case work.Accepted:
-		s.Accepted++
-	case work.Rejected:
-		s.Rejected++
-	case work.Late:
-		s.Late++
-	case work.Withheld:
-		s.Withheld++
-	case work.Unanswered:
-		s.Unanswered++
-	case work.Trial:
-		s.Trial++
+	if n := s.ByOutcome()[outcome]; n != nil {
+		*n++
 	}
 }
 

@@ -9,7 +9,7 @@ import (
 
 // Access says who may do what. With its zero value, whoever can reach the port may read.
 type Access struct {
-	rules    []rule // the first that fits a client counts; with none, all are admitted
+	rules    []rule // the first that matches a client counts; with none, all are admitted
 	allWrite bool   // if there are no rules
 }
 
@@ -40,10 +40,7 @@ func ParseAccess(allow, groups string, remote bool) (Access, error) {
 		return Access{}, fmt.Errorf("--api-groups: %w", err)
 	}
 	access := Access{allWrite: remote}
-	for item := range strings.SplitSeq(allow, ",") {
-		if item = strings.TrimSpace(item); item == "" {
-			continue
-		}
+	for _, item := range splitList(allow) {
 		r, err := parseRule(item, byLetter)
 		if err != nil {
 			return Access{}, fmt.Errorf("--api-allow: %w", err)
@@ -53,12 +50,17 @@ func ParseAccess(allow, groups string, remote bool) (Access, error) {
 	return access, nil
 }
 
+// splitList returns the items between commas that are not blank.
+func splitList(list string) (items []string) {
+	for item := range strings.SplitSeq(list, ",") {
+		items = append(items, strings.TrimSpace(item))
+	}
+	return slices.DeleteFunc(items, func(item string) bool { return item == "" })
+}
+
 func parseGroups(groups string) (map[string]rights, error) {
 	byLetter := map[string]rights{"R": {reads: true}, "W": {reads: true, writes: true}}
-	for item := range strings.SplitSeq(groups, ",") {
-		if item = strings.TrimSpace(item); item == "" {
-			continue
-		}
+	for _, item := range splitList(groups) {
 		letter, names, _ := strings.Cut(item, ":")
 		letter = strings.ToUpper(letter)
 		if _, taken := byLetter[letter]; taken || !isLetter(letter) {
@@ -83,7 +85,8 @@ func isLetter(text string) bool { return len(text) == 1 && 'A' <= text[0] && tex
 
 func parseRule(item string, byLetter map[string]rights) (rule, error) {
 	letter, clients, _ := strings.Cut(item, ":")
-	if letter = strings.ToUpper(letter); !isLetter(letter) {
+	letter = strings.ToUpper(letter)
+	if !isLetter(letter) {
 		letter, clients = "R", item
 	}
 	rights, defined := byLetter[letter]
@@ -103,7 +106,7 @@ func parseRule(item string, byLetter map[string]rights) (rule, error) {
 	return rule{prefix, rights}, nil
 }
 
-func (r rule) fitsAll() bool { return r.clients.Bits() <= 0 }
+func (r rule) matchesAll() bool { return r.clients.Bits() <= 0 }
 
 func (a Access) rightsOf(client netip.Addr) (_ rights, admitted bool) {
 	for _, r := range a.rules {
@@ -118,10 +121,10 @@ func (a Access) rightsOf(client netip.Addr) (_ rights, admitted bool) {
 }
 
 // ListsEveryone reports whether the list of clients has 0/0, which asks for the port to be opened to the network.
-func (a Access) ListsEveryone() bool { return slices.ContainsFunc(a.rules, rule.fitsAll) }
+func (a Access) ListsEveryone() bool { return slices.ContainsFunc(a.rules, rule.matchesAll) }
 
 func (a Access) letsAnyoneWrite() bool {
-	return len(a.rules) == 0 && a.allWrite || slices.ContainsFunc(a.rules, func(r rule) bool { return r.fitsAll() && r.rights.includesWrites() })
+	return len(a.rules) == 0 && a.allWrite || slices.ContainsFunc(a.rules, func(r rule) bool { return r.matchesAll() && r.rights.includesWrites() })
 }
 
 func (a Access) describe() string {

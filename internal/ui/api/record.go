@@ -7,37 +7,26 @@ import (
 	"adit/internal/report"
 )
 
-// A field is "KEY=value".
-type field string
-
-func record(fields ...field) string {
-	var out strings.Builder
-	for i, f := range fields {
-		if i > 0 {
-			out.WriteByte(';')
-		}
-		out.WriteString(string(f))
-	}
-	return out.String() + "|"
-}
+// record joins fields, each "KEY=value".
+func record(fields ...string) string { return strings.Join(fields, ";") + "|" }
 
 // The format has no escapes, so a pool's job id or a card's name could otherwise forge a field.
 var separators = strings.NewReplacer(";", "_", "|", "_", "=", "_")
 
-func text(key, value string) field {
-	return field(key + "=" + separators.Replace(report.Printable(value)))
+func text(key, value string) string {
+	return key + "=" + separators.Replace(report.Printable(value))
 }
 
-func whole[T int | int64 | uint32 | uint64 | float64](key string, value T) field {
-	return field(key + "=" + strconv.FormatInt(int64(value), 10))
+func whole[T int | int64 | uint32 | uint64 | float64](key string, value T) string {
+	return key + "=" + strconv.FormatInt(int64(value), 10)
 }
 
-func decimal(key string, value float64, places int) field {
-	return field(key + "=" + strconv.FormatFloat(value, 'f', places, 64))
+func decimal(key string, value float64, places int) string {
+	return key + "=" + strconv.FormatFloat(value, 'f', places, 64)
 }
 
 // kiloRate has ccminer's two decimals, and more for a rate that needs them for three digits. Its readers parse a float.
-func kiloRate(perSecond float64) field {
+func kiloRate(perSecond float64) string {
 	places := 2
 	for scaled := perSecond; scaled > 0 && scaled < 1000 && places < 9; scaled *= 10 {
 		places++
@@ -46,7 +35,7 @@ func kiloRate(perSecond float64) field {
 }
 
 // sensor writes 0 for one that is missing.
-func sensor(key string, value *int) field {
+func sensor(key string, value *int) string {
 	if value == nil {
 		return whole(key, 0)
 	}

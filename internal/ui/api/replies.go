@@ -33,8 +33,8 @@ func summary(c call) (string, error) {
 	), nil
 }
 
-// numbered gives the CPU a card's description, with the number after the last GPU's and no bus.
-func numbered(devices []status.Device) []status.Device {
+// withCPUAsGPU gives the CPU a Card, numbered after the last GPU, since the API knows only GPUs.
+func withCPUAsGPU(devices []status.Device) []status.Device {
 	next := 0
 	for _, d := range devices {
 		if d.Card != nil {
@@ -48,16 +48,16 @@ func numbered(devices []status.Device) []status.Device {
 	return devices
 }
 
-func identify(d status.Device) []field {
+func identify(d status.Device) []string {
 	bus := int64(-1)
 	if parts := strings.Split(d.Card.PCIAddress, ":"); len(parts) == 3 {
 		bus, _ = strconv.ParseInt(parts[1], 16, 0)
 	}
-	return []field{whole("GPU", d.Card.Number), whole("BUS", bus), text("CARD", d.Name)}
+	return []string{whole("GPU", d.Card.Number), whole("BUS", bus), text("CARD", d.Name)}
 }
 
 // temperature is never 0.0 for a working device, which HiveOS would take for dead and show with no hash rate.
-func temperature(d status.Device) field {
+func temperature(d status.Device) string {
 	switch {
 	case d.Sensors.Celsius != nil && *d.Sensors.Celsius != 0:
 		return decimal("TEMP", float64(*d.Sensors.Celsius), 1)
@@ -67,8 +67,8 @@ func temperature(d status.Device) field {
 	return decimal("TEMP", 0.1, 1)
 }
 
-func fanAndClocks(d status.Device) []field {
-	return []field{
+func fanAndClocks(d status.Device) []string {
+	return []string{
 		sensor("FAN", d.Sensors.FanPercent), sensor("RPM", d.Sensors.FanRPM),
 		whole("FREQ", d.Card.ClockMHz), whole("MEMFREQ", d.Card.MemoryClockMHz),
 		sensor("GPUF", d.Sensors.CoreMHz), sensor("MEMF", d.Sensors.MemoryMHz),
@@ -77,8 +77,8 @@ func fanAndClocks(d status.Device) []field {
 
 func threads(c call) (string, error) {
 	var reply strings.Builder
-	for _, d := range numbered(c.rig.Snapshot().Devices) {
-		reply.WriteString(record(slices.Concat(identify(d), []field{temperature(d), sensor("POWER", d.Sensors.Milliwatts)}, fanAndClocks(d), []field{
+	for _, d := range withCPUAsGPU(c.rig.Snapshot().Devices) {
+		reply.WriteString(record(slices.Concat(identify(d), []string{temperature(d), sensor("POWER", d.Sensors.Milliwatts)}, fanAndClocks(d), []string{
 			kiloRate(d.Rate), decimal("KHW", d.HashesPerJoule/1000, 5), sensor("PLIM", d.Sensors.LimitMilliwatts),
 			whole("ACC", d.Shares.Found()), whole("REJ", d.Shares.Invalid), whole("HWF", d.Faults),
 			decimal("I", math.Log2(float64(max(d.RangeSize, 1))), 1), whole("THR", d.RangeSize),
@@ -99,7 +99,7 @@ func hardwareInfo(c call) (string, error) {
 		if d.Sensors.PerformanceState != nil {
 			state = fmt.Sprint("P", *d.Sensors.PerformanceState)
 		}
-		reply.WriteString(record(slices.Concat(identify(d), []field{whole("SM", d.Card.SM*10), whole("MEM", d.Card.MemoryBytes>>20), temperature(d)}, fanAndClocks(d), []field{
+		reply.WriteString(record(slices.Concat(identify(d), []string{whole("SM", d.Card.SM*10), whole("MEM", d.Card.MemoryBytes>>20), temperature(d)}, fanAndClocks(d), []string{
 			text("PST", state), sensor("POWER", d.Sensors.Milliwatts), sensor("PLIM", d.Sensors.LimitMilliwatts),
 			text("VID", fmt.Sprintf("%x", id.VendorID)), text("PID", fmt.Sprintf("%x", id.ProductID)),
 			whole("NVML", id.Index), whole("NVAPI", -1), text("SN", id.Serial), text("BIOS", id.BIOS),
@@ -135,11 +135,11 @@ func poolInfo(c call) (string, error) {
 	), nil
 }
 
-// history gives a record for each second of each device, or of the one in the argument's place.
+// history gives a record for each second of each device, or only of the one whose index is the argument.
 func history(c call) (string, error) {
 	samples := c.rig.History()
 	var reply strings.Builder
-	for n, d := range numbered(c.rig.Snapshot().Devices) {
+	for n, d := range withCPUAsGPU(c.rig.Snapshot().Devices) {
 		if c.argument != "" && c.argument != strconv.Itoa(n) {
 			continue
 		}

@@ -31,7 +31,7 @@ func parseRequest(input []byte) (r request, ok bool) {
 	if !isGet {
 		r.command, r.argument, _ = strings.Cut(line, "|")
 		r.argument = strings.TrimSuffix(r.argument, "|")
-		// A page can choose its request's method, such as "quit|", but cannot leave out the rest of the line.
+		// A web page can send "quit|" as its HTTP method, but a path and " HTTP/" then follow.
 		r.fromHTTP = strings.Contains(line, " /") || strings.Contains(line, " HTTP/")
 		return r, true
 	}
@@ -42,7 +42,8 @@ func parseRequest(input []byte) (r request, ok bool) {
 	r.argument = strings.TrimSuffix(r.argument, "/")
 	for header := range strings.Lines(rest) {
 		name, value, _ := strings.Cut(header, ":")
-		switch value = strings.TrimSpace(value); strings.ToLower(name) {
+		value = strings.TrimSpace(value)
+		switch strings.ToLower(name) {
 		case "origin":
 			r.origin = value
 		case "sec-websocket-key":
@@ -51,7 +52,7 @@ func parseRequest(input []byte) (r request, ok bool) {
 			r.textProtocol = strings.Contains(value, "text")
 		}
 	}
-	// Unless the headers are all here, the origin may be among the missing.
+	// A WebSocket request must be complete, or its Origin header may have been cut off.
 	return r, r.webSocketKey == "" || strings.HasSuffix(rest, "\r\n\r\n")
 }
 

@@ -18,8 +18,8 @@ import (
 const (
 	maxClients = 256
 
-	// patience is the time that a client has for its whole exchange.
-	patience = 5 * time.Second
+	// clientTimeout is the time that a client has for its whole exchange.
+	clientTimeout = 5 * time.Second
 )
 
 // A Rig is what the API shows and steers.
@@ -73,19 +73,19 @@ func (s *Server) serve(ctx context.Context, listener *net.TCPListener) {
 		if !admitted {
 			s.Log.Debugf("API: %s is not admitted", client)
 		}
-		if !admitted || !clients.TryGo(func() error { s.converse(ctx, conn, client, rights); return nil }) {
+		if !admitted || !clients.TryGo(func() error { s.handle(ctx, conn, client, rights); return nil }) {
 			conn.Close()
 		}
 	}
 	_ = clients.Wait() // none of them fails
 }
 
-func (s *Server) converse(ctx context.Context, conn *net.TCPConn, client netip.Addr, rights rights) {
+func (s *Server) handle(ctx context.Context, conn *net.TCPConn, client netip.Addr, rights rights) {
 	defer conn.Close()
-	_ = conn.SetDeadline(time.Now().Add(patience))
+	_ = conn.SetDeadline(time.Now().Add(clientTimeout))
 	defer context.AfterFunc(ctx, func() {
 		_ = conn.SetReadDeadline(time.Now())
-		_ = conn.SetWriteDeadline(time.Now().Add(report.Moment)) // so that the reply to quit goes out
+		_ = conn.SetWriteDeadline(time.Now().Add(report.WriteTimeout)) // so that the reply to quit goes out
 	})()
 
 	// Clients need not end the command with a newline, so the first read is all of it.
@@ -98,7 +98,7 @@ func (s *Server) converse(ctx context.Context, conn *net.TCPConn, client netip.A
 	if _, err := conn.Write(s.answer(buffer[:n], client, rights)); err != nil {
 		return
 	}
-	// Closing with input unread would reset the connection, and might take the reply with it.
+	// Closing with unread input would send a TCP reset, which can discard the reply.
 	_ = conn.CloseWrite()
 	_, _ = io.CopyN(io.Discard, conn, 64*maxRequest)
 }

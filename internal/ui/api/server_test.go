@@ -38,7 +38,7 @@ func dial(t *testing.T, address string) net.Conn {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { conn.Close() })
-	_ = conn.SetDeadline(time.Now().Add(patience / 2))
+	_ = conn.SetDeadline(time.Now().Add(clientTimeout / 2))
 	return conn
 }
 

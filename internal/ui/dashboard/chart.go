@@ -10,7 +10,7 @@ import (
 
 var blocks = []rune(" ▁▂▃▄▅▆▇█")
 
-// recent returns a value of the last so many samples.
+// recent returns one value from each of the latest samples.
 func (f frame) recent(most int, value func(status.Sample) float64) (values []float64) {
 	for _, s := range f.history[max(len(f.history)-most, 0):] {
 		values = append(values, value(s))
@@ -18,7 +18,7 @@ func (f frame) recent(most int, value func(status.Sample) float64) (values []flo
 	return values
 }
 
-// top is the end of a scale from 0. It leaves room above the values, so that rows of graphs stay apart.
+// top is the upper end of a scale from 0. It leaves room above the values, so that rows of graphs stay apart.
 func top(values []float64) (highest float64) {
 	for _, v := range values {
 		highest = max(highest, v)

@@ -21,7 +21,7 @@ import (
 
 const (
 	refreshInterval = 500 * time.Millisecond
-	framesPerSecond = 10 // at which Bubble Tea looks for a change; its default of 60 costs a rig's small CPU
+	framesPerSecond = 10 // Bubble Tea's default of 60 is a load on a rig's small CPU
 	keptLines       = 200
 )
 
@@ -57,11 +57,11 @@ func (s *Screen) recentLines() []report.Line {
 // ErrLeft means that the user has asked to stop, with q or Ctrl-C.
 var ErrLeft = errors.New("stopped from the keyboard")
 
-// Show runs the dashboard until ctx ends, which is no error. It closes the screen. A terminal that takes no output holds
-// up its return for only a moment.
+// Show runs the dashboard until ctx ends, which is no error. It closes the screen. A blocked terminal delays its
+// return by at most report.WriteTimeout.
 func (s *Screen) Show(ctx context.Context, rig status.Source) error {
 	ctx, stop := context.WithCancelCause(ctx)
-	restoreKeyboard := s.saveKeyboard()
+	restoreTerminal := s.saveTerminal()
 	var running sync.WaitGroup
 	failure := make(chan error, 1)
 	running.Go(func() {
@@ -71,10 +71,10 @@ func (s *Screen) Show(ctx context.Context, rig status.Source) error {
 	})
 	<-ctx.Done()
 	var err error
-	if report.Briefly(running.Wait) {
+	if report.WithinTimeout(running.Wait) {
 		err = <-failure
 	} else {
-		restoreKeyboard()
+		restoreTerminal()
 	}
 	if errors.Is(context.Cause(ctx), ErrLeft) {
 		return ErrLeft
@@ -94,8 +94,8 @@ func (s *Screen) run(ctx context.Context, m *model) error {
 	return err
 }
 
-// saveKeyboard returns what ends raw mode. Bubble Tea does that only after its last write.
-func (s *Screen) saveKeyboard() (restore func()) {
+// saveTerminal returns a function that ends raw mode. Bubble Tea ends it only after its last write, which may block.
+func (s *Screen) saveTerminal() (restore func()) {
 	if file, ok := s.In.(*os.File); ok {
 		if state, err := term.GetState(int(file.Fd())); err == nil {
 			return func() { _ = term.Restore(int(file.Fd()), state) }
@@ -132,7 +132,7 @@ func (m *model) refresh() {
 	if before != "" && before != m.Algorithm {
 		m.switched = m.Time
 	}
-	// The history is the last algorithm's until its next sample.
+	// After a change of algorithm the history is of the old one, until the next sample.
 	if n := len(m.history); n > 0 && m.history[n-1].Time.Before(m.switched) {
 		m.history = nil
 	}

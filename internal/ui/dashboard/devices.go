@@ -13,16 +13,16 @@ import (
 )
 
 const (
-	gap        = "  "
-	leastGraph = 10
-	missing    = "-"
+	gap           = "  "
+	minGraphWidth = 10
+	missing       = "-"
 )
 
 type column struct {
-	title string
-	need  int // when the window is narrow, the lowest goes first
-	align lipgloss.Position
-	cell  func(status.Device) string
+	title    string
+	priority int // when the window is narrow, the lowest is dropped first
+	align    lipgloss.Position
+	cell     func(status.Device) string
 }
 
 func (f frame) columns() []column {
@@ -53,7 +53,7 @@ func (f frame) rateOrState(d status.Device) string {
 	case status.DeviceRestarting, status.DeviceDropped:
 		return bad.Render(string(d.State))
 	}
-	return wary.Render(string(d.State))
+	return warning.Render(string(d.State))
 }
 
 func sensor(value *int, per int, unit string) string {
@@ -77,7 +77,7 @@ type filledColumn struct {
 	width int
 }
 
-// fitColumns leaves out those that no device has a value for, and then as many as the graph needs the room of.
+// fitColumns drops the columns that are empty, and then those of the lowest priority until the graph has room.
 func (f frame) fitColumns() (filled []filledColumn, graphWidth int) {
 	graphWidth = f.width
 	for _, c := range f.columns() {
@@ -90,8 +90,8 @@ func (f frame) fitColumns() (filled []filledColumn, graphWidth int) {
 			filled, graphWidth = append(filled, fc), graphWidth-fc.width-len(gap)
 		}
 	}
-	for need := 0; graphWidth < leastGraph && len(filled) > 2; need++ {
-		if i := slices.IndexFunc(filled, func(c filledColumn) bool { return c.need == need }); i >= 0 {
+	for priority := 0; graphWidth < minGraphWidth && len(filled) > 2; priority++ {
+		if i := slices.IndexFunc(filled, func(c filledColumn) bool { return c.priority == priority }); i >= 0 {
 			graphWidth += filled[i].width + len(gap)
 			filled = slices.Delete(filled, i, i+1)
 		}

@@ -15,15 +15,15 @@ import (
 	"adit/internal/rig/status"
 )
 
-// The terminal's own palette, so that they suit a light background as well as a dark one.
+// The styles use the terminal's own palette, so that they suit a light background as well as a dark one.
 var (
-	plain  = lipgloss.NewStyle()
-	strong = plain.Bold(true)
-	faint  = plain.Faint(true)
-	accent = plain.Foreground(lipgloss.Cyan)
-	good   = plain.Foreground(lipgloss.Green)
-	wary   = plain.Foreground(lipgloss.Yellow)
-	bad    = plain.Foreground(lipgloss.Red)
+	plain   = lipgloss.NewStyle()
+	strong  = plain.Bold(true)
+	faint   = plain.Faint(true)
+	accent  = plain.Foreground(lipgloss.Cyan)
+	good    = plain.Foreground(lipgloss.Green)
+	warning = plain.Foreground(lipgloss.Yellow)
+	bad     = plain.Foreground(lipgloss.Red)
 )
 
 // A frame is all that one screenful is drawn from.
@@ -37,11 +37,11 @@ type frame struct {
 // render gives the summary and the devices the room they need, then the log a few lines, and shares what is left
 // between the chart and the log.
 func (f frame) render() string {
-	const leastLog, leastChart, mostChart = 4, 4, 10
+	const minLog, minChart, maxChart = 4, 4, 10
 	rows := f.summary()
 	rows = append(rows, f.rule("Devices"))
 	rows = append(rows, f.deviceTable(f.height-len(rows))...)
-	if room := min((f.height-len(rows)-leastLog)/2-1, mostChart); room >= leastChart {
+	if room := min((f.height-len(rows)-minLog)/2-1, maxChart); room >= minChart {
 		rows = append(rows, f.rateChart(room)...)
 	}
 	if room := f.height - len(rows) - 1; room > 0 {
@@ -86,13 +86,13 @@ func (f frame) summary() []string {
 
 // conditionRows wraps a long reason over a few rows.
 func (f frame) conditionRows() []string {
-	const mostRows = 3
+	const maxRows = 3
 	style := map[status.State]lipgloss.Style{
-		status.Earning: good, status.Degraded: wary, status.Paused: wary, status.Starting: wary, status.NotEarning: bad,
+		status.Earning: good, status.Degraded: warning, status.Paused: warning, status.Starting: warning, status.NotEarning: bad,
 	}[f.Condition.State]
 	rows := strings.Split(ansi.Wrap(report.Printable(f.Condition.String()), max(f.width-labelWidth, 1), ""), "\n")
-	if len(rows) > mostRows {
-		rows = append(rows[:mostRows-1], strings.Join(rows[mostRows-1:], " "))
+	if len(rows) > maxRows {
+		rows = append(rows[:maxRows-1], strings.Join(rows[maxRows-1:], " "))
 	}
 	label := "State"
 	for i, text := range rows {
@@ -121,7 +121,7 @@ func (f frame) rate(perSecond float64) string { return report.Rate(perSecond, f.
 func (f frame) rateRow() string {
 	implied := "no share yet"
 	if n := f.Shares.Accepted; n > 0 {
-		// Shares are a Poisson count, so this is one standard deviation of luck.
+		// Shares are a Poisson count, so the margin of one standard deviation is 1/sqrt(n).
 		implied = fmt.Sprintf("shares imply %s ±%.0f%%", f.rate(f.ImpliedRate), math.Ceil(100/math.Sqrt(float64(n))))
 	}
 	return f.row("Rate", strong.Render(f.rate(f.Rate)), "mean "+f.rate(f.MeanRate), implied)
@@ -135,7 +135,7 @@ func (f frame) shareRow() string {
 		return style.Render(fmt.Sprintf("%d %s", n, what))
 	}
 	s := f.Shares
-	items := []string{count(s.Accepted, "accepted", good), count(s.Rejected, "rejected", bad), count(s.Stale(), "stale", wary)}
+	items := []string{count(s.Accepted, "accepted", good), count(s.Rejected, "rejected", bad), count(s.Stale(), "stale", warning)}
 	items = append(items, count(s.Unanswered, "unanswered", bad), count(s.Invalid, "invalid", bad))
 	if s.Trial > 0 {
 		items = append(items, count(s.Trial, "trial", plain))
@@ -156,7 +156,7 @@ func (f frame) log(room int) (rows []string) {
 		case line.Level >= slog.LevelError:
 			style = bad
 		case line.Level >= slog.LevelWarn:
-			style = wary
+			style = warning
 		case line.Level < slog.LevelInfo:
 			style = faint
 		}

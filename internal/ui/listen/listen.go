@@ -20,7 +20,7 @@ const (
 func Open(ctx context.Context, purpose string, address netip.AddrPort, spare int, log report.Log) *net.TCPListener {
 	network := "tcp"
 	if address.Addr().Is4() {
-		network = "tcp4" // or 0.0.0.0 would take in IPv6 too
+		network = "tcp4" // or 0.0.0.0 would accept IPv6 too
 	}
 	for waited := time.Duration(0); ; waited += retryInterval {
 		listener, err := net.ListenTCP(network, net.TCPAddrFromAddrPort(address))

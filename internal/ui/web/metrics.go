@@ -28,9 +28,9 @@ func (c collector) Collect(out chan<- prometheus.Metric) {
 	s, w := c.rig.Snapshot(), writer{out: out}
 	w.with("version", s.Version).with("algorithm", s.Algorithm).with("unit", s.Unit).with("driver", s.Driver).
 		gauge("info", "Always 1. Where the unit is Sol, all that is named for hashes counts solutions.", 1)
-	w.gauge("healthy", "1 if /healthz says ok.", flag(s.Condition.Healthy()))
+	w.gauge("healthy", "1 if /healthz says ok.", oneIf(s.Condition.Healthy()))
 	for _, state := range status.States {
-		w.with("state", string(state)).gauge("state", "1 for the rig's state. /healthz has the reason.", flag(s.Condition.State == state))
+		w.with("state", string(state)).gauge("state", "1 for the rig's state. /healthz has the reason.", oneIf(s.Condition.State == state))
 	}
 	w.gauge("hashes_per_second", "The recent rate of all devices.", s.Rate)
 	w.gauge("implied_hashes_per_second", "The rate that all accepted shares imply.", s.ImpliedRate)
@@ -50,7 +50,7 @@ func (w writer) device(d status.Device) {
 	}
 	w.with("name", d.Name).with("pci_address", address).gauge("device_info", "Always 1.", 1)
 	for _, state := range status.DeviceStates {
-		w.with("state", string(state)).gauge("device_state", "1 for the device's state.", flag(d.State == state))
+		w.with("state", string(state)).gauge("device_state", "1 for the device's state.", oneIf(d.State == state))
 	}
 	w.gauge("device_hashes_per_second", "The device's recent rate.", d.Rate)
 	w.counter("device_hashes_total", "Finished hashes, or solutions.", float64(d.Hashes))
@@ -71,10 +71,10 @@ func (w writer) device(d status.Device) {
 
 func (w writer) pool(p status.Pool, current bool) {
 	w.with("name", p.Name).with("algorithm", p.Algorithm).gauge("pool_info", "Always 1.", 1)
-	w.gauge("pool_current", "1 for the pool in use.", flag(current))
-	w.gauge("pool_up", "1 while the pool gives the jobs.", flag(p.State == status.PoolMining || p.State == status.PoolPaused))
+	w.gauge("pool_current", "1 for the pool in use.", oneIf(current))
+	w.gauge("pool_up", "1 while the pool gives the jobs.", oneIf(p.State == status.PoolMining || p.State == status.PoolPaused))
 	for _, state := range status.PoolStates {
-		w.with("state", string(state)).gauge("pool_state", "1 for the pool's state.", flag(p.State == state))
+		w.with("state", string(state)).gauge("pool_state", "1 for the pool's state.", oneIf(p.State == state))
 	}
 	w.gauge("pool_latency_seconds", "The wait for the latest verdict.", p.LatencySeconds)
 	w.gauge("pool_difficulty", "The difficulty of a share.", p.Difficulty)
@@ -121,14 +121,12 @@ func (w writer) sensor(name, help string, value *int, scale float64) {
 }
 
 func (w writer) shares(name string, s status.Shares) {
-	for outcome, n := range map[string]int{
-		"accepted": s.Accepted, "rejected": s.Rejected, "late": s.Late, "withheld": s.Withheld, "unanswered": s.Unanswered, "trial": s.Trial,
-	} {
-		w.with("outcome", outcome).counter(name, "Shares, by what became of them.", float64(n))
+	for outcome, n := range s.ByOutcome() {
+		w.with("outcome", outcome.String()).counter(name, "Shares, by what became of them.", float64(*n))
 	}
 }
 
-func flag(set bool) float64 {
+func oneIf(set bool) float64 {
 	if set {
 		return 1
 	}

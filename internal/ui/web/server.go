@@ -29,8 +29,8 @@ import (
 var page embed.FS
 
 const (
-	maxClients = 256
-	patience   = 10 * time.Second // for a request, and for its reply
+	maxClients     = 256
+	requestTimeout = 10 * time.Second // for a request, and for its reply
 )
 
 // A Server serves one rig's status.
@@ -49,10 +49,10 @@ func (s *Server) Run(ctx context.Context) {
 		return
 	}
 	s.Log.Infof("Status page on http://%s/", listener.Addr())
-	complaints := report.Handler(slog.LevelDebug, func(l report.Line) error { s.Log.Debugf("%s", l.Text); return nil })
+	errorLog := report.Handler(slog.LevelDebug, func(l report.Line) error { s.Log.Debugf("%s", l.Text); return nil })
 	server := http.Server{
-		Handler: s.Handler(), ErrorLog: slog.NewLogLogger(complaints, slog.LevelDebug),
-		ReadTimeout: patience, WriteTimeout: patience, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 16 << 10,
+		Handler: s.Handler(), ErrorLog: slog.NewLogLogger(errorLog, slog.LevelDebug),
+		ReadTimeout: requestTimeout, WriteTimeout: requestTimeout, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 16 << 10,
 		BaseContext: func(net.Listener) context.Context { return ctx },
 	}
 	defer context.AfterFunc(ctx, func() { server.Close() })()
@@ -67,9 +67,9 @@ func (s *Server) Handler() http.Handler {
 	mux := http.NewServeMux()
 	mux.Handle("GET /", http.FileServerFS(files))
 	mux.HandleFunc("GET /healthz", s.health)
-	mux.Handle("GET /status", s.private(serveJSON(s.Rig.Snapshot)))
-	mux.Handle("GET /history", s.private(serveJSON(func() []status.Sample { return append([]status.Sample{}, s.Rig.History()...) })))
-	mux.Handle("GET /metrics", s.private(metricsHandler(s.Rig)))
+	mux.Handle("GET /status", s.requireToken(serveJSON(s.Rig.Snapshot)))
+	mux.Handle("GET /history", s.requireToken(serveJSON(func() []status.Sample { return append([]status.Sample{}, s.Rig.History()...) })))
+	mux.Handle("GET /metrics", s.requireToken(metricsHandler(s.Rig)))
 
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		header := w.Header()
@@ -91,14 +91,14 @@ func (s *Server) Handler() http.Handler {
 	})
 }
 
-// isLocalName is false for a name that a stranger's web site could point at loopback, to read the rig from a browser.
+// isLocalName guards against DNS rebinding: it is false for a name that a web site could resolve to loopback.
 func isLocalName(hostAndPort string) bool {
 	host := (&url.URL{Host: hostAndPort}).Hostname()
 	_, err := netip.ParseAddr(host)
 	return err == nil || host == "" || strings.EqualFold(host, "localhost")
 }
 
-func (s *Server) private(next http.Handler) http.Handler {
+func (s *Server) requireToken(next http.Handler) http.Handler {
 	want := sha256.Sum256([]byte("Bearer " + s.Token))
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		got := sha256.Sum256([]byte(r.Header.Get("Authorization")))

@@ -53,7 +53,7 @@ type clockAPI struct {
 type pciInfo struct {
 	_  [16]byte  // the address, in its old form
 	_  [3]uint32 // domain, bus, device
-	id uint32    // the product above the vendor
+	id uint32    // product ID << 16 | vendor ID
 	_  uint32    // subsystem
 	_  [32]byte  // the address
 }
@@ -72,7 +72,7 @@ const (
 	clockGraphics = 0
 	clockMemory   = 2
 	stateUnknown  = 32
-	fanSpeedV1    = 1<<24 | 12 // the version above the struct's size
+	fanSpeedV1    = 1<<24 | 12 // version << 24 | the struct's size
 	textSize      = 96         // more than any of its buffer sizes
 )
 

@@ -103,7 +103,7 @@ func (c *card) Set(s Setting, value int) error {
 	return fmt.Errorf("no such setting: %q", s)
 }
 
-// offsetScale is NVML's units to a MHz. It shifts the memory's rate of transfers, which is twice its clock.
+// offsetScale is NVML's units in a MHz. Its memory offset is of the transfer rate, which is twice the clock.
 func offsetScale(s Setting) int {
 	if s == MemoryOffset {
 		return 2

@@ -79,7 +79,8 @@ func (c *Card) Set(s nvml.Setting, value int) error {
 	if c.changed == nil {
 		c.changed = map[nvml.Setting]int{}
 	}
-	if c.changed[s] = value; value == initial[s] {
+	c.changed[s] = value
+	if value == initial[s] {
 		delete(c.changed, s)
 	}
 	return nil
