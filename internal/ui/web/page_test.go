@@ -178,7 +178,7 @@ func (t tab) awaitLine(pieces, points, levels int) {
 	t.Helper()
 	t.await(fmt.Sprint(pieces, points, levels), func() string {
 		return t.eval(`{
-			const d = document.querySelector("#charts path").getAttribute("d");
+			const d = document.querySelector("#charts path:last-of-type").getAttribute("d");
 			[d.match(/M/g).length, d.match(/[ML]/g).length, new Set(d.match(/ [\d.]+/g)).size].join(" ");
 		}`)
 	})

@@ -37,12 +37,13 @@ export function chart({ title, series, unit }, samples, width) {
   for (const [time, anchor] of [[end - span, "start"], [end, "end"]]) {
     picture.append(svg("text", { x: x(time), y: height - 4, "text-anchor": anchor }, clock(time)));
   }
-  lines.forEach((values, n) => {
+  const paths = lines.map((values, n) => {
     const joined = (i) => Number.isFinite(values[i - 1]) && times[i] - times[i - 1] <= gapMilliseconds;
     const moves = values.map((value, i) =>
       Number.isFinite(value) ? `${joined(i) ? "L" : "M"}${x(times[i]).toFixed(1)} ${y(value).toFixed(1)}` : "");
-    picture.append(svg("path", { d: moves.join(""), stroke: color(n) }));
+    return svg("path", { d: moves.join(""), stroke: color(n) });
   });
+  picture.append(...paths.reverse()); // the first series on top, so that the means do not hide the present rate
 
   const key = (n) => svg("svg", { viewBox: "0 0 14 4" }, svg("rect", { width: 14, height: 4, rx: 2, fill: color(n) }));
   const legend = series.flatMap((each, n) => (lines[n].some(Number.isFinite) ? [html("span", {}, key(n), each.name)] : []));

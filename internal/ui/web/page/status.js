@@ -37,7 +37,7 @@ function showTiles(status) {
     byId("tiles"),
     tile("Rate", rate(status, status.rate), `mean ${rate(status, status.mean_rate)}`),
     shares.accepted
-      ? tile("Implied rate", rate(status, status.implied_rate), `±${Math.ceil(100 / Math.sqrt(shares.accepted))}% by luck`)
+      ? tile("Implied rate", rate(status, status.implied_rate), `mean, ±${Math.ceil(100 / Math.sqrt(shares.accepted))}% by luck`)
       : tile("Implied rate", "–", "no share accepted yet"),
     tile("Shares", accepted, html("span", { class: "counts" }, ...others.map((text) => html("span", {}, text)))),
     tile("Pool", state(pool), pool.name),
