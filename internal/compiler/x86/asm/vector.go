@@ -2,6 +2,8 @@
 // Developer's Manual lays them out: sections 2.3 (VEX) and 2.7 (EVEX).
 package asm
 
+import "cmp"
+
 // An Assembler appends machine code.
 type Assembler struct {
 	Vector int // bytes in a register: 32 for AVX2, 64 for AVX-512
@@ -42,13 +44,13 @@ func (a *Assembler) Emit(in Inst) {
 	if a.Vector == 64 && !info.Has(Only128) {
 		a.evex(info, reg, extra, x, b, in.Broadcast)
 		// EVEX scales a one-byte displacement by the size of the memory operand (disp8*N).
-		scale = 64
-		if in.Broadcast {
+		switch {
+		case in.Broadcast:
 			scale = info.Element
-		} else if in.Op.Loads() > 0 {
-			scale = in.Op.Loads()
-		} else if info.Has(MovesLane) {
+		case info.Has(MovesLane):
 			scale = 16
+		default:
+			scale = cmp.Or(in.Op.Loads(), 64)
 		}
 	} else {
 		a.vex(info, reg, extra, x, b)
