@@ -95,11 +95,11 @@ func randomInst(random *rand.Rand, op Op, vector int) Inst {
 	register := func() uint8 { return uint8(random.UintN(registers)) }
 	in := Inst{Op: op, Imm: uint8(random.Uint32()), Dst: register(), A: register(), B: register(), Mem: randomMem(random)}
 	optional := evex || info.Form != Shift
-	in.InMemory = op == Store || op.Loads() > 0 || optional && random.IntN(3) > 0
+	in.InMemory = op == Store || op.Info().Has(Broadcasts) || optional && random.IntN(3) > 0
 	if op == Move {
 		in.InMemory = true // Go's assembler takes the store's opcode between registers; the back end's tests run ours
 	}
-	in.Broadcast = in.InMemory && evex && info.Element > 0 && random.IntN(2) == 0
+	in.Broadcast = in.InMemory && evex && info.Element > 0 && !op.Info().Has(Broadcasts) && random.IntN(2) == 0
 	return in
 }
 

@@ -20,13 +20,14 @@ type Trait uint8
 
 // The traits.
 const (
-	Commutes  Trait = 1 << iota
-	HasImm          // it ends in an immediate byte
-	MovesLane       // its operand in memory is one 128-bit lane
-	Only512         // it has no AVX2 form
-	Only128         // it works only on XMM0 to XMM15
-	wideEVEX        // its W bit is set with AVX-512
-	wideVEX         // and with AVX2
+	Commutes   Trait = 1 << iota
+	HasImm           // it ends in an immediate byte
+	MovesLane        // its operand in memory is one 128-bit lane
+	Broadcasts       // it loads one Element into every position
+	Only512          // it has no AVX2 form
+	Only128          // it works only on XMM0 to XMM15
+	wideEVEX         // its W bit is set with AVX-512
+	wideVEX          // and with AVX2
 
 	wide = wideEVEX | wideVEX
 )
@@ -51,7 +52,7 @@ const (
 type Info struct {
 	Form    Form
 	Unit    Unit
-	Element int // bytes that AVX-512 can broadcast from memory as the last source, or 0
+	Element int // bytes that it can broadcast from memory as the last source, or 0
 	Traits  Trait
 
 	name     string // in Go's assembler, for AVX-512 and then, where it differs, for AVX2
@@ -90,9 +91,9 @@ var (
 	None        = define(Unary, Rename, 0, 0, "", encoding{})
 	Move        = define(Unary, Rename, 0, 0, "VMOVDQU32 VMOVDQU", encoding{prefixF3, 1, 0x6f, 0})
 	Store       = define(Out, Rename, 0, 0, "VMOVDQU32 VMOVDQU", encoding{prefixF3, 1, 0x7f, 0})
-	Broadcast4  = define(Unary, Rename, 0, 0, "VPBROADCASTD", in38(0x58))
-	Broadcast8  = define(Unary, Rename, 0, wideEVEX, "VPBROADCASTQ", in38(0x59))
-	Broadcast16 = define(Unary, Rename, 0, 0, "VBROADCASTI32X4 VBROADCASTI128", in38(0x5a))
+	Broadcast4  = define(Unary, Rename, 4, Broadcasts, "VPBROADCASTD", in38(0x58))
+	Broadcast8  = define(Unary, Rename, 8, Broadcasts|wideEVEX, "VPBROADCASTQ", in38(0x59))
+	Broadcast16 = define(Unary, Rename, 16, Broadcasts, "VBROADCASTI32X4 VBROADCASTI128", in38(0x5a))
 	ExtractLane = define(Out, Permuter, 0, HasImm|MovesLane, "VEXTRACTI32X4 VEXTRACTI128", in3A(0x39))
 	InsertLane  = define(Binary, Shuffler, 0, HasImm|MovesLane, "VINSERTI32X4 VINSERTI128", in3A(0x38))
 
@@ -154,11 +155,3 @@ var (
 	AESEnc128     = define(Binary, AES, 0, Only128, "VAESENC", in38(0xdc))
 	AESEncLast128 = define(Binary, AES, 0, Only128, "VAESENCLAST", in38(0xdd))
 )
-
-// Loads is how many bytes a broadcast reads, and 0 for any other instruction.
-func (o Op) Loads() int {
-	if o < Broadcast4 || o > Broadcast16 {
-		return 0
-	}
-	return 4 << (o - Broadcast4)
-}

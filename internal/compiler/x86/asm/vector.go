@@ -2,8 +2,6 @@
 // Developer's Manual lays them out: sections 2.3 (VEX) and 2.7 (EVEX).
 package asm
 
-import "cmp"
-
 // An Assembler appends machine code.
 type Assembler struct {
 	Vector int // bytes in a register: 32 for AVX2, 64 for AVX-512
@@ -45,12 +43,12 @@ func (a *Assembler) Emit(in Inst) {
 		a.evex(info, reg, extra, x, b, in.Broadcast)
 		// EVEX scales a one-byte displacement by the size of the memory operand (disp8*N).
 		switch {
-		case in.Broadcast:
+		case in.Broadcast || info.Has(Broadcasts):
 			scale = info.Element
 		case info.Has(MovesLane):
 			scale = 16
 		default:
-			scale = cmp.Or(in.Op.Loads(), 64)
+			scale = 64
 		}
 	} else {
 		a.vex(info, reg, extra, x, b)
