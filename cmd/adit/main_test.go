@@ -107,14 +107,14 @@ func checkFailure(t *testing.T, want string, args ...string) {
 
 func TestHashPrintsTheKnownAnswers(t *testing.T) {
 	for _, a := range algo.All() {
-		if a.Dataset() != nil {
+		if a.Sample().Dataset != nil {
 			continue // see TestHashReadsAScratchpadFromAnywhere
 		}
 		rows := vectors.Pows(a.Name)
 		for _, block := range vectors.Blocks(a.Name) {
 			rows = append(rows, block.Pow)
 		}
-		if a.Slow {
+		if a.Usual().Info().Slow {
 			rows = rows[:1]
 		}
 		args := []string{"hash", "-a", a.Name}

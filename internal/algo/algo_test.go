@@ -10,7 +10,9 @@ import (
 	"adit/internal/algo"
 	"adit/internal/algo/chain"
 	"adit/internal/algo/vectors"
+	"adit/internal/compiler/scalar"
 	"adit/internal/device/devicetest"
+	"adit/internal/work"
 )
 
 func forEach(t *testing.T, test func(t *testing.T, a *algo.Algorithm)) {
@@ -21,7 +23,7 @@ func forEach(t *testing.T, test func(t *testing.T, a *algo.Algorithm)) {
 
 func checkHash(t *testing.T, a *algo.Algorithm, row vectors.Pow) {
 	t.Helper()
-	if got, err := a.Hash(row.Header); err != nil || got != row.Hash {
+	if got, err := a.Hash(scalar.Native, work.Header{Bytes: row.Header, Dataset: a.Sample().Dataset}); err != nil || got != row.Hash {
 		t.Errorf("header %x: got %x, %v; want %x", row.Header, got, err, row.Hash)
 	}
 }
@@ -29,7 +31,7 @@ func checkHash(t *testing.T, a *algo.Algorithm, row vectors.Pow) {
 func TestKnownHashes(t *testing.T) {
 	forEach(t, func(t *testing.T, a *algo.Algorithm) {
 		rows := vectors.Pows(a.Name)
-		if a.Slow {
+		if a.Usual().Info().Slow {
 			rows = rows[max(len(rows)-1, 0):] // the CPU's exhaustive tests take them all through compiled code
 		}
 		for _, block := range vectors.Blocks(a.Name) {
@@ -47,17 +49,14 @@ func TestKnownHashes(t *testing.T) {
 // The devices' tests look for missed nonces. This one pins each nonce's place, and the edge of the target.
 func TestKnownNoncesMeetTheirTargets(t *testing.T) {
 	forEach(t, func(t *testing.T, a *algo.Algorithm) {
-		var scans []algo.KnownScan
-		for _, form := range a.KnownForms() {
-			scans = append(scans, form.KnownScans()...)
-		}
-		if len(scans) == 0 && !a.Slow && a.Dataset() == nil {
+		scans := a.Answers().Scans
+		if len(scans) == 0 && !a.Usual().Info().Slow && a.Sample().Dataset == nil {
 			t.Fatal("no known scans")
 		}
 		for _, scan := range scans {
 			for _, nonce := range append([]uint32{scan.First, scan.First + 1}, scan.Nonces...) {
-				binary.LittleEndian.PutUint32(scan.Header[a.NonceOffset:], nonce)
-				hash, err := a.Hash(scan.Header)
+				binary.LittleEndian.PutUint32(scan.Header.Bytes[a.Usual().Info().NonceOffset:], nonce)
+				hash, err := a.Hash(scalar.Native, scan.Header)
 				if want := slices.Contains(scan.Nonces, nonce); err != nil || scan.Target.MetBy(hash) != want {
 					t.Fatalf("nonce %d: hash %x, %v; should meet %v: %t", nonce, hash, err, scan.Target, want)
 				}
@@ -67,7 +66,7 @@ func TestKnownNoncesMeetTheirTargets(t *testing.T) {
 }
 
 func TestMerkleRoots(t *testing.T) {
-	covered := map[algo.MerkleRule]bool{}
+	covered := map[*algo.MerkleRule]bool{}
 	forEach(t, func(t *testing.T, a *algo.Algorithm) {
 		for _, row := range vectors.Merkles(a.Name) {
 			covered[a.Merkle] = true
@@ -77,33 +76,41 @@ func TestMerkleRoots(t *testing.T) {
 		}
 	})
 	forEach(t, func(t *testing.T, a *algo.Algorithm) {
-		if !covered[a.Merkle] {
+		if a.Merkle.Root != nil && !covered[a.Merkle] {
 			t.Error("its rule has no known answer")
 		}
 	})
 }
 
-func TestBenchHeaderOrdersEachStageOnce(t *testing.T) {
+func forEachChain(t *testing.T, test func(t *testing.T, a *algo.Algorithm, c *chain.Chain)) {
 	forEach(t, func(t *testing.T, a *algo.Algorithm) {
-		chain := a.Chain(a.BenchHeader())
-		missing := func(s chain.Step) bool { return !slices.Contains(chain, s) }
-		if len(chain) != len(a.Steps) || slices.ContainsFunc(a.Steps, missing) {
-			t.Errorf("its %d steps are not the algorithm's %d", len(chain), len(a.Steps))
+		if c, ok := a.Usual().(*chain.Chain); ok {
+			test(t, a, c)
+		}
+	})
+}
+
+func TestTheSampleOrdersEachStageOnce(t *testing.T) {
+	forEachChain(t, func(t *testing.T, a *algo.Algorithm, c *chain.Chain) {
+		steps := c.StepsFor(a.Sample().Bytes)
+		missing := func(s chain.Step) bool { return !slices.Contains(steps, s) }
+		if len(steps) != len(c.Steps) || slices.ContainsFunc(c.Steps, missing) {
+			t.Errorf("its %d steps are not the algorithm's %d", len(steps), len(c.Steps))
 		}
 	})
 }
 
 func TestOrdersStartWithADeclaredStage(t *testing.T) {
-	forEach(t, func(t *testing.T, a *algo.Algorithm) {
-		if a.Order == nil {
+	forEachChain(t, func(t *testing.T, a *algo.Algorithm, c *chain.Chain) {
+		if c.Order == nil {
 			return
 		}
 		seen := map[chain.Step]bool{}
 		for _, row := range vectors.Pows(a.Name) {
-			seen[a.Order(row.Header)[0]] = true
+			seen[c.Order.Steps(row.Header)[0]] = true
 		}
-		if len(seen) != len(a.First) || slices.ContainsFunc(a.First, func(s chain.Step) bool { return !seen[s] }) {
-			t.Errorf("%d stages come first in the known answers, and they are not the %d declared", len(seen), len(a.First))
+		if len(seen) != len(c.Order.First) || slices.ContainsFunc(c.Order.First, func(s chain.Step) bool { return !seen[s] }) {
+			t.Errorf("%d stages come first in the known answers, and they are not the %d declared", len(seen), len(c.Order.First))
 		}
 	})
 }
@@ -130,7 +137,7 @@ func TestHashIsSafeForConcurrentUse(t *testing.T) {
 }
 
 func TestHashRefusesAWrongLength(t *testing.T) {
-	_, err := devicetest.Algorithm(t, "skein").Hash(make([]byte, 79))
+	_, err := devicetest.Algorithm(t, "skein").Hash(scalar.Native, work.Header{Bytes: make([]byte, 79)})
 	if want := "a skein header has 80 bytes, not 79"; err == nil || err.Error() != want {
 		t.Errorf("got %v, want %s", err, want)
 	}
@@ -187,8 +194,8 @@ func TestLeocoinsSchedule(t *testing.T) {
 	header := make([]byte, 80)
 	for _, time := range []uint32{1402845776, 1420000000, 1500000000} {
 		binary.LittleEndian.PutUint32(header[68:], time)
-		got, err := devicetest.Algorithm(t, "scrypt-jane:leo").For(header)
-		if want, _ := devicetest.Algorithm(t, "scrypt-jane:1402845776,4,30").For(header); err != nil || got != want {
+		got, err := devicetest.Algorithm(t, "scrypt-jane:leo").Program(work.Header{Bytes: header})
+		if want, _ := devicetest.Algorithm(t, "scrypt-jane:1402845776,4,30").Program(work.Header{Bytes: header}); err != nil || got != want {
 			t.Errorf("at %d: %v, %v", time, got, err)
 		}
 	}

@@ -4,6 +4,8 @@ import (
 	"testing"
 
 	"adit/internal/algo"
+	"adit/internal/algo/chain"
+	"adit/internal/compiler/scalar"
 )
 
 // What it costs to check one share.
@@ -14,10 +16,10 @@ func BenchmarkHash(b *testing.B) {
 			if err != nil {
 				b.Fatal(err)
 			}
-			header := a.BenchHeader()
-			a.PrepareHash()
+			header := a.Sample()
+			a.Usual().(*chain.Chain).Prepare(scalar.Native)
 			for b.Loop() {
-				if _, err := a.Hash(header); err != nil {
+				if _, err := a.Hash(scalar.Native, header); err != nil {
 					b.Fatal(err)
 				}
 			}

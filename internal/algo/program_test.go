@@ -7,10 +7,12 @@ import (
 
 	"adit/internal/algo"
 	"adit/internal/algo/vectors"
+	"adit/internal/compiler/scalar"
 	"adit/internal/device/devicetest"
+	"adit/internal/work"
 )
 
-func TestFormsWithAParameterGiveTheKnownHashes(t *testing.T) {
+func TestAlgorithmsWithAParameterGiveTheKnownHashes(t *testing.T) {
 	for name, rows := range map[string][]vectors.Pow{
 		"scrypt:6":                    vectors.Pows("scrypt:6"),
 		"scrypt:9":                    vectors.Pows("scrypt")[:1],
@@ -44,7 +46,7 @@ func TestBadParametersAreRefused(t *testing.T) {
 		"scrypt-jane:1,2":     "START,MIN,MAX",
 		"scrypt-jane:btc":     "one of yac, ",
 		"phi2:84":             "80 or 144",
-		"x11:3":               "did you mean",
+		"x11:3":               `unknown algorithm "x11..."`,
 	} {
 		if _, err := algo.Lookup(name); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %s", name, err, want)
@@ -55,24 +57,24 @@ func TestBadParametersAreRefused(t *testing.T) {
 func TestAHeaderCannotAskForTooMuchMemory(t *testing.T) {
 	header := make([]byte, 80)
 	binary.LittleEndian.PutUint32(header[68:], 1<<32-1)
-	if _, err := devicetest.Algorithm(t, "scrypt-jane").Hash(header); err == nil || !strings.Contains(err.Error(), "past the limit") {
+	if _, err := devicetest.Algorithm(t, "scrypt-jane").Hash(scalar.Native, work.Header{Bytes: header}); err == nil || !strings.Contains(err.Error(), "past the limit") {
 		t.Errorf("got %v", err)
 	}
 }
 
-func TestEveryKnownAnswerBelongsToOneForm(t *testing.T) {
+func TestEveryKnownAnswerBelongsToOneProgram(t *testing.T) {
 	forEach(t, func(t *testing.T, a *algo.Algorithm) {
 		scans := 0
-		for _, form := range a.KnownForms() {
-			scans += len(form.KnownScans())
+		for _, p := range a.KnownPrograms() {
+			scans += len(algo.AnswersOf(p).Scans)
 		}
 		if want := len(vectors.Scans(a.Name)); scans != want {
-			t.Errorf("its forms have %d scans, not %d", scans, want)
+			t.Errorf("its programs have %d scans, not %d", scans, want)
 		}
 	})
 }
 
-func TestABlobPicksItsForm(t *testing.T) {
+func TestABlobPicksItsProgram(t *testing.T) {
 	for _, c := range []struct {
 		version byte
 		size    int
@@ -81,9 +83,9 @@ func TestABlobPicksItsForm(t *testing.T) {
 		{4, 76, "stellite"}, {4, 77, "cryptonight-xtl/77"}, {3, 76, "cryptonight-v1/76"}, {1, 128, "cryptonight/128"},
 		{5, 76, "a stellite blob of version 5 needs a later hash"}, {4, 75, "a stellite blob has 76 to 128 bytes, not 75"}, {4, 129, "a stellite blob has 76"},
 	} {
-		form, err := devicetest.Algorithm(t, "stellite").For(append([]byte{c.version}, make([]byte, c.size-1)...))
-		if err == nil && form.Name != c.want || err != nil && !strings.HasPrefix(err.Error(), c.want) {
-			t.Errorf("version %d, %d bytes: got %v, %v; want %s", c.version, c.size, form, err, c.want)
+		p, err := devicetest.Algorithm(t, "stellite").Program(work.Header{Bytes: append([]byte{c.version}, make([]byte, c.size-1)...)})
+		if err == nil && p.Info().Name != c.want || err != nil && !strings.HasPrefix(err.Error(), c.want) {
+			t.Errorf("version %d, %d bytes: got %v, %v; want %s", c.version, c.size, p, err, c.want)
 		}
 	}
 }

@@ -11,7 +11,7 @@ import (
 	"testing"
 	"time"
 
-	"adit/internal/algo"
+	"adit/internal/algo/family"
 	"adit/internal/cli/config"
 	"adit/internal/device"
 	"adit/internal/device/devicetest"
@@ -83,7 +83,7 @@ type profiled struct {
 	device.Searcher
 }
 
-func (p profiled) Load(a *algo.Algorithm) (_ device.Searcher, err error) {
+func (p profiled) Load(a family.Program) (_ device.Searcher, err error) {
 	p.Searcher, err = p.Fake.Load(a)
 	return p, err
 }

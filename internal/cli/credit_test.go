@@ -24,12 +24,12 @@ func BenchmarkCreditInAFloodOfShares(b *testing.B) {
 		b.Skip("this needs an NVIDIA GPU")
 	}
 	scrypt := devicetest.Algorithm(b, "scrypt")
-	searcher, err := cards[0].Load(scrypt)
+	searcher, err := cards[0].Load(scrypt.Usual())
 	if err != nil {
 		b.Fatal(err)
 	}
-	rate, err := device.Bench(b.Context(), searcher, scrypt, 3*time.Second, 0)
-	if err := errors.Join(err, searcher.Close()); err != nil {
+	rate, err := device.Bench(b.Context(), searcher, scrypt.Usual(), scrypt.Sample(), 3*time.Second, 0)
+	if err := errors.Join(err, searcher.Close(), cards[0].Reset()); err != nil {
 		b.Fatal(err)
 	}
 	p, err := localpool.Listen(localpool.Config{Algorithm: scrypt, Difficulty: difficultyOf(scrypt, rate/sharesPerSecond), JobInterval: 15 * time.Second})

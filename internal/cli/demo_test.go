@@ -5,8 +5,8 @@ import (
 	"encoding/binary"
 	"testing"
 
-	"adit/internal/algo"
 	"adit/internal/algo/equihash"
+	"adit/internal/algo/family"
 	"adit/internal/algo/vectors"
 	"adit/internal/device"
 	"adit/internal/device/devicetest"
@@ -22,19 +22,20 @@ type fastSolver struct {
 	tested bool
 }
 
-func (s *fastSolver) Load(a *algo.Algorithm) (_ device.Searcher, err error) {
+func (s *fastSolver) Load(a family.Program) (_ device.Searcher, err error) {
 	s.Searcher, err = s.Fake.Load(a)
 	return s, err
 }
 
-func (s *fastSolver) Shape() device.Shape { return device.Shape{Depth: 2, Granule: 8, Solves: true} }
+func (s *fastSolver) Shape() device.Shape { return device.Shape{Depth: 2, Granule: 8} }
 
-func (s *fastSolver) Finish(found []uint32) (device.Result, error) {
-	result, err := s.Searcher.Finish(found)
+func (s *fastSolver) Finish() (device.Result, error) {
+	result, err := s.Searcher.Finish()
 	result.Hashed *= solutionsPerNonce
 	if !s.tested {
-		block := vectors.Blocks("equihash")[0].Header
-		result.Solutions = []work.Candidate{{Nonce: binary.LittleEndian.Uint32(block[equihash.NonceOffset:]), Bytes: block[equihash.HeaderSize:]}}
+		blocks := vectors.Blocks("equihash")
+		block := blocks[len(blocks)-2].Header
+		result.Candidates = []work.Candidate{{Nonce: binary.LittleEndian.Uint32(block[equihash.NonceOffset:]), Proof: block[equihash.HeaderSize:]}}
 		s.tested = true
 	}
 	return result, err
@@ -51,7 +52,7 @@ func TestTheDemoAsksAFastSolverForAFewShares(t *testing.T) {
 	for i, r := range mined {
 		due := solutionsPerNonce * float64(r.Count) * float64(r.Limit) / device.NonceSpace
 		shares += due
-		if next := i + card.Shape().Depth; next < len(mined) && !bytes.Equal(r.Header, mined[next].Header) {
+		if next := i + card.Shape().Depth; next < len(mined) && !bytes.Equal(r.Header.Bytes, mined[next].Header.Bytes) {
 			stale += due
 		}
 	}

@@ -14,7 +14,7 @@ import (
 	"testing"
 	"time"
 
-	"adit/internal/algo"
+	"adit/internal/algo/family"
 	"adit/internal/device"
 	"adit/internal/device/devicetest"
 	"adit/internal/device/nvidia/nvml/nvmltest"
@@ -124,7 +124,7 @@ func TestSlowStartUpDoesNotKeepTheAPIFromAnswering(t *testing.T) {
 		},
 		"while a kernel compiles": {
 			gpus: func(t *testing.T) gpuList {
-				return these(&devicetest.Fake{Rate: 1e9, Before: func(devicetest.Call, *algo.Algorithm) error { return stuck(t) }})
+				return these(&devicetest.Fake{Rate: 1e9, Before: func(devicetest.Call, family.Program) error { return stuck(t) }})
 			},
 			summary: `GPUS=1;KHS=0\.00;`, health: "^starting: GPU #0 is loading",
 		},

@@ -9,7 +9,6 @@ import (
 	"adit/internal/algo/equihash"
 	"adit/internal/algo/vectors"
 	"adit/internal/device"
-	"adit/internal/device/devicetest"
 	"adit/internal/work"
 )
 
@@ -29,14 +28,19 @@ func (s *scriptedSolver) Start(_ []byte, first, count uint32) error {
 	return nil
 }
 
+func solving(solver *scriptedSolver) device.Searcher {
+	s, _ := device.Solving(solver, nil)
+	return s
+}
+
 func solutionOf(block vectors.Block) work.Candidate {
-	return work.Candidate{Nonce: binary.LittleEndian.Uint32(block.Header[equihash.NonceOffset:]), Bytes: block.Header[equihash.HeaderSize:]}
+	return work.Candidate{Nonce: binary.LittleEndian.Uint32(block.Header[equihash.NonceOffset:]), Proof: block.Header[equihash.HeaderSize:]}
 }
 
 func TestASolverMustFindARealBlock(t *testing.T) {
 	blocks := vectors.Blocks("equihash")
-	first, second := solutionOf(blocks[0]), solutionOf(blocks[1])
-	wrong := work.Candidate{Nonce: first.Nonce, Bytes: second.Bytes}
+	first, second := solutionOf(blocks[len(blocks)-2]), solutionOf(blocks[len(blocks)-1])
+	wrong := work.Candidate{Nonce: first.Nonce, Proof: second.Proof}
 	for _, c := range []struct {
 		batches [2][]work.Candidate
 		want    string
@@ -46,11 +50,11 @@ func TestASolverMustFindARealBlock(t *testing.T) {
 		{[2][]work.Candidate{}, "self-test failed: missed the solutions of two real blocks"},
 		{[2][]work.Candidate{{first, wrong}}, "does not validate on CPU"},
 		{[2][]work.Candidate{{first, first}}, "was reported twice"},
-		{[2][]work.Candidate{{{Nonce: first.Nonce + 1, Bytes: first.Bytes}}}, "outside its range"},
+		{[2][]work.Candidate{{{Nonce: first.Nonce + 1, Proof: first.Proof}}}, "outside its range"},
 	} {
 		solver := &scriptedSolver{}
 		solver.solve = func(uint32) []work.Candidate { return c.batches[len(solver.counts)-1] }
-		err := device.SelfTest(t.Context(), device.Solving(solver), devicetest.Algorithm(t, "equihash"), 0)
+		err := device.SelfTest(t.Context(), solving(solver), equihash.Mined, 0)
 		if (err == nil) != (c.want == "") || err != nil && !strings.Contains(err.Error(), c.want) {
 			t.Errorf("got %v, want %q", err, c.want)
 		}
@@ -60,21 +64,21 @@ func TestASolverMustFindARealBlock(t *testing.T) {
 func TestASolverCountsAllSolutionsAndReportsThoseUnderTheLimit(t *testing.T) {
 	blocks := vectors.Blocks("equihash")
 	good := solutionOf(blocks[3])
-	both := []work.Candidate{{Nonce: good.Nonce, Bytes: solutionOf(blocks[1]).Bytes}, good}
-	s := device.Solving(&scriptedSolver{solve: func(uint32) []work.Candidate { return both }})
+	both := []work.Candidate{{Nonce: good.Nonce, Proof: solutionOf(blocks[1]).Proof}, good}
+	s := solving(&scriptedSolver{solve: func(uint32) []work.Candidate { return both }})
 	for limit, want := range map[uint32]int{math.MaxUint32: 2, work.HashTop(blocks[3].Hash): 1, work.HashTop(blocks[3].Hash) - 1: 0} {
-		if err := s.Start(device.Range{Header: blocks[3].Header[:equihash.HeaderSize], Limit: limit, First: good.Nonce, Count: 1}); err != nil {
+		if err := s.Start(device.Range{Header: work.Header{Bytes: blocks[3].Header[:equihash.HeaderSize]}, Limit: limit, First: good.Nonce, Count: 1}); err != nil {
 			t.Fatal(err)
 		}
-		if result, err := s.Finish(nil); err != nil || result.Hashed != 2 || len(result.Solutions) != want {
-			t.Errorf("limit %#x: %d of %d solutions, %v", limit, len(result.Solutions), result.Hashed, err)
+		if result, err := s.Finish(); err != nil || result.Hashed != 2 || len(result.Candidates) != want {
+			t.Errorf("limit %#x: %d of %d solutions, %v", limit, len(result.Candidates), result.Hashed, err)
 		}
 	}
 }
 
 func TestASolverIgnoresTheIntensity(t *testing.T) {
 	solver := &scriptedSolver{solve: func(uint32) []work.Candidate { return nil }}
-	if _, err := device.Bench(t.Context(), device.Solving(solver), devicetest.Algorithm(t, "equihash"), 1, 1<<31); err != nil || solver.counts[0] != 1 {
+	if _, err := device.Bench(t.Context(), solving(solver), equihash.Mined, equihash.Mined.Sample(), 1, 1<<31); err != nil || solver.counts[0] != 1 {
 		t.Errorf("the first batch had %v nonces: %v", solver.counts[0], err)
 	}
 }

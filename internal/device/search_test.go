@@ -12,15 +12,15 @@ import (
 
 	"pgregory.net/rapid"
 
-	"adit/internal/algo"
+	"adit/internal/algo/chain"
 	"adit/internal/device"
 	"adit/internal/device/devicetest"
 	"adit/internal/work"
 )
 
-func load(t *testing.T, fake *devicetest.Fake) (device.Searcher, *algo.Algorithm) {
+func load(t *testing.T, fake *devicetest.Fake) (device.Searcher, *chain.Chain) {
 	t.Helper()
-	a := devicetest.Algorithm(t, "blake2s")
+	a := devicetest.Chain(t, "blake2s")
 	s, err := fake.Load(a)
 	if err != nil {
 		t.Fatal(err)
@@ -46,7 +46,7 @@ func TestScanCoversItsSpanExactly(t *testing.T) {
 		var err error
 		synctest.Test(t, func(t *testing.T) {
 			s, a := load(t, fake)
-			err = device.Scan(t.Context(), s, a, device.Span{Header: make([]byte, 80), First: first, Count: count}, nil)
+			err = device.Scan(t.Context(), s, a, device.Span{Header: a.Sample(), First: first, Count: count}, nil)
 		})
 		next := uint64(first)
 		for _, r := range fake.Ranges {
@@ -63,7 +63,7 @@ func TestScanCoversItsSpanExactly(t *testing.T) {
 
 func TestScanRefusesASpanThatWraps(t *testing.T) {
 	s, a := load(t, &devicetest.Fake{Rate: 1e9})
-	err := device.Scan(t.Context(), s, a, device.Span{Header: make([]byte, 80), First: math.MaxUint32, Count: 2}, nil)
+	err := device.Scan(t.Context(), s, a, device.Span{Header: a.Sample(), First: math.MaxUint32, Count: 2}, nil)
 	if err == nil || !strings.Contains(err.Error(), "past the last nonce") {
 		t.Errorf("got %v", err)
 	}
@@ -74,7 +74,7 @@ func TestScanSaysWhenItWasCutShort(t *testing.T) {
 		s, a := load(t, &devicetest.Fake{Rate: 1e6})
 		ctx, cancel := context.WithTimeout(t.Context(), time.Second)
 		defer cancel()
-		err := device.Scan(ctx, s, a, device.Span{Header: make([]byte, 80), Count: device.NonceSpace}, nil)
+		err := device.Scan(ctx, s, a, device.Span{Header: a.Sample(), Count: device.NonceSpace}, nil)
 		if !errors.Is(err, context.DeadlineExceeded) {
 			t.Errorf("got %v", err)
 		}
@@ -85,7 +85,7 @@ func TestEasyTargetsGetSmallRanges(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		fake := &devicetest.Fake{Rate: 26e9}
 		s, a := load(t, fake)
-		span := device.Span{Header: make([]byte, 80), Target: targetWithTop(1<<24 - 1), Count: 1 << 24}
+		span := device.Span{Header: a.Sample(), Target: targetWithTop(1<<24 - 1), Count: 1 << 24}
 		if err := device.Scan(t.Context(), s, a, span, nil); err != nil {
 			t.Fatal(err)
 		}
@@ -101,7 +101,7 @@ func TestBenchMeasuresTheDeviceAtFullSpeed(t *testing.T) {
 	for _, fake := range []*devicetest.Fake{{Rate: 26e9}, {Rate: 330e6}, {Rate: 2e4}, {Rate: 50e6, Lanes: 16}} {
 		synctest.Test(t, func(t *testing.T) {
 			s, a := load(t, fake)
-			rate, err := device.Bench(t.Context(), s, a, 3*time.Second, 0)
+			rate, err := device.Bench(t.Context(), s, a, a.Sample(), 3*time.Second, 0)
 			if err != nil || math.Abs(rate/fake.Rate-1) > 0.01 {
 				t.Errorf("measured %g of %g, error %v", rate, fake.Rate, err)
 			}
@@ -124,7 +124,7 @@ func TestFixedCountIsKept(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		fake := &devicetest.Fake{Rate: 1e6}
 		s, a := load(t, fake)
-		if _, err := device.Bench(t.Context(), s, a, time.Second, 32512); err != nil {
+		if _, err := device.Bench(t.Context(), s, a, a.Sample(), time.Second, 32512); err != nil {
 			t.Fatal(err)
 		}
 		measured := fake.Ranges[s.Shape().Depth:]
@@ -138,7 +138,7 @@ func TestTheHighestIntensityIsCutIntoShortRanges(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		fake := &devicetest.Fake{Rate: 1e6}
 		s, a := load(t, fake)
-		if _, err := device.Bench(t.Context(), s, a, 3*time.Second, 1<<31); err != nil {
+		if _, err := device.Bench(t.Context(), s, a, a.Sample(), 3*time.Second, 1<<31); err != nil {
 			t.Fatal(err)
 		}
 		longest := slices.MaxFunc(fake.Ranges, func(a, b device.Range) int { return int(a.Count) - int(b.Count) })
@@ -163,7 +163,7 @@ func TestSelfTestCatchesEachFault(t *testing.T) {
 	} {
 		synctest.Test(t, func(t *testing.T) {
 			fake := &devicetest.Fake{Rate: 1e9, Tamper: fault}
-			_, err := device.Open(t.Context(), fake, devicetest.Algorithm(t, "blake2s"))
+			_, err := device.Open(t.Context(), fake, devicetest.Chain(t, "blake2s"))
 			if err == nil || !strings.Contains(err.Error(), want) || !fake.Closed {
 				t.Errorf("got %v, want %q; closed: %t", err, want, fake.Closed)
 			}
@@ -174,7 +174,7 @@ func TestSelfTestCatchesEachFault(t *testing.T) {
 func TestSelfTestBarelyDelaysASlowDevice(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		began := time.Now()
-		_, err := device.Open(t.Context(), &devicetest.Fake{Rate: 2e4}, devicetest.Algorithm(t, "blake2s"))
+		_, err := device.Open(t.Context(), &devicetest.Fake{Rate: 2e4}, devicetest.Chain(t, "blake2s"))
 		if took := time.Since(began); err != nil || took > 500*time.Millisecond {
 			t.Errorf("took %v, error %v", took, err)
 		}

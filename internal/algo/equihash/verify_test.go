@@ -89,7 +89,7 @@ func TestSolutionsAreOrderedAndDistinct(t *testing.T) {
 		{Nonce: 7, Indices: x},
 	})
 	want := block[equihash.HeaderSize:]
-	if len(got) != 2 || got[0].Nonce != 3 || got[1].Nonce != 7 || !bytes.Equal(got[0].Bytes, want) || !bytes.Equal(got[1].Bytes, want) {
+	if len(got) != 2 || got[0].Nonce != 3 || got[1].Nonce != 7 || !bytes.Equal(got[0].Proof, want) || !bytes.Equal(got[1].Proof, want) {
 		t.Errorf("got %x", got)
 	}
 }

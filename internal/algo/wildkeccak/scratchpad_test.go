@@ -16,7 +16,7 @@ import (
 	"adit/internal/compiler/ir"
 )
 
-// ccminer 2.3.1 wrote these two files: the first after it had applied chain's addenda to chain's start, and the second
+// ccminer 2.3.1 wrote these two files: the first after it had applied testChain's addenda to testChain's start, and the second
 // after it had undone as many as it could.
 var (
 	//go:embed testdata/block112.bin
@@ -27,8 +27,8 @@ var (
 
 func id(height uint64) [32]byte { return [32]byte(bytes.Repeat([]byte{byte(height)}, 32)) }
 
-// chain is five entries at block 100, and the addenda of blocks 101 to 112. Entry i is the SHA-256 of i.
-func chain(t *testing.T) (start *Pad, addenda []Addendum) {
+// testChain is five entries at block 100, and the addenda of blocks 101 to 112. Entry i is the SHA-256 of i.
+func testChain(t *testing.T) (start *Pad, addenda []Addendum) {
 	var next uint32
 	take := func(entries uint64) (taken []byte) {
 		for range entries {
@@ -72,7 +72,7 @@ func expectFile(t *testing.T, got *Pad, file []byte) {
 }
 
 func TestAddendaApplyAndUndoAsInCcminer(t *testing.T) {
-	start, addenda := chain(t)
+	start, addenda := testChain(t)
 	before := slices.Clone(start.Data.Words)
 	expectFile(t, extend(t, start, addenda...), block112)
 	if !slices.Equal(start.Data.Words, before) {
@@ -99,14 +99,14 @@ func TestAddendaApplyAndUndoAsInCcminer(t *testing.T) {
 }
 
 func TestAnotherBranchReplacesTheBlocksAboveItsParent(t *testing.T) {
-	start, addenda := chain(t)
+	start, addenda := testChain(t)
 	orphaned := extend(t, extend(t, start, addenda[:8]...),
 		Addendum{Block{id(1), 109}, id(108), addenda[1].Entries}, Addendum{Block{id(2), 110}, id(1), addenda[0].Entries})
 	expectFile(t, extend(t, orphaned, addenda[8:]...), block112)
 }
 
 func TestAddendaThatDoNotFitAreRefused(t *testing.T) {
-	start, addenda := chain(t)
+	start, addenda := testChain(t)
 	for want, run := range map[string][]Addendum{
 		ErrDetached.Error():                         addenda[1:],
 		"block 103 does not follow block 101":       {addenda[0], addenda[2]},

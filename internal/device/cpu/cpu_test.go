@@ -8,6 +8,8 @@ import (
 	"testing"
 
 	"adit/internal/algo"
+	"adit/internal/algo/equihash"
+	"adit/internal/algo/family"
 	"adit/internal/algo/wildkeccak"
 	"adit/internal/compiler/vector"
 	"adit/internal/device"
@@ -21,29 +23,31 @@ var exhaustive = flag.Bool("exhaustive", false, "scan every algorithm in full on
 // the paths.
 var samples = []string{"sha256d", "tribus", "whirlpool", "quark", "lyra2v3"}
 
-func scannedForms() (forms []*algo.Algorithm) {
+func scannedPrograms() (programs []family.Program) {
 	for _, a := range algo.All() {
-		forms = append(forms, a.KnownForms()...)
+		programs = append(programs, a.KnownPrograms()...)
 	}
-	return slices.DeleteFunc(forms, func(a *algo.Algorithm) bool { return len(a.KnownScans()) == 0 })
+	return slices.DeleteFunc(programs, func(p family.Program) bool { return len(algo.AnswersOf(p).Scans) == 0 })
 }
+
+func zeros(size int) work.Header { return work.Header{Bytes: make([]byte, size)} }
 
 func TestKnownScans(t *testing.T) {
 	for _, path := range Paths() {
-		for _, a := range scannedForms() {
-			if !*exhaustive && path != slices.Max(Paths()) && !slices.Contains(samples, a.Name) {
+		for _, a := range scannedPrograms() {
+			if !*exhaustive && path != slices.Max(Paths()) && !slices.Contains(samples, a.Info().Name) {
 				continue
 			}
-			t.Run(path.String()+"/"+a.Name, func(t *testing.T) {
+			t.Run(path.String()+"/"+a.Info().Name, func(t *testing.T) {
 				s := devicetest.Searcher(t, NewCapped(2, path), a)
-				for _, known := range a.KnownScans() {
+				for _, known := range algo.AnswersOf(a).Scans {
 					if path == Interpreter && !*exhaustive {
 						known = aroundLastHit(known)
 					}
 					var got []uint32
 					span := device.Span{Header: known.Header, Target: known.Target, First: known.First, Count: uint64(known.Count)}
-					err := device.Scan(t.Context(), s, a, span, func(nonce uint32, _ []byte) error {
-						got = append(got, nonce)
+					err := device.Scan(t.Context(), s, a, span, func(c work.Candidate) error {
+						got = append(got, c.Nonce)
 						return nil
 					})
 					if err != nil || !slices.Equal(got, known.Nonces) {
@@ -56,7 +60,7 @@ func TestKnownScans(t *testing.T) {
 }
 
 func TestEveryPathFindsARealEquihashBlock(t *testing.T) {
-	a := devicetest.Algorithm(t, "equihash")
+	a := equihash.Mined
 	for _, path := range Paths() {
 		t.Run(path.String(), func(t *testing.T) {
 			if err := device.SelfTest(t.Context(), devicetest.Searcher(t, NewCapped(2, path), a), a, 0); err != nil {
@@ -76,27 +80,27 @@ func aroundLastHit(known algo.KnownScan) algo.KnownScan {
 	return known
 }
 
-func search(t testing.TB, s device.Searcher, r device.Range, found []uint32) []uint32 {
+func search(t testing.TB, s device.Searcher, r device.Range) []uint32 {
 	t.Helper()
 	if err := s.Start(r); err != nil {
 		t.Fatal(err)
 	}
-	result, err := s.Finish(found)
+	result, err := s.Finish()
 	if err != nil || result.Hashed != r.Count {
 		t.Fatalf("hashed %d of %d nonces: %v", result.Hashed, r.Count, err)
 	}
-	return result.Candidates
+	return devicetest.Nonces(result)
 }
 
 func TestEveryNonceOfARangeComesOutOnce(t *testing.T) {
-	s := devicetest.Searcher(t, New(1), devicetest.Algorithm(t, "jha"))
+	s := devicetest.Searcher(t, New(1), devicetest.Chain(t, "jha"))
 	for _, count := range []uint32{0, 1, vector.Lanes - 1, vector.Lanes, 5*vector.Lanes + 3} {
-		r := device.Range{Header: make([]byte, 80), Limit: 1<<32 - 1, First: -count, Count: count}
+		r := device.Range{Header: zeros(80), Limit: 1<<32 - 1, First: -count, Count: count}
 		var want []uint32
 		for i := range count {
 			want = append(want, r.First+i)
 		}
-		if got := slices.Sorted(slices.Values(search(t, s, r, nil))); !slices.Equal(got, want) {
+		if got := search(t, s, r); !slices.Equal(got, want) {
 			t.Errorf("of %d nonces, got %d: %v", count, len(got), got)
 		}
 	}
@@ -104,12 +108,9 @@ func TestEveryNonceOfARangeComesOutOnce(t *testing.T) {
 
 // With this much memory a thread takes few nonces at a time.
 func TestLargeMemoriesAgreeWithTheDefinition(t *testing.T) {
-	a, err := algo.Lookup("scrypt:12")
-	if err != nil {
-		t.Fatal(err)
-	}
-	r := device.Range{Header: make([]byte, 80), Limit: 1<<32 - 1, Count: 20}
-	last, err := device.Rehash(a, r, r.Count-1)
+	a := devicetest.Chain(t, "scrypt:12")
+	r := device.Range{Header: zeros(80), Limit: 1<<32 - 1, Count: 20}
+	last, err := device.Rehash(a, r, work.Candidate{Nonce: r.Count - 1})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -117,7 +118,7 @@ func TestLargeMemoriesAgreeWithTheDefinition(t *testing.T) {
 		s := devicetest.Searcher(t, NewCapped(1, path), a)
 		for _, limit := range []uint32{work.HashTop(last), work.HashTop(last) - 1} {
 			r.Limit = limit
-			if found := search(t, s, r, nil); slices.Contains(found, r.Count-1) != (limit == work.HashTop(last)) {
+			if found := search(t, s, r); slices.Contains(found, r.Count-1) != (limit == work.HashTop(last)) {
 				t.Errorf("%v: the limit %#x gave %v", path, limit, found)
 			}
 		}
@@ -126,13 +127,12 @@ func TestLargeMemoriesAgreeWithTheDefinition(t *testing.T) {
 
 // The sizes are the edges of the reduction of a lane to an entry's number.
 func TestEachRangeReadsItsOwnDataset(t *testing.T) {
-	declared := devicetest.Algorithm(t, "wildkeccak")
+	a := devicetest.Chain(t, "wildkeccak")
 	for _, path := range Paths() {
-		s := devicetest.Searcher(t, NewCapped(1, path), declared)
+		s := devicetest.Searcher(t, NewCapped(1, path), a)
 		for _, entries := range []int{1, 2, 3, 4096, 100_003} {
-			a := declared.With(wildkeccak.MadeUp(entries))
-			r := device.Range{Header: a.BenchHeader(), Dataset: a.Dataset(), Limit: 1 << 31, Count: 37}
-			if got, want := search(t, s, r, nil), devicetest.Hash(a, r); !slices.Equal(got, want) {
+			r := device.Range{Header: work.Header{Bytes: a.Sample().Bytes, Dataset: wildkeccak.MadeUp(entries)}, Limit: 1 << 31, Count: 37}
+			if got, want := search(t, s, r), devicetest.Hash(a, r); !slices.Equal(got, want) {
 				t.Errorf("%v, %d entries: got %v, want %v", path, entries, got, want)
 			}
 		}
@@ -140,11 +140,11 @@ func TestEachRangeReadsItsOwnDataset(t *testing.T) {
 }
 
 func TestSearchAllocatesNothing(t *testing.T) {
-	s := devicetest.Searcher(t, New(1), devicetest.Algorithm(t, "jha"))
-	r := device.Range{Header: make([]byte, 80), Count: 3 * vector.Lanes}
+	s := devicetest.Searcher(t, New(1), devicetest.Chain(t, "jha"))
+	r := device.Range{Header: zeros(80), Count: 3 * vector.Lanes}
 	allocations := testing.AllocsPerRun(20, func() {
-		r.Header[0]++ // a new job each time
-		search(t, s, r, nil)
+		r.Header.Bytes[0]++ // a new job each time
+		search(t, s, r)
 	})
 	if allocations > 0 {
 		t.Errorf("%v allocations a range", allocations)
@@ -152,8 +152,8 @@ func TestSearchAllocatesNothing(t *testing.T) {
 }
 
 func TestProfileCountsTheNoncesOfEachPart(t *testing.T) {
-	r := device.Range{Header: make([]byte, 80), Count: 4 * vector.Lanes}
-	parts, err := devicetest.Searcher(t, New(1), devicetest.Algorithm(t, "jha")).(device.Profiler).Profile(r)
+	r := device.Range{Header: zeros(80), Count: 4 * vector.Lanes}
+	parts, err := devicetest.Searcher(t, New(1), devicetest.Chain(t, "jha")).(device.Profiler).Profile(r)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -166,31 +166,31 @@ func TestProfileCountsTheNoncesOfEachPart(t *testing.T) {
 }
 
 func TestNewOrdersNeedNoCompiling(t *testing.T) {
-	a := devicetest.Algorithm(t, "timetravel")
+	a := devicetest.Chain(t, "timetravel")
 	lib, err := newLibrary(a, Interpreter, 1, false)
 	if err != nil {
 		t.Fatal(err)
 	}
 	before := len(lib.runs)
-	for _, known := range a.KnownScans() {
-		if _, err := lib.plan(known.Header); err != nil || len(lib.runs) != before {
+	for _, known := range algo.AnswersOf(a).Scans {
+		if _, err := lib.plan(known.Header.Bytes); err != nil || len(lib.runs) != before {
 			t.Errorf("%d runs became %d: %v", before, len(lib.runs), err)
 		}
 	}
 }
 
 func TestMisuseIsRefused(t *testing.T) {
-	s := devicetest.Searcher(t, New(1), devicetest.Algorithm(t, "blake2s"))
-	long := device.Range{Header: make([]byte, 80), Count: 1<<32 - 1}
+	s := devicetest.Searcher(t, New(1), devicetest.Chain(t, "blake2s"))
+	long := device.Range{Header: zeros(80), Count: 1<<32 - 1}
 	refused := func(err error, want string) {
 		t.Helper()
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want an error with %q", err, want)
 		}
 	}
-	_, err := s.Finish(nil)
+	_, err := s.Finish()
 	refused(err, "no unfinished range")
-	refused(s.Start(device.Range{Header: make([]byte, 79)}), "80 bytes, not 79")
+	refused(s.Start(device.Range{Header: zeros(79)}), "80 bytes, not 79")
 	for range s.Shape().Depth {
 		if err := s.Start(long); err != nil {
 			t.Fatal(err)
@@ -225,11 +225,11 @@ func TestPathsGoByTheirNames(t *testing.T) {
 }
 
 func BenchmarkSearch(b *testing.B) {
-	for _, a := range scannedForms() {
-		b.Run(a.Name, func(b *testing.B) {
-			s, r := devicetest.Searcher(b, New(1), a), device.Range{Header: a.KnownScans()[0].Header, Count: 64 * vector.Lanes}
+	for _, a := range scannedPrograms() {
+		b.Run(a.Info().Name, func(b *testing.B) {
+			s, r := devicetest.Searcher(b, New(1), a), device.Range{Header: algo.AnswersOf(a).Scans[0].Header, Count: 64 * vector.Lanes}
 			for b.Loop() {
-				search(b, s, r, nil)
+				search(b, s, r)
 			}
 			b.ReportMetric(float64(b.Elapsed())/float64(b.N)/float64(r.Count), "ns/hash")
 		})

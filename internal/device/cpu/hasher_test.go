@@ -10,9 +10,10 @@ import (
 	"adit/internal/algo/vectors"
 	"adit/internal/compiler/vector"
 	"adit/internal/device/devicetest"
+	"adit/internal/work"
 )
 
-func newHasher(t testing.TB, a *algo.Algorithm, path Path) *Hasher {
+func newHasher(t testing.TB, a *chain.Chain, path Path) *Hasher {
 	t.Helper()
 	h, err := NewHasher(a, path)
 	if slices.Max(Paths()) == Interpreter && err != nil {
@@ -29,7 +30,7 @@ func TestHasherGivesKnownAnswers(t *testing.T) {
 	// A fork, an order that depends on the header, a later stage that reads the header, and a nonce at another place.
 	for name, path := range map[string]Path{"jha": AVX2, "timetravel": Fastest, "zr5": Fastest, "sia": AVX2, "decred": Fastest} {
 		t.Run(name, func(t *testing.T) {
-			h := newHasher(t, devicetest.Algorithm(t, name), path)
+			h := newHasher(t, devicetest.Chain(t, name), path)
 			var headers [][]byte
 			var want [][32]byte
 			for len(headers) <= vector.Lanes {
@@ -40,13 +41,13 @@ func TestHasherGivesKnownAnswers(t *testing.T) {
 			var callers sync.WaitGroup
 			for _, count := range []int{0, 1, 2, 17, len(headers)} {
 				callers.Go(func() {
-					if got, err := h.Hash(nil, headers[:count]...); err != nil || !slices.Equal(got, want[:count]) {
+					if got, err := h.Hash(nil, nil, headers[:count]...); err != nil || !slices.Equal(got, want[:count]) {
 						t.Errorf("%d headers gave wrong hashes, or the error %v", count, err)
 					}
 				})
 			}
 			callers.Wait()
-			if _, err := h.Hash(nil, headers[0], headers[0][1:]); err == nil {
+			if _, err := h.Hash(nil, nil, headers[0], headers[0][1:]); err == nil {
 				t.Error("a short header was hashed")
 			}
 		})
@@ -54,7 +55,7 @@ func TestHasherGivesKnownAnswers(t *testing.T) {
 }
 
 func TestHasherRefusesTheInterpreter(t *testing.T) {
-	if _, err := NewHasher(devicetest.Algorithm(t, "sha256d"), Interpreter); err == nil {
+	if _, err := NewHasher(devicetest.Chain(t, "sha256d"), Interpreter); err == nil {
 		t.Error("got a hasher")
 	}
 }
@@ -68,24 +69,25 @@ func TestHasherGivesTheKnownCryptoNight(t *testing.T) {
 	}
 	variants := map[chain.Step]*variant{}
 	for _, a := range algo.All() {
-		if !a.Slow || !*exhaustive && a.Name != "cryptolight-v1" {
+		if !a.Usual().Info().Slow || !*exhaustive && a.Name != "cryptolight-v1" {
 			continue
 		}
 		for _, row := range vectors.Pows(a.Name) {
-			form, err := a.For(row.Header)
+			p, err := a.Program(work.Header{Bytes: row.Header})
 			if err != nil {
 				t.Fatal(err)
 			}
-			mix := form.Steps[1]
+			c := p.(*chain.Chain)
+			mix := c.Steps[1]
 			if variants[mix] == nil {
-				variants[mix] = &variant{hasher: newHasher(t, form, Fastest)}
+				variants[mix] = &variant{hasher: newHasher(t, c, Fastest)}
 			}
 			v := variants[mix]
 			v.headers, v.want = append(v.headers, row.Header), append(v.want, row.Hash)
 		}
 	}
 	for mix, v := range variants {
-		if got, err := v.hasher.Hash(nil, v.headers...); err != nil || !slices.Equal(got, v.want) {
+		if got, err := v.hasher.Hash(nil, nil, v.headers...); err != nil || !slices.Equal(got, v.want) {
 			t.Errorf("%s gave wrong hashes, or the error %v", mix.Stage.Name, err)
 		}
 	}

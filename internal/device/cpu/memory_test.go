@@ -17,8 +17,8 @@ func withSpareMemory(t *testing.T, bytes uint64) {
 
 // A thread of scrypt takes 2 MiB with no gap.
 func TestLittleMemoryMeansAGapAndThenFewerThreads(t *testing.T) {
-	a := devicetest.Algorithm(t, "scrypt")
-	r := device.Range{Header: a.BenchHeader(), Limit: 1 << 31, Count: 20}
+	a := devicetest.Chain(t, "scrypt")
+	r := device.Range{Header: a.Sample(), Limit: 1 << 31, Count: 20}
 	want := devicetest.Hash(a, r)
 	for i, c := range []struct {
 		spareKiB, cellsKiB uint64
@@ -30,7 +30,7 @@ func TestLittleMemoryMeansAGapAndThenFewerThreads(t *testing.T) {
 		if l := s.(*searcher).library; l.memory != c.cellsKiB<<10 || l.threads != c.threads {
 			t.Errorf("in %d KiB: %d threads, and %d bytes a nonce", c.spareKiB, l.threads, l.memory)
 		}
-		if got := search(t, s, r, nil); !slices.Equal(got, want) {
+		if got := search(t, s, r); !slices.Equal(got, want) {
 			t.Errorf("in %d KiB, on %v: got %v, want %v", c.spareKiB, path, got, want)
 		}
 	}
@@ -39,7 +39,7 @@ func TestLittleMemoryMeansAGapAndThenFewerThreads(t *testing.T) {
 func TestTooLittleMemoryIsRefusedWithTheAmount(t *testing.T) {
 	withSpareMemory(t, 20<<20)
 	for name, want := range map[string]string{"scrypt:21": "needs 512 MiB", "cryptonight": "needs 32 MiB"} {
-		if _, err := New(1).Load(devicetest.Algorithm(t, name)); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := New(1).Load(devicetest.Chain(t, name)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %s", name, err, want)
 		}
 	}

@@ -183,6 +183,15 @@ func Hash(p family.Program, r device.Range) (found []uint32) {
 	return found
 }
 
+// Nonces lists those of a result's candidates, in ascending order.
+func Nonces(r device.Result) (nonces []uint32) {
+	for _, c := range r.Candidates {
+		nonces = append(nonces, c.Nonce)
+	}
+	slices.Sort(nonces)
+	return nonces
+}
+
 // Algorithm looks up an algorithm that the test knows to exist.
 func Algorithm(t testing.TB, name string) *algo.Algorithm {
 	t.Helper()

@@ -11,7 +11,7 @@ import (
 func BenchmarkCompile(b *testing.B) {
 	for _, name := range []string{"gostcoin", "x11", "x16r", "hmq1725", "sonoa", "bastion", "neoscrypt"} {
 		b.Run(name, func(b *testing.B) {
-			a := devicetest.Algorithm(b, name)
+			a := devicetest.Chain(b, name)
 			for b.Loop() {
 				p := newProgram(a, ptx.Target{SM: 90, SharedBytes: 227 << 10})
 				for _, u := range p.planner.units {

@@ -9,6 +9,8 @@ import (
 	"testing"
 
 	"adit/internal/algo"
+	"adit/internal/algo/chain"
+	"adit/internal/algo/family"
 	"adit/internal/compiler/ptx"
 	"adit/internal/device/devicetest"
 	"adit/internal/device/nvidia/cuda/cudatest"
@@ -18,26 +20,26 @@ import (
 var h100 = ptx.Target{SM: 90, SharedBytes: 227 << 10, FastDoubles: true}
 
 // name tells a kernel from all others, whichever algorithm has it.
-func (p *planner) name(u *unit) string {
+func (p *planner) name(a *algo.Algorithm, u *unit) string {
 	words := []string{fmt.Sprint("digest/", u.DigestSize)}
 	if u.DigestSize == 0 {
-		words[0] = fmt.Sprintf("header/%d/%d", p.algorithm.HeaderSize, p.algorithm.NonceOffset)
+		words[0] = fmt.Sprintf("header/%d/%d", p.chain.HeaderSize, p.chain.NonceOffset)
 	}
 	for _, stage := range u.Stages {
 		words = append(words, stage.Name)
 	}
 	words = append(words, []string{"compare", "queue", "fork"}[min(u.exit().Arms, 2)])
 	// The kinds of scrypt give their stages the same names.
-	if p.target.CoScheduled || strings.HasPrefix(p.algorithm.Name, "scrypt") {
-		words = append(words, "of", p.algorithm.Name)
+	if p.target.CoScheduled || strings.HasPrefix(a.Name, "scrypt") {
+		words = append(words, "of", a.Name)
 	}
 	return strings.Join(words, " ")
 }
 
 // solverModules are written by hand, so only the assembler can count them. They come shortest first.
-func solverModules(t *testing.T, a *algo.Algorithm) []string {
+func solverModules(t *testing.T, p family.Program) []string {
 	card := cudatest.NewCard(h100.SM, h100.SharedBytes)
-	devicetest.Searcher(t, New(0, card), a)
+	devicetest.Searcher(t, New(0, card), p)
 	return slices.SortedFunc(slices.Values(card.Loaded()), func(a, b string) int { return cmp.Or(len(a)-len(b), cmp.Compare(a, b)) })
 }
 
@@ -56,15 +58,16 @@ func TestKernelsKeepTheirBudgets(t *testing.T) {
 	t.Run("all", func(t *testing.T) {
 		seen := map[string]bool{}
 		for _, a := range algo.All() {
-			if a.Solves {
-				for i, text := range solverModules(t, a) {
+			c, isChain := a.Usual().(*chain.Chain)
+			if !isChain {
+				for i, text := range solverModules(t, a.Usual()) {
 					record(t, fmt.Sprint(a.Name, " ", i), ptx.Work{}, text)
 				}
 				continue
 			}
-			p := newPlanner(a, h100)
+			p := newPlanner(c, h100)
 			for _, u := range p.units {
-				if name := p.name(u); !seen[name] {
+				if name := p.name(a, u); !seen[name] {
 					seen[name] = true
 					t.Run(name, func(t *testing.T) {
 						t.Parallel()

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"adit/internal/algo"
+	"adit/internal/algo/family"
 	"adit/internal/device"
 	"adit/internal/device/devicetest"
 	"adit/internal/device/gpu"
@@ -34,36 +35,39 @@ func realDevice(t *testing.T) device.Device {
 }
 
 func TestRealCardGivesTheKnownAnswers(t *testing.T) {
-	d := realDevice(t)
-	var forms []*algo.Algorithm
+	realDevice(t)
+	var programs []family.Program
 	for _, a := range algo.All() {
-		forms = append(forms, a.KnownForms()...)
+		programs = append(programs, a.KnownPrograms()...)
 	}
 	for _, name := range []string{"scrypt:0", "scrypt:6", "scrypt:10", "scrypt:14", "scrypt-jane:8", "scrypt-jane:14", "scrypt-jane:17"} {
-		forms = append(forms, devicetest.Algorithm(t, name))
+		programs = append(programs, devicetest.Chain(t, name))
 	}
-	for _, a := range forms {
-		t.Run(a.Name, func(t *testing.T) {
-			if !a.Slow && !strings.HasPrefix(a.Name, "scrypt") { // those can take nearly all of the card's memory, so they run alone
+	for _, a := range programs {
+		t.Run(a.Info().Name, func(t *testing.T) {
+			if !a.Info().Slow && !strings.HasPrefix(a.Info().Name, "scrypt") { // those can take nearly all of the card's memory, so they run alone
 				t.Parallel()
 			}
-			expectKnownAnswers(t, d, a)
+			expectKnownAnswers(t, realDevice(t), a)
 		})
 	}
 }
 
-func expectKnownAnswers(t *testing.T, d device.Device, a *algo.Algorithm) {
+func expectKnownAnswers(t *testing.T, d device.Device, a family.Program) {
 	s := devicetest.Searcher(t, d, a)
 	if err := device.SelfTest(t.Context(), s, a, time.Hour); err != nil {
 		t.Fatal(err)
 	}
-	rows := a.KnownHashes()
-	if a.Slow && !*exhaustive {
+	rows := algo.AnswersOf(a).Hashes
+	if a.Info().Slow && !*exhaustive {
 		rows = rows[:min(len(rows), 4)]
 	}
 	for _, row := range rows {
+		if len(row.Header.Bytes) > a.Info().HeaderSize {
+			continue // the self-test has looked for a proof
+		}
 		if err := device.ExpectTop(s, a, row); err != nil {
-			t.Errorf("%x: %v", row.Header, err)
+			t.Errorf("%x: %v", row.Header.Bytes, err)
 		}
 	}
 }
@@ -74,13 +78,13 @@ func TestRealCardFindsTheSameInLongRangesAsInShortOnes(t *testing.T) {
 	for _, name := range []string{"blake2s", "gostcoin", "tribus", "quark", "x17", "x16r", "lyra2v2", "allium", "scrypt"} {
 		t.Run(name, func(t *testing.T) {
 			const pieces, piece = 100, 60_001
-			a := devicetest.Algorithm(t, name)
+			a := devicetest.Chain(t, name)
 			s := devicetest.Searcher(t, d, a)
-			r := device.Range{Header: a.BenchHeader(), Limit: 1 << 24, Count: pieces * piece}
-			long := search(t, s, r).Candidates
+			r := device.Range{Header: a.Sample(), Limit: 1 << 24, Count: pieces * piece}
+			long := devicetest.Nonces(search(t, s, r))
 			var short []uint32
 			for r.Count = piece; r.First < pieces*piece; r.First += piece {
-				short = append(short, search(t, s, r).Candidates...)
+				short = append(short, devicetest.Nonces(search(t, s, r))...)
 			}
 			if !slices.Equal(long, short) || len(long) < pieces*piece/300 {
 				t.Errorf("%d candidates in one range, and %d in its pieces", len(long), len(short))

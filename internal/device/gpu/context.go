@@ -1,7 +1,6 @@
 package gpu
 
 import (
-	"errors"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -75,9 +74,8 @@ func (s *scope) NewStream() (cuda.Stream, error) {
 
 // Close gives up the whole context if it cannot clean up, as after a fatal error.
 func (s *scope) Close() error {
-	err := errors.Join(each(s.streams, s.Wait), each(s.functions, s.Unload), each(s.buffers, s.Context.Free))
-	if err != nil {
-		return errors.Join(err, s.cardContext.Close())
+	if each(s.streams, s.Wait) != nil || each(s.functions, s.Unload) != nil || each(s.buffers, s.Context.Free) != nil {
+		return s.cardContext.Close()
 	}
 	return nil
 }

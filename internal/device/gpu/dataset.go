@@ -18,11 +18,16 @@ func (s *searcher) hold(d *ir.Dataset) error {
 			return err
 		}
 	}
-	if err := s.ctx.dataset.reserve(s.ctx.Context, len(d.Words)); err != nil {
+	onCard := &s.ctx.dataset
+	onCard.held = nil // the context may outlive a failed copy
+	if err := onCard.reserve(s.ctx.Context, len(d.Words)); err != nil {
 		return err
 	}
-	s.ctx.dataset.held = d
-	return s.ctx.Write(s.ctx.dataset.address, d.Words)
+	if err := s.ctx.Write(onCard.address, d.Words); err != nil {
+		return err
+	}
+	onCard.held = d
+	return nil
 }
 
 // dropDataset makes room for a program that needs the memory.

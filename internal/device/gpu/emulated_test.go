@@ -8,12 +8,14 @@ import (
 
 	"adit/internal/algo"
 	"adit/internal/algo/chain"
+	"adit/internal/algo/family"
 	"adit/internal/algo/hash"
 	"adit/internal/algo/wildkeccak"
 	"adit/internal/device"
 	"adit/internal/device/devicetest"
 	"adit/internal/device/gpu"
 	"adit/internal/device/nvidia/cuda/cudatest"
+	"adit/internal/work"
 )
 
 // models is one card of each generation, with the shared memory that a block can have there.
@@ -33,33 +35,33 @@ func search(t *testing.T, s device.Searcher, r device.Range) device.Result {
 	if err := s.Start(r); err != nil {
 		t.Fatal(err)
 	}
-	result, err := s.Finish(nil)
+	result, err := s.Finish()
 	if err != nil {
 		t.Fatal(err)
 	}
-	slices.Sort(result.Candidates)
 	return result
 }
 
 // expectAsOnTheCPU searches the last nonces of a header with a limit that half of them meet.
-func expectAsOnTheCPU(t *testing.T, s device.Searcher, a *algo.Algorithm, header []byte, count uint32) {
+func expectAsOnTheCPU(t *testing.T, s device.Searcher, a family.Program, header work.Header, count uint32) {
 	t.Helper()
-	r := device.Range{Header: header, Dataset: a.Dataset(), Limit: 1 << 31, First: -count, Count: count}
-	if got, want := search(t, s, r), devicetest.Hash(a, r); !slices.Equal(got.Candidates, want) || got.Hashed != count {
+	r := device.Range{Header: header, Limit: 1 << 31, First: -count, Count: count}
+	if got, want := search(t, s, r), devicetest.Hash(a, r); !slices.Equal(devicetest.Nonces(got), want) || got.Hashed != count {
 		t.Errorf("got %v, want %v of %d", got, want, count)
 	}
 }
 
 // The algorithms take turns on the models, so that each primitive meets each of them many times.
 func TestEveryAlgorithm(t *testing.T) {
-	for i, a := range algo.All() {
-		if a.Slow {
+	for i, algorithm := range algo.All() {
+		a := algorithm.Usual()
+		if a.Info().Slow {
 			continue // see TestCryptoNightInSmall
 		}
-		t.Run(a.Name, func(t *testing.T) {
+		t.Run(algorithm.Name, func(t *testing.T) {
 			t.Parallel()
 			card := emulated(i)
-			expectAsOnTheCPU(t, devicetest.Searcher(t, gpu.New(0, card), a), a, a.BenchHeader(), 45)
+			expectAsOnTheCPU(t, devicetest.Searcher(t, gpu.New(0, card), a), a, a.Sample(), 45)
 			t.Run("ptxas", func(t *testing.T) { card.Assemble(t, mostSpilled) })
 		})
 	}
@@ -78,9 +80,9 @@ func TestLargestModel(t *testing.T) {
 	} {
 		t.Run(c.algorithm, func(t *testing.T) {
 			t.Parallel()
-			a, card := devicetest.Algorithm(t, c.algorithm), emulated(4)
+			a, card := devicetest.Chain(t, c.algorithm), emulated(4)
 			card.Name = c.card
-			expectAsOnTheCPU(t, devicetest.Searcher(t, gpu.New(0, card), a), a, a.BenchHeader(), 300)
+			expectAsOnTheCPU(t, devicetest.Searcher(t, gpu.New(0, card), a), a, a.Sample(), 300)
 			if doubles := strings.Contains(strings.Join(card.Loaded(), ""), ".f64"); doubles != c.doubles {
 				t.Errorf("doubles on the %s: %v", c.card, doubles)
 			}
@@ -89,13 +91,18 @@ func TestLargestModel(t *testing.T) {
 	}
 }
 
-// The emulator would take hours over the real thing. The blob is of a size that leaves its last word part empty.
+// smallCryptoNight stands in for the real thing, over which the emulator would take hours.
+func smallCryptoNight(t *testing.T, blobSize int) *chain.Chain {
+	steps := slices.Clone(devicetest.Chain(t, "monero").Steps)
+	steps[1] = chain.NewStage("mix", hash.CryptoNight{Cells: 1024, Iterations: 128, TweakBit: 4}.Mix)
+	return &chain.Chain{Spec: family.Spec{Name: "small", HeaderSize: blobSize, NonceOffset: 39}, Steps: steps}
+}
+
+// The blob is of a size that leaves its last word part empty.
 func TestCryptoNightInSmall(t *testing.T) {
 	t.Parallel()
-	a, card := algo.Algorithm{Name: "small", HeaderSize: 77, NonceOffset: 39}, emulated(2)
-	a.Steps = slices.Clone(devicetest.Algorithm(t, "monero").Steps)
-	a.Steps[1].Stage = &chain.Stage{Name: "mix", Build: hash.CryptoNight{Cells: 1024, Iterations: 128, TweakBit: 4}.Mix}
-	expectAsOnTheCPU(t, devicetest.Searcher(t, gpu.New(0, card), &a), &a, a.BenchHeader(), 24)
+	a, card := smallCryptoNight(t, 77), emulated(2)
+	expectAsOnTheCPU(t, devicetest.Searcher(t, gpu.New(0, card), a), a, a.Sample(), 24)
 	t.Run("ptxas", func(t *testing.T) { card.Assemble(t, mostSpilled) })
 }
 
@@ -103,13 +110,13 @@ func TestKnownNoncesOnEveryModel(t *testing.T) {
 	for _, name := range []string{"blake2s", "gostcoin", "sha256d", "skein", "skein2", "tribus", "whirlpool"} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			a := devicetest.Algorithm(t, name)
+			a := devicetest.Chain(t, name)
 			for model := range models {
-				card, known := emulated(model), a.KnownScans()[model%2]
+				card, known := emulated(model), algo.AnswersOf(a).Scans[model%2]
 				hit := known.Nonces[len(known.Nonces)-1]
 				r := device.Range{Header: known.Header, Limit: known.Target.Top(), First: hit - 499, Count: 500}
 				from, _ := slices.BinarySearch(known.Nonces, r.First)
-				if got := search(t, devicetest.Searcher(t, gpu.New(0, card), a), r).Candidates; !slices.Equal(got, known.Nonces[from:]) {
+				if got := devicetest.Nonces(search(t, devicetest.Searcher(t, gpu.New(0, card), a), r)); !slices.Equal(got, known.Nonces[from:]) {
 					t.Errorf("SM %d: got %d, want %d", card.SM, got, known.Nonces[from:])
 				}
 				// Only a first round, with part of its bytes known, may meet a conflict.
@@ -124,10 +131,10 @@ func TestKnownNoncesOnEveryModel(t *testing.T) {
 
 func TestANewOrderCompilesNothing(t *testing.T) {
 	t.Parallel()
-	a, card := devicetest.Algorithm(t, "timetravel"), emulated(2)
+	a, card := devicetest.Chain(t, "timetravel"), emulated(2)
 	s := devicetest.Searcher(t, gpu.New(0, card), a)
 	modules := len(card.Loaded())
-	for _, known := range a.KnownScans() {
+	for _, known := range algo.AnswersOf(a).Scans {
 		expectAsOnTheCPU(t, s, a, known.Header, 20)
 	}
 	if now := len(card.Loaded()); now != modules {
@@ -137,80 +144,79 @@ func TestANewOrderCompilesNothing(t *testing.T) {
 
 func TestRangesUnderWayKeepTheirDatasets(t *testing.T) {
 	t.Parallel()
-	a := devicetest.Algorithm(t, "wildkeccak")
+	a := devicetest.Chain(t, "wildkeccak")
 	s := devicetest.Searcher(t, gpu.New(0, emulated(0)), a)
 	var want [][]uint32
 	for _, entries := range []int{7, 5} {
-		bound := a.With(wildkeccak.MadeUp(entries))
-		r := device.Range{Header: a.BenchHeader(), Dataset: bound.Dataset(), Limit: 1 << 31, Count: 20}
+		r := device.Range{Header: work.Header{Bytes: a.Sample().Bytes, Dataset: wildkeccak.MadeUp(entries)}, Limit: 1 << 31, Count: 20}
 		if err := s.Start(r); err != nil {
 			t.Fatal(err)
 		}
-		want = append(want, devicetest.Hash(bound, r))
+		want = append(want, devicetest.Hash(a, r))
 	}
 	for _, nonces := range want {
-		if got, err := s.Finish(nil); err != nil || !slices.Equal(got.Candidates, nonces) {
+		if got, err := s.Finish(); err != nil || !slices.Equal(devicetest.Nonces(got), nonces) {
 			t.Errorf("got %v, %v; want %v", got, err, nonces)
 		}
 	}
 }
 
 func TestNoCandidateIsLostInAFlood(t *testing.T) {
-	a := devicetest.Algorithm(t, "blake2s")
-	expectAsOnTheCPU(t, devicetest.Searcher(t, gpu.New(0, emulated(0)), a), a, a.BenchHeader(), 20_001)
+	a := devicetest.Chain(t, "blake2s")
+	expectAsOnTheCPU(t, devicetest.Searcher(t, gpu.New(0, emulated(0)), a), a, a.Sample(), 20_001)
 }
 
 func TestASmallCardTakesARangeInBatches(t *testing.T) {
 	t.Parallel()
-	a, card := devicetest.Algorithm(t, "quark"), emulated(1)
+	a, card := devicetest.Chain(t, "quark"), emulated(1)
 	card.MemoryBytes = 1 << 20
-	expectAsOnTheCPU(t, devicetest.Searcher(t, gpu.New(0, card), a), a, a.BenchHeader(), 500)
+	expectAsOnTheCPU(t, devicetest.Searcher(t, gpu.New(0, card), a), a, a.Sample(), 500)
 }
 
 func TestScratchFitsTheCardOrSaysWhatItNeeds(t *testing.T) {
 	t.Parallel()
-	a, card := devicetest.Algorithm(t, "scrypt"), emulated(2)
+	a, card := devicetest.Chain(t, "scrypt"), emulated(2)
 	card.MemoryBytes = 2 << 20 // two streams of one block, at a gap that leaves 8 of a thread's 128 KiB
 	if granule := devicetest.Searcher(t, gpu.New(0, card), a).Shape().Granule; granule != 64 {
 		t.Errorf("a batch of %d", granule)
 	}
 	card.MemoryBytes = 1 << 30
-	if _, err := gpu.New(0, card).Load(devicetest.Algorithm(t, "scrypt:21")); err == nil || !strings.Contains(err.Error(), "needs 4096 MiB") {
+	if _, err := gpu.New(0, card).Load(devicetest.Chain(t, "scrypt:21")); err == nil || !strings.Contains(err.Error(), "needs 4096 MiB") {
 		t.Errorf("got %v", err)
 	}
 }
 
 func TestEveryLookupGapGivesTheSameHashes(t *testing.T) {
 	t.Parallel()
-	a := devicetest.Algorithm(t, "scrypt-jane:6")
+	a := devicetest.Chain(t, "scrypt-jane:6")
 	for i, kibibytes := range []uint64{1600, 800, 400, 200} {
 		card := cudatest.NewCard(models[i].sm, 20<<10) // too little shared memory for a warp's cells
 		card.MemoryBytes = kibibytes << 10
-		expectAsOnTheCPU(t, devicetest.Searcher(t, gpu.New(0, card), a), a, a.BenchHeader(), 20)
+		expectAsOnTheCPU(t, devicetest.Searcher(t, gpu.New(0, card), a), a, a.Sample(), 20)
 		t.Run("ptxas", func(t *testing.T) { card.Assemble(t, mostSpilled) })
 	}
 }
 
 func TestDroppedNoncesAreNotCounted(t *testing.T) {
 	t.Parallel()
-	a := devicetest.Algorithm(t, "quark")
+	a := devicetest.Chain(t, "quark")
 	s := devicetest.Searcher(t, gpu.New(0, emulated(4)), a)
-	r := device.Range{Header: a.BenchHeader(), Limit: 1<<32 - 1, Count: 400, MayDrop: true}
+	r := device.Range{Header: a.Sample(), Limit: 1<<32 - 1, Count: 400, MayDrop: true}
 	finished := search(t, s, r)
 	if n := len(finished.Candidates); n != int(finished.Hashed) || n < 150 || n > 250 {
 		t.Fatalf("%d of 400 were hashed, and %d met a limit that all meet; want about half, twice", finished.Hashed, n)
 	}
 	r.Limit = 1 << 30
-	want := slices.DeleteFunc(devicetest.Hash(a, r), func(n uint32) bool { return !slices.Contains(finished.Candidates, n) })
-	if got := search(t, s, r).Candidates; !slices.Equal(got, want) {
+	want := slices.DeleteFunc(devicetest.Hash(a, r), func(n uint32) bool { return !slices.Contains(devicetest.Nonces(finished), n) })
+	if got := devicetest.Nonces(search(t, s, r)); !slices.Equal(got, want) {
 		t.Errorf("got %d, want %d", got, want)
 	}
 }
 
 func TestProfileFollowsTheNonces(t *testing.T) {
 	t.Parallel()
-	a := devicetest.Algorithm(t, "quark")
-	parts, err := devicetest.Searcher(t, gpu.New(0, emulated(4)), a).(device.Profiler).Profile(device.Range{Header: a.BenchHeader(), Count: 100})
+	a := devicetest.Chain(t, "quark")
+	parts, err := devicetest.Searcher(t, gpu.New(0, emulated(4)), a).(device.Profiler).Profile(device.Range{Header: a.Sample(), Count: 100})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -231,7 +237,7 @@ func TestProfileFollowsTheNonces(t *testing.T) {
 }
 
 func TestFaultsAreErrors(t *testing.T) {
-	a, card := devicetest.Algorithm(t, "blake2s"), emulated(0)
+	a, card := devicetest.Chain(t, "blake2s"), emulated(0)
 	fault := errors.New("illegal address")
 	card.Fault = func() error { return fault }
 	if _, err := device.Open(t.Context(), gpu.New(0, card), a); !errors.Is(err, fault) {

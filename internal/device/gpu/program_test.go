@@ -13,7 +13,7 @@ import (
 )
 
 func loadOnAll(t *testing.T, devices []device.Device, name string) []device.Searcher {
-	a, searchers := devicetest.Algorithm(t, name), make([]device.Searcher, len(devices))
+	a, searchers := devicetest.Algorithm(t, name).Usual(), make([]device.Searcher, len(devices))
 	var loading sync.WaitGroup
 	for i, d := range devices {
 		loading.Go(func() {

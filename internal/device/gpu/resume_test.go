@@ -2,15 +2,12 @@ package gpu_test
 
 import (
 	"errors"
-	"slices"
 	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
 
-	"adit/internal/algo"
 	"adit/internal/algo/chain"
-	"adit/internal/algo/hash"
 	"adit/internal/device"
 	"adit/internal/device/devicetest"
 	"adit/internal/device/gpu"
@@ -38,22 +35,20 @@ func slowCard(sharedBytes int, launches *atomic.Int32) *cudatest.Card {
 
 func TestALongHashIsResumed(t *testing.T) {
 	t.Parallel()
-	small := algo.Algorithm{Name: "small", HeaderSize: 76, NonceOffset: 39, Steps: slices.Clone(devicetest.Algorithm(t, "monero").Steps)}
-	small.Steps[1].Stage = &chain.Stage{Name: "mix", Build: hash.CryptoNight{Cells: 1024, Iterations: 128, TweakBit: 4}.Mix}
 	for _, c := range []struct {
-		a           *algo.Algorithm
+		a           *chain.Chain
 		memoryBytes uint64
 		count       uint32
 		sharedKiB   int
 	}{
-		{&small, 1 << 30, 24, 99},
-		{devicetest.Algorithm(t, "scrypt:6"), 1200 << 10, 70, 20}, // with a lookup gap, and in two batches
+		{smallCryptoNight(t, 76), 1 << 30, 24, 99},
+		{devicetest.Chain(t, "scrypt:6"), 1200 << 10, 70, 20}, // with a lookup gap, and in two batches
 	} {
 		var launches atomic.Int32
 		card := slowCard(c.sharedKiB<<10, &launches)
 		card.MemoryBytes = c.memoryBytes
 		synctest.Test(t, func(t *testing.T) {
-			expectAsOnTheCPU(t, devicetest.Searcher(t, resuming(card), c.a), c.a, c.a.BenchHeader(), c.count)
+			expectAsOnTheCPU(t, devicetest.Searcher(t, resuming(card), c.a), c.a, c.a.Sample(), c.count)
 		})
 		if launches.Load() < 30 {
 			t.Errorf("%s took only %d launches", c.a.Name, launches.Load())
@@ -64,8 +59,8 @@ func TestALongHashIsResumed(t *testing.T) {
 
 func TestAResumedRangeEndsAtAFaultOrAtClose(t *testing.T) {
 	t.Parallel()
-	a, card := devicetest.Algorithm(t, "scrypt:14"), cudatest.NewCard(86, 20<<10)
-	r := device.Range{Header: a.BenchHeader(), Count: 1}
+	a, card := devicetest.Chain(t, "scrypt:14"), cudatest.NewCard(86, 20<<10)
+	r := device.Range{Header: a.Sample(), Count: 1}
 	s, err := gpu.New(0, card).Load(a)
 	if err != nil {
 		t.Fatal(err)
@@ -81,7 +76,7 @@ func TestAResumedRangeEndsAtAFaultOrAtClose(t *testing.T) {
 	if err := s.Start(r); err != nil {
 		t.Fatal(err)
 	}
-	if _, err := s.Finish(nil); !errors.Is(err, fault) {
+	if _, err := s.Finish(); !errors.Is(err, fault) {
 		t.Errorf("got %v", err)
 	}
 	if err := errors.Join(s.Start(r), s.Close()); err != nil || launches.Load() > 6 {
@@ -124,18 +119,15 @@ func BenchmarkLongestLaunch(b *testing.B) {
 	}
 	for _, name := range []string{"sha256d", "gostcoin", "x17", "scrypt", "scrypt:11", "scrypt:14", "cryptonight", "scrypt-jane:21"} {
 		b.Run(name, func(b *testing.B) {
-			a, card := devicetest.Algorithm(b, name), timedCard{cards[0], new(atomic.Int64)}
-			s, err := gpu.New(0, card).Load(a)
-			if err != nil {
-				b.Fatal(err)
-			}
-			defer s.Close()
+			a, card := devicetest.Chain(b, name), timedCard{cards[0], new(atomic.Int64)}
+			s := devicetest.Searcher(b, gpu.New(0, card), a)
+			var err error
 			if s.Shape().Latency > 10*time.Second { // one range would take a minute, so it is only begun
-				r := device.Range{Header: a.BenchHeader(), Count: s.Shape().Granule}
+				r := device.Range{Header: a.Sample(), Count: s.Shape().Granule}
 				err = errors.Join(s.Start(r), s.Start(r))
 				time.Sleep(3 * time.Second)
 			} else {
-				_, err = device.Bench(b.Context(), s, a, time.Second/2, 1<<31)
+				_, err = device.Bench(b.Context(), s, a, a.Sample(), time.Second/2, 1<<31)
 			}
 			if err != nil {
 				b.Fatal(err)

@@ -10,7 +10,7 @@ import (
 	"testing/synctest"
 	"time"
 
-	"adit/internal/algo"
+	"adit/internal/algo/family"
 	"adit/internal/device"
 	"adit/internal/device/devicetest"
 	"adit/internal/device/nvidia/cuda"
@@ -33,7 +33,7 @@ type fault struct {
 	left   atomic.Int32
 }
 
-func (f *fault) before(c devicetest.Call, _ *algo.Algorithm) error {
+func (f *fault) before(c devicetest.Call, _ family.Program) error {
 	if c == f.call && f.left.Add(-1) >= 0 {
 		return f.strike()
 	}
@@ -122,7 +122,7 @@ func TestCUDAError(t *testing.T) {
 	}
 
 	bubble(t, "that makes wrong results restarts the device", func(t *testing.T) {
-		r := start(t, 500*time.Millisecond, &devicetest.Fake{Rate: slow, Find: func(_ *algo.Algorithm, r device.Range) []uint32 { return []uint32{r.First} }})
+		r := start(t, 500*time.Millisecond, &devicetest.Fake{Rate: slow, Find: func(_ family.Program, r device.Range) []uint32 { return []uint32{r.First} }})
 		r.offerClean(&testJob{})
 		if stats := r.finish(t); stats.Shares.Invalid < 10 || stats.Shares.Invalid > 15 || len(r.job.shares) > 0 {
 			t.Errorf("%d invalid, %d submitted", stats.Shares.Invalid, len(r.job.shares))
@@ -245,7 +245,7 @@ func TestAFirstLoad(t *testing.T) {
 }
 
 func TestGPUNewerThanTheReleaseIsSkippedWithTheReason(t *testing.T) {
-	noImage := func(devicetest.Call, *algo.Algorithm) error { return errors.New("no kernel image") }
+	noImage := func(devicetest.Call, family.Program) error { return errors.New("no kernel image") }
 	for reason, bad := range map[string]func() *devicetest.Fake{
 		"no kernel image": func() *devicetest.Fake { return &devicetest.Fake{Rate: 1e9, Before: noImage} },
 		"self-test failed: missed nonce": func() *devicetest.Fake {
@@ -272,15 +272,15 @@ func TestGPUNewerThanTheReleaseIsSkippedWithTheReason(t *testing.T) {
 func TestAChangeOfAlgorithmReloadsEveryDevice(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		skein := devicetest.Algorithm(t, "skein")
-		small := &devicetest.Fake{Rate: 1e9, Before: func(c devicetest.Call, a *algo.Algorithm) error {
-			if c == devicetest.Load && a == skein {
+		small := &devicetest.Fake{Rate: 1e9, Before: func(c devicetest.Call, a family.Program) error {
+			if c == devicetest.Load && a == skein.Usual() {
 				return errors.New("out of memory")
 			}
 			return nil
 		}}
-		checked := &devicetest.Fake{Rate: 1e9, Find: func(a *algo.Algorithm, r device.Range) []uint32 {
-			if (a == skein) != (r.Header[0] == 2) {
-				t.Errorf("job %d was hashed with %s", r.Header[0], a.Name)
+		checked := &devicetest.Fake{Rate: 1e9, Find: func(a family.Program, r device.Range) []uint32 {
+			if (a == skein.Usual()) != (r.Header.Bytes[0] == 2) {
+				t.Errorf("job %d was hashed with %s", r.Header.Bytes[0], a.Info().Name)
 			}
 			return nil
 		}}

@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"adit/internal/algo"
+	"adit/internal/algo/family"
 	"adit/internal/algo/vectors"
 	"adit/internal/device"
 	"adit/internal/device/devicetest"
@@ -31,6 +32,7 @@ import (
 type testJob struct {
 	algorithm *algo.Algorithm // nil is blake2s
 	number    byte
+	fixedBits int
 	headers   uint64 // 0 is no end
 	header    []byte // if set, the only header
 	target    work.Target
@@ -46,6 +48,7 @@ type testJob struct {
 }
 
 func (j *testJob) Arrived() time.Time { return j.arrived }
+func (j *testJob) FixedBits() int     { return j.fixedBits }
 func (j *testJob) Void() bool         { return j.void.Load() }
 
 func (j *testJob) Target() work.Target {
@@ -61,21 +64,14 @@ func (j *testJob) sent() int {
 	return len(j.shares)
 }
 
-func (j *testJob) Algorithm() *algo.Algorithm {
-	if j.algorithm != nil {
-		return j.algorithm
-	}
-	return blake2s
-}
-
 var blake2s, _ = algo.Lookup("blake2s")
 
-func (j *testJob) Header(roll uint64) []byte {
+func (j *testJob) Header(roll uint64) (work.Header, bool) {
 	if j.headers != 0 && roll >= j.headers {
-		return nil
+		return work.Header{}, false
 	}
 	if j.header != nil {
-		return j.header
+		return work.Header{Bytes: j.header}, true
 	}
 	if roll > 0 {
 		time.Sleep(j.build)
@@ -83,12 +79,12 @@ func (j *testJob) Header(roll uint64) []byte {
 	header := make([]byte, 80)
 	header[0] = j.number
 	binary.LittleEndian.PutUint64(header[36:], roll)
-	return header
+	return work.Header{Bytes: header}, true
 }
 
 func (j *testJob) Submit(ctx context.Context, s work.Share) work.Verdict {
 	if j.Void() {
-		return work.Verdict{work.Outcome: work.Withheld}
+		return work.Verdict{Outcome: work.Withheld}
 	}
 	j.mu.Lock()
 	j.shares = append(j.shares, s)
@@ -97,7 +93,7 @@ func (j *testJob) Submit(ctx context.Context, s work.Share) work.Verdict {
 	case <-time.After(j.latency):
 		return j.verdict
 	case <-ctx.Done():
-		return work.Verdict{work.Outcome: work.Unanswered}
+		return work.Verdict{Outcome: work.Unanswered}
 	}
 }
 
@@ -132,7 +128,7 @@ func (r *rig) offerClean(job *testJob) {
 		r.job.void.Store(true)
 	}
 	r.job, job.arrived = job, time.Now()
-	r.Offer(job)
+	r.Offer(cmp.Or(job.algorithm, blake2s), job)
 }
 
 func (r *rig) finish(t *testing.T) miner.Stats {
@@ -154,10 +150,10 @@ func (r *rig) checkCoverage(t *testing.T) map[string]uint64 {
 	slices.SortFunc(ranges, func(a, b device.Range) int { return cmp.Compare(a.First, b.First) })
 	reached := map[string]uint64{}
 	for _, each := range ranges {
-		if uint64(each.First) != reached[string(each.Header)] {
-			t.Fatalf("header %x: a range starts at %d after %d nonces", each.Header, each.First, reached[string(each.Header)])
+		if uint64(each.First) != reached[string(each.Header.Bytes)] {
+			t.Fatalf("header %x: a range starts at %d after %d nonces", each.Header.Bytes, each.First, reached[string(each.Header.Bytes)])
 		}
-		reached[string(each.Header)] += uint64(each.Count)
+		reached[string(each.Header.Bytes)] += uint64(each.Count)
 	}
 	return reached
 }
@@ -242,7 +238,7 @@ func TestAVoidJobIsNotHashed(t *testing.T) {
 // flood is a target that every hash meets, and everyNonce finds them all.
 var flood = work.Target(slices.Repeat([]byte{0xff}, 32))
 
-func everyNonce(_ *algo.Algorithm, r device.Range) (found []uint32) {
+func everyNonce(_ family.Program, r device.Range) (found []uint32) {
 	for i := range r.Count {
 		found = append(found, r.First+i)
 	}
@@ -298,13 +294,13 @@ func TestCandidatesAreJudgedOnTheWholeHash(t *testing.T) {
 		"device fault":        {target: block.Hash, reported: nonce + 1, invalid: 1},
 	} {
 		synctest.Test(t, func(t *testing.T) {
-			r := start(t, time.Second, &devicetest.Fake{Rate: 26e9, Find: func(_ *algo.Algorithm, r device.Range) []uint32 {
+			r := start(t, time.Second, &devicetest.Fake{Rate: 26e9, Find: func(_ family.Program, r device.Range) []uint32 {
 				return slices.DeleteFunc([]uint32{c.reported}, func(n uint32) bool { return n-r.First >= r.Count })
 			}})
 			r.offerClean(&testJob{header: block.Header, headers: 1, target: c.target})
 			stats := r.finish(t)
 			complained := strings.Contains(r.log.String(), "does not validate on CPU!")
-			if stats.Shares != (status.Shares{work.Accepted: c.accepted, Invalid: c.invalid}) || complained != (c.invalid > 0) {
+			if stats.Shares != (status.Shares{Accepted: c.accepted, Invalid: c.invalid}) || complained != (c.invalid > 0) {
 				t.Errorf("%s: %+v\n%s", name, stats, r.log.String())
 			}
 		})
@@ -314,7 +310,7 @@ func TestCandidatesAreJudgedOnTheWholeHash(t *testing.T) {
 func TestShareLinesAreCcminers(t *testing.T) {
 	block := vectors.Blocks("blake2s")[0]
 	nonce := binary.LittleEndian.Uint32(block.Header[76:])
-	find := func(_ *algo.Algorithm, r device.Range) []uint32 {
+	find := func(_ family.Program, r device.Range) []uint32 {
 		return slices.DeleteFunc([]uint32{nonce}, func(n uint32) bool { return n-r.First >= r.Count })
 	}
 	for want, c := range map[string]struct {
@@ -323,7 +319,7 @@ func TestShareLinesAreCcminers(t *testing.T) {
 	}{
 		`accepted: 1/1 \(diff \d+\.\d+\), \d+\.\d\d GH/s \(yes!\)\n`:             {},
 		`accepted: 1/1 \(100\.00%\), \S+ GH/s \(yay!!!\) solved: 1\n`:            {work.Verdict{Solved: true}, true},
-		`accepted: 0/1 \(0\.00%\), \S+ GH/s \(booooo\)\n.* reject reason: low\n`: {work.Verdict{work.Outcome: work.Rejected, Reason: "low"}, true},
+		`accepted: 0/1 \(0\.00%\), \S+ GH/s \(booooo\)\n.* reject reason: low\n`: {work.Verdict{Outcome: work.Rejected, Reason: "low"}, true},
 	} {
 		synctest.Test(t, func(t *testing.T) {
 			r := startWith(t, miner.Config{TimeLimit: time.Second, HideDifficulty: c.hide}, 0, &devicetest.Fake{Rate: 26e9, Find: find})
@@ -349,14 +345,14 @@ func TestAcceptedSharesImplyTheRate(t *testing.T) {
 	})
 }
 
-func TestAJobPicksItsFormOrIsRefused(t *testing.T) {
+func TestAJobPicksItsProgramOrIsRefused(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		jane, fake := devicetest.Algorithm(t, "scrypt-jane"), &devicetest.Fake{Rate: 1e6}
 		r := start(t, time.Second, fake)
-		r.Offer(&testJob{algorithm: jane, header: slices.Repeat([]byte{0xff}, 80)})
+		r.Offer(jane, &testJob{header: slices.Repeat([]byte{0xff}, 80)})
 		early := vectors.Scans(jane.Name)[0].Header
-		r.Offer(&testJob{algorithm: jane, header: early})
-		if err := <-r.err; err != nil || len(fake.Ranges) == 0 || !slices.Equal(fake.Ranges[0].Header, early) {
+		r.Offer(jane, &testJob{header: early})
+		if err := <-r.err; err != nil || len(fake.Ranges) == 0 || !slices.Equal(fake.Ranges[0].Header.Bytes, early) {
 			t.Errorf("%d ranges, error %v", len(fake.Ranges), err)
 		}
 		for _, want := range []string{"This job cannot be mined: at the header's time, 4294967295", "Changing to the 'scrypt-jane:6' algorithm"} {
@@ -367,13 +363,11 @@ func TestAJobPicksItsFormOrIsRefused(t *testing.T) {
 	})
 }
 
-func TestABlobKeepsTheTopByteOfItsNonce(t *testing.T) {
+func TestThePoolsBitsOfTheNonceAreKept(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		blob := *blake2s // whose self-test a fake passes at once
-		blob.Dialect = algo.DialectLogin
 		fake := &devicetest.Fake{Rate: 1e9}
 		r := start(t, time.Second, fake)
-		r.Offer(&testJob{algorithm: &blob, headers: 1, header: append(make([]byte, 79), 0x42)})
+		r.Offer(blake2s, &testJob{fixedBits: 8, headers: 1, header: append(make([]byte, 79), 0x42)})
 		err, next := <-r.err, uint32(0x42000000)
 		for _, tried := range fake.Ranges {
 			if tried.First != next {

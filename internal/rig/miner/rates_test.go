@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"adit/internal/algo"
+	"adit/internal/algo/family"
 	"adit/internal/algo/vectors"
 	"adit/internal/device"
 	"adit/internal/device/devicetest"
@@ -79,8 +79,8 @@ func TestAnOutageLowersTheMeansAndNotTheRateAfterIt(t *testing.T) {
 func TestTheMeansBelongToOneAlgorithm(t *testing.T) {
 	bubble(t, "another algorithm", func(t *testing.T) {
 		other, fake := devicetest.Algorithm(t, "sha256d"), &devicetest.Fake{Rate: 1000}
-		fake.Find = func(a *algo.Algorithm, r device.Range) []uint32 {
-			if a == other {
+		fake.Find = func(a family.Program, r device.Range) []uint32 {
+			if a == other.Usual() {
 				return nil
 			}
 			return everyNonce(a, r)
@@ -99,8 +99,8 @@ func TestTheMeansBelongToOneAlgorithm(t *testing.T) {
 			t.Errorf("%+v", s)
 		}
 	})
-	bubble(t, "another form", func(t *testing.T) {
-		selfTestOnly := func(a *algo.Algorithm, r device.Range) []uint32 {
+	bubble(t, "another program", func(t *testing.T) {
+		selfTestOnly := func(a family.Program, r device.Range) []uint32 {
 			if r.Count > 1 {
 				return nil
 			}
@@ -128,7 +128,7 @@ func TestADistantPoolTakesAThousandSharesASecond(t *testing.T) {
 // mineOneShare mines a real block's header, with the verdict and the change of target that the job has.
 func mineOneShare(t *testing.T, job *testJob) (miner.Stats, string) {
 	block := vectors.Blocks("blake2s")[0]
-	r := start(t, time.Second, &devicetest.Fake{Rate: 26e9, Find: func(_ *algo.Algorithm, r device.Range) []uint32 {
+	r := start(t, time.Second, &devicetest.Fake{Rate: 26e9, Find: func(_ family.Program, r device.Range) []uint32 {
 		if nonce := binary.LittleEndian.Uint32(block.Header[76:]); nonce-r.First < r.Count {
 			return []uint32{nonce}
 		}
@@ -142,7 +142,7 @@ func mineOneShare(t *testing.T, job *testJob) (miner.Stats, string) {
 func TestLearningTheDifficultyFactorSpoilsNoFigure(t *testing.T) {
 	for outcome, want := range map[work.Outcome]status.Shares{work.Trial: {Trial: 1}, work.NearMiss: {}} {
 		bubble(t, "refused", func(t *testing.T) {
-			s, log := mineOneShare(t, &testJob{verdict: work.Verdict{work.Outcome: outcome}})
+			s, log := mineOneShare(t, &testJob{verdict: work.Verdict{Outcome: outcome}})
 			if s.Shares != want || s.Shares.Judged() != 0 || strings.Contains(log, "booooo") {
 				t.Errorf("%v\n%s", s.Shares, log)
 			}

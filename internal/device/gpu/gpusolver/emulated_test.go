@@ -27,7 +27,15 @@ func load(card cuda.Card, target ptx.Target) (equihash.Solver, error) {
 	if err != nil {
 		return nil, err
 	}
-	return p.Load(card)
+	return loadOn(card, p)
+}
+
+func loadOn(card cuda.Card, p *Program) (equihash.Solver, error) {
+	ctx, err := card.Open()
+	if err != nil {
+		return nil, err
+	}
+	return p.Load(ctx, card.Describe().Multiprocessors)
 }
 
 func open(t *testing.T, card cuda.Card, target ptx.Target) equihash.Solver {
@@ -51,7 +59,7 @@ func openSmall(t *testing.T, card *cudatest.Card, bucketBits int, room float64) 
 		l.layers[h].slots = int(room * float64(l.meanSlots()))
 	}
 	l.assignOffsets()
-	s, err := newProgram(targetOf(card), l).Load(card)
+	s, err := loadOn(card, newProgram(targetOf(card), l))
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -86,7 +86,7 @@ func BenchmarkLoadARig(b *testing.B) {
 	testenv.Program(b, "ptxas")
 	for _, n := range []int{1, 12} {
 		b.Run(fmt.Sprint("x16rv2/", n), func(b *testing.B) {
-			a, m := devicetest.Algorithm(b, "x16rv2"), cudatest.NewMachine(b, n)
+			a, m := devicetest.Chain(b, "x16rv2"), cudatest.NewMachine(b, n)
 			debug.FreeOSMemory()
 			before, peak := usage("self")
 			for b.Loop() {

@@ -10,7 +10,7 @@ import (
 	"testing"
 	"time"
 
-	"adit/internal/algo"
+	"adit/internal/algo/chain"
 	"adit/internal/device"
 	"adit/internal/device/devicetest"
 	"adit/internal/device/gpu"
@@ -52,13 +52,13 @@ func newRig(t *testing.T, n int) (cudatest.Machine, []cuda.Card, []device.Device
 }
 
 // search compares a short range's candidates with the CPU's.
-func search(s device.Searcher, a *algo.Algorithm) error {
-	r := device.Range{Header: a.BenchHeader(), Dataset: a.Dataset(), Limit: 1 << 31, Count: 40}
+func search(s device.Searcher, a *chain.Chain) error {
+	r := device.Range{Header: a.Sample(), Limit: 1 << 31, Count: 40}
 	if err := s.Start(r); err != nil {
 		return err
 	}
-	result, err := s.Finish(nil)
-	if err == nil && !slices.Equal(slices.Sorted(slices.Values(result.Candidates)), devicetest.Hash(a, r)) {
+	result, err := s.Finish()
+	if err == nil && !slices.Equal(devicetest.Nonces(result), devicetest.Hash(a, r)) {
 		return errors.New("wrong candidates")
 	}
 	return err
@@ -67,12 +67,12 @@ func search(s device.Searcher, a *algo.Algorithm) error {
 func TestOneProcessServesAlgorithmAfterAlgorithm(t *testing.T) {
 	m, _, devices := newRig(t, 1)
 	for _, name := range []string{"blake2s", "tribus", "skein"} {
-		a := devicetest.Algorithm(t, name)
+		a := devicetest.Chain(t, name)
 		s := must(devices[0].Load(a))
 		if err := search(s, a); err != nil {
 			t.Errorf("%s: %v", name, err)
 		}
-		for _, part := range must(s.(device.Profiler).Profile(device.Range{Header: a.BenchHeader(), Count: 33})) {
+		for _, part := range must(s.(device.Profiler).Profile(device.Range{Header: a.Sample(), Count: 33})) {
 			if part.Time <= 0 || part.Nonces != 33 {
 				t.Errorf("%s: %+v", name, part)
 			}
@@ -126,7 +126,7 @@ func TestAFaultCostsOnlyItsOwnCardANewProcess(t *testing.T) {
 	} {
 		t.Run(string(fault), func(t *testing.T) {
 			m, _, devices := newRig(t, 2)
-			a := devicetest.Algorithm(t, "blake2s")
+			a := devicetest.Chain(t, "blake2s")
 			for bad := range devices {
 				struck, neighbour := must(devices[bad].Load(a)), must(devices[1-bad].Load(a))
 				m.Once(t, bad, fault)
@@ -143,6 +143,11 @@ func TestAFaultCostsOnlyItsOwnCardANewProcess(t *testing.T) {
 				}
 				if err := struck.Close(); err != nil {
 					t.Error(err)
+				}
+				if fault == "2" { // which leaves the context usable, so only the miner's reset replaces it
+					if err := devices[bad].Reset(); err != nil {
+						t.Error(err)
+					}
 				}
 				struck = must(devices[bad].Load(a))
 				if err := errors.Join(search(struck, a), search(neighbour, a), struck.Close(), neighbour.Close()); err != nil {
@@ -171,7 +176,7 @@ func TestARealCardIsFoundAgainByItsUUID(t *testing.T) {
 	last.idle, last.variables = nil, onlyCard(last.properties)
 	for range 2 {
 		began := time.Now()
-		s := must(device.Open(t.Context(), gpu.New(0, last), devicetest.Algorithm(t, "blake2s")))
+		s := must(device.Open(t.Context(), gpu.New(0, last), devicetest.Chain(t, "blake2s")))
 		t.Logf("a new process passed its self-test after %v", time.Since(began))
 		if seen := must(last.busy[0].do(Call{Method: list})).Cards; len(seen) != 1 || seen[0] != last.properties {
 			t.Errorf("it sees %+v, want only %+v", seen, last.properties)
