@@ -20,11 +20,11 @@ const (
 
 // A hasher takes headers one by one until its vector code is ready, and afterwards those that are too few for that.
 type hasher struct {
-	program  family.Program
-	headers  atomic.Int64 // that came before it was
-	once     sync.Once
-	compiled atomic.Pointer[cpu.Hasher]
-	fewest   int // headers that are worth it; set before it is
+	program   family.Program
+	headers   atomic.Int64 // hashed one by one so far
+	once      sync.Once
+	compiled  atomic.Pointer[cpu.Hasher]
+	breakEven int // the fewest headers that gain from it; set before compiled
 }
 
 var hashers family.Cache[family.Program, *hasher]
@@ -42,7 +42,7 @@ func (h *hasher) compile() {
 		}
 		c.Prepare(scalar.Native)
 		if compiled, err := cpu.NewHasher(c, cpu.Fastest); err == nil {
-			h.fewest = compiled.Fewest()
+			h.breakEven = compiled.BreakEven()
 			h.compiled.Store(compiled)
 		}
 	})
@@ -52,8 +52,8 @@ func (h *hasher) hash(dataset work.Dataset, headers [][]byte) ([][32]byte, error
 	if len(headers) >= longBatch {
 		h.compile()
 	}
-	if compiled := h.compiled.Load(); compiled != nil && len(headers) >= h.fewest {
-		return compiled.Hash(dataset, nil, headers...)
+	if compiled := h.compiled.Load(); compiled != nil && len(headers) >= h.breakEven {
+		return compiled.Hash(dataset, headers...)
 	}
 	count := int64(len(headers))
 	if total := h.headers.Add(count); total > fewHeaders && total-count <= fewHeaders {

@@ -2,7 +2,7 @@
 // needs to. It runs the same definitions that adit mines with. Everything in it is safe for concurrent use.
 //
 // A header is its bytes as they are in the block. Names are ccminer's, in any case, and aliases work too,
-// as do forms with a parameter, such as scrypt:10. An equihash header has 1,487 bytes, since it ends in its solution.
+// as do names with a parameter, such as scrypt:10. An equihash header has 1,487 bytes, since it ends in its solution.
 // wildkeccak is hashed through a [Scratchpad]. A scrypt-jane header's time sets its cost, up to 1 GiB and several
 // seconds, so check a stranger's time before hashing.
 //
@@ -83,7 +83,7 @@ func sumAll(algorithm string, dataset work.Dataset, headers [][]byte) ([]Hash, e
 }
 
 // Prepare compiles the algorithm now, so that the next call is already fast. It changes no result. Where the
-// header decides the size or the cost, the other forms are still compiled as they come.
+// header decides the size or the cost, the other programs are still compiled as they come.
 func Prepare(algorithm string) error {
 	a, err := algo.Lookup(algorithm)
 	if err != nil {

@@ -8,8 +8,8 @@ import (
 	"adit/internal/compiler/ir"
 )
 
-// Chains share their stages, so that a device can compile each just once. Where a hash has a 512-bit form, a name
-// without a size is that form.
+// Chains share their stages, so that a device can compile each just once. Where a hash has a 512-bit variant, a name
+// without a size is that one.
 var (
 	blake       = chain.Primitive("blake512")
 	blake256    = chain.Primitive("blake256-14")
@@ -56,7 +56,7 @@ var (
 	})
 )
 
-// joined is two stages as one, which a device never parts.
+// joined is two stages as one, which a device never splits.
 func joined(first, second chain.Step) chain.Step {
 	name := first.Stage.Name + "+" + second.Stage.Name
 	return chain.NewStage(name, func(b *ir.Builder, header, digest []ir.Byte) []ir.Byte {

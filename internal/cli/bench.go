@@ -107,7 +107,8 @@ func (o benchOptions) measure(ctx context.Context, algorithm *algo.Algorithm, he
 	info := on.Device.Info()
 	m := measurement{algorithm.Name, info.ID(), info.Name, info.Detail, math.Round(rate), orderedByJob(algorithm), nil}
 	if err == nil && o.stages {
-		if m.Parts, err = device.Profile(searcher, header, rate); errors.Is(err, device.ErrNoProfile) {
+		m.Parts, err = device.Profile(searcher, header, rate)
+		if errors.Is(err, device.ErrNoProfile) {
 			err = nil
 		}
 	}

@@ -55,12 +55,12 @@ func (a *app) selfTest(ctx context.Context, s *config.Settings) error {
 
 func testProgram(ctx context.Context, d device.Device, program family.Program) error {
 	// Long enough for the whole of every known scan on the slowest interpreter.
-	const patience = 10 * time.Minute
+	const timeout = 10 * time.Minute
 
 	searcher, err := d.Load(program)
 	if err != nil {
 		return err
 	}
 	defer searcher.Close()
-	return device.SelfTest(ctx, searcher, program, patience)
+	return device.SelfTest(ctx, searcher, program, timeout)
 }

@@ -37,7 +37,8 @@ func try[T any](ctx context.Context, t *trials, algorithm *algo.Algorithm, run f
 	for i, on := range t.devices {
 		running.Go(func() {
 			var result T
-			if result, errs[i] = run(on); errs[i] == nil {
+			result, errs[i] = run(on)
+			if errs[i] == nil {
 				results[i] = &result
 			} else {
 				_ = on.Device.Reset() // so that the fault does not outlast this algorithm

@@ -24,9 +24,9 @@ func Bench(ctx context.Context, s Searcher, p family.Program, header work.Header
 	return float64(feed.hashes) / feed.elapsed.Seconds(), nil
 }
 
-// benchFeed goes round the nonces of one header with a target of zero. It measures from the end of one range to the
-// end of another, so the queue is full at both moments. Ranges that run side by side may end together, so it takes in
-// whole queues of them.
+// benchFeed loops over the nonces of one header with a target of zero. It measures from the end of one range to the
+// end of another, so the queue is full at both moments. Ranges that run side by side may end together, so it counts
+// a multiple of the queue's depth.
 type benchFeed struct {
 	program  family.Program
 	header   work.Header

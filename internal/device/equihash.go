@@ -1,6 +1,9 @@
 package device
 
 import (
+	"cmp"
+	"errors"
+	"fmt"
 	"slices"
 
 	"adit/internal/algo/equihash"
@@ -18,6 +21,7 @@ func Solving(s equihash.Solver, err error) (Searcher, error) {
 type solving struct {
 	solver equihash.Solver
 	queue  []Range // unfinished, oldest first
+	closed bool
 }
 
 func (s *solving) Shape() Shape {
@@ -26,14 +30,23 @@ func (s *solving) Shape() Shape {
 }
 
 func (s *solving) Start(r Range) error {
-	err := s.solver.Start(r.Header.Bytes, r.First, r.Count)
-	if err == nil {
-		s.queue = append(s.queue, r)
+	switch {
+	case s.closed:
+		return errors.New("the solver is closed")
+	case len(s.queue) == s.Shape().Depth:
+		return fmt.Errorf("%d batches are unfinished already", len(s.queue))
 	}
-	return err
+	if err := cmp.Or(equihash.Mined.CheckSize(r.Header.Bytes), Span{First: r.First, Count: uint64(r.Count)}.Check()); err != nil {
+		return err
+	}
+	s.queue = append(s.queue, r)
+	return s.solver.Start(r.Header.Bytes, r.First, r.Count)
 }
 
 func (s *solving) Finish() (Result, error) {
+	if len(s.queue) == 0 {
+		return Result{}, errors.New("no batch is unfinished")
+	}
 	solutions, err := s.solver.Finish()
 	if err != nil {
 		return Result{}, err
@@ -41,7 +54,7 @@ func (s *solving) Finish() (Result, error) {
 	r := s.queue[0]
 	s.queue = slices.Delete(s.queue, 0, 1)
 
-	if err := r.checkCandidates(solutions); err != nil { // or one that came twice would count twice
+	if err := r.checkCandidates(solutions); err != nil { // before counting, so that a duplicate is not counted
 		return Result{}, err
 	}
 	return Result{uint32(len(solutions)), slices.DeleteFunc(solutions, func(c work.Candidate) bool {
@@ -49,4 +62,10 @@ func (s *solving) Finish() (Result, error) {
 	})}, nil
 }
 
-func (s *solving) Close() error { return s.solver.Close() }
+func (s *solving) Close() error {
+	if s.closed {
+		return nil
+	}
+	s.closed, s.queue = true, nil
+	return s.solver.Close()
+}

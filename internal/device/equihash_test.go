@@ -2,7 +2,9 @@ package device_test
 
 import (
 	"encoding/binary"
+	"errors"
 	"math"
+	"slices"
 	"strings"
 	"testing"
 
@@ -17,11 +19,12 @@ type scriptedSolver struct {
 	solve  func(first uint32) []work.Candidate
 	first  uint32
 	counts []uint32
+	closes int
 }
 
 func (s *scriptedSolver) Shape() (int, uint32)              { return 1, 1 }
 func (s *scriptedSolver) Finish() ([]work.Candidate, error) { return s.solve(s.first), nil }
-func (s *scriptedSolver) Close() error                      { return nil }
+func (s *scriptedSolver) Close() error                      { s.closes++; return nil }
 
 func (s *scriptedSolver) Start(_ []byte, first, count uint32) error {
 	s.first, s.counts = first, append(s.counts, count)
@@ -65,7 +68,7 @@ func TestASolverCountsAllSolutionsAndReportsThoseUnderTheLimit(t *testing.T) {
 	blocks := vectors.Blocks("equihash")
 	good := solutionOf(blocks[3])
 	both := []work.Candidate{{Nonce: good.Nonce, Proof: solutionOf(blocks[1]).Proof}, good}
-	s := solving(&scriptedSolver{solve: func(uint32) []work.Candidate { return both }})
+	s := solving(&scriptedSolver{solve: func(uint32) []work.Candidate { return slices.Clone(both) }})
 	for limit, want := range map[uint32]int{math.MaxUint32: 2, work.HashTop(blocks[3].Hash): 1, work.HashTop(blocks[3].Hash) - 1: 0} {
 		if err := s.Start(device.Range{Header: work.Header{Bytes: blocks[3].Header[:equihash.HeaderSize]}, Limit: limit, First: good.Nonce, Count: 1}); err != nil {
 			t.Fatal(err)
@@ -73,6 +76,33 @@ func TestASolverCountsAllSolutionsAndReportsThoseUnderTheLimit(t *testing.T) {
 		if result, err := s.Finish(); err != nil || result.Hashed != 2 || len(result.Candidates) != want {
 			t.Errorf("limit %#x: %d of %d solutions, %v", limit, len(result.Candidates), result.Hashed, err)
 		}
+	}
+}
+
+func TestMisuseNeverReachesASolver(t *testing.T) {
+	solver := &scriptedSolver{}
+	s, header := solving(solver), equihash.Mined.Sample()
+	refused := func(err error, want string) {
+		t.Helper()
+		if err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want an error with %q", err, want)
+		}
+	}
+	_, err := s.Finish()
+	refused(err, "no batch is unfinished")
+	refused(s.Start(device.Range{Header: work.Header{Bytes: header.Bytes[1:]}, Count: 1}), "140 bytes, not 139")
+	refused(s.Start(device.Range{Header: header, First: math.MaxUint32, Count: 2}), "past the last nonce")
+	r := device.Range{Header: header, Count: 1}
+	if err := s.Start(r); err != nil {
+		t.Fatal(err)
+	}
+	refused(s.Start(r), "unfinished already")
+	if err := errors.Join(s.Close(), s.Close()); err != nil {
+		t.Error(err)
+	}
+	refused(s.Start(r), "closed")
+	if len(solver.counts) != 1 || solver.closes != 1 {
+		t.Errorf("the solver got %d batches, and was closed %d times", len(solver.counts), solver.closes)
 	}
 }
 

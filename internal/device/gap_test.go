@@ -8,7 +8,7 @@ import (
 )
 
 func TestLookupGap(t *testing.T) {
-	card := device.Room{Bytes: 8 << 30, Least: 128, Most: 10_000}
+	card := device.ScratchBudget{Bytes: 8 << 30, Least: 128, Most: 10_000}
 	for name, c := range map[string]struct {
 		cells uint32
 		gap   uint8

@@ -22,23 +22,21 @@ const (
 )
 
 // Size is how many nonces a device wants in its next range.
-type Size struct {
-	count uint32
-}
+type Size struct{ count uint32 }
 
 // For returns the count for a range with the given limit: fewer than usual if the limit would let a flood through.
 func (s Size) For(limit uint32) uint32 {
 	return uint32(min(uint64(s.count), rangeCandidates*NonceSpace/(uint64(limit)+1)))
 }
 
-// pace sizes ranges from the speed of earlier ones.
-type pace struct {
+// A pacer sizes ranges from the speed of earlier ones.
+type pacer struct {
 	shape      Shape
 	fixedCount uint32
 	rate       float64 // nonces a second
 }
 
-func (p *pace) size() Size {
+func (p *pacer) size() Size {
 	if p.fixedCount != 0 {
 		return Size{min(p.fixedCount, p.countFor(longestQueue))}
 	}
@@ -46,14 +44,14 @@ func (p *pace) size() Size {
 }
 
 // countFor is the size of the ranges that together take so long.
-func (p *pace) countFor(queue time.Duration) uint32 {
+func (p *pacer) countFor(queue time.Duration) uint32 {
 	count := uint32(min(p.rate*queue.Seconds()/float64(p.shape.Depth), maxCount))
 	return max(count/p.shape.Granule, 1) * p.shape.Granule
 }
 
 // observe takes the time that a range spent in the queue, and the nonces that were there when it joined. Their ratio
 // is the device's speed whether it runs its ranges in turn or side by side.
-func (p *pace) observe(nonces uint64, elapsed time.Duration) {
+func (p *pacer) observe(nonces uint64, elapsed time.Duration) {
 	if elapsed <= 0 { // Windows' clock moves in steps of up to 16 ms, so this says only that the range was short
 		elapsed = queueTime / 2
 	}

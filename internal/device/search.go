@@ -24,7 +24,7 @@ type Feed interface {
 // After an error the searcher is good only for closing.
 func Search(ctx context.Context, searcher Searcher, feed Feed, fixedCount uint32) error {
 	shape := searcher.Shape()
-	s := search{searcher: searcher, feed: feed, pace: pace{shape: shape, fixedCount: fixedCount}}
+	s := search{searcher: searcher, feed: feed, pacer: pacer{shape: shape, fixedCount: fixedCount}}
 	s.queue = make([]queued, 0, shape.Depth)
 	for {
 		if err := s.fill(ctx); err != nil {
@@ -50,7 +50,7 @@ func Search(ctx context.Context, searcher Searcher, feed Feed, fixedCount uint32
 type search struct {
 	searcher   Searcher
 	feed       Feed
-	pace       pace
+	pacer      pacer
 	queue      []queued // oldest first
 	unfinished uint64   // nonces in the queue
 }
@@ -62,8 +62,8 @@ type queued struct {
 }
 
 func (s *search) fill(ctx context.Context) error {
-	for len(s.queue) < s.pace.shape.Depth && ctx.Err() == nil {
-		r, ok := s.feed.Next(s.pace.size())
+	for len(s.queue) < s.pacer.shape.Depth && ctx.Err() == nil {
+		r, ok := s.feed.Next(s.pacer.size())
 		if !ok {
 			break
 		}
@@ -85,6 +85,6 @@ func (s *search) finish() (Range, Result, error) {
 	if err != nil {
 		return Range{}, Result{}, err
 	}
-	s.pace.observe(oldest.unfinished, time.Since(oldest.started))
+	s.pacer.observe(oldest.unfinished, time.Since(oldest.started))
 	return oldest.Range, result, oldest.checkCandidates(result.Candidates)
 }

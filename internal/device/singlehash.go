@@ -39,7 +39,7 @@ func testSingleHashes(ctx context.Context, s Searcher, p family.Program, known [
 	return nil
 }
 
-// ExpectTop pins down the top word of a header's hash on an idle searcher: it meets that limit, and not the one below.
+// ExpectTop checks the top word of a header's hash on an idle searcher: the hash must meet that limit, and not one less.
 func ExpectTop(s Searcher, p family.Program, row algo.KnownHash) error {
 	nonce, top := p.Info().Nonce(row.Header), work.HashTop(row.Hash)
 	limits := []uint32{top, max(top, 1) - 1}
@@ -68,7 +68,7 @@ func testProofs(ctx context.Context, s Searcher, p family.Program, blocks []algo
 	spec := p.Info()
 	for _, block := range blocks {
 		want := work.Candidate{Nonce: spec.Nonce(block.Header), Proof: block.Header.Bytes[spec.HeaderSize:]}
-		// The header gets another nonce, since the range has to say which.
+		// The header gets another nonce, to check that the searcher takes the range's.
 		span := Span{Header: spec.Complete(block.Header, work.Candidate{Nonce: ^want.Nonce}), Target: work.TargetForDifficulty(0, 1), First: want.Nonce, Count: 1}
 		found := false
 		feed := &scanFeed{program: p, rest: span, hit: func(c work.Candidate) error {

@@ -1,4 +1,4 @@
-// Package rig runs the pools, the miner and the care of the cards together, and tells how they are doing.
+// Package rig runs the pools, the miner and the cards' monitor together, and reports their status.
 package rig
 
 import (
@@ -118,7 +118,7 @@ func (r *Rig) Run(ctx context.Context) error {
 	return errors.Join(err, sourceErr)
 }
 
-// watch keeps the history and tells the source how the devices fare, until there is a reason to stop.
+// watch keeps the history and tells the source the hash rate, until there is a reason to stop.
 func (r *Rig) watch(ctx context.Context) error {
 	var idle time.Duration
 	for tick := time.Tick(status.SampleInterval); ; {
@@ -130,7 +130,7 @@ func (r *Rig) watch(ctx context.Context) error {
 			if r.Stats().Began.IsZero() && s.Loaded() {
 				idle += status.SampleInterval
 			}
-			if r.outwaited(idle, s) {
+			if r.idleTooLong(idle, s) {
 				r.Miner.Log.Warnf("Time limit of %g s reached with nothing mined; %s", r.Miner.TimeLimit.Seconds(), s.Condition)
 				return nil
 			}
@@ -144,8 +144,8 @@ func (r *Rig) watch(ctx context.Context) error {
 	}
 }
 
-// outwaited reports whether the time limit ends a run that has not begun to hash, whose devices have been ready for so long.
-func (r *Rig) outwaited(idle time.Duration, s status.Snapshot) bool {
+// idleTooLong reports whether the time limit ends a run that has not begun to hash, whose devices have been ready for so long.
+func (r *Rig) idleTooLong(idle time.Duration, s status.Snapshot) bool {
 	limit := r.Miner.TimeLimit
 	if limit == 0 || !r.Stats().Began.IsZero() {
 		return false
@@ -189,7 +189,7 @@ func (r *Rig) assemble(ctx context.Context) (*parts, error) {
 	return p, nil
 }
 
-// Stats is the miner's score.
+// Stats is the miner's counters.
 func (r *Rig) Stats() miner.Stats {
 	if p := r.parts.Load(); p != nil {
 		return p.miner.Stats()

@@ -41,19 +41,8 @@ func (c *Chain) walk(e interp.Evaluator, steps []Step, dataset *ir.Dataset, head
 }
 
 // Prepare compiles now what Hash would, on every arm of the forks. It hashes nothing.
-func (c *Chain) Prepare(e interp.Evaluator) { c.prepare(e, c.StepsFor(c.Sample().Bytes), c.HeaderSize) }
-
-func (c *Chain) prepare(e interp.Evaluator, steps []Step, digestSize int) int {
-	for _, step := range steps {
-		outputSize := c.routine(step, digestSize).Prepare(e)
-		if step.Fork != nil {
-			for _, arm := range step.Fork.Arms {
-				outputSize = c.prepare(e, arm, digestSize)
-			}
-		}
-		digestSize = outputSize
-	}
-	return digestSize
+func (c *Chain) Prepare(e interp.Evaluator) {
+	Visit(c.StepsFor(c.Sample().Bytes), c.HeaderSize, func(s Step, size int) int { return c.routine(s, size).Prepare(e) })
 }
 
 type stepShape struct {

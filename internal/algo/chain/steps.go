@@ -28,3 +28,29 @@ func Primitive(name string) Step {
 func Derive(name string, kdf func(b *ir.Builder, password, salt []ir.Byte, size int) []ir.Byte, size int) Step {
 	return NewStage(name, func(b *ir.Builder, header, digest []ir.Byte) []ir.Byte { return kdf(b, header, digest, size) })
 }
+
+// Visit calls f for each step, on every arm of the forks, with the size of the digest that reaches it. For a stage, f
+// returns the size that it leaves.
+func Visit(steps []Step, digestSize int, f func(s Step, digestSize int) int) int {
+	for _, step := range steps {
+		outputSize := f(step, digestSize)
+		if step.Fork != nil {
+			for _, arm := range step.Fork.Arms {
+				outputSize = Visit(arm, digestSize, f)
+			}
+		}
+		digestSize = outputSize
+	}
+	return digestSize
+}
+
+// Names describes a run's stages in a profile. A run with none only compares the digest with the target.
+func Names(stages []*Stage) (names []string) {
+	if len(stages) == 0 {
+		return []string{"compare"}
+	}
+	for _, stage := range stages {
+		names = append(names, stage.Name)
+	}
+	return names
+}

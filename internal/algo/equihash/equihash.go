@@ -4,12 +4,7 @@
 // distinct leaves. Under a node of height h, the leaves' first h digits xor to zero; under the root, all of them do.
 package equihash
 
-import (
-	"errors"
-	"fmt"
-
-	"adit/internal/work"
-)
+import "adit/internal/work"
 
 const (
 	// HeaderSize is the length of a block's header before its solution.
@@ -34,34 +29,16 @@ func (p Params) Leaves() int { return 1 << p.indexBits() }
 
 func (p Params) indexBits() int { return p.DigitBits() + 1 }
 
-// A Solver finds the solutions of batches of nonces. It is not safe for concurrent use.
+// A Solver finds the solutions of batches of nonces. It is not safe for concurrent use, and trusts its caller to keep
+// to these rules.
 type Solver interface {
 	// Shape is how many batches may be unfinished at once, and a count that keeps the device full.
 	Shape() (depth int, granule uint32)
 	// Start queues count nonces from first, and returns at once. It keeps no reference to the header.
 	Start(header []byte, first, count uint32) error
-	// Finish waits for the oldest batch. Each proof is a solution as it follows the header in a block. They are distinct, come by ascending nonce and repeat no index, but
-	// a faulty device could make a wrong one: the caller verifies those that it submits.
+	// Finish waits for the oldest batch. Each proof is a solution as it follows the header in a block. They are
+	// distinct, come by ascending nonce and repeat no index, but a faulty device could make a wrong one.
 	Finish() ([]work.Candidate, error)
 	// Close abandons any unfinished batches.
 	Close() error
 }
-
-// CheckBatch is the error, if any, of a Solver's Start that already has so many batches unfinished.
-func CheckBatch(s Solver, unfinished int, header []byte, first, count uint32) error {
-	switch depth, _ := s.Shape(); {
-	case len(header) != HeaderSize:
-		return fmt.Errorf("an Equihash header has %d bytes, not %d", HeaderSize, len(header))
-	case uint64(first)+uint64(count) > 1<<32:
-		return fmt.Errorf("%d nonces from %d run past the last one", count, first)
-	case unfinished >= depth:
-		return fmt.Errorf("%d batches are unfinished already", unfinished)
-	}
-	return nil
-}
-
-// The errors of a Finish that has no batch to wait for, and of a Start after Close.
-var (
-	ErrIdle   = errors.New("no batch is unfinished")
-	ErrClosed = errors.New("the solver is closed")
-)

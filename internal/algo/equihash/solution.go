@@ -96,7 +96,8 @@ func (p Params) decode(block []byte) ([]uint32, error) {
 	pending, bits := uint64(0), 0
 	for _, b := range packed {
 		pending = pending<<8 | uint64(b)
-		if bits += 8; bits >= p.indexBits() {
+		bits += 8
+		if bits >= p.indexBits() {
 			bits -= p.indexBits()
 			indices = append(indices, uint32(pending>>bits)%uint32(p.Leaves()))
 		}

@@ -2,7 +2,7 @@ package cpu
 
 import (
 	"fmt"
-	"math/rand/v2"
+	"slices"
 	"sync"
 	"time"
 
@@ -12,11 +12,11 @@ import (
 	"adit/internal/compiler/vector"
 )
 
-// A library compiles each run of an algorithm once, for all workers.
-type library struct {
+// A codeCache compiles each run of a chain once, for all workers.
+type codeCache struct {
 	chain *chain.Chain
 	path  Path
-	// ownHeaders makes each lane bring a header of its own and leave a whole digest, to check shares, not find them.
+	// ownHeaders gives each lane a header as its input and a whole digest as its output, for a Hasher.
 	ownHeaders bool
 
 	spare func() (uint64, error) // bytes of memory for all threads
@@ -36,60 +36,58 @@ type compiledRun struct {
 	digestWords     int // outputs that come before the arm
 }
 
-func newLibrary(c *chain.Chain, path Path, threads int, ownHeaders bool) (*library, error) {
-	l := &library{chain: c, path: path, ownHeaders: ownHeaders, spare: sync.OnceValues(spareMemory), threads: threads, runs: map[string]*compiledRun{}}
-	if err := l.prepare(); err != nil {
-		l.close()
+func newCodeCache(c *chain.Chain, path Path, threads int, ownHeaders bool) (*codeCache, error) {
+	cc := &codeCache{chain: c, path: path, ownHeaders: ownHeaders, spare: sync.OnceValues(spareMemory), threads: threads, runs: map[string]*compiledRun{}}
+	if err := cc.prepare(); err != nil {
+		cc.close()
 		return nil, fmt.Errorf("compiling %s for the CPU: %w", c.Name, err)
 	}
-	return l, nil
+	return cc, nil
 }
 
-// orderSamples made-up headers miss one of 16 equally likely first stages about once in a million algorithms, and
-// the miss only delays a job.
-const orderSamples = 256
-
-// prepare compiles ahead what jobs will need.
-func (l *library) prepare() error {
-	header := make([]byte, l.chain.HeaderSize)
-	random := rand.NewChaCha8([32]byte{})
-	for range orderSamples {
-		_, _ = random.Read(header) // never fails
-		if _, err := l.plan(header); err != nil || l.chain.Order == nil {
+// prepare compiles every run that a job can need.
+func (cc *codeCache) prepare() error {
+	if cc.chain.Order == nil {
+		_, err := cc.plan(cc.chain.Steps)
+		return err
+	}
+	for _, first := range cc.chain.Order.First {
+		if _, err := cc.plan(slices.Concat([]chain.Step{first}, cc.chain.Steps)); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (l *library) compile(run chain.Run) (*compiledRun, error) {
+func (cc *codeCache) compile(run chain.Run) (*compiledRun, error) {
 	key := fmt.Appendf(nil, "%d %p %t", run.DigestSize, run.Fork, run.Last)
 	for _, stage := range run.Stages {
 		key = fmt.Appendf(key, " %p", stage)
 	}
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if compiled := l.runs[string(key)]; compiled != nil {
+	cc.mu.Lock()
+	defer cc.mu.Unlock()
+	if compiled := cc.runs[string(key)]; compiled != nil {
 		return compiled, nil
 	}
-	graph, carried := l.chain.Graph(run), 1
+	graph, carried := cc.chain.Graph(run), 1
 	if graph.ScratchBytes() > 0 {
-		spare, err := l.spare()
+		spare, err := cc.spare()
 		if err != nil {
 			return nil, err
 		}
-		if run.LookupGap = l.lookupGap(graph, spare); run.LookupGap > 1 {
-			graph = l.chain.Graph(run)
+		run.LookupGap = cc.lookupGap(graph, spare)
+		if run.LookupGap > 1 {
+			graph = cc.chain.Graph(run)
 		}
-		if err := l.fitThreads(graph, spare); err != nil {
+		if err := cc.fitThreads(graph, spare); err != nil {
 			return nil, err
 		}
 	}
-	if l.ownHeaders {
-		carried += l.chain.HeaderWords()
+	if cc.ownHeaders {
+		carried += cc.chain.HeaderWords()
 		graph = withAllInputsPerNonce(graph)
 	}
-	p, err := l.path.compile(graph)
+	p, err := cc.path.compile(graph)
 	if err != nil {
 		return nil, err
 	}
@@ -97,7 +95,7 @@ func (l *library) compile(run chain.Run) (*compiledRun, error) {
 	if run.Fork != nil {
 		compiled.digestWords--
 	}
-	l.runs[string(key)], l.memory = compiled, max(l.memory, graph.ScratchBytes())
+	cc.runs[string(key)], cc.memory = compiled, max(cc.memory, graph.ScratchBytes())
 	return compiled, nil
 }
 
@@ -111,18 +109,18 @@ func withAllInputsPerNonce(f *ir.Func) *ir.Func {
 
 // granule is how many nonces a thread takes at a time. Where memory makes a hash slow, a whole batch would keep a new
 // job waiting.
-func (l *library) granule() uint32 {
+func (cc *codeCache) granule() uint32 {
 	const slowMemory = 256 << 10
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if l.memory >= slowMemory {
-		return fewLanes
+	cc.mu.Lock()
+	defer cc.mu.Unlock()
+	if cc.memory >= slowMemory {
+		return minLanes
 	}
 	return vector.Lanes
 }
 
-func (l *library) close() {
-	for _, run := range l.runs {
+func (cc *codeCache) close() {
+	for _, run := range cc.runs {
 		run.Close()
 	}
 }

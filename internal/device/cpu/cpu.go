@@ -47,11 +47,11 @@ func (p *processor) Load(program family.Program) (device.Searcher, error) {
 	switch program := program.(type) {
 	case *chain.Chain:
 		defer limitHeap()()
-		lib, err := newLibrary(program, p.path, p.threads, false)
+		code, err := newCodeCache(program, p.path, p.threads, false)
 		if err != nil {
 			return nil, err
 		}
-		return newSearcher(lib), nil
+		return newSearcher(code), nil
 	case *equihash.Program:
 		return device.Solving(cpusolver.New(p.threads, p.path.compile))
 	}

@@ -167,14 +167,14 @@ func TestProfileCountsTheNoncesOfEachPart(t *testing.T) {
 
 func TestNewOrdersNeedNoCompiling(t *testing.T) {
 	a := devicetest.Chain(t, "timetravel")
-	lib, err := newLibrary(a, Interpreter, 1, false)
+	code, err := newCodeCache(a, Interpreter, 1, false)
 	if err != nil {
 		t.Fatal(err)
 	}
-	before := len(lib.runs)
+	before := len(code.runs)
 	for _, known := range algo.AnswersOf(a).Scans {
-		if _, err := lib.plan(known.Header.Bytes); err != nil || len(lib.runs) != before {
-			t.Errorf("%d runs became %d: %v", before, len(lib.runs), err)
+		if _, err := code.plan(a.StepsFor(known.Header.Bytes)); err != nil || len(code.runs) != before {
+			t.Errorf("%d runs became %d: %v", before, len(code.runs), err)
 		}
 	}
 }

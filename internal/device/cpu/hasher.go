@@ -18,8 +18,8 @@ import (
 // A Hasher hashes unrelated headers with compiled code, as a pool or a node needs to. It is safe for concurrent use.
 // The miner does not use it: a share has to be checked by something other than the compiler that found it.
 type Hasher struct {
-	library *library
-	idle    sync.Pool // of *hashing
+	codeCache *codeCache
+	idle      sync.Pool // of *hashCall
 }
 
 // NewHasher compiles the chain for the fastest path that is not above the limit. It fails if that is the
@@ -29,29 +29,29 @@ func NewHasher(c *chain.Chain, limit Path) (*Hasher, error) {
 	if path == Interpreter {
 		return nil, fmt.Errorf("%s cannot be compiled for the %s", c.Name, description)
 	}
-	lib, err := newLibrary(c, path, runtime.GOMAXPROCS(0), true)
+	code, err := newCodeCache(c, path, runtime.GOMAXPROCS(0), true)
 	if err != nil {
 		return nil, err
 	}
-	return &Hasher{library: lib}, nil
+	return &Hasher{codeCache: code}, nil
 }
 
-// Fewest is how many headers at once are worth compiled code, which takes the time and the scratch memory of a whole
-// vector however few there are. Where that memory is small it goes by the time alone, which it measures.
-func (h *Hasher) Fewest() int {
+// BreakEven is the least number of headers for which Hash beats scalar code. A call costs the time and the scratch of a
+// whole vector, however few lanes it fills. Where the scratch is small, the two are timed.
+func (h *Hasher) BreakEven() int {
 	const largeMemory = 16 << 10
-	h.library.mu.Lock()
-	memory := h.library.memory
-	h.library.mu.Unlock()
+	h.codeCache.mu.Lock()
+	memory := h.codeCache.memory
+	h.codeCache.mu.Unlock()
 	if memory >= largeMemory {
-		return fewLanes
+		return minLanes
 	}
-	c := h.library.chain
+	c := h.codeCache.chain
 	header := c.Sample()
 	// An error would come again in the caller's own hashing.
-	vector := bestTime(func() { _, _ = h.Hash(header.Dataset, nil, header.Bytes) })
+	vector := bestTime(func() { _, _ = h.Hash(header.Dataset, header.Bytes) })
 	single := bestTime(func() { _, _ = c.Hash(scalar.Native, header) })
-	return min(1+int(vector/max(single, 1)), fewLanes)
+	return min(1+int(vector/max(single, 1)), minLanes)
 }
 
 func bestTime(f func()) time.Duration {
@@ -64,45 +64,45 @@ func bestTime(f func()) time.Duration {
 	return slices.Min(times)
 }
 
-// Hash appends the proof-of-work hash of each header to hashes. Many headers at once cost far less each than one.
-func (h *Hasher) Hash(dataset work.Dataset, hashes [][32]byte, headers ...[]byte) ([][32]byte, error) {
-	c := h.library.chain
+// Hash returns the proof-of-work hash of each header. Many headers at once cost far less each than one.
+func (h *Hasher) Hash(dataset work.Dataset, headers ...[]byte) ([][32]byte, error) {
+	c := h.codeCache.chain
 	for _, header := range headers {
 		if err := c.CheckSize(header); err != nil {
-			return hashes, err
+			return nil, err
 		}
 	}
-	job, ok := h.idle.Get().(*hashing)
+	job, ok := h.idle.Get().(*hashCall)
 	if !ok {
-		job = &hashing{}
-		job.pipeline = newPipeline(h.library, job.deliver)
+		job = &hashCall{}
+		job.pipeline = newPipeline(h.codeCache, job.deliver)
 	}
-	all := slices.Grow(hashes, len(headers))[:len(hashes)+len(headers)]
-	if err := job.hash(c.DatasetFor(work.Header{Dataset: dataset}), all[len(hashes):], headers); err != nil {
-		return hashes, err
+	hashes := make([][32]byte, len(headers))
+	if err := job.hash(c.DatasetFor(work.Header{Dataset: dataset}), hashes, headers); err != nil {
+		return nil, err
 	}
 	h.idle.Put(job)
-	return all, nil
+	return hashes, nil
 }
 
 // Close frees the code. No call of Hash may be under way, or follow.
-func (h *Hasher) Close() { h.library.close() }
+func (h *Hasher) Close() { h.codeCache.close() }
 
-// A hashing is one call of Hash. Each lane carries its header's words and then its nonce. A graph does not read the
-// header's own nonce, so that word says instead which header the lane has.
-type hashing struct {
+// A hashCall is one call of Hash. Each lane carries its header's words and then its nonce. A graph does not read the
+// header's own nonce, so that word holds the header's index.
+type hashCall struct {
 	*pipeline
 	steps   []chain.Step // that the queues are for
 	dataset *ir.Dataset  // likewise
 	hashes  [][32]byte
 }
 
-func (h *hashing) hash(dataset *ir.Dataset, hashes [][32]byte, headers [][]byte) error {
+func (h *hashCall) hash(dataset *ir.Dataset, hashes [][32]byte, headers [][]byte) error {
 	h.hashes = hashes
 	for i, header := range headers {
 		if steps := h.chain.StepsFor(header); !slices.Equal(steps, h.steps) || dataset != h.dataset {
 			h.drain()
-			if err := h.follow(header); err != nil {
+			if err := h.setChain(steps); err != nil {
 				return err
 			}
 			for _, s := range h.queues {
@@ -117,14 +117,14 @@ func (h *hashing) hash(dataset *ir.Dataset, hashes [][32]byte, headers [][]byte)
 		}
 		own := &first.in[h.chain.NonceWord()][first.waiting]
 		first.in[len(header)/4][first.waiting], *own = *own, uint32(i)
-		h.arrive(first, 1)
+		h.push(first, 1)
 	}
 	h.drain()
 	h.hashes = nil
 	return nil
 }
 
-func (h *hashing) deliver(s *stageQueue, lanes int) {
+func (h *hashCall) deliver(s *stageQueue, lanes int) {
 	for lane, i := range s.in[h.chain.NonceWord()][:lanes] {
 		for word := range topWord + 1 {
 			binary.LittleEndian.PutUint32(h.hashes[i][4*word:], s.out[word][lane])

@@ -41,13 +41,13 @@ func TestHasherGivesKnownAnswers(t *testing.T) {
 			var callers sync.WaitGroup
 			for _, count := range []int{0, 1, 2, 17, len(headers)} {
 				callers.Go(func() {
-					if got, err := h.Hash(nil, nil, headers[:count]...); err != nil || !slices.Equal(got, want[:count]) {
+					if got, err := h.Hash(nil, headers[:count]...); err != nil || !slices.Equal(got, want[:count]) {
 						t.Errorf("%d headers gave wrong hashes, or the error %v", count, err)
 					}
 				})
 			}
 			callers.Wait()
-			if _, err := h.Hash(nil, nil, headers[0], headers[0][1:]); err == nil {
+			if _, err := h.Hash(nil, headers[0], headers[0][1:]); err == nil {
 				t.Error("a short header was hashed")
 			}
 		})
@@ -87,7 +87,7 @@ func TestHasherGivesTheKnownCryptoNight(t *testing.T) {
 		}
 	}
 	for mix, v := range variants {
-		if got, err := v.hasher.Hash(nil, nil, v.headers...); err != nil || !slices.Equal(got, v.want) {
+		if got, err := v.hasher.Hash(nil, v.headers...); err != nil || !slices.Equal(got, v.want) {
 			t.Errorf("%s gave wrong hashes, or the error %v", mix.Stage.Name, err)
 		}
 	}

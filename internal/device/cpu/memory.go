@@ -11,8 +11,8 @@ import (
 	"adit/internal/device"
 )
 
-// fewLanes is how many nonces a thread takes at a time where each needs much memory.
-const fewLanes = 16
+// minLanes is how many nonces a thread takes at a time where each needs much memory.
+const minLanes = 16
 
 // spareMemory is what scratch may take of the machine's memory, or of a container's. The system would promise more,
 // and then kill the process. The rest is for other programs and for checking shares.
@@ -29,25 +29,25 @@ var spareMemory = func() (uint64, error) {
 }
 
 // lookupGap suits a graph's scratch to the memory that the threads can have.
-func (l *library) lookupGap(graph *ir.Func, spare uint64) int {
+func (cc *codeCache) lookupGap(graph *ir.Func, spare uint64) int {
 	gap := 1
 	for _, m := range graph.Memories() {
-		threads := uint64(l.threads)
-		all := device.Room{Bytes: min(spare, threads*vector.MaxScratch), Least: fewLanes, Most: threads * fewLanes}
-		one := device.Room{Bytes: vector.MaxScratch, Least: fewLanes, Most: fewLanes}
+		threads := uint64(cc.threads)
+		all := device.ScratchBudget{Bytes: min(spare, threads*vector.MaxScratch), Least: minLanes, Most: threads * minLanes}
+		one := device.ScratchBudget{Bytes: vector.MaxScratch, Least: minLanes, Most: minLanes}
 		gap = max(gap, all.LookupGap(m), one.LookupGap(m))
 	}
 	return gap
 }
 
 // fitThreads leaves out the threads that there is no memory for.
-func (l *library) fitThreads(graph *ir.Func, spare uint64) error {
+func (cc *codeCache) fitThreads(graph *ir.Func, spare uint64) error {
 	for _, m := range graph.Memories() {
-		needed := fewLanes * m.Bytes()
+		needed := minLanes * m.Bytes()
 		if needed > spare {
 			return fmt.Errorf("a thread needs %d MiB of memory, and %d MiB can be had", needed>>20, spare>>20)
 		}
-		l.threads, l.latency = int(min(uint64(l.threads), spare/needed)), max(l.latency, device.Latency(m))
+		cc.threads, cc.latency = int(min(uint64(cc.threads), spare/needed)), max(cc.latency, device.Latency(m))
 	}
 	return nil
 }

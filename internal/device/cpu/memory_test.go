@@ -27,8 +27,8 @@ func TestLittleMemoryMeansAGapAndThenFewerThreads(t *testing.T) {
 		withSpareMemory(t, c.spareKiB<<10)
 		path := Paths()[(len(Paths())-1+i)%len(Paths())]
 		s := devicetest.Searcher(t, NewCapped(2, path), a)
-		if l := s.(*searcher).library; l.memory != c.cellsKiB<<10 || l.threads != c.threads {
-			t.Errorf("in %d KiB: %d threads, and %d bytes a nonce", c.spareKiB, l.threads, l.memory)
+		if cc := s.(*searcher).codeCache; cc.memory != c.cellsKiB<<10 || cc.threads != c.threads {
+			t.Errorf("in %d KiB: %d threads, and %d bytes a nonce", c.spareKiB, cc.threads, cc.memory)
 		}
 		if got := search(t, s, r); !slices.Equal(got, want) {
 			t.Errorf("in %d KiB, on %v: got %v, want %v", c.spareKiB, path, got, want)

@@ -1,10 +1,13 @@
 package cpu
 
-import "adit/internal/compiler/vector"
+import (
+	"adit/internal/algo/chain"
+	"adit/internal/compiler/vector"
+)
 
 // A pipeline is one thread's queues for a chain, with their memory.
 type pipeline struct {
-	*library
+	*codeCache
 	// finish gets each batch that has come to the end of the chain.
 	finish func(s *stageQueue, lanes int)
 
@@ -14,16 +17,16 @@ type pipeline struct {
 	rows    []vector.Row // of all queues
 }
 
-func newPipeline(l *library, finish func(s *stageQueue, lanes int)) *pipeline {
-	return &pipeline{library: l, finish: finish, runners: map[*compiledRun]vector.Runner{}}
+func newPipeline(cc *codeCache, finish func(s *stageQueue, lanes int)) *pipeline {
+	return &pipeline{codeCache: cc, finish: finish, runners: map[*compiledRun]vector.Runner{}}
 }
 
-// follow makes the queues those of the header's chain. No nonce may be waiting.
-func (p *pipeline) follow(header []byte) error {
+// setChain sets up the queues for a chain. No nonce may be waiting.
+func (p *pipeline) setChain(steps []chain.Step) error {
 	if p.queues != nil && p.chain.Order == nil {
 		return nil
 	}
-	queues, err := p.plan(header)
+	queues, err := p.plan(steps)
 	if err != nil {
 		return err
 	}
@@ -90,7 +93,7 @@ func (p *pipeline) forward(s *stageQueue, lanes int) {
 			copy(next.in[i][next.waiting:], s.source(i)[done:done+n])
 		}
 		done += n
-		p.arrive(next, n)
+		p.push(next, n)
 	}
 }
 
@@ -114,13 +117,15 @@ func (p *pipeline) split(s *stageQueue, lanes int) {
 				}
 			}
 			rest = rest[n:]
-			p.arrive(next, n)
+			p.push(next, n)
 		}
 	}
 }
 
-func (p *pipeline) arrive(s *stageQueue, lanes int) {
-	if s.waiting += lanes; s.waiting == vector.Lanes {
+// push counts lanes that were just written to a queue, and runs it if it is full.
+func (p *pipeline) push(s *stageQueue, lanes int) {
+	s.waiting += lanes
+	if s.waiting == vector.Lanes {
 		p.run(s)
 	}
 }

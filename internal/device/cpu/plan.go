@@ -5,8 +5,7 @@ import (
 	"adit/internal/compiler/vector"
 )
 
-// A stageQueue is where nonces wait until they fill a batch for its run. So the arms of a fork each
-// work on full vectors, and no nonce goes down both.
+// A stageQueue gathers nonces until they fill a batch for its run, so that each arm of a fork works on full vectors.
 type stageQueue struct {
 	run  *compiledRun
 	next []*stageQueue // one for each arm of the fork that follows; else one, or none at the end of the chain
@@ -16,30 +15,30 @@ type stageQueue struct {
 	waiting int          // lanes of in that are filled
 }
 
-// A planner lays a chain out as queues, each before all that it leads to.
+// A planner lays a chain out as queues, in topological order.
 type planner struct {
-	*library
+	*codeCache
 	queues []*stageQueue
 }
 
 // An exit is a pointer that must be set to the queue which comes next.
 type exit = **stageQueue
 
-func (l *library) plan(header []byte) ([]*stageQueue, error) {
-	p := &planner{library: l}
-	_, _, err := p.add(l.chain.StepsFor(header), nil, 0, true)
+func (cc *codeCache) plan(steps []chain.Step) ([]*stageQueue, error) {
+	p := &planner{codeCache: cc}
+	_, _, err := p.add(steps, nil, 0, true)
 	return p.queues, err
 }
 
-// add appends the queues for some steps, which the exits lead to with a digest of so many words. It returns the same
-// for what follows.
+// add appends the queues for some steps and points the exits at the first, whose input digest has so many words.
+// It returns the exits and the digest size of the last.
 func (p *planner) add(steps []chain.Step, exits []exit, words int, last bool) ([]exit, int, error) {
 	// An empty arm at the end of a chain still needs a queue, to pick the top word.
 	for empty := last && len(steps) == 0; empty || len(steps) > 0; empty = false {
 		var run chain.Run
 		run, steps = p.cut(steps, 4*words)
 		run.Last = last && len(steps) == 0 && run.Fork == nil
-		// Where any stage may come last, a third form of each would save little.
+		// Where any stage may come last, compiling each once more for that case would save little.
 		if p.chain.Order != nil || p.ownHeaders {
 			run.Last = false
 		}
@@ -93,15 +92,16 @@ func (p *planner) cut(steps []chain.Step, size int) (run chain.Run, rest []chain
 		if i == p.stagesPerRun() {
 			return run, steps[i:]
 		}
-		hard := false
+		scratch := false
 		if p.stagesPerRun() > 1 {
 			graph := p.chain.Graph(chain.Run{Stages: []*chain.Stage{step.Stage}, DigestSize: size})
-			hard, size = graph.ScratchBytes() > 0, 4*len(graph.Outputs)
+			scratch, size = graph.ScratchBytes() > 0, 4*len(graph.Outputs)
 		}
-		if hard && i > 0 {
+		if scratch && i > 0 {
 			return run, steps[i:]
 		}
-		if run.Stages = append(run.Stages, step.Stage); hard {
+		run.Stages = append(run.Stages, step.Stage)
+		if scratch {
 			return run, steps[1:]
 		}
 	}

@@ -3,6 +3,7 @@ package cpu
 import (
 	"time"
 
+	"adit/internal/algo/chain"
 	"adit/internal/compiler/vector"
 	"adit/internal/device"
 )
@@ -13,24 +14,19 @@ func (s *searcher) Profile(r device.Range) ([]device.Part, error) {
 	if err := s.check(r); err != nil {
 		return nil, err
 	}
-	w := newWorker(s.library)
+	w := newWorker(s.codeCache)
 	defer w.scratch.Close()
 	if err := w.setJob(r); err != nil {
 		return nil, err
 	}
 	parts := make([]device.Part, len(w.queues))
-	for i, stop := range w.queues {
-		for _, stage := range stop.run.stages {
-			parts[i].Stages = append(parts[i].Stages, stage.Name)
-		}
-		if parts[i].Stages == nil {
-			parts[i].Stages = []string{"compare"}
-		}
-		stop.runner = timedRunner{stop.runner, &parts[i]}
+	for i, q := range w.queues {
+		parts[i].Stages = chain.Names(q.run.stages)
+		q.runner = timedRunner{q.runner, &parts[i]}
 	}
 	_, err := w.search(r, nil, &s.closed)
 	for i := range parts {
-		parts[i].Time /= time.Duration(s.library.threads)
+		parts[i].Time /= time.Duration(s.codeCache.threads)
 	}
 	return parts, err
 }

@@ -11,10 +11,10 @@ import (
 
 // A searcher hands each range to the first worker that is free.
 type searcher struct {
-	library *library
-	queue   chan *task
-	workers sync.WaitGroup
-	closed  atomic.Bool
+	codeCache *codeCache
+	queue     chan *task
+	workers   sync.WaitGroup
+	closed    atomic.Bool
 
 	tasks              []task // a ring
 	oldest, unfinished int
@@ -26,10 +26,10 @@ type task struct {
 	done  chan error
 }
 
-func newSearcher(l *library) *searcher {
-	threads := l.threads
+func newSearcher(cc *codeCache) *searcher {
+	threads := cc.threads
 	// With one range more than there are workers, the first to finish finds the next waiting.
-	s := &searcher{library: l, tasks: make([]task, threads+1), queue: make(chan *task, threads+1)}
+	s := &searcher{codeCache: cc, tasks: make([]task, threads+1), queue: make(chan *task, threads+1)}
 	for i := range s.tasks {
 		s.tasks[i].done = make(chan error, 1)
 	}
@@ -40,7 +40,7 @@ func newSearcher(l *library) *searcher {
 }
 
 func (s *searcher) work() {
-	w := newWorker(s.library)
+	w := newWorker(s.codeCache)
 	defer w.scratch.Close()
 	for t := range s.queue {
 		var err error
@@ -50,7 +50,7 @@ func (s *searcher) work() {
 }
 
 func (s *searcher) Shape() device.Shape {
-	return device.Shape{Depth: len(s.tasks), Granule: s.library.granule(), Latency: s.library.latency}
+	return device.Shape{Depth: len(s.tasks), Granule: s.codeCache.granule(), Latency: s.codeCache.latency}
 }
 
 // check refuses a range that the searcher cannot take at any time.
@@ -58,7 +58,7 @@ func (s *searcher) check(r device.Range) error {
 	if s.closed.Load() {
 		return errors.New("the CPU searcher is closed")
 	}
-	return s.library.chain.CheckSize(r.Header.Bytes)
+	return s.codeCache.chain.CheckSize(r.Header.Bytes)
 }
 
 func (s *searcher) Start(r device.Range) error {
@@ -92,6 +92,6 @@ func (s *searcher) Close() error {
 	close(s.queue)
 	s.workers.Wait()
 	s.unfinished = 0
-	s.library.close()
+	s.codeCache.close()
 	return nil
 }

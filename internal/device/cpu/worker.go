@@ -24,9 +24,9 @@ type worker struct {
 	found []uint32
 }
 
-func newWorker(l *library) *worker {
+func newWorker(cc *codeCache) *worker {
 	w := &worker{}
-	w.pipeline = newPipeline(l, w.collect)
+	w.pipeline = newPipeline(cc, w.collect)
 	return w
 }
 
@@ -40,7 +40,8 @@ func (w *worker) search(r device.Range, found []uint32, abandoned *atomic.Bool) 
 	for nonce, left := r.First, r.Count; left > 0 && !abandoned.Load(); {
 		lanes := min(left, granule)
 		countFrom(&first.in[0], nonce)
-		if w.arrive(first, int(lanes)); granule < vector.Lanes {
+		w.push(first, int(lanes))
+		if granule < vector.Lanes {
 			w.drain()
 		}
 		nonce, left = nonce+lanes, left-lanes
@@ -54,7 +55,7 @@ func (w *worker) setJob(r device.Range) error {
 	if bytes.Equal(header, w.header) && dataset == w.dataset {
 		return nil
 	}
-	if err := w.follow(header); err != nil {
+	if err := w.setChain(w.chain.StepsFor(header)); err != nil {
 		return err
 	}
 	w.header, w.dataset, w.words = append(w.header[:0], header...), dataset, w.words[:0]

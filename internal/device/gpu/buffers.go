@@ -1,18 +1,18 @@
 package gpu
 
-// A place is where a queue of digests lies.
-type place struct {
+// A placement is the buffer that holds a queue of digests.
+type placement struct {
 	buffer   int
 	backward bool // it fills the buffer from the far end
 }
 
-// places lays a plan's queues of digests out in as few buffers as it can, each with room for a whole batch. The fewer
+// assignBuffers lays a plan's queues of digests out in as few buffers as it can, each with room for a whole batch. The fewer
 // they are, the longer a launch can be, and the less its start and its end cost.
 //
-// A launch with one sink writes each record over the one that it read. Two arms of a fork have a batch between them, so
+// A launch with one sink writes each record over the one that it read. Two arms of a fork hold one batch in total, so
 // they fill one buffer from both ends.
-func (p *plan) places() (byQueue map[queueID]place, buffers int) {
-	byQueue = map[queueID]place{}
+func (p *plan) assignBuffers() (byQueue map[queueID]placement, buffers int) {
+	byQueue = map[queueID]placement{}
 	var users []int // of each buffer
 	take := func() int {
 		for buffer, n := range users {
@@ -28,12 +28,13 @@ func (p *plan) places() (byQueue map[queueID]place, buffers int) {
 			byQueue[l.sinks[0]] = byQueue[l.source]
 			continue
 		}
-		next := place{backward: true}
+		next := placement{backward: true}
 		for _, sink := range l.sinks {
 			if _, placed := byQueue[sink]; placed || sink < firstDigests {
 				continue
 			}
-			if next.backward = !next.backward; !next.backward {
+			next.backward = !next.backward
+			if !next.backward {
 				next.buffer = take()
 			}
 			byQueue[sink] = next

@@ -72,7 +72,7 @@ func (s *scope) NewStream() (cuda.Stream, error) {
 	return s.streams[s.streamsTaken-1], nil
 }
 
-// Close gives up the whole context if it cannot clean up, as after a fatal error.
+// Close closes the whole context if it cannot clean up, as after a fatal error.
 func (s *scope) Close() error {
 	if each(s.streams, s.Wait) != nil || each(s.functions, s.Unload) != nil || each(s.buffers, s.Context.Free) != nil {
 		return s.cardContext.Close()

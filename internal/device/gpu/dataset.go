@@ -8,8 +8,8 @@ type dataset struct {
 	held *ir.Dataset
 }
 
-// hold copies a dataset to the card, unless it is there. Ranges that read the old one run to their end first.
-func (s *searcher) hold(d *ir.Dataset) error {
+// upload copies a dataset to the card, unless it is there. Ranges that read the old one run to their end first.
+func (s *searcher) upload(d *ir.Dataset) error {
 	if d == nil || d == s.ctx.dataset.held {
 		return nil
 	}

@@ -33,7 +33,8 @@ func (p *plan) without(queue queueID) *plan {
 		}
 		l.sinks = slices.Clone(l.sinks)
 		for arm, sink := range l.sinks {
-			if reached[sink] = sink != queue; sink == queue {
+			reached[sink] = sink != queue
+			if sink == queue {
 				l.sinks[arm] = dropped
 			}
 		}

@@ -80,7 +80,7 @@ func (d *Device) Load(p family.Program) (device.Searcher, error) {
 	if err := d.Target.Check(); err != nil {
 		return nil, err
 	}
-	// Making a context takes about as long as compiling, so the two overlap.
+	// The kernels compile in the background while the context is made, which takes about as long.
 	code, err := d.cache.compile(p, kind{d.Target, d.card.Describe().SM})
 	if err != nil {
 		return nil, err

@@ -19,42 +19,35 @@ type stageInput struct {
 	digestSize int
 }
 
-type stageFacts struct {
+type stageInfo struct {
 	digestSize int // that it leaves
 	scratch    bool
 	profile    func() ptx.Profile
 }
 
-func (p *planner) factsOf(stage *chain.Stage, digestSize int) stageFacts {
+func (p *planner) infoOf(stage *chain.Stage, digestSize int) stageInfo {
 	key := stageInput{stage, digestSize}
 	facts, known := p.facts[key]
 	if !known {
 		graph := p.chain.Graph(chain.Run{Stages: []*chain.Stage{stage}, DigestSize: digestSize})
-		facts = stageFacts{4 * len(graph.Outputs), graph.ScratchBytes() > 0, sync.OnceValue(func() ptx.Profile { return ptx.ProfileOf(graph, p.target) })}
+		facts = stageInfo{4 * len(graph.Outputs), graph.ScratchBytes() > 0, sync.OnceValue(func() ptx.Profile { return ptx.ProfileOf(graph, p.target) })}
 		p.facts[key] = facts
 	}
 	return facts
 }
 
 func (p *planner) needsScratch() bool {
-	return slices.ContainsFunc(slices.Collect(maps.Values(p.facts)), func(f stageFacts) bool { return f.scratch })
+	return slices.ContainsFunc(slices.Collect(maps.Values(p.facts)), func(f stageInfo) bool { return f.scratch })
 }
 
-// survey starts to profile every stage of a chain at once, and returns the size of its digest.
-func (p *planner) survey(steps []chain.Step, digestSize int) int {
-	for _, step := range steps {
-		if step.Fork == nil {
-			facts := p.factsOf(step.Stage, digestSize)
-			go facts.profile()
-			digestSize = facts.digestSize
-			continue
-		}
-		before := digestSize
-		for _, arm := range step.Fork.Arms {
-			digestSize = p.survey(arm, before)
-		}
+// startProfile profiles a stage in the background, and returns the size of its digest.
+func (p *planner) startProfile(step chain.Step, digestSize int) int {
+	if step.Fork != nil {
+		return digestSize
 	}
-	return digestSize
+	facts := p.infoOf(step.Stage, digestSize)
+	go facts.profile()
+	return facts.digestSize
 }
 
 // A group is the stages of one kernel.
@@ -65,13 +58,13 @@ type group struct {
 }
 
 // group cuts a stretch without forks into kernels, so that the sum of their estimated times is least. A chain that
-// depends on the job gets a kernel for each stage instead, so that every order is made of the same few, and then an
-// empty one to compare the digest.
+// depends on the job gets a kernel for each stage instead, so that every order reuses the same kernels, and a last one
+// with no stage, which compares the digest with the limit.
 func (p *planner) group(steps []chain.Step, digestSize int) []group {
 	var singles []group
-	var facts []stageFacts
+	var facts []stageInfo
 	for i, s := range steps {
-		facts = append(facts, p.factsOf(s.Stage, digestSize))
+		facts = append(facts, p.infoOf(s.Stage, digestSize))
 		digestSize = facts[i].digestSize
 		singles = append(singles, group{stages: []*chain.Stage{s.Stage}, digestSize: digestSize})
 	}

@@ -47,38 +47,38 @@ type plan struct {
 	digestSizes []int // by queue
 }
 
-// forks reports whether any queue of digests is counted up from zero.
+// forks reports whether the plan has a fork, whose queues' counters must be zeroed for each batch.
 func (p *plan) forks() bool {
 	return slices.ContainsFunc(p.launches, func(l launch) bool { return l.unit.Fork != nil })
 }
 
 // A planner cuts the chains of one algorithm into units, and makes each distinct unit once. Cards of a kind share
-// one: newPlanner meets every stage and unit, so planFor changes nothing.
+// one without a lock: newPlanner creates every unit, so planFor only reads.
 type planner struct {
 	chain  *chain.Chain
 	target ptx.Target
-	facts  map[stageInput]stageFacts
+	facts  map[stageInput]stageInfo
 	units  []*unit
 	// The plans that keep and that drop costly arms; nil if the chain depends on the job.
 	allBranches, pruned *plan
 }
 
 func newPlanner(c *chain.Chain, target ptx.Target) *planner {
-	p := &planner{chain: c, target: target, facts: map[stageInput]stageFacts{}}
+	p := &planner{chain: c, target: target, facts: map[stageInput]stageInfo{}}
 	if c.Order != nil {
 		for _, first := range c.Order.First {
 			p.planChain(slices.Concat([]chain.Step{first}, c.Steps))
 		}
 		return p
 	}
-	p.survey(c.Steps, 0)
+	chain.Visit(c.Steps, 0, p.startProfile)
 	p.allBranches = p.planChain(c.Steps)
 	p.pruned = p.allBranches.withDrops()
-	company := false
+	coScheduled := false
 	for _, facts := range p.facts {
-		company = facts.profile().LowOccupancy || company
+		coScheduled = facts.profile().LowOccupancy || coScheduled
 	}
-	p.target.CoScheduled = company // only now, when no profile still reads the target
+	p.target.CoScheduled = coScheduled // not before, since the profiles read the target in the background
 	return p
 }
 
@@ -95,7 +95,7 @@ func (p *planner) planFor(r device.Range) *plan {
 
 func (p *planner) planChain(steps []chain.Step) *plan {
 	r := &router{planner: p, plan: &plan{digestSizes: make([]int, firstDigests)}}
-	r.route(steps, nonceRange, outlet{sinks: []queueID{candidates}, last: true})
+	r.route(steps, nonceRange, destination{sinks: []queueID{candidates}, last: true})
 	return r.plan
 }
 
@@ -113,18 +113,21 @@ func (p *planner) compile(u *unit, lookupGap int) (*ptx.Kernel, error) {
 	run := u.Run
 	run.LookupGap = lookupGap
 	graph := p.chain.Graph(run)
-	if run.Spread = p.target.PrefersSpread(graph); run.Spread {
+	if p.target.PrefersSpread(graph) {
+		run.Spread = true
 		graph = p.chain.Graph(run)
 	}
 	return ptx.Compile(graph, u.exit(), p.target)
 }
 
-// An outlet is where a stretch of stages ends: in a fork's queues, or among the candidates.
-type outlet struct {
+// A destination is the queues that a stretch of stages writes to: a fork's, the next kernel's or the candidates.
+type destination struct {
 	fork  *chain.Fork
 	sinks []queueID
 	last  bool
 }
+
+func isFork(s chain.Step) bool { return s.Fork != nil }
 
 type router struct {
 	*planner
@@ -136,21 +139,22 @@ func (r *router) newQueue() queueID {
 	return queueID(len(r.digestSizes) - 1)
 }
 
-// route plans steps from a queue to an outlet. Arms do not join until the next fork: each runs the stages before it
+// route plans steps from a queue to a destination. Arms do not join until the next fork: each runs the stages before it
 // as its own, which saves a pass over memory and gives a short arm something to be fused with.
-func (r *router) route(steps []chain.Step, source queueID, end outlet) {
+func (r *router) route(steps []chain.Step, source queueID, end destination) {
 	arms, sources := [][]chain.Step{nil}, []queueID{source}
 	for {
-		next := slices.IndexFunc(steps, func(s chain.Step) bool { return s.Fork != nil })
+		next := slices.IndexFunc(steps, isFork)
 		common, out := steps, end
 		if next >= 0 {
-			common, out = steps[:next], outlet{fork: steps[next].Fork}
+			common, out = steps[:next], destination{fork: steps[next].Fork}
 			for range out.fork.Arms {
 				out.sinks = append(out.sinks, r.newQueue())
 			}
 		}
 		for i, arm := range arms {
-			if arm = slices.Concat(arm, common); slices.ContainsFunc(arm, func(s chain.Step) bool { return s.Fork != nil }) {
+			arm = slices.Concat(arm, common)
+			if slices.ContainsFunc(arm, isFork) {
 				r.route(arm, sources[i], out)
 			} else {
 				r.routeStages(arm, sources[i], out)
@@ -163,7 +167,7 @@ func (r *router) route(steps []chain.Step, source queueID, end outlet) {
 	}
 }
 
-func (r *router) routeStages(steps []chain.Step, source queueID, end outlet) {
+func (r *router) routeStages(steps []chain.Step, source queueID, end destination) {
 	size := 0
 	if source != nonceRange {
 		size = r.digestSizes[source]
@@ -172,11 +176,12 @@ func (r *router) routeStages(steps []chain.Step, source queueID, end outlet) {
 	for i, g := range groups {
 		out := end
 		if i < len(groups)-1 {
-			out = outlet{sinks: []queueID{r.newQueue()}}
+			out = destination{sinks: []queueID{r.newQueue()}}
 		}
 		run := chain.Run{Stages: g.stages, DigestSize: size, Fork: out.fork, Last: out.last}
 		r.launches = append(r.launches, launch{r.unitFor(run), source, out.sinks, g.slots})
-		if size, source = g.digestSize, out.sinks[0]; !out.last {
+		size, source = g.digestSize, out.sinks[0]
+		if !out.last {
 			for _, sink := range out.sinks {
 				r.digestSizes[sink] = size
 			}

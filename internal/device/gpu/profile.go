@@ -1,6 +1,7 @@
 package gpu
 
 import (
+	"adit/internal/algo/chain"
 	"adit/internal/compiler/ptx"
 	"adit/internal/device"
 )
@@ -11,12 +12,7 @@ func (s *searcher) Profile(r device.Range) ([]device.Part, error) {
 	launches := s.planner.planFor(r).launches
 	parts := make([]device.Part, len(launches))
 	for i, l := range launches {
-		for _, stage := range l.unit.Stages {
-			parts[i].Stages = append(parts[i].Stages, stage.Name)
-		}
-		if parts[i].Stages == nil {
-			parts[i].Stages = []string{"compare"}
-		}
+		parts[i].Stages = chain.Names(l.unit.Stages)
 	}
 	parts[0].Nonces = r.Count
 	slot := s.idle[0]

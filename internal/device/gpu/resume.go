@@ -8,11 +8,11 @@ import (
 )
 
 const (
-	// launchTime is the aim for one launch of a resumable kernel. At 100 ms their ragged ends cost scrypt up to 4%.
-	// It leaves room under a second for a loop of dearer steps, or for the other stream to start.
+	// launchTime is the aim for one launch of a resumable kernel. At 100 ms the tail of each launch costs scrypt up to 4%.
+	// A launch stays under a second even if its steps get slower or the other stream starts.
 	launchTime = 250 * time.Millisecond
-	// mostGrowth bounds how much longer a launch is than the one before.
-	mostGrowth = 4
+	// maxGrowth bounds how much longer a launch is than the one before.
+	maxGrowth = 4
 )
 
 var errAbandoned = errors.New("the range was abandoned")
@@ -26,7 +26,7 @@ type measurement struct {
 
 // nextSteps sizes a launch by the time that the one before took.
 func nextSteps(steps int, took time.Duration) int {
-	return max(int(float64(steps)*launchTime.Seconds()/max(took, launchTime/mostGrowth).Seconds()), 1)
+	return max(int(float64(steps)*launchTime.Seconds()/max(took, launchTime/maxGrowth).Seconds()), 1)
 }
 
 // resumableThreads is the smallest grid among a plan's resumable kernels, or 0 if it has none.
@@ -62,7 +62,7 @@ func (s *slot) launch(k *kernel, args ptx.Arguments) error {
 		if err := s.ctx.Wait(s.stream); err != nil {
 			return err
 		}
-		if took := time.Since(began); steps == m.steps || took > launchTime { // a short rest says little
+		if took := time.Since(began); steps == m.steps || took > launchTime { // a short last launch is a poor measure
 			m.steps = nextSteps(steps, took)
 		}
 	}

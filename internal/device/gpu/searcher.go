@@ -19,13 +19,13 @@ type searcher struct {
 	shape      device.Shape
 	queueBytes int
 	closing    atomic.Bool
-	feeders    sync.WaitGroup // the goroutines of slots: see resume.go
+	launchers  sync.WaitGroup // goroutines that launch resumable kernels
 	idle       []*slot
 	busy       []*slot // oldest first
 }
 
 // depth is how many ranges are under way at once. Each has its own stream, so one starts on the multiprocessors that
-// the other has left, and the card never waits for the host. With a third, no kernel waits for its company either.
+// the other has left, and the card never waits for the host. With a third, a co-scheduled kernel always has another to overlap with.
 func (s *searcher) depth() uint64 {
 	if s.planner.target.CoScheduled {
 		return 3
@@ -40,7 +40,7 @@ func (s *searcher) prepare(p *program, card cuda.Properties) error {
 			return err
 		}
 	}
-	room, err := s.scratchRoom(card)
+	room, err := s.scratchBudget(card)
 	if err != nil {
 		return err
 	}
@@ -73,27 +73,27 @@ func (s *searcher) prepare(p *program, card cuda.Properties) error {
 	return s.makeSlots(room.Bytes)
 }
 
-// scratchRoom is one slot's share of the card's spare memory.
-func (s *searcher) scratchRoom(card cuda.Properties) (device.Room, error) {
+// scratchBudget is one slot's share of the card's spare memory.
+func (s *searcher) scratchBudget(card cuda.Properties) (device.ScratchBudget, error) {
 	const busyThreads = 256 // keep a multiprocessor's ALU at work
 	spare, err := cuda.UsableBytes(s.ctx)
 	bytes := spare / s.depth()
 	bytes -= min(bytes, uint64(s.queueBytes))
-	return device.Room{Bytes: bytes, Least: ptx.ScratchThreads, Most: uint64(card.Multiprocessors) * busyThreads / s.depth()}, err
+	return device.ScratchBudget{Bytes: bytes, Least: ptx.ScratchThreads, Most: uint64(card.Multiprocessors) * busyThreads / s.depth()}, err
 }
 
 func (s *searcher) makeSlots(room uint64) (err error) {
 	var scratchBytes uint64
-	pacesetter := s.kernels[s.planner.units[0]]
+	largest := s.kernels[s.planner.units[0]] // by its scratch; its grid sets the granule
 	for _, k := range s.kernels {
 		if k.scratchBytes > room {
 			return cuda.TooLittleMemory(s.depth()*k.scratchBytes, s.depth()*room)
 		}
 		if needed := k.fitScratch(room); needed > scratchBytes {
-			pacesetter, scratchBytes = k, needed
+			largest, scratchBytes = k, needed
 		}
 	}
-	s.shape = device.Shape{Depth: int(s.depth()), Granule: uint32(pacesetter.blocks * pacesetter.perBlock), Latency: device.Latency(pacesetter.scratch)}
+	s.shape = device.Shape{Depth: int(s.depth()), Granule: uint32(largest.blocks * largest.perBlock), Latency: device.Latency(largest.scratch)}
 	for range s.depth() {
 		next := &slot{searcher: s}
 		if next.stream, err = s.ctx.NewStream(); err != nil {
@@ -123,6 +123,6 @@ func (s *searcher) Finish() (device.Result, error) {
 
 func (s *searcher) Close() error {
 	s.closing.Store(true)
-	s.feeders.Wait()
+	s.launchers.Wait()
 	return s.ctx.Close()
 }

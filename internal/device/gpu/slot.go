@@ -28,15 +28,15 @@ type slot struct {
 	lastTook  time.Duration // from the start of the last range to its end
 	oneKernel bool
 	running   device.Range
-	queued    chan error // has the outcome of queueing it, if a goroutine does that
+	queued    chan error // gets the error of a goroutine that launches it, if there is one
 	measured  measurement
 	counts    []uint32 // of candidates and of dropped nonces, once the stream is empty
-	// countedNothing is set while both of those are known to be zero, which saves a launch to clear them.
-	countedNothing bool
-	counters       buffer // by queue
-	found          buffer
-	digests        buffer // cut into the plan's buffers
-	scratch        buffer // of whichever kernel is running
+	// countsAreZero is set while both of those are known to be zero, which saves a launch to clear them.
+	countsAreZero bool
+	counters      buffer // by queue
+	found         buffer
+	digests       buffer // cut into the plan's buffers
+	scratch       buffer // of whichever kernel is running
 }
 
 // A buffer is device memory that only grows.
@@ -74,7 +74,7 @@ func (s *slot) start(r device.Range, observe observer) error {
 	if err != nil {
 		return err
 	}
-	if err := s.hold(s.planner.chain.DatasetFor(r.Header)); err != nil {
+	if err := s.upload(s.planner.chain.DatasetFor(r.Header)); err != nil {
 		return err
 	}
 	s.queued = nil
@@ -87,7 +87,7 @@ func (s *slot) start(r device.Range, observe observer) error {
 	}
 	// The launches of a resumable kernel are waited for one by one, which must hold up neither the caller nor another slot.
 	s.queued = make(chan error, 1)
-	s.feeders.Go(func() { s.queued <- s.queueBatches(p, queues, batch, nil) })
+	s.launchers.Go(func() { s.queued <- s.queueBatches(p, queues, batch, nil) })
 	return nil
 }
 
@@ -104,12 +104,12 @@ func (s *slot) queueBatches(p *plan, queues []ptx.Queue, batch int, observe obse
 	for i := range batches {
 		from, to := granules*i/batches*granule, min(granules*(i+1)/batches*granule, uint64(r.Count))
 		// The counts of candidates and of dropped nonces run on through the batches.
-		stale := counted
-		if i > 0 || s.countedNothing {
-			stale, s.countedNothing = stale[firstDigests:], false
+		toZero := counted
+		if i > 0 || s.countsAreZero {
+			toZero, s.countsAreZero = toZero[firstDigests:], false
 		}
-		if len(stale) > 0 {
-			if err := s.ctx.Zero(s.stream, stale[0].Length, len(stale)); err != nil {
+		if len(toZero) > 0 {
+			if err := s.ctx.Zero(s.stream, toZero[0].Length, len(toZero)); err != nil {
 				return err
 			}
 		}
@@ -138,9 +138,9 @@ func (s *slot) queueBatches(p *plan, queues []ptx.Queue, batch int, observe obse
 
 // layOutQueues gives each of a plan's queues its memory, and says how many nonces they can take at once.
 func (s *slot) layOutQueues(p *plan) (queues []ptx.Queue, batch int, err error) {
-	places, buffers := p.places()
+	placements, buffers := p.assignBuffers()
 	queues = make([]ptx.Queue, len(p.digestSizes))
-	s.countedNothing = s.countedNothing && len(queues) <= s.counters.words
+	s.countsAreZero = s.countsAreZero && len(queues) <= s.counters.words
 	if err := cmp.Or(
 		s.counters.reserve(s.ctx, len(queues)),
 		s.found.reserve(s.ctx, firstCandidates),
@@ -158,7 +158,7 @@ func (s *slot) layOutQueues(p *plan) (queues []ptx.Queue, batch int, err error) 
 	tileBytes := ptx.TileBytes(1 + slices.Max(p.digestSizes)/4)
 	tiles := s.queueBytes / int(tileBytes) / buffers
 	batch = (tiles - 1) * ir.WarpLanes // where two queues meet, each may have a tile half full
-	for id, at := range places {
+	for id, at := range placements {
 		first := at.buffer * tiles
 		queues[id].Capacity, queues[id].TileBytes = uint32(batch), tileBytes
 		if at.backward {
@@ -169,8 +169,8 @@ func (s *slot) layOutQueues(p *plan) (queues []ptx.Queue, batch int, err error) 
 	return queues, batch, nil
 }
 
-// await may be late if the other slot has enough work to hide that: if ranges are long and run one after the other.
-// Those of several kernels take turns, and may end together.
+// await polls, which is cheaper for the host but notices the end later, only if the other slot's range hides the delay.
+// That takes long ranges of one kernel: those of several kernels interleave, and may end together.
 func (s *slot) await() error {
 	// Go's monitor takes the processor from a goroutine that never yields, and polls hard for a while each time.
 	runtime.Gosched()
@@ -191,7 +191,7 @@ func (s *slot) finish() (device.Result, error) {
 		return device.Result{}, err
 	}
 	counts := s.counts
-	s.countedNothing = slices.Max(counts) == 0
+	s.countsAreZero = slices.Max(counts) == 0
 	count := int(counts[candidates])
 	if uint64(count)+uint64(counts[dropped]) > uint64(s.running.Count) {
 		return device.Result{}, fmt.Errorf("the card reports %d candidates among %d nonces", count, s.running.Count)

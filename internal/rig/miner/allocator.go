@@ -48,8 +48,8 @@ type task struct {
 	program   family.Program
 }
 
-// A grant is a range, with where it came from.
-type grant struct {
+// A jobRange is a range, with where it came from.
+type jobRange struct {
 	device.Range
 	task
 	roll uint64
@@ -85,20 +85,20 @@ func (a *allocator) cursorFor(key string) *cursor {
 	return a.cursors[key]
 }
 
-// take grants the next range. If there is none it returns instead a channel that is closed when there may be.
-func (a *allocator) take(size device.Size) (grant, <-chan struct{}) {
+// take hands out the next range. If there is none it returns instead a channel that is closed when there may be.
+func (a *allocator) take(size device.Size) (jobRange, <-chan struct{}) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	w := a.current
 	if w == nil || w.header == nil || w.job.Void() {
-		return grant{}, a.changed
+		return jobRange{}, a.changed
 	}
 	count := uint64(device.NonceSpace) >> w.job.FixedBits()
 	first := w.program.Info().Nonce(*w.header) &^ uint32(count-1)
 	rest := device.Span{Header: *w.header, Target: w.job.Target(), First: first + uint32(w.nonces), Count: count - w.nonces}
 	r, _ := rest.Take(size)
 	r.MayDrop = true
-	g := grant{r, w.task, w.roll}
+	g := jobRange{r, w.task, w.roll}
 
 	w.nonces += uint64(r.Count)
 	if w.nonces == count {

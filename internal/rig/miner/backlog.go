@@ -71,7 +71,7 @@ func (b *backlog) add(found []candidate) {
 	}
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	g := found[0].grant
+	g := found[0].jobRange
 	i, known := slices.BinarySearchFunc(b.queues, g.serial, func(q *jobQueue, serial uint64) int { return cmp.Compare(serial, q.serial) })
 	if !known {
 		b.queues = slices.Insert(b.queues, i, &jobQueue{job: g.job, serial: g.serial})

@@ -51,7 +51,7 @@ func (b *bench) offer(serial uint64, count int) (*voidable, <-chan struct{}) {
 	job, free := &voidable{}, make(chan struct{})
 	b.supersede(serial)
 	go func() {
-		b.add(slices.Repeat([]candidate{{grant: grant{task: task{job: job, serial: serial, program: &chain.Chain{Spec: family.Spec{Slow: b.slow}}}}}}, count))
+		b.add(slices.Repeat([]candidate{{jobRange: jobRange{task: task{job: job, serial: serial, program: &chain.Chain{Spec: family.Spec{Slow: b.slow}}}}}}, count))
 		close(free)
 	}()
 	synctest.Wait()

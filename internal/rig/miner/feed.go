@@ -13,16 +13,16 @@ import (
 	"adit/internal/work"
 )
 
-// maxWrongInRow results that do not validate mark a device as faulty. One now and then is an overclocked card's way.
+// maxWrongInRow results that do not validate mark a device as faulty. One now and then is normal for an overclocked card.
 const maxWrongInRow = 10
 
-// A session is one load of one program on a device, and that searcher's device.Feed.
-type session struct {
+// A feed is the device.Feed of one program on one device, from its load to its close.
+type feed struct {
 	*worker
 	program    family.Program
 	outdated   <-chan struct{} // closed when another program is wanted
 	watchdog   watchdog
-	passed     atomic.Bool // the self-test
+	selfTested atomic.Bool
 	wrongInRow atomic.Int32
 
 	queue []started       // the device's unfinished ranges, oldest first
@@ -33,103 +33,103 @@ type session struct {
 }
 
 type started struct {
-	grant
+	jobRange
 	at time.Time
 }
 
 // run returns nil when ctx ends or another program is wanted.
-func (s *session) run(ctx context.Context) (err error) {
-	d := watchedDevice{s.Device, &s.watchdog}
+func (f *feed) run(ctx context.Context) (err error) {
+	d := watchedDevice{f.Device, &f.watchdog}
 	defer func() {
-		// What the device keeps may be the cause of a fault. After a hang it is already another session's.
-		if (err != nil || ctx.Err() != nil) && s.watchdog.verdict() == nil {
+		// What the device keeps may be the cause of a fault. After a hang it is already another feed's.
+		if (err != nil || ctx.Err() != nil) && f.watchdog.hangError() == nil {
 			_ = d.Reset() // the next load reports a device that stays broken
 		}
 	}()
-	searcher, err := device.Open(ctx, d, s.program)
+	searcher, err := device.Open(ctx, d, f.program)
 	if err != nil {
 		return err
 	}
 	defer searcher.Close()
-	s.passed.Store(true)
-	s.log.Infof("%s passed its self-test", s.info)
-	return device.Search(ctx, searcher, s, s.FixedCount)
+	f.selfTested.Store(true)
+	f.log.Infof("%s passed its self-test", f.info)
+	return device.Search(ctx, searcher, f, f.FixedCount)
 }
 
-func (s *session) isOutdated() bool {
+func (f *feed) isOutdated() bool {
 	select {
-	case <-s.outdated:
+	case <-f.outdated:
 		return true
 	default:
 		return false
 	}
 }
 
-func (s *session) Next(size device.Size) (device.Range, bool) {
-	s.wake = nil
-	if paused, _ := s.paused.get(); paused != "" || s.isOutdated() {
+func (f *feed) Next(size device.Size) (device.Range, bool) {
+	f.wake = nil
+	if paused, _ := f.paused.get(); paused != "" || f.isOutdated() {
 		return device.Range{}, false
 	}
 	// The program may have changed since the check above. The nonces that go untried then are worth nothing.
-	g, wake := s.miner.allocator.take(size)
-	s.wake = wake
-	if wake != nil || g.program != s.program {
+	g, wake := f.miner.allocator.take(size)
+	f.wake = wake
+	if wake != nil || g.program != f.program {
 		return device.Range{}, false
 	}
 	now := time.Now()
-	s.queue = append(s.queue, started{g, now})
-	s.update(func(d *status.Device) { d.State, d.RangeSize = status.DeviceHashing, g.Count })
-	s.meter.start(now)
-	s.miner.tally.started(g, now)
-	s.miner.beganHashing()
+	f.queue = append(f.queue, started{g, now})
+	f.update(func(d *status.Device) { d.State, d.RangeSize = status.DeviceHashing, g.Count })
+	f.meter.start(now)
+	f.miner.tally.started(g, now)
+	f.miner.beganHashing()
 	return g.Range, true
 }
 
-func (s *session) Wait(ctx context.Context) bool {
-	paused, toggled := s.paused.get()
+func (f *feed) Wait(ctx context.Context) bool {
+	paused, toggled := f.paused.get()
 	switch {
-	case s.isOutdated():
+	case f.isOutdated():
 		return false
 	case paused != "":
-		s.enter(status.DevicePaused)
-		s.lastJob = nil // the pause is no part of a takeover
-	case s.wake == nil:
+		f.enter(status.DevicePaused)
+		f.lastJob = nil // the pause is no part of a takeover
+	case f.wake == nil:
 		return true
 	default:
-		s.meter.rest()
-		s.enter(status.DeviceWaiting)
+		f.meter.setIdle()
+		f.enter(status.DeviceWaiting)
 	}
 	select {
-	case <-s.wake:
+	case <-f.wake:
 	case <-toggled:
-	case <-s.outdated:
+	case <-f.outdated:
 	case <-ctx.Done():
 	}
 	return ctx.Err() == nil
 }
 
-func (s *session) Done(_ device.Range, result device.Result) error {
-	if err := s.watchdog.verdict(); err != nil {
+func (f *feed) Done(_ device.Range, result device.Result) error {
+	if err := f.watchdog.hangError(); err != nil {
 		return err // the worker has moved on
 	}
-	now, oldest := time.Now(), s.queue[0]
-	s.queue = slices.Delete(s.queue, 0, 1)
-	s.meter.add(now, result.Hashed)
-	s.miner.tally.finished(oldest.grant, result.Hashed)
+	now, oldest := time.Now(), f.queue[0]
+	f.queue = slices.Delete(f.queue, 0, 1)
+	f.meter.add(now, result.Hashed)
+	f.miner.tally.finished(oldest.jobRange, result.Hashed)
 
-	if s.lastJob != nil && s.lastJob != oldest.job && s.lastJob.Void() {
+	if f.lastJob != nil && f.lastJob != oldest.job && f.lastJob.Void() {
 		// The new job had the device to itself once it was queued and the last old range was out.
 		arrived := oldest.job.Arrived()
-		s.miner.tally.takeover(max(oldest.at.Sub(arrived), s.lastFinished.Sub(arrived)))
+		f.miner.tally.takeover(max(oldest.at.Sub(arrived), f.lastFinished.Sub(arrived)))
 	}
-	s.lastJob, s.lastFinished = oldest.job, now
+	f.lastJob, f.lastFinished = oldest.job, now
 
 	var found []candidate
 	for _, c := range result.Candidates {
-		found = append(found, candidate{oldest.grant, c, s})
+		found = append(found, candidate{oldest.jobRange, c, f})
 	}
-	s.miner.backlog.add(found)
-	if wrong := s.wrongInRow.Load(); wrong >= maxWrongInRow {
+	f.miner.backlog.add(found)
+	if wrong := f.wrongInRow.Load(); wrong >= maxWrongInRow {
 		return fmt.Errorf("%d results in a row were wrong", wrong)
 	}
 	return nil

@@ -60,8 +60,8 @@ func (m *meter) add(now time.Time, hashes uint32) {
 	}
 }
 
-// rest says that the device is out of work, so that no range's end is to be waited for.
-func (m *meter) rest() {
+// setIdle says that the device is out of work, so that no range's end is to be waited for.
+func (m *meter) setIdle() {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.idle = true

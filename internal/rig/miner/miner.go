@@ -1,5 +1,5 @@
 // Package miner turns jobs into checked shares: it shares nonce ranges out over the devices, rehashes what they find,
-// submits it to the job's source and keeps the score. It knows no protocol.
+// submits it to the job's source and counts the verdicts. It knows no protocol.
 package miner
 
 import (
@@ -135,7 +135,7 @@ func (m *Miner) Run(ctx context.Context) error {
 	for _, w := range m.workers {
 		workers.Go(func() {
 			w.run(ctx, func() {
-				if err := m.judgeLoss(); err != nil {
+				if err := m.lossError(); err != nil {
 					stop(err)
 				}
 			})
@@ -160,8 +160,8 @@ func (m *Miner) Run(ctx context.Context) error {
 	return nil
 }
 
-// judgeLoss says whether the run must end, now that a device has been dropped.
-func (m *Miner) judgeLoss() error {
+// lossError says whether the run must end, now that a device has been dropped.
+func (m *Miner) lossError() error {
 	if m.StopOnLoss {
 		return ErrDeviceLost
 	}
@@ -201,7 +201,7 @@ func (m *Miner) watch(ctx context.Context) {
 	}
 }
 
-// Stats returns the score so far.
+// Stats returns the counters so far.
 func (m *Miner) Stats() Stats {
 	stats := m.tally.read()
 	if !stats.Since.IsZero() {
@@ -210,8 +210,8 @@ func (m *Miner) Stats() Stats {
 	return stats
 }
 
-// countedTo is where the time of the means ends: with the last range while others are under way, since their hashes
-// are yet to be counted, and else now.
+// countedTo is the end of the period that the mean rates cover. While ranges are under way that is the end of the last
+// finished one, since their hashes are not counted yet. Otherwise it is now.
 func (m *Miner) countedTo() time.Time {
 	now := *cmp.Or(m.stopped.Load(), new(time.Now()))
 	var last time.Time
@@ -229,7 +229,7 @@ func (m *Miner) countedTo() time.Time {
 	return now
 }
 
-// DeviceStats returns each device's state and score, in the order of Devices.
+// DeviceStats returns each device's state and counters, in the order of Devices.
 func (m *Miner) DeviceStats() []status.Device {
 	stats := make([]status.Device, len(m.workers))
 	for i, w := range m.workers {

@@ -13,9 +13,9 @@ import (
 )
 
 type candidate struct {
-	grant
+	jobRange
 	work.Candidate
-	finder *session
+	finder *feed
 }
 
 // check rehashes a candidate. If that is a share, it returns the function that submits it and counts the verdict.
@@ -50,7 +50,7 @@ func (m *Miner) drop(candidates []candidate) {
 	m.tally.update(func(s *Stats) { s.Shares.Withheld += len(candidates) })
 }
 
-// count adds a verdict to the score and logs it. The log's counts are in rising order.
+// count adds a verdict to the counters and logs it. The log's counts are in rising order.
 func (m *Miner) count(c candidate, hash [32]byte, verdict work.Verdict) {
 	if verdict.Outcome == work.NearMiss {
 		return
@@ -64,7 +64,7 @@ func (m *Miner) count(c candidate, hash [32]byte, verdict work.Verdict) {
 		if verdict.Solved {
 			s.Solved++
 		}
-		if verdict.Outcome == work.Accepted && s.covers(c.grant) {
+		if verdict.Outcome == work.Accepted && s.covers(c.jobRange) {
 			s.AcceptedWork += hashes
 		}
 	})

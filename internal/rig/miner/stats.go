@@ -31,7 +31,7 @@ type Stats struct {
 }
 
 // covers reports whether a range belongs to the means.
-func (s Stats) covers(g grant) bool { return g.serial >= s.firstSerial }
+func (s Stats) covers(g jobRange) bool { return g.serial >= s.firstSerial }
 
 // MeanRate is the hashes a second since the algorithm's first range, pauses and outages included.
 func (s Stats) MeanRate() float64 { return s.perSecond(float64(s.Hashes)) }
@@ -78,7 +78,7 @@ func (t *tally) offered(a *algo.Algorithm) (serial uint64, changed bool) {
 	return serial, changed
 }
 
-func (t *tally) started(g grant, now time.Time) {
+func (t *tally) started(g jobRange, now time.Time) {
 	t.update(func(s *Stats) {
 		if s.Began.IsZero() {
 			s.Began = now
@@ -89,7 +89,7 @@ func (t *tally) started(g grant, now time.Time) {
 	})
 }
 
-func (t *tally) finished(g grant, hashes uint32) {
+func (t *tally) finished(g jobRange, hashes uint32) {
 	t.update(func(s *Stats) {
 		if s.covers(g) {
 			s.Hashes += uint64(hashes)

@@ -14,27 +14,27 @@ import (
 
 const (
 	// How long a call to a device may take. A load's time runs from its driver's last answer, and includes compiling.
-	callPatience = 20 * time.Second
-	loadPatience = 3 * time.Minute
+	callTimeout = 20 * time.Second
+	loadTimeout = 3 * time.Minute
 
 	// slowdown is how far under its best speed a device may run without being taken for hung.
 	slowdown = 4
 
-	// stopPatience is how long a call may delay the end of a run.
-	stopPatience = 2 * time.Second
+	// stopTimeout is how long a call may delay the end of a run.
+	stopTimeout = 2 * time.Second
 )
 
 var errHung = errors.New("it hangs")
 
 // A watchdog notices a call to a device that does not return. Its goroutine is left behind. When the call is
-// interrupted, or if it ever returns, the goroutine finds the verdict, closes its searcher and ends.
+// interrupted, or if it ever returns, the goroutine sees the error, closes its searcher and ends.
 type watchdog struct {
-	mu       sync.Mutex
-	inCall   bool
-	waited   time.Duration
-	patience time.Duration
-	hung     error
-	// responsive, if set, says that the call is getting on, or is waiting its turn.
+	mu      sync.Mutex
+	inCall  bool
+	waited  time.Duration
+	timeout time.Duration
+	hung    error
+	// responsive, if set, says that the call is making progress, or is queued for the compiler.
 	responsive func() bool
 }
 
@@ -55,34 +55,34 @@ func (w *watchdog) supervise(ctx context.Context, work func() error) error {
 		if ctx.Err() != nil {
 			stopping += period
 		}
-		if err := w.check(period, stopping > stopPatience); err != nil {
+		if err := w.check(period, stopping > stopTimeout); err != nil {
 			return err
 		}
 	}
 }
 
-func (w *watchdog) check(elapsed time.Duration, impatient bool) error {
+func (w *watchdog) check(elapsed time.Duration, stopping bool) error {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.waited += elapsed
 	if w.responsive != nil && w.responsive() {
 		w.waited = 0
 	}
-	if w.inCall && (impatient || w.waited > w.patience) {
+	if w.inCall && (stopping || w.waited > w.timeout) {
 		w.hung = fmt.Errorf("%w: no answer for %.0f s", errHung, w.waited.Seconds())
 	}
 	return w.hung
 }
 
 // enter marks the start of a call, and leave its end.
-func (w *watchdog) enter(patience time.Duration) {
+func (w *watchdog) enter(timeout time.Duration) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	w.inCall, w.waited, w.patience = true, 0, patience
+	w.inCall, w.waited, w.timeout = true, 0, timeout
 }
 
 func (w *watchdog) enterLoad(d device.Device) {
-	w.enter(loadPatience)
+	w.enter(loadTimeout)
 	if isolated, ok := d.(device.Isolated); ok {
 		w.mu.Lock()
 		defer w.mu.Unlock()
@@ -96,8 +96,8 @@ func (w *watchdog) leave() {
 	w.inCall, w.responsive = false, nil
 }
 
-// verdict is an error once a call has hung.
-func (w *watchdog) verdict() error {
+// hangError is an error once a call has hung.
+func (w *watchdog) hangError() error {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	return w.hung
@@ -120,7 +120,7 @@ func (d watchedDevice) Load(p family.Program) (device.Searcher, error) {
 }
 
 func (d watchedDevice) Reset() error {
-	d.watchdog.enter(callPatience)
+	d.watchdog.enter(callTimeout)
 	defer d.watchdog.leave()
 	return d.Device.Reset()
 }
@@ -137,8 +137,8 @@ type launch struct {
 	at    time.Time
 }
 
-// patience allows for the queued work, which a high intensity can make minutes long.
-func (s *watchedSearcher) patience() time.Duration {
+// timeout allows for the queued work, which a high intensity can make minutes long.
+func (s *watchedSearcher) timeout() time.Duration {
 	seconds := slowdown * s.Shape().Latency.Seconds()
 	for _, l := range s.queue {
 		if s.bestRate > 0 {
@@ -146,29 +146,29 @@ func (s *watchedSearcher) patience() time.Duration {
 		}
 	}
 	const year = 365 * 86400 // keeps the sum within a Duration
-	return callPatience + time.Duration(min(seconds, year)*float64(time.Second))
+	return callTimeout + time.Duration(min(seconds, year)*float64(time.Second))
 }
 
 func (s *watchedSearcher) Start(r device.Range) error {
 	s.queue = append(s.queue, launch{r.Count, time.Now()})
-	s.watchdog.enter(s.patience())
+	s.watchdog.enter(s.timeout())
 	err := s.Searcher.Start(r)
 	s.watchdog.leave()
-	return errors.Join(err, s.watchdog.verdict())
+	return errors.Join(err, s.watchdog.hangError())
 }
 
 func (s *watchedSearcher) Finish() (device.Result, error) {
-	s.watchdog.enter(s.patience())
+	s.watchdog.enter(s.timeout())
 	result, err := s.Searcher.Finish()
 	s.watchdog.leave()
 	oldest := s.queue[0]
 	s.queue = slices.Delete(s.queue, 0, 1)
 	s.bestRate = max(s.bestRate, float64(oldest.count)/max(time.Since(oldest.at), time.Microsecond).Seconds())
-	return result, errors.Join(err, s.watchdog.verdict())
+	return result, errors.Join(err, s.watchdog.hangError())
 }
 
 func (s *watchedSearcher) Close() error {
-	s.watchdog.enter(s.patience())
+	s.watchdog.enter(s.timeout())
 	defer s.watchdog.leave()
 	return s.Searcher.Close()
 }

@@ -18,8 +18,8 @@ import (
 // leaves time to load again within 15 s.
 var restartPauses = [...]time.Duration{time.Second, 4 * time.Second, 8 * time.Second}
 
-// faultMemory is how long a device must work for its earlier faults to be forgiven.
-const faultMemory = 10 * time.Minute
+// faultWindow is how long a device must work before its count of faults is reset.
+const faultWindow = 10 * time.Minute
 
 // A worker keeps one device mining, through changes of program and through faults.
 type worker struct {
@@ -30,47 +30,47 @@ type worker struct {
 	meter  meter
 	paused watched[string] // the reason
 
-	mu    sync.Mutex
-	score status.Device
+	mu       sync.Mutex
+	counters status.Device
 }
 
 func newWorker(m *Miner, assignment Assignment) *worker {
 	info := assignment.Device.Info()
 	return &worker{
 		Assignment: assignment, miner: m, info: info,
-		log:   m.Log.With(slog.String("device", info.ID())),
-		meter: meter{window: cmp.Or(m.RateWindow, defaultRateWindow)},
-		score: describe(info),
+		log:      m.Log.With(slog.String("device", info.ID())),
+		meter:    meter{window: cmp.Or(m.RateWindow, defaultRateWindow)},
+		counters: describe(info),
 	}
 }
 
 // run returns when ctx ends, even if the device is stuck in a call. It calls dropped when it gives the device up.
 func (w *worker) run(ctx context.Context, dropped func()) {
-	var proven family.Program // whose self-test the device has passed
+	var tested family.Program // whose self-test the device has passed
 	for faults := 0; ctx.Err() == nil; {
 		program, changed := w.miner.wanted.get()
-		s := &session{worker: w, program: program, outdated: changed}
+		f := &feed{worker: w, program: program, outdated: changed}
 		began := time.Now()
 		w.enter(status.DeviceLoading)
-		err := s.watchdog.supervise(ctx, func() error { return s.run(ctx) })
+		err := f.watchdog.supervise(ctx, func() error { return f.run(ctx) })
 		hung := errors.Is(err, errHung)
 		if isolated, ok := w.Device.(device.Isolated); ok && hung {
 			isolated.Interrupt()
 		}
-		if s.passed.Load() {
-			proven = program
+		if f.selfTested.Load() {
+			tested = program
 		}
 		if err == nil || ctx.Err() != nil {
 			continue
 		}
 
 		w.update(func(s *status.Device) { s.Faults, s.LastFault = s.Faults+1, report.Printable(err.Error()) })
-		if time.Since(began) > faultMemory {
+		if time.Since(began) > faultWindow {
 			faults = 0
 		}
 		var again <-chan time.Time
 		// A device that has never run the program, and plainly refuses it or gets it wrong, would do so again.
-		if (proven == program || hung || device.Crashed(err)) && faults < len(restartPauses) {
+		if (tested == program || hung || device.Crashed(err)) && faults < len(restartPauses) {
 			w.enter(status.DeviceRestarting)
 			w.log.Errorf("%s failed, and restarts in %g s: %v", w.info.Label(), restartPauses[faults].Seconds(), err)
 			again = time.After(restartPauses[faults])
@@ -102,8 +102,8 @@ func (w *worker) enter(state status.DeviceState) {
 func (w *worker) update(change func(*status.Device)) status.Device {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	change(&w.score)
-	return w.score
+	change(&w.counters)
+	return w.counters
 }
 
 func (w *worker) stats() status.Device {

@@ -20,10 +20,10 @@ const queueDepth = 2
 // A solver has one goroutine take the batches in turn. All threads work on the same nonce, so that memory does
 // not grow with their number and a batch can be short.
 type solver struct {
-	search     *search
-	batches    chan request
-	results    chan []work.Candidate // closed when the goroutine has ended
-	unfinished int
+	search  *search
+	batches chan request
+	results chan []work.Candidate // has room for every unfinished batch
+	ended   chan struct{}
 }
 
 type request struct {
@@ -41,13 +41,13 @@ func New(threads int, compile func(*ir.Func) (vector.Program, error)) (equihash.
 	if err != nil {
 		return nil, err
 	}
-	s := &solver{search: search, batches: make(chan request, queueDepth), results: make(chan []work.Candidate, queueDepth)}
+	s := &solver{search: search, batches: make(chan request, queueDepth), results: make(chan []work.Candidate, queueDepth), ended: make(chan struct{})}
 	go s.serve()
 	return s, nil
 }
 
 func (s *solver) serve() {
-	defer close(s.results)
+	defer close(s.ended)
 	defer s.search.close()
 	for b := range s.batches {
 		var solutions []work.Candidate
@@ -62,31 +62,16 @@ func (s *solver) serve() {
 func (s *solver) Shape() (depth int, granule uint32) { return queueDepth, 1 }
 
 func (s *solver) Start(header []byte, first, count uint32) error {
-	if s.search.stopped.Load() {
-		return equihash.ErrClosed
-	}
-	if err := equihash.CheckBatch(s, s.unfinished, header, first, count); err != nil {
-		return err
-	}
-	s.unfinished++
 	s.batches <- request{bytes.Clone(header), first, count}
 	return nil
 }
 
-func (s *solver) Finish() ([]work.Candidate, error) {
-	if s.unfinished == 0 {
-		return nil, equihash.ErrIdle
-	}
-	s.unfinished--
-	return <-s.results, nil
-}
+func (s *solver) Finish() ([]work.Candidate, error) { return <-s.results, nil }
 
 func (s *solver) Close() error {
 	if !s.search.stopped.Swap(true) {
 		close(s.batches)
 	}
-	for range s.results {
-		s.unfinished--
-	}
+	<-s.ended
 	return nil
 }

@@ -35,8 +35,10 @@ func TestCPUFindsRealBlocks(t *testing.T) {
 	}
 }
 
-func TestCPURefusesMisuse(t *testing.T) {
-	equihashtest.ExpectMisuseRefused(t, open(t, 1))
+func TestAnEmptyBatchHasNoSolutions(t *testing.T) {
+	if solutions := equihashtest.Solve(t, open(t, 1), make([]byte, equihash.HeaderSize), 0, 0); len(solutions) > 0 {
+		t.Errorf("got %d", len(solutions))
+	}
 }
 
 // The batch would take years.

@@ -35,7 +35,6 @@ func TestRealCardFindsRealBlocks(t *testing.T) {
 		for coin, block := range equihashtest.Blocks() {
 			t.Run(coin, func(t *testing.T) { equihashtest.ExpectBlock(t, s, block) })
 		}
-		equihashtest.ExpectMisuseRefused(t, s)
 	})
 }
 

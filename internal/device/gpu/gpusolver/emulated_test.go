@@ -128,8 +128,10 @@ func TestKernelsAssembleForEveryGeneration(t *testing.T) {
 	}
 }
 
-func TestMisuseIsRefused(t *testing.T) {
-	equihashtest.ExpectMisuseRefused(t, openSmall(t, cudatest.NewCard(86, 99<<10), 4, 1))
+func TestAnEmptyBatchHasNoSolutions(t *testing.T) {
+	if solutions := equihashtest.Solve(t, openSmall(t, cudatest.NewCard(86, 99<<10), 4, 1), someHeader(), 0, 0); len(solutions) > 0 {
+		t.Errorf("got %d", len(solutions))
+	}
 }
 
 func TestAFaultIsReported(t *testing.T) {

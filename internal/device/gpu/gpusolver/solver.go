@@ -24,7 +24,7 @@ const (
 
 // A solver works in passes: one launch of each kernel, for as many nonces as a workspace has room for.
 type solver struct {
-	ctx        cuda.Context // nil once it is closed
+	ctx        cuda.Context
 	layout     *layout
 	kernels    []kernel
 	job        []byte // the header that the first kernel's binder has, less its nonce
@@ -109,12 +109,6 @@ func (s *solver) allocate(nonces int) error {
 func (s *solver) Shape() (int, uint32) { return depth, uint32(s.passNonces) }
 
 func (s *solver) Start(header []byte, first, count uint32) error {
-	if s.ctx == nil {
-		return equihash.ErrClosed
-	}
-	if err := equihash.CheckBatch(s, len(s.busy), header, first, count); err != nil {
-		return err
-	}
 	w := s.idle[0]
 	w.header, w.next, w.left = bytes.Clone(header), first, count
 	if err := s.queue(w); err != nil {
@@ -152,9 +146,6 @@ func (s *solver) queue(w *workspace) error {
 }
 
 func (s *solver) Finish() ([]work.Candidate, error) {
-	if len(s.busy) == 0 {
-		return nil, equihash.ErrIdle
-	}
 	w := s.busy[0]
 	s.idle, s.busy = append(s.idle, w), s.busy[1:]
 	var solutions []work.Candidate
@@ -163,7 +154,8 @@ func (s *solver) Finish() ([]work.Candidate, error) {
 		if err != nil {
 			return nil, err
 		}
-		if solutions = append(solutions, s.layout.Solutions(trees)...); w.left == 0 {
+		solutions = append(solutions, s.layout.Solutions(trees)...)
+		if w.left == 0 {
 			return solutions, nil
 		}
 		if err := s.queue(w); err != nil {
@@ -188,11 +180,4 @@ func (s *solver) collect(w *workspace) (trees []equihash.Tree, err error) {
 	return trees, nil
 }
 
-func (s *solver) Close() error {
-	if s.ctx == nil {
-		return nil
-	}
-	ctx := s.ctx
-	s.ctx, s.idle, s.busy = nil, nil, nil
-	return ctx.Close()
-}
+func (s *solver) Close() error { return s.ctx.Close() }
