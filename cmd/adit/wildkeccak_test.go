@@ -104,7 +104,8 @@ func TestADownloadCanBeInterrupted(t *testing.T) {
 }
 
 func TestMiningFollowsAGrowingScratchpad(t *testing.T) {
-	pool, err := localpool.Listen(localpool.Config{Algorithm: devicetest.Algorithm(t, "wildkeccak"), Difficulty: 20_000, JobInterval: 300 * time.Millisecond})
+	a := devicetest.Algorithm(t, "wildkeccak")
+	pool, err := localpool.Listen(localpool.Config{Algorithm: a, Dataset: a.Sample().Dataset, Difficulty: 20_000, JobInterval: 300 * time.Millisecond})
 	if err != nil {
 		t.Fatal(err)
 	}

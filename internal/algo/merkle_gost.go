@@ -2,7 +2,6 @@ package algo
 
 import (
 	"slices"
-	"sync"
 
 	"adit/internal/algo/family"
 	"adit/internal/algo/hash"
@@ -21,28 +20,22 @@ func gostRoot(coinbase []byte, branches [][32]byte) [32]byte {
 
 // gostSum is Streebog-256 of Streebog-512. It goes block by block, so a few graphs serve messages of any length.
 func gostSum(message []byte) []byte {
-	routines := gostRoutines()
-	state := make([]byte, hash.StreebogStateSize)
+	state := make([]byte, gostState)
 	for rest := len(message) - hash.StreebogBlockSize; rest >= 0; rest -= hash.StreebogBlockSize {
-		state, message = routines.absorb.Interpret(state, message[rest:]), message[:rest]
+		state, message = gostAbsorb.Interpret(state, message[rest:]), message[:rest]
 	}
-	return routines.finish[len(message)].Interpret(state, message)
-}
-
-type gostSteps struct {
-	absorb *family.Routine
-	finish [hash.StreebogBlockSize]*family.Routine // by the number of bytes left
-}
-
-var gostRoutines = sync.OnceValue(func() *gostSteps {
-	const size = hash.StreebogStateSize
-	steps := &gostSteps{absorb: family.NewRoutine(size+hash.StreebogBlockSize, func(b *ir.Builder, input []ir.Byte) []ir.Byte {
-		return hash.StreebogAbsorb(b, input[:size], input[size:])
-	})}
-	for left := range steps.finish {
-		steps.finish[left] = family.NewRoutine(size+left, func(b *ir.Builder, input []ir.Byte) []ir.Byte {
-			return hash.Streebog256(b, hash.StreebogFinish(b, input[:size], input[size:]))
+	return gostFinish.Get(len(message), func() *family.Routine {
+		return family.NewRoutine(gostState+len(message), func(b *ir.Builder, input []ir.Byte) []ir.Byte {
+			return hash.Streebog256(b, hash.StreebogFinish(b, input[:gostState], input[gostState:]))
 		})
-	}
-	return steps
-})
+	}).Interpret(state, message)
+}
+
+const gostState = hash.StreebogStateSize
+
+var (
+	gostAbsorb = family.NewRoutine(gostState+hash.StreebogBlockSize, func(b *ir.Builder, input []ir.Byte) []ir.Byte {
+		return hash.StreebogAbsorb(b, input[:gostState], input[gostState:])
+	})
+	gostFinish family.Cache[int, *family.Routine] // by the number of bytes left
+)

@@ -52,7 +52,7 @@ func TestMain(m *testing.M) {
 
 type gpuList = func() ([]device.Device, error)
 
-func noDriver() ([]device.Device, error)     { return nil, fmt.Errorf("loading: %w", gpu.ErrNoDriver) }
+func noDriver() ([]device.Device, error)     { return nil, fmt.Errorf("loading: %w", cuda.ErrNoDriver) }
 func brokenDriver() ([]device.Device, error) { return nil, errors.New("driver mismatch") }
 
 func fakeGPUs(n int) gpuList {

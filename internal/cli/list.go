@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"adit/internal/cli/config"
-	"adit/internal/device/gpu"
+	"adit/internal/device/nvidia/cuda"
 )
 
 func (a *app) devicesCommand() *cobra.Command {
@@ -21,7 +21,7 @@ func (a *app) devicesCommand() *cobra.Command {
 			for _, d := range append(gpus, newCPU(s.Devices)) {
 				fmt.Fprintln(a.stdout, d.Info())
 			}
-			if errors.Is(err, gpu.ErrNoDriver) {
+			if errors.Is(err, cuda.ErrNoDriver) {
 				a.sideLog().Infof("No NVIDIA driver is installed, so no GPU can be used")
 				return nil
 			}

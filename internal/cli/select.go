@@ -15,6 +15,7 @@ import (
 	"adit/internal/device"
 	"adit/internal/device/cpu"
 	"adit/internal/device/gpu"
+	"adit/internal/device/nvidia/cuda"
 	"adit/internal/report"
 	"adit/internal/rig"
 )
@@ -94,7 +95,7 @@ func chooseDevices(o config.Devices, listGPUs func() ([]device.Device, error), l
 
 	gpus, err := listGPUs()
 	switch {
-	case errors.Is(err, gpu.ErrNoDriver):
+	case errors.Is(err, cuda.ErrNoDriver):
 		log.Infof("No NVIDIA driver is installed, so the CPU is used")
 		return []device.Device{newCPU(o)}, nil
 	case err == nil && len(gpus) == 0:
@@ -116,7 +117,7 @@ func newCPU(o config.Devices) device.Device {
 	}
 	threads = cmp.Or(o.CPUThreads, threads)
 	runtime.GOMAXPROCS(max(processors, threads+spare))
-	return cpu.NewCapped(threads, cpuPath(o))
+	return cpu.New(threads, cpuPath(o))
 }
 
 // findDevice reads one item of -d. The driver is left alone unless the item needs it.
@@ -125,7 +126,7 @@ func findDevice(o config.Devices, name string, listGPUs func() ([]device.Device,
 		return newCPU(o), nil
 	}
 	gpus, err := listGPUs()
-	if errors.Is(err, gpu.ErrNoDriver) {
+	if errors.Is(err, cuda.ErrNoDriver) {
 		return nil, fmt.Errorf("%w %q: no NVIDIA driver is installed, so there is only 'cpu'", errNoSuchDevice, name)
 	} else if err != nil {
 		return nil, err

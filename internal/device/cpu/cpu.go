@@ -14,6 +14,7 @@ import (
 	"adit/internal/compiler/x86"
 	"adit/internal/device"
 	"adit/internal/device/cpu/cpusolver"
+	"adit/internal/report"
 )
 
 type processor struct {
@@ -22,11 +23,9 @@ type processor struct {
 	detail  string // of the path
 }
 
-// New returns the CPU as a device, on its fastest path. With threads below 1 it uses every core.
-func New(threads int) device.Device { return NewCapped(threads, Fastest) }
-
-// NewCapped is New on the fastest path that is not above the limit.
-func NewCapped(threads int, limit Path) device.Device {
+// New returns the CPU as a device, on the fastest path that is not above the limit. With threads below 1 it uses
+// every core.
+func New(threads int, limit Path) device.Device {
 	if threads < 1 {
 		threads = runtime.GOMAXPROCS(0)
 	}
@@ -36,10 +35,7 @@ func NewCapped(threads int, limit Path) device.Device {
 }
 
 func (p *processor) Info() device.Info {
-	threads := fmt.Sprintf("%d threads", p.threads)
-	if p.threads == 1 {
-		threads = "1 thread"
-	}
+	threads := report.Count(p.threads, "thread")
 	return device.Info{Kind: device.CPU, Name: cmp.Or(x86.ProcessorName(), runtime.GOARCH+" processor"), Detail: threads + ", " + p.detail}
 }
 

@@ -39,7 +39,7 @@ func TestKnownScans(t *testing.T) {
 				continue
 			}
 			t.Run(path.String()+"/"+a.Info().Name, func(t *testing.T) {
-				s := devicetest.Searcher(t, NewCapped(2, path), a)
+				s := devicetest.Searcher(t, New(2, path), a)
 				for _, known := range algo.AnswersOf(a).Scans {
 					if path == Interpreter && !*exhaustive {
 						known = aroundLastHit(known)
@@ -63,7 +63,7 @@ func TestEveryPathFindsARealEquihashBlock(t *testing.T) {
 	a := equihash.Mined
 	for _, path := range Paths() {
 		t.Run(path.String(), func(t *testing.T) {
-			if err := device.SelfTest(t.Context(), devicetest.Searcher(t, NewCapped(2, path), a), a, 0); err != nil {
+			if err := device.SelfTest(t.Context(), devicetest.Searcher(t, New(2, path), a), a, 0); err != nil {
 				t.Error(err)
 			}
 		})
@@ -93,7 +93,7 @@ func search(t testing.TB, s device.Searcher, r device.Range) []uint32 {
 }
 
 func TestEveryNonceOfARangeComesOutOnce(t *testing.T) {
-	s := devicetest.Searcher(t, New(1), devicetest.Chain(t, "jha"))
+	s := devicetest.Searcher(t, New(1, Fastest), devicetest.Chain(t, "jha"))
 	for _, count := range []uint32{0, 1, vector.Lanes - 1, vector.Lanes, 5*vector.Lanes + 3} {
 		r := device.Range{Header: zeros(80), Limit: 1<<32 - 1, First: -count, Count: count}
 		var want []uint32
@@ -115,7 +115,7 @@ func TestLargeMemoriesAgreeWithTheDefinition(t *testing.T) {
 		t.Fatal(err)
 	}
 	for _, path := range []Path{AVX2, Fastest} {
-		s := devicetest.Searcher(t, NewCapped(1, path), a)
+		s := devicetest.Searcher(t, New(1, path), a)
 		for _, limit := range []uint32{work.HashTop(last), work.HashTop(last) - 1} {
 			r.Limit = limit
 			if found := search(t, s, r); slices.Contains(found, r.Count-1) != (limit == work.HashTop(last)) {
@@ -129,7 +129,7 @@ func TestLargeMemoriesAgreeWithTheDefinition(t *testing.T) {
 func TestEachRangeReadsItsOwnDataset(t *testing.T) {
 	a := devicetest.Chain(t, "wildkeccak")
 	for _, path := range Paths() {
-		s := devicetest.Searcher(t, NewCapped(1, path), a)
+		s := devicetest.Searcher(t, New(1, path), a)
 		for _, entries := range []int{1, 2, 3, 4096, 100_003} {
 			r := device.Range{Header: work.Header{Bytes: a.Sample().Bytes, Dataset: wildkeccak.MadeUp(entries)}, Limit: 1 << 31, Count: 37}
 			if got, want := search(t, s, r), devicetest.Hash(a, r); !slices.Equal(got, want) {
@@ -140,7 +140,7 @@ func TestEachRangeReadsItsOwnDataset(t *testing.T) {
 }
 
 func TestSearchAllocatesNothing(t *testing.T) {
-	s := devicetest.Searcher(t, New(1), devicetest.Chain(t, "jha"))
+	s := devicetest.Searcher(t, New(1, Fastest), devicetest.Chain(t, "jha"))
 	r := device.Range{Header: zeros(80), Count: 3 * vector.Lanes}
 	allocations := testing.AllocsPerRun(20, func() {
 		r.Header.Bytes[0]++ // a new job each time
@@ -153,7 +153,7 @@ func TestSearchAllocatesNothing(t *testing.T) {
 
 func TestProfileCountsTheNoncesOfEachPart(t *testing.T) {
 	r := device.Range{Header: zeros(80), Count: 4 * vector.Lanes}
-	parts, err := devicetest.Searcher(t, New(1), devicetest.Chain(t, "jha")).(device.Profiler).Profile(r)
+	parts, err := devicetest.Searcher(t, New(1, Fastest), devicetest.Chain(t, "jha")).(device.Profiler).Profile(r)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -180,7 +180,7 @@ func TestNewOrdersNeedNoCompiling(t *testing.T) {
 }
 
 func TestMisuseIsRefused(t *testing.T) {
-	s := devicetest.Searcher(t, New(1), devicetest.Chain(t, "blake2s"))
+	s := devicetest.Searcher(t, New(1, Fastest), devicetest.Chain(t, "blake2s"))
 	long := device.Range{Header: zeros(80), Count: 1<<32 - 1}
 	refused := func(err error, want string) {
 		t.Helper()
@@ -215,7 +215,7 @@ func TestPathsGoByTheirNames(t *testing.T) {
 		if parsed, err := ParsePath(path.String()); parsed != path || err != nil {
 			t.Errorf("%v was read as %v: %v", path, parsed, err)
 		}
-		if detail := NewCapped(3, path).Info().Detail; detail != "3 threads, "+paths[path].description {
+		if detail := New(3, path).Info().Detail; detail != "3 threads, "+paths[path].description {
 			t.Errorf("capped at %v, the device is %q", path, detail)
 		}
 	}
@@ -227,7 +227,7 @@ func TestPathsGoByTheirNames(t *testing.T) {
 func BenchmarkSearch(b *testing.B) {
 	for _, a := range scannedPrograms() {
 		b.Run(a.Info().Name, func(b *testing.B) {
-			s, r := devicetest.Searcher(b, New(1), a), device.Range{Header: algo.AnswersOf(a).Scans[0].Header, Count: 64 * vector.Lanes}
+			s, r := devicetest.Searcher(b, New(1, Fastest), a), device.Range{Header: algo.AnswersOf(a).Scans[0].Header, Count: 64 * vector.Lanes}
 			for b.Loop() {
 				search(b, s, r)
 			}

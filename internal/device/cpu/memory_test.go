@@ -26,7 +26,7 @@ func TestLittleMemoryMeansAGapAndThenFewerThreads(t *testing.T) {
 	}{{4096, 128, 2}, {2048, 64, 2}, {512, 16, 2}, {128, 8, 1}} {
 		withSpareMemory(t, c.spareKiB<<10)
 		path := Paths()[(len(Paths())-1+i)%len(Paths())]
-		s := devicetest.Searcher(t, NewCapped(2, path), a)
+		s := devicetest.Searcher(t, New(2, path), a)
 		if cc := s.(*searcher).codeCache; cc.memory != c.cellsKiB<<10 || cc.threads != c.threads {
 			t.Errorf("in %d KiB: %d threads, and %d bytes a nonce", c.spareKiB, cc.threads, cc.memory)
 		}
@@ -39,7 +39,7 @@ func TestLittleMemoryMeansAGapAndThenFewerThreads(t *testing.T) {
 func TestTooLittleMemoryIsRefusedWithTheAmount(t *testing.T) {
 	withSpareMemory(t, 20<<20)
 	for name, want := range map[string]string{"scrypt:21": "needs 512 MiB", "cryptonight": "needs 32 MiB"} {
-		if _, err := New(1).Load(devicetest.Chain(t, name)); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := New(1, Fastest).Load(devicetest.Chain(t, name)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %s", name, err, want)
 		}
 	}

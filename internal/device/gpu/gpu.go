@@ -14,9 +14,6 @@ import (
 	"adit/internal/device/nvidia/cuda"
 )
 
-// ErrNoDriver means that no NVIDIA driver is installed.
-var ErrNoDriver = cuda.ErrNoDriver
-
 // Rig makes devices that compile each kernel once for each kind of card.
 func Rig(cards []cuda.Card) []device.Device {
 	devices, shared := make([]device.Device, len(cards)), &cache{}

@@ -5,22 +5,19 @@ import (
 	"sync"
 
 	"adit/internal/algo/chain"
-	"adit/internal/compiler/ir"
 	"adit/internal/compiler/ptx"
 	"adit/internal/device/nvidia/cuda"
 )
 
 // A kernel is a unit, loaded on a card.
 type kernel struct {
-	function             cuda.Function
-	blocks               int  // enough to fill the card once; each block then loops
-	highPriority, filler bool // see ptx.Kernel
-	tables               cuda.Address
-	scratch              ir.Memory
-	perBlock             int    // nonces
-	scratchBytes         uint64 // for a block
-	chain                *chain.Chain
-	steps, firstSteps    int // of a resumable kernel: in all, and in its first launch
+	*ptx.Kernel
+	function     cuda.Function
+	blocks       int // enough to fill the card once; each block then loops
+	tables       cuda.Address
+	perBlock     int    // nonces
+	scratchBytes uint64 // for a block
+	chain        *chain.Chain
 
 	mu     sync.Mutex // slots that resume a kernel launch it from goroutines of their own
 	binder *ptx.Binder
@@ -32,10 +29,8 @@ func loadKernel(ctx cuda.Context, c *chain.Chain, compiled *module, multiprocess
 	if err != nil {
 		return nil, err
 	}
-	k := &kernel{function: function, blocks: function.ResidentBlocks * multiprocessors, chain: c, binder: compiled.NewBinder(), scratch: compiled.Scratch}
+	k := &kernel{Kernel: compiled.Kernel, function: function, blocks: function.ResidentBlocks * multiprocessors, chain: c, binder: compiled.NewBinder()}
 	k.perBlock, k.scratchBytes = compiled.Threads/compiled.Lanes, uint64(compiled.Threads)*(compiled.Scratch.Bytes()+uint64(compiled.SavedBytes))
-	k.steps, k.firstSteps = compiled.Steps, compiled.FirstSteps
-	k.highPriority, k.filler = compiled.HighPriority, compiled.Filler
 	if len(compiled.Tables) == 0 {
 		return k, nil
 	}
@@ -63,10 +58,10 @@ func (k *kernel) launch(ctx cuda.Context, stream cuda.Stream, header []byte, arg
 	}
 	args.Tables = k.tables
 	blocks := (int(args.Count) + k.perBlock - 1) / k.perBlock
-	if !k.filler {
+	if !k.Filler {
 		blocks = min(blocks, k.blocks)
 	}
-	if k.highPriority {
+	if k.HighPriority {
 		return ctx.LaunchHighPriority(stream, k.function, blocks, k.binder.Parameter(&args))
 	}
 	return ctx.Launch(stream, k.function, blocks, k.binder.Parameter(&args))

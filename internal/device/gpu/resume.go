@@ -32,7 +32,7 @@ func nextSteps(steps int, took time.Duration) int {
 // resumableThreads is the smallest grid among a plan's resumable kernels, or 0 if it has none.
 func (s *searcher) resumableThreads(p *plan) (threads int) {
 	for _, l := range p.launches {
-		if k := s.kernels[l.unit]; k.steps > 0 && (threads == 0 || k.blocks*k.perBlock < threads) {
+		if k := s.kernels[l.unit]; k.Steps > 0 && (threads == 0 || k.blocks*k.perBlock < threads) {
 			threads = k.blocks * k.perBlock
 		}
 	}
@@ -41,19 +41,19 @@ func (s *searcher) resumableThreads(p *plan) (threads int) {
 
 // launch queues a kernel, or if that is resumable runs it to its end.
 func (s *slot) launch(k *kernel, args ptx.Arguments) error {
-	if k.steps == 0 {
+	if k.Steps == 0 {
 		return k.launch(s.ctx, s.stream, s.running.Header.Bytes, args)
 	}
 	m := &s.measured
 	if m.kernel != k || m.nonces < args.Count { // fewer nonces may have been far quicker
-		m.kernel, m.steps = k, k.firstSteps
+		m.kernel, m.steps = k, k.FirstSteps
 	}
 	m.nonces = args.Count
-	for int(args.Until) < k.steps {
+	for int(args.Until) < k.Steps {
 		if s.closing.Load() {
 			return errAbandoned
 		}
-		steps := min(m.steps, k.steps-int(args.Until))
+		steps := min(m.steps, k.Steps-int(args.Until))
 		args.From, args.Until = args.Until, args.Until+uint32(steps)
 		began := time.Now()
 		if err := k.launch(s.ctx, s.stream, s.running.Header.Bytes, args); err != nil {

@@ -93,7 +93,7 @@ func (s *searcher) makeSlots(room uint64) (err error) {
 			largest, scratchBytes = k, needed
 		}
 	}
-	s.shape = device.Shape{Depth: int(s.depth()), Granule: uint32(largest.blocks * largest.perBlock), Latency: device.Latency(largest.scratch)}
+	s.shape = device.Shape{Depth: int(s.depth()), Granule: uint32(largest.blocks * largest.perBlock), Latency: device.Latency(largest.Scratch)}
 	for range s.depth() {
 		next := &slot{searcher: s}
 		if next.stream, err = s.ctx.NewStream(); err != nil {
