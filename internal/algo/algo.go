@@ -21,8 +21,14 @@ type Algorithm struct {
 	DifficultyFactor float64   // scales the target that a pool's difficulty stands for; yiimp's, where pools disagree
 	HigherFactors    []float64 // at which NOMP or Miningcore take easier shares, in rising order
 	Merkle           *MerkleRule
-	Dialect          Dialect
+	Dialect          string // of Stratum, by its name in pool/dialect
+	RollsVersion     bool   // its pools usually offer version rolling (BIP 310)
+	// ForeignChecksum, if set, is why solo mining stops on a node whose addresses lack Bitcoin's checksum.
+	ForeignChecksum string
 }
+
+// PlainDialect is Bitcoin's, and the default.
+const PlainDialect = "plain"
 
 // Hash is the proof-of-work hash of a header, by the program that it needs.
 func (a *Algorithm) Hash(e interp.Evaluator, h work.Header) ([32]byte, error) {
@@ -44,26 +50,3 @@ func (a *Algorithm) Usual() family.Program {
 
 // Unit is what the algorithm's rates count: "H" for hashes, or another that its programs name.
 func (a *Algorithm) Unit() string { return cmp.Or(a.Usual().Info().Unit, "H") }
-
-// A Dialect is a way in which Stratum jobs become headers and shares are submitted.
-type Dialect int
-
-// The dialects.
-const (
-	DialectPlain      Dialect = iota // Bitcoin's
-	DialectLBRY                      // a job also has the claim trie's root, which follows the Merkle root in the header
-	DialectDecred                    // the coinbase fields hold the header itself, and there is no Merkle step
-	DialectSia                       // the header is the parent's id, a 64-bit nonce, the time and a BLAKE2b Merkle root
-	DialectHeavy                     // as DialectMjollnir, and a vote and the job's reward follow the nonce
-	DialectMjollnir                  // a share's time and nonce are sent as the header's bytes
-	DialectPhi2                      // a job may have two more roots, which follow the nonce
-	DialectLogin                     // CryptoNote's: a job is a finished header with its target
-	DialectWildKeccak                // as DialectLogin, with a nonce of 64 bits and with additions to the scratchpad
-	DialectZcash                     // ZIP 301: a job is the header's fields, and a share has a solution
-)
-
-// LogsIn reports whether the dialect is CryptoNote's JSON-RPC, and not Stratum V1.
-func (d Dialect) LogsIn() bool { return d == DialectLogin || d == DialectWildKeccak }
-
-// SubmitsHeaderBytes reports whether a share's time and nonce are little-endian on the wire, the reverse of the usual.
-func (d Dialect) SubmitsHeaderBytes() bool { return d == DialectHeavy || d == DialectMjollnir }

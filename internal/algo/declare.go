@@ -15,6 +15,7 @@ import (
 func declare(list []*Algorithm) []*Algorithm {
 	for _, a := range list {
 		a.DifficultyFactor, a.Merkle = cmp.Or(a.DifficultyFactor, 1), cmp.Or(a.Merkle, merkleDouble)
+		a.Dialect = cmp.Or(a.Dialect, PlainDialect)
 		if c, ok := a.Family.(*chain.Chain); ok {
 			c.Name = a.Name
 		}

@@ -13,9 +13,7 @@ import (
 
 	"adit/internal/algo"
 	"adit/internal/algo/chain"
-	"adit/internal/algo/wildkeccak"
 	"adit/internal/cli/config"
-	"adit/internal/compiler/ir"
 	"adit/internal/compiler/scalar"
 	"adit/internal/device"
 	"adit/internal/pool"
@@ -100,12 +98,9 @@ func (a *app) demo(ctx context.Context, s *config.Settings) error {
 	out.log.Infof("This is a demo: the pool runs inside adit, its blocks are made up, and nothing is earned")
 
 	s.Pools = []config.Pool{{Config: pool.Config{URL: "stratum+tcp://" + p.Address(), User: "demo", Name: "built-in demo pool"}}}
-	source, err := newSource(ctx, s, out.log)
+	source, err := newSource(ctx, s, demoScratchpad(sample), out.log)
 	if err != nil {
 		return err
-	}
-	if data, ok := sample.Dataset.(*ir.Dataset); ok {
-		s.Connection.Scratchpad.Store(&wildkeccak.Pad{Tip: wildkeccak.Block{Height: localpool.FirstHeight}, Data: data})
 	}
 	r := a.newRig(s, source, out.log)
 	return a.runRig(ctx, s, r, out, func(ctx context.Context) { followRate(ctx, p, r, difficulty, sharesPerSecond) })

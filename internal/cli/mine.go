@@ -6,11 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"sync"
-	"sync/atomic"
 
 	"adit/internal/algo/wildkeccak"
 	"adit/internal/cli/config"
 	"adit/internal/pool"
+	"adit/internal/pool/dialect"
 	"adit/internal/report"
 	"adit/internal/rig"
 	"adit/internal/rig/hardware"
@@ -26,7 +26,7 @@ func (a *app) mine(ctx context.Context, s *config.Settings, args []string) error
 		return err
 	}
 	defer out.close()
-	source, err := newSource(ctx, s, out.log)
+	source, err := newSource(ctx, s, nil, out.log)
 	if err != nil {
 		return out.record(err)
 	}
@@ -36,7 +36,11 @@ func (a *app) mine(ctx context.Context, s *config.Settings, args []string) error
 	if s.Process.Background && !inBackground() {
 		return goToBackground(args)
 	}
-	if err := loadPoolsScratchpad(ctx, s, out.log); err != nil {
+	pad, err := poolsScratchpad(ctx, s, out.log)
+	if pad != nil { // it is read last, since that may take minutes
+		source, err = newSource(ctx, s, pad, out.log)
+	}
+	if err != nil {
 		return out.record(err)
 	}
 	r := a.newRig(s, source, out.log)
@@ -54,7 +58,7 @@ func (a *app) mine(ctx context.Context, s *config.Settings, args []string) error
 	return err
 }
 
-func newSource(ctx context.Context, s *config.Settings, log report.Log) (rig.Source, error) {
+func newSource(ctx context.Context, s *config.Settings, pad *wildkeccak.Pad, log report.Log) (rig.Source, error) {
 	common, err := lookUpAlgorithm(s.Algorithm)
 	if err != nil && s.Algorithm != "" {
 		return nil, fmt.Errorf("Unknown algo parameter: %w", err) //nolint:staticcheck // NiceHash Miner looks for these words
@@ -67,14 +71,14 @@ func newSource(ctx context.Context, s *config.Settings, log report.Log) (rig.Sou
 		return rig.Offline(common, header), err
 	}
 	for i := range s.Pools {
-		if s.Pools[i].Algorithm = cmp.Or(s.Pools[i].Algorithm, common); s.Pools[i].Algorithm == nil {
+		s.Pools[i].Algorithm = cmp.Or(s.Pools[i].Algorithm, common)
+		if s.Pools[i].Algorithm == nil {
 			return nil, err
 		}
 	}
-	s.Connection.Scratchpad = new(atomic.Pointer[wildkeccak.Pad])
 	options := s.Connection
 	options.UserAgent, options.Log = cmp.Or(options.UserAgent, "adit/"+version), log
-	return pool.New(poolConfigs(s), options)
+	return pool.New(poolConfigs(s), options, dialect.All(pad))
 }
 
 func (a *app) newRig(s *config.Settings, source rig.Source, log report.Log) *rig.Rig {

@@ -11,6 +11,7 @@ import (
 	"adit/internal/cli/config"
 	"adit/internal/compiler/ir"
 	"adit/internal/pool/dial"
+	"adit/internal/pool/localpool"
 	"adit/internal/report"
 	"adit/internal/work"
 )
@@ -72,15 +73,22 @@ func poolsNeedScratchpad(s *config.Settings) bool {
 	return !s.Benchmark && slices.ContainsFunc(s.Pools, func(p config.Pool) bool { return !p.Disabled && readsScratchpad(p.Algorithm) })
 }
 
-// loadPoolsScratchpad fills the place that newSource has given the pools.
-func loadPoolsScratchpad(ctx context.Context, s *config.Settings, log report.Log) error {
-	if !poolsNeedScratchpad(s) {
-		if s.Scratchpad != "" && !s.Benchmark {
-			log.Warnf("--scratchpad is ignored: only wildkeccak reads one")
-		}
+// poolsScratchpad is nil if no pool needs one.
+func poolsScratchpad(ctx context.Context, s *config.Settings, log report.Log) (*wildkeccak.Pad, error) {
+	if poolsNeedScratchpad(s) {
+		return readScratchpad(ctx, s, log)
+	}
+	if s.Scratchpad != "" && !s.Benchmark {
+		log.Warnf("--scratchpad is ignored: only wildkeccak reads one")
+	}
+	return nil, nil
+}
+
+// demoScratchpad is the one that the demo's pool starts with, if the header has one.
+func demoScratchpad(h work.Header) *wildkeccak.Pad {
+	data, ok := h.Dataset.(*ir.Dataset)
+	if !ok {
 		return nil
 	}
-	pad, err := readScratchpad(ctx, s, log)
-	s.Connection.Scratchpad.Store(pad)
-	return err
+	return &wildkeccak.Pad{Tip: wildkeccak.Block{Height: localpool.FirstHeight}, Data: data}
 }

@@ -14,11 +14,6 @@ import (
 // tableMark ends the part of the page that is written by hand.
 const tableMark = "<!-- go run ./internal/docgen writes the rest. -->\n"
 
-var dialects = map[algo.Dialect]string{
-	algo.DialectPlain: "plain", algo.DialectLBRY: "lbry", algo.DialectHeavy: "heavy", algo.DialectMjollnir: "mjollnir", algo.DialectPhi2: "phi2",
-	algo.DialectDecred: "decred", algo.DialectSia: "sia", algo.DialectLogin: "cryptonight", algo.DialectWildKeccak: "wildkeccak", algo.DialectZcash: "equihash",
-}
-
 func algorithmsPage(root fs.FS) (string, error) {
 	old, err := fs.ReadFile(root, "docs/algorithms.md")
 	if err != nil {
@@ -32,7 +27,7 @@ func algorithmsPage(root fs.FS) (string, error) {
 `)
 	for _, a := range algo.All() {
 		fmt.Fprintf(&page, "| `%s` | %s | %s | %s | %.0f | %s | %s |\n",
-			a.Name, strings.Join(a.Aliases, ", "), stages(a), headerSizes(a), a.DifficultyFactor, a.Merkle.Name, dialects[a.Dialect])
+			a.Name, strings.Join(a.Aliases, ", "), stages(a), headerSizes(a), a.DifficultyFactor, a.Merkle.Name, a.Dialect)
 	}
 	page.WriteString("\n## Names that no longer mine their coin\n\n| Name | Why |\n| --- | --- |\n")
 	for _, a := range algo.All() {

@@ -1,12 +1,10 @@
 package pool
 
 import (
-	"sync/atomic"
 	"time"
 
 	"adit/internal/algo"
-	"adit/internal/algo/wildkeccak"
-	"adit/internal/report"
+	"adit/internal/pool/client"
 )
 
 // Config is one pool or node. A zero limit is no limit.
@@ -31,40 +29,25 @@ type Config struct {
 
 // Options hold for every pool. Start from DefaultOptions.
 type Options struct {
+	client.Options
+
 	Retries    int           // after a failure, in a row, before the next pool; negative is for ever on an only pool, else 1
 	RetryPause time.Duration // before each retry
-	Timeout    time.Duration // for connecting, for the first job, and the longest silence after it
 
-	Proxy     string // [socks4|socks4a|socks5|socks5h|http://][USER:PASS@]HOST:PORT; empty is none
-	CertFile  string // PEM certificates to trust in place of the system's
-	UserAgent string // "name/version"
+	Proxy    string // [socks4|socks4a|socks5|socks5h|http://][USER:PASS@]HOST:PORT; empty is none
+	CertFile string // PEM certificates to trust in place of the system's
 
 	DifficultyScale float64 // multiplies a pool's difficulty: -m, or 1 over -f
 	FixedFactor     bool    // never learn a pool's difficulty factor: -m or -f was given
-	SubmitStale     bool    // send shares even after a clean job has replaced theirs
-	Vote            int     // for Heavycoin's block reward, in 16 bits; 0 is none
-	NoExtranonce    bool    // do not send mining.extranonce.subscribe
-	AllowRedirect   bool    // follow client.reconnect to other hosts too
-
-	// Scratchpad is for wildkeccak, and must be filled before Run. The pools share it and keep it up to date.
-	Scratchpad *atomic.Pointer[wildkeccak.Pad]
-
-	CoinbaseAddress string // what solo blocks pay; without it a node is asked for getwork, which pays its wallet
-	NoLongPoll      bool
-	NoGBT           bool // never call getblocktemplate
-	NoGetwork       bool // never call getwork
 
 	// Mining that MaxDifficulty or MaxRate has paused goes on at or under these; 0 is the limit itself.
 	ResumeDifficulty float64
 	ResumeRate       float64
-
-	ProtocolDump bool // log every message, with the password masked
-	Log          report.Log
 }
 
 // DefaultOptions are ccminer's, which give up on a pool sooner if there are others.
 func DefaultOptions(pools int) Options {
-	o := Options{Retries: -1, RetryPause: 30 * time.Second, Timeout: 300 * time.Second, DifficultyScale: 1}
+	o := Options{Retries: -1, RetryPause: 30 * time.Second, Options: client.Options{Timeout: 300 * time.Second}, DifficultyScale: 1}
 	if pools > 1 {
 		o.Retries, o.RetryPause, o.Timeout = 1, 5*time.Second, 60*time.Second
 	}

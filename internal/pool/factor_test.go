@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"adit/internal/device/devicetest"
-	"adit/internal/rig/miner"
 	"adit/internal/work"
 )
 
@@ -66,7 +65,7 @@ func (r *luckyRig) mineFor(d time.Duration, until func() bool) {
 			difficulty := work.Difficulty(target, 1) / (1 - r.random.Float64())
 			r.nonce++
 			r.found.Store(r.nonce, difficulty)
-			go j.Submit(r.t.Context(), work.Share{Nonce: r.nonce, Hash: work.TargetForDifficulty(difficulty, 1)})
+			go j.Submit(r.t.Context(), work.Share{Candidate: work.Candidate{Nonce: r.nonce}, Hash: work.TargetForDifficulty(difficulty, 1)})
 		}
 	}
 	synctest.Wait()
@@ -97,7 +96,7 @@ func TestAPoolsFactorIsLearned(t *testing.T) {
 	} {
 		inWorld(t, name, 1, func(w *world) {
 			w.configs[0].Algorithm, w.options.ProtocolDump = devicetest.Algorithm(w.t, c.algorithm), false
-			rig, credited := w.luckyRig(miner.ExpectedHashes(work.TargetForDifficulty(1, c.factor))/c.every, 1), 0
+			rig, credited := w.luckyRig(work.TargetForDifficulty(1, c.factor).ExpectedHashes()/c.every, 1), 0
 			rig.judgeBy(c.factor, c.refusal, func() { credited++ })
 			w.start()
 			rig.mineFor(lasting, nil)

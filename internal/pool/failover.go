@@ -95,7 +95,7 @@ func (m *Manager) forward(offer func(*algo.Algorithm, work.Job)) {
 	if r := p.record; r.Height > 0 && (m.offered == nil || m.offered.Facts(0).Height != r.Height) {
 		m.say(m.options.Log.Routinef, "%s block %d, diff %s", p.Algorithm.Name, r.Height, report.Difficulty(r.NetworkDifficulty))
 	}
-	j := &scoredJob{Job: p.latest, manager: m, pool: p, arrived: p.latest.Arrived()}
+	j := &scoredJob{SourceJob: p.latest, manager: m, pool: p, arrived: p.latest.Arrived()}
 	if m.offered == nil { // the job may have been held back
 		j.arrived = time.Now()
 	}
@@ -109,7 +109,8 @@ func (m *Manager) adjustLinks() (unlinked []*member) {
 	for _, p := range m.members {
 		switch needed := slices.Contains(wanted, p) || p == m.serving && p.latest != nil; {
 		case needed:
-			if p.lastWanted = time.Now(); p.hangUp == nil {
+			p.lastWanted = time.Now()
+			if p.hangUp == nil {
 				m.say(m.options.Log.Infof, "Starting on %s", p.url)
 				unlinked = append(unlinked, p)
 			}

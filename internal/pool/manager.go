@@ -13,7 +13,7 @@ import (
 
 	"adit/internal/algo"
 	"adit/internal/pool/dial"
-	"adit/internal/pool/source"
+	"adit/internal/pool/stratum"
 	"adit/internal/work"
 )
 
@@ -26,12 +26,13 @@ var (
 
 	// ErrUnusable ends a run on a node that no retry can help: it refuses the payout address, or its blocks need
 	// something that adit cannot build. It is a fault of usage, where ErrGaveUp is one of the connection.
-	ErrUnusable = source.ErrUnusable
+	ErrUnusable = work.ErrUnusable
 )
 
 // A Manager chooses among pools, and keeps their score. Its methods are safe for concurrent use, also before Run.
 type Manager struct {
 	options  Options
+	dialects stratum.Dialects
 	network  network
 	changed  chan struct{} // wakes Run
 	finished chan struct{}
@@ -41,7 +42,7 @@ type Manager struct {
 	members      []*member
 	preferred    int
 	serving      *member // whose jobs the miner gets; nil until there is one
-	offered      source.Job
+	offered      work.SourceJob
 	turn         turn
 	hashing      Hashing
 	uselessSince time.Time // see uselessAfter
@@ -50,16 +51,16 @@ type Manager struct {
 
 // New checks the pools, which come in order of preference, the proxy and the certificate file. It connects nowhere.
 // Its errors are faults of usage, and hold no password.
-func New(configs []Config, options Options) (*Manager, error) {
+func New(configs []Config, options Options, dialects stratum.Dialects) (*Manager, error) {
 	dialer, err := dial.New(options.Proxy, options.CertFile)
 	if err != nil {
 		return nil, err
 	}
-	return newManager(configs, options, dialer)
+	return newManager(configs, options, dialects, dialer)
 }
 
-func newManager(configs []Config, options Options, network network) (*Manager, error) {
-	m := &Manager{options: options, network: network, changed: make(chan struct{}, 1), finished: make(chan struct{})}
+func newManager(configs []Config, options Options, dialects stratum.Dialects, network network) (*Manager, error) {
+	m := &Manager{options: options, dialects: dialects, network: network, changed: make(chan struct{}, 1), finished: make(chan struct{})}
 	m.finish = sync.OnceFunc(func() { close(m.finished) })
 	for i, config := range configs {
 		if err := m.add(config); err != nil {
@@ -69,7 +70,8 @@ func newManager(configs []Config, options Options, network network) (*Manager, e
 			return nil, err
 		}
 	}
-	if m.preferred = slices.IndexFunc(configs, func(c Config) bool { return !c.Disabled }); m.preferred < 0 {
+	m.preferred = slices.IndexFunc(configs, func(c Config) bool { return !c.Disabled })
+	if m.preferred < 0 {
 		return nil, errors.New("no pool is enabled")
 	}
 	return m, nil

@@ -11,6 +11,8 @@ import (
 	"time"
 
 	"adit/internal/device/devicetest"
+	"adit/internal/pool/client"
+	"adit/internal/pool/dialect"
 	"adit/internal/rig/status"
 	"adit/internal/work"
 )
@@ -57,7 +59,8 @@ func TestLimits(t *testing.T) {
 			idle += w.await(1, step)
 			w.submit(1, 0)
 			idle += w.pass(time.Minute)
-			if name := w.latest().Algorithm().Name; name != "skein" || idle > 0 {
+			w.latest()
+			if name := w.algorithm.Name; name != "skein" || idle > 0 {
 				w.t.Errorf("mining %s; nothing was hashed for %v", name, idle)
 			}
 			w.submit(2, 0)
@@ -206,11 +209,11 @@ func TestSettingsThatCannotWorkAreRefusedAtOnce(t *testing.T) {
 		"pool 1: the pool's URL needs": {configs: []Config{pool, {URL: "stratum+tcp://pool", Algorithm: skein}}},
 		"has no algorithm":             {configs: []Config{{URL: pool.URL}}},
 		"sia cannot be mined solo":     {configs: []Config{{URL: node.URL, Algorithm: sia}}},
-		"which --no-gbt forbids":       {[]Config{node}, Options{CoinbaseAddress: "a", NoGBT: true}},
-		"needs --coinbase-addr":        {[]Config{node}, Options{NoGetwork: true}},
+		"which --no-gbt forbids":       {[]Config{node}, Options{Options: client.Options{CoinbaseAddress: "a", NoGBT: true}}},
+		"needs --coinbase-addr":        {[]Config{node}, Options{Options: client.Options{NoGetwork: true}}},
 		"the proxy's scheme":           {[]Config{pool}, Options{Proxy: "ftp://proxy:1"}},
 	} {
-		if _, err := New(c.configs, c.options); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := New(c.configs, c.options, dialect.All(nil)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}

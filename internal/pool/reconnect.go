@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"time"
 
-	"adit/internal/pool/source"
+	"adit/internal/work"
 )
 
 const (
@@ -30,7 +30,7 @@ const (
 	probeTimeout  = 20 * time.Second
 )
 
-var errProbeTimedOut = fmt.Errorf("%w with no job within %g s", source.ErrTimedOut, probeTimeout.Seconds())
+var errProbeTimedOut = fmt.Errorf("%w with no job within %g s", work.ErrTimedOut, probeTimeout.Seconds())
 
 // health is how a pool's latest connections went.
 type health struct {
@@ -87,7 +87,7 @@ func (m *Manager) connect(link context.Context, p *member) (pause time.Duration)
 	defer abandon(nil)
 	m.update(func() { accepted, p.abandon, p.dialed = p.record.Shares.Accepted, abandon, began })
 
-	err := p.source.Mine(ctx, func(j source.Job) { m.update(func() { p.note(j) }) })
+	err := p.source.Mine(ctx, func(j work.SourceJob) { m.update(func() { p.note(j) }) })
 	if link.Err() != nil {
 		return 0
 	}
@@ -114,7 +114,7 @@ func (m *Manager) watchProbe(p *member) {
 }
 
 func (p *member) failoverLine() string {
-	if errors.Is(p.ending, source.ErrTimedOut) || p.failures == 0 {
+	if errors.Is(p.ending, work.ErrTimedOut) || p.failures == 0 {
 		return "Stratum connect timeout, failover..." // ccminer's words
 	}
 	return fmt.Sprintf("Pool %d cannot be mined, failover...", p.index)
@@ -133,7 +133,7 @@ func (m *Manager) judge(p *member, err error, lasted time.Duration, proven bool)
 		m.say(log.Errorf, "%v", err)
 	}
 	p.latest, p.ending, p.record.LastError = nil, err, err.Error()
-	if errors.Is(err, source.ErrLoginRefused) {
+	if errors.Is(err, work.ErrLoginRefused) {
 		p.refusedLogins++
 	} else {
 		p.refusedLogins = 0
@@ -145,7 +145,7 @@ func (m *Manager) judge(p *member, err error, lasted time.Duration, proven bool)
 		if proven {
 			p.failures, p.unproven = 0, 0
 		}
-		if source.IsLost(err) && p.unproven <= maxUnproven {
+		if work.IsLost(err) && p.unproven <= maxUnproven {
 			p.failures = 0
 			return minInterval - lasted
 		}
@@ -176,7 +176,7 @@ func (m *Manager) judge(p *member, err error, lasted time.Duration, proven bool)
 }
 
 // note takes a job from the pool.
-func (p *member) note(j source.Job) {
+func (p *member) note(j work.SourceJob) {
 	facts, r := j.Facts(0), &p.record
 	p.latest, p.refusedLogins = j, 0
 	r.Job, r.Height, r.Difficulty, r.Extranonce2Size = facts.ID, facts.Height, facts.Difficulty, len(facts.Extranonce2)

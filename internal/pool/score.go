@@ -5,20 +5,19 @@ import (
 	"encoding/hex"
 	"time"
 
-	"adit/internal/pool/source"
 	"adit/internal/work"
 )
 
 // A scoredJob is a pool's job as the miner gets it. Its verdicts go on that pool's record, whichever is mined by then.
 type scoredJob struct {
-	source.Job
+	work.SourceJob
 	manager *Manager
 	pool    *member
 	arrived time.Time
 }
 
 func (j *scoredJob) Arrived() time.Time { return j.arrived }
-func (j *scoredJob) Void() bool         { return j.Job.Void() || j.pool.paused.Load() }
+func (j *scoredJob) Void() bool         { return j.SourceJob.Void() || j.pool.paused.Load() }
 
 func (j *scoredJob) Submit(ctx context.Context, share work.Share) work.Verdict {
 	m, p, facts := j.manager, j.pool, j.Facts(share.Roll)
@@ -40,14 +39,14 @@ func (j *scoredJob) Submit(ctx context.Context, share work.Share) work.Verdict {
 			}
 		})
 	})
-	judged.Verdict = j.Job.Submit(ctx, share)
+	judged.Verdict = j.SourceJob.Submit(ctx, share)
 	latency, inTime := time.Since(sent), overdue.Stop()
 
 	m.update(func() {
 		answered = true
 		switch {
 		case isTrial:
-			p.factor.conclude(judged.Verdict, j.Job.Void())
+			p.factor.conclude(judged.Verdict, j.SourceJob.Void())
 			if judged.refused() {
 				judged.Outcome = work.Trial
 				m.say(m.options.Log.Infof, "%s refused a trial share, as expected: it takes no easier ones", p.record.Name)
@@ -94,7 +93,7 @@ func (p *member) countStrikes(v work.Verdict) {
 	}
 }
 
-func (j *scoredJob) record(s judgedShare, facts source.Facts, latency time.Duration) {
+func (j *scoredJob) record(s judgedShare, facts work.Facts, latency time.Duration) {
 	r := &j.pool.record
 	r.Shares.Add(s.Outcome)
 	if s.Outcome == work.Withheld || s.Outcome == work.Unanswered {

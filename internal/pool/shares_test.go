@@ -9,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	"adit/internal/algo"
+	"adit/internal/algo/family"
 	"adit/internal/device"
 	"adit/internal/device/devicetest"
 	"adit/internal/rig/miner"
@@ -38,10 +38,10 @@ func (w *world) mine(card *devicetest.Fake) (stop func() miner.Stats) {
 func headersOf(t *testing.T, card *devicetest.Fake) int {
 	reached := map[string]uint64{}
 	for _, r := range card.Ranges {
-		if uint64(r.First) < reached[string(r.Header)] {
-			t.Fatalf("header %x was hashed again from nonce %d", r.Header, r.First)
+		if uint64(r.First) < reached[string(r.Header.Bytes)] {
+			t.Fatalf("header %x was hashed again from nonce %d", r.Header.Bytes, r.First)
 		}
-		reached[string(r.Header)] = uint64(r.First) + uint64(r.Count)
+		reached[string(r.Header.Bytes)] = uint64(r.First) + uint64(r.Count)
 	}
 	return len(reached)
 }
@@ -110,9 +110,9 @@ func TestADifficultyCutAppliesFromTheNextJob(t *testing.T) {
 				time.Sleep(time.Second)
 				stop()
 
-				first := string(card.Ranges[0].Header)
+				first := string(card.Ranges[0].Header.Bytes)
 				for _, r := range card.Ranges {
-					if old := string(r.Header) == first; old != (r.Limit == 0) {
+					if old := string(r.Header.Bytes) == first; old != (r.Limit == 0) {
 						w.t.Fatalf("a range has the limit %d; of the old job: %t", r.Limit, old)
 					}
 				}
@@ -125,7 +125,7 @@ func TestADifficultyCutAppliesFromTheNextJob(t *testing.T) {
 }
 
 func TestOfJobsWithTheSameNtimeTheLastIsMined(t *testing.T) {
-	firstNonce := func(_ *algo.Algorithm, r device.Range) []uint32 { return []uint32{r.First} }
+	firstNonce := func(_ family.Program, r device.Range) []uint32 { return []uint32{r.First} }
 	for _, burst := range []int{1, 2, 500} {
 		inWorld(t, fmt.Sprint(burst, " at once"), 1, func(w *world) {
 			p := w.pools[0]

@@ -13,9 +13,10 @@ import (
 	"testing"
 	"time"
 
-	"adit/internal/algo"
+	"adit/internal/algo/family"
 	"adit/internal/device"
 	"adit/internal/device/devicetest"
+	"adit/internal/pool/dialect"
 	"adit/internal/pool/localpool"
 	"adit/internal/report"
 	"adit/internal/rig/miner"
@@ -80,16 +81,16 @@ func TestSoak(t *testing.T) {
 	var output valve
 	var queues report.Queues
 	options.Log = report.LogTo(queues.Add("the output", report.Lines(&output, slog.LevelDebug)))
-	manager, err := New(configs, options)
+	manager, err := New(configs, options, dialect.All(nil))
 	if err != nil {
 		t.Fatal(err)
 	}
 
 	var found atomic.Int64
 	card := &devicetest.Fake{Rate: 2000}
-	card.Find = func(a *algo.Algorithm, r device.Range) []uint32 {
+	card.Find = func(p family.Program, r device.Range) []uint32 {
 		card.Ranges = nil // or the fake's own record would be the leak
-		nonces := devicetest.Hash(a, r)
+		nonces := devicetest.Hash(p, r)
 		found.Add(int64(len(nonces)))
 		return nonces
 	}

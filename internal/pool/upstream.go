@@ -10,11 +10,13 @@ import (
 	"sync/atomic"
 	"time"
 
+	"adit/internal/pool/client"
+	"adit/internal/pool/secret"
 	"adit/internal/pool/solo"
-	"adit/internal/pool/source"
 	"adit/internal/pool/stratum"
 	"adit/internal/report"
 	"adit/internal/rig/status"
+	"adit/internal/work"
 )
 
 // network is a dial.Dialer, or in tests one without sockets.
@@ -29,7 +31,7 @@ type member struct {
 	Config
 	location
 	index  int
-	source source.Source
+	source work.Source
 	retry  chan struct{} // cuts the pause before the next try short
 	paused atomic.Bool
 
@@ -37,7 +39,7 @@ type member struct {
 	abandon    context.CancelCauseFunc // ends the link's present connection
 	dialed     time.Time               // when that connection began
 	lastWanted time.Time
-	latest     source.Job // nil unless it is connected
+	latest     work.SourceJob // nil unless it is connected
 	health
 	lastOverLimit time.Time
 
@@ -63,39 +65,23 @@ func (m *Manager) add(config Config) error {
 	p := &member{Config: config, location: l, index: len(m.members), retry: make(chan struct{}, 1)}
 	p.factor, p.announced = newFactor(config.Algorithm, m.options), m.options.DifficultyScale
 	p.record = status.Pool{Name: cmp.Or(report.Printable(config.Name), l.address), URL: l.url, Algorithm: config.Algorithm.Name}
+	login := client.Config{User: p.User, Password: secret.Secret(p.Password), Algorithm: p.Algorithm, Options: m.options.Options}
 	if l.solo {
-		node := m.nodeClient(p)
+		node := &solo.Client{Config: login, URL: p.endpoint, Transport: m.network.Transport(), ScanTime: p.ScanTime}
 		if err := node.Check(); err != nil && !config.Disabled {
 			return err
 		}
 		p.source = node
 	} else {
-		p.source, p.record.User = m.poolClient(p), report.Printable(config.User)
+		dial := m.network.Plain
+		if p.tls {
+			dial = m.network.TLS
+		}
+		p.source = &stratum.Client{Config: login, Address: p.address, Dial: dial, Dialect: m.dialects[p.Algorithm.Dialect](), Multiplier: p.factor}
+		p.record.User = report.Printable(config.User)
 	}
 	m.members = append(m.members, p)
 	return nil
-}
-
-func (m *Manager) poolClient(p *member) *stratum.Client {
-	o, dial := m.options, m.network.Plain
-	if p.tls {
-		dial = m.network.TLS
-	}
-	return &stratum.Client{
-		Address: p.address, Dial: dial, User: p.User, Password: source.Secret(p.Password),
-		Algorithm: p.Algorithm, Agent: o.UserAgent, Multiplier: p.factor, Timeout: o.Timeout, Vote: uint16(o.Vote),
-		SubmitStale: o.SubmitStale, NoExtranonce: o.NoExtranonce, AllowRedirect: o.AllowRedirect, Dump: o.ProtocolDump, Log: o.Log,
-		Scratchpad: o.Scratchpad,
-	}
-}
-
-func (m *Manager) nodeClient(p *member) *solo.Client {
-	o := m.options
-	return &solo.Client{
-		URL: p.endpoint, Transport: m.network.Transport(), User: p.User, Password: source.Secret(p.Password),
-		Algorithm: p.Algorithm, Agent: o.UserAgent, CoinbaseAddress: o.CoinbaseAddress, ScanTime: p.ScanTime, Timeout: o.Timeout,
-		NoGBT: o.NoGBT, NoGetwork: o.NoGetwork, NoLongPoll: o.NoLongPoll, Dump: o.ProtocolDump, Log: o.Log,
-	}
 }
 
 // open returns the context of a new link.

@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"adit/internal/pool/source"
+	"adit/internal/pool/secret"
 )
 
 // A protocol is what a URL's scheme stands for.
@@ -56,8 +56,9 @@ func parseURL(url string) (location, error) {
 		scheme, rest = "http", url
 	}
 	scheme = strings.ToLower(scheme)
-	var l location
-	if l.protocol, found = protocols[scheme]; !found {
+	protocol, known := protocols[scheme]
+	l := location{protocol: protocol}
+	if !known {
 		return location{}, errors.New("the pool's URL must begin with stratum+tcp://, stratum+ssl://, http:// or https://")
 	}
 	if l.solo && atInQuery.MatchString(rest) {
@@ -81,7 +82,7 @@ func parseURL(url string) (location, error) {
 	l.endpoint = scheme + "://" + rest
 	l.url = l.endpoint
 	if len(rest) > len(l.address+"/") {
-		l.url = scheme + "://" + l.address + "/" + source.Mask
+		l.url = scheme + "://" + l.address + "/" + secret.Mask
 	}
 	if l.solo && strings.LastIndexByte(l.address, ':') <= strings.LastIndexByte(l.address, ']') {
 		l.address += ":" + l.defaultPort

@@ -14,7 +14,9 @@ import (
 	"testing/synctest"
 	"time"
 
+	"adit/internal/algo"
 	"adit/internal/device/devicetest"
+	"adit/internal/pool/dialect"
 	"adit/internal/report"
 	"adit/internal/rig/status"
 	"adit/internal/work"
@@ -30,19 +32,20 @@ type world struct {
 	configs []Config
 	options Options
 	node    http.RoundTripper
-	sink    func(work.Job) // gets the jobs too
+	sink    func(*algo.Algorithm, work.Job) // gets the jobs too
 	ended   chan error
 
-	mu  sync.Mutex
-	log strings.Builder
-	job work.Job
+	mu        sync.Mutex
+	log       strings.Builder
+	job       work.Job
+	algorithm *algo.Algorithm // of the job
 }
 
 func inWorld(t *testing.T, name string, pools int, test func(*world)) {
 	t.Helper()
 	t.Run(name, func(t *testing.T) {
 		synctest.Test(t, func(t *testing.T) {
-			w := &world{t: t, options: DefaultOptions(pools), sink: func(work.Job) {}, ended: make(chan error, 1)}
+			w := &world{t: t, options: DefaultOptions(pools), sink: func(*algo.Algorithm, work.Job) {}, ended: make(chan error, 1)}
 			w.options.Log, w.options.ProtocolDump = report.NewLog(w, slog.LevelDebug), true
 			for i := range pools {
 				w.pools = append(w.pools, newFakePool())
@@ -61,15 +64,15 @@ func inWorld(t *testing.T, name string, pools int, test func(*world)) {
 
 func (w *world) start() {
 	var err error
-	if w.Manager, err = newManager(w.configs, w.options, w); err != nil {
+	if w.Manager, err = newManager(w.configs, w.options, dialect.All(nil), w); err != nil {
 		w.t.Fatal(err)
 	}
 	go func() {
-		w.ended <- w.Run(w.t.Context(), func(j work.Job) {
+		w.ended <- w.Run(w.t.Context(), func(a *algo.Algorithm, j work.Job) {
 			w.mu.Lock()
-			w.job = j
+			w.job, w.algorithm = j, a
 			w.mu.Unlock()
-			w.sink(j)
+			w.sink(a, j)
 		})
 	}()
 	synctest.Wait()
@@ -163,7 +166,7 @@ func (w *world) await(pool int, within time.Duration) (idle time.Duration) {
 
 // submit hands in a made-up share, whose hash is 2^zeros times as good as difficulty 1 needs.
 func (w *world) submit(nonce uint32, zeros int) work.Verdict {
-	share := work.Share{Nonce: nonce}
+	share := work.Share{Candidate: work.Candidate{Nonce: nonce}}
 	binary.LittleEndian.PutUint32(share.Hash[24:], 0xffff0000>>zeros)
 	return w.latest().Submit(w.t.Context(), share)
 }

@@ -1,10 +1,6 @@
-package source
+package work
 
-import (
-	"slices"
-
-	"adit/internal/work"
-)
+import "slices"
 
 // SwapWords reverses the bytes of each 4-byte word, which is how Stratum and getwork send parts of a header.
 func SwapWords(field []byte) []byte {
@@ -20,15 +16,15 @@ type Bits uint32
 
 // Difficulty is the network's.
 func (b Bits) Difficulty() float64 {
-	target, err := work.TargetForBits(uint32(b))
+	target, err := TargetForBits(uint32(b))
 	if err != nil {
 		return 0
 	}
-	return work.Difficulty(target, 1)
+	return Difficulty(target, 1)
 }
 
 // MetBy reports whether the hash makes a block.
 func (b Bits) MetBy(hash [32]byte) bool {
-	target, err := work.TargetForBits(uint32(b))
+	target, err := TargetForBits(uint32(b))
 	return err == nil && target.MetBy(hash)
 }

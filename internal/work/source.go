@@ -1,23 +1,20 @@
-// Package source is the contract between the protocols that bring work and the manager that chooses among them.
-package source
+package work
 
 import (
 	"context"
 	"errors"
-
-	"adit/internal/work"
 )
 
 // A Source is one pool or node.
 type Source interface {
 	// Mine connects and offers jobs until the connection or ctx ends, and then voids them. The first offer means that
 	// the login was accepted. The error is never nil. Calls must not overlap.
-	Mine(ctx context.Context, offer func(Job)) error
+	Mine(ctx context.Context, offer func(SourceJob)) error
 }
 
-// A Job is work that can describe itself.
-type Job interface {
-	work.Job
+// A SourceJob is a job that can describe itself.
+type SourceJob interface {
+	Job
 	// Facts describes the header of the given number.
 	Facts(roll uint64) Facts
 }

@@ -13,7 +13,7 @@ import (
 	"strings"
 	"time"
 
-	"adit/internal/pool/source"
+	"adit/internal/pool/secret"
 )
 
 // stallLimit is the longest that a server may send nothing.
@@ -85,7 +85,7 @@ func (d *Dialer) get(ctx context.Context, location string) (host string, _ *http
 	}}
 	response, err := client.Do(request)
 	if failure, ok := errors.AsType[*url.Error](err); ok {
-		return "", nil, fmt.Errorf("%s: %w", host, source.URLSecrets(request.URL).Hide(failure.Err))
+		return "", nil, fmt.Errorf("%s: %w", host, secret.OfURL(request.URL).Hide(failure.Err))
 	}
 	if response.StatusCode != http.StatusOK {
 		response.Body.Close()

@@ -12,7 +12,7 @@ import (
 
 	xproxy "golang.org/x/net/proxy"
 
-	"adit/internal/pool/source"
+	"adit/internal/pool/secret"
 )
 
 type proxy struct {
@@ -49,7 +49,7 @@ func (p *proxy) dial(ctx context.Context, address string) (conn net.Conn, err er
 	return conn, nil
 }
 
-func (p *proxy) secrets() source.Secrets { return source.URLSecrets(&p.URL) }
+func (p *proxy) secrets() secret.Secrets { return secret.OfURL(&p.URL) }
 
 // A forwarder has an HTTP proxy forward plain requests, since many allow no CONNECT to a node's port.
 type forwarder struct {

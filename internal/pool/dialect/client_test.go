@@ -1,4 +1,4 @@
-package stratum
+package dialect
 
 import (
 	"bytes"
@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"adit/internal/pool/stratum"
 	"adit/internal/work"
 )
 
@@ -32,8 +33,8 @@ func TestARealExchange(t *testing.T) {
 		}
 		p.send(`{"id":2,"result":true,"error":null}`)
 
-		job, share := p.job(), work.Share{Nonce: 0x474b0000}
-		header := job.Header(0)
+		job, share := p.job(), work.Share{Candidate: work.Candidate{Nonce: 0x474b0000}}
+		header := headerOf(job, 0)
 		binary.LittleEndian.PutUint32(header[76:], share.Nonce)
 		if got := hex.EncodeToString(header); got != realHeader {
 			t.Errorf("header\n%s, want\n%s", got, realHeader)
@@ -89,7 +90,7 @@ func TestRepliesAreMatchedByID(t *testing.T) {
 	withPeer(t, func(p *peer) {
 		p.login()
 		job := p.notify("a", 1, true)
-		first, second, third := p.submit(job, work.Share{Nonce: 1}), p.submit(job, work.Share{Nonce: 2}), p.submit(job, work.Share{Nonce: 3})
+		first, second, third := p.submit(job, work.Share{Candidate: work.Candidate{Nonce: 1}}), p.submit(job, work.Share{Candidate: work.Candidate{Nonce: 2}}), p.submit(job, work.Share{Candidate: work.Candidate{Nonce: 3}})
 		p.send(`{"id":99,"result":true}`)
 		p.send(`{"id":5,"result":true}`)
 		p.send(`{"id":4,"result":false}`)
@@ -122,7 +123,7 @@ func TestADifficultyCutWaitsForTheNextJobButARiseHoldsSharesBack(t *testing.T) {
 		if got := <-p.submit(first, work.Share{Hash: one}); got.Outcome != work.Withheld {
 			t.Errorf("a share under the new difficulty: %+v", got)
 		}
-		p.submit(first, work.Share{Roll: 0x0102, Nonce: 5, Hash: four})
+		p.submit(first, work.Share{Roll: 0x0102, Candidate: work.Candidate{Nonce: 5}, Hash: four})
 		p.expect(`{"id":4,"method":"mining.submit","params":["rig.1","a","00000102","00000001","00000005"]}`)
 
 		p.client.Multiplier = fixedMultiplier(1.0 / 256)
@@ -155,7 +156,7 @@ func TestWhichJobsAreVoided(t *testing.T) {
 		check("before the new extranonce has a job", reused, false)
 		moved := p.notify("b", 2, false)
 		check("after the extranonce changed", reused, true)
-		if string(moved.Header(0)) == string(reused.Header(0)) || moved.Header(255) == nil || moved.Header(256) != nil {
+		if string(headerOf(moved, 0)) == string(headerOf(reused, 0)) || headerOf(moved, 255) == nil || headerOf(moved, 256) != nil {
 			t.Error("the new extranonce did not take effect")
 		}
 
@@ -175,7 +176,7 @@ func TestExtranonce2Sizes(t *testing.T) {
 			p.send(`{"id":2,"result":true}`)
 			p.drain()
 			job := p.job()
-			if job.Header(lastRoll) == nil || size < 8 && job.Header(lastRoll+1) != nil {
+			if headerOf(job, lastRoll) == nil || size < 8 && headerOf(job, lastRoll+1) != nil {
 				t.Errorf("size %d: the last header is not number %d", size, lastRoll)
 			}
 			p.submit(job, work.Share{Roll: lastRoll})
@@ -275,7 +276,7 @@ func FuzzPoolLines(f *testing.F) {
 	f.Add(uint8(4), strings.Join([]string{`{"id":1,"result":["s","0102"]}`, accepted, zcashNotify(`,"200_9",null`)}, "\n"))
 	for _, lines := range []map[string]string{badLines, badJobs, fatalLines} {
 		for line := range lines {
-			if len(line) < maxLine {
+			if len(line) < stratum.MaxLine {
 				f.Add(uint8(0), realSubscription+"\n"+line)
 			}
 		}
@@ -288,8 +289,8 @@ func FuzzPoolLines(f *testing.F) {
 			p.send(lines)
 			for len(p.jobs) > 0 {
 				job := <-p.jobs
-				if first := job.Header(0); len(first) != job.Algorithm().HeaderSize || bytes.Equal(first, job.Header(1)) {
-					t.Errorf("headers %x and %x", first, job.Header(1))
+				if first := headerOf(job, 0); len(first) != p.client.Algorithm.Usual().Info().HeaderSize || bytes.Equal(first, headerOf(job, 1)) {
+					t.Errorf("headers %x and %x", first, headerOf(job, 1))
 				}
 			}
 		})

@@ -1,4 +1,4 @@
-package stratum
+package dialect
 
 import (
 	"encoding/hex"

@@ -1,4 +1,4 @@
-package stratum
+package dialect
 
 import (
 	"bufio"
@@ -12,7 +12,8 @@ import (
 	"time"
 
 	"adit/internal/device/devicetest"
-	"adit/internal/pool/source"
+	"adit/internal/pool/client"
+	"adit/internal/pool/stratum"
 	"adit/internal/report"
 	"adit/internal/work"
 )
@@ -27,12 +28,12 @@ func (m fixedMultiplier) Searched() float64 { return float64(m) }
 // A peer plays the pool, line by line, to a client in a synctest bubble.
 type peer struct {
 	t        *testing.T
-	client   *Client
+	client   *stratum.Client
 	conn     net.Conn
 	dialed   []string
 	lastDial time.Time
 	lines    chan string
-	jobs     chan source.Job
+	jobs     chan work.SourceJob
 	log      strings.Builder
 	err      chan error
 }
@@ -47,10 +48,11 @@ func withPeerOf(t *testing.T, algorithm string, test func(p *peer)) {
 	t.Helper()
 	synctest.Test(t, func(t *testing.T) {
 		p := &peer{t: t}
-		p.client = &Client{
-			Address: "pool.example:3333", Dial: p.accept, User: "rig.1", Password: testPassword,
-			Algorithm: devicetest.Algorithm(t, algorithm), Agent: "adit/test", Multiplier: fixedMultiplier(1), Timeout: 300 * time.Second,
-			Dump: true, Log: report.NewLog(&p.log, slog.LevelDebug), Scratchpad: startingPad(),
+		a := devicetest.Algorithm(t, algorithm)
+		options := client.Options{UserAgent: "adit/test", Timeout: 300 * time.Second, ProtocolDump: true, Log: report.NewLog(&p.log, slog.LevelDebug)}
+		p.client = &stratum.Client{
+			Config:  client.Config{User: "rig.1", Password: testPassword, Algorithm: a, Options: options},
+			Address: "pool.example:3333", Dial: p.accept, Dialect: All(startingPad())[a.Dialect](), Multiplier: fixedMultiplier(1),
 		}
 		p.connect()
 		test(p)
@@ -61,10 +63,10 @@ func withPeerOf(t *testing.T, algorithm string, test func(p *peer)) {
 }
 
 func (p *peer) connect() {
-	jobs, errs := make(chan source.Job, 100), make(chan error, 1)
+	jobs, errs := make(chan work.SourceJob, 100), make(chan error, 1)
 	p.jobs, p.err = jobs, errs
 	go func() {
-		err := p.client.Mine(p.t.Context(), func(j source.Job) { jobs <- j })
+		err := p.client.Mine(p.t.Context(), func(j work.SourceJob) { jobs <- j })
 		p.client.Log.Errorf("%v", err)
 		errs <- err
 	}()
@@ -132,13 +134,13 @@ func notifyLine(id string, time int, clean bool) string {
 	return fmt.Sprintf(`{"method":"mining.notify","params":[%q,"%064x","01","02",[],"20000000","1d00ffff","%08x",%t,"extra"]}`, id, 7, time, clean)
 }
 
-func (p *peer) notify(id string, time int, clean bool) source.Job {
+func (p *peer) notify(id string, time int, clean bool) work.SourceJob {
 	p.t.Helper()
 	p.send(notifyLine(id, time, clean))
 	return p.job()
 }
 
-func (p *peer) job() source.Job {
+func (p *peer) job() work.SourceJob {
 	p.t.Helper()
 	if len(p.jobs) != 1 {
 		p.t.Fatalf("the client offered %d jobs:\n%s", len(p.jobs), p.logged())
@@ -167,3 +169,19 @@ func (p *peer) expectEnd(want string) {
 		p.t.Errorf("the connection ended with %q, want %q", err, want)
 	}
 }
+
+// headerOf is nil if the job has no such header.
+func headerOf(j work.Job, roll uint64) []byte {
+	if h, ok := j.Header(roll); ok {
+		return h.Bytes
+	}
+	return nil
+}
+
+func datasetOf(j work.Job) work.Dataset {
+	h, _ := j.Header(0)
+	return h.Dataset
+}
+
+// The limits that docs/pools.md states.
+const maxRedirects, maxBadJobs, badJobPatience, maxDiscardedPieces = 3, 3, 5 * time.Second, 16

@@ -1,4 +1,4 @@
-package stratum
+package dialect
 
 import (
 	"fmt"
@@ -7,7 +7,7 @@ import (
 	"testing/synctest"
 	"time"
 
-	"adit/internal/algo"
+	"adit/internal/pool/stratum"
 	"adit/internal/work"
 )
 
@@ -80,9 +80,9 @@ func TestAShareOutlivesAShortReconnectWhereThePoolAllows(t *testing.T) {
 			p.send(`{"id":2,"result":true}`)
 			p.send(`{"id":3,"result":true}`)
 			job := p.notify("a", 1, true)
-			sent := p.submit(job, work.Share{Nonce: 1})
+			sent := p.submit(job, work.Share{Candidate: work.Candidate{Nonce: 1}})
 			p.hangUp()
-			held := p.submit(job, work.Share{Nonce: 2})
+			held := p.submit(job, work.Share{Candidate: work.Candidate{Nonce: 2}})
 
 			time.Sleep(c.after)
 			p.connect()
@@ -113,7 +113,8 @@ func TestSubscriptionIDsInEveryForm(t *testing.T) {
 		`[null,"00",4]`:                                                      "",
 		`[[["mining.notify",7]],"00",4]`:                                     "",
 	} {
-		if got := parseSubscription([]byte(result), algo.DialectPlain); got != want {
+		items, _ := stratum.ParseList([]byte(result), 1)
+		if got := parseSubscription(items[0]); got != want {
 			t.Errorf("%s: got %q", result, got)
 		}
 	}
@@ -125,7 +126,7 @@ func TestAPoolThatHasForgottenTheLoginIsLeft(t *testing.T) {
 		job := p.notify("a", 1, true)
 		p.submit(job, work.Share{})
 		p.send(`{"id":4,"result":false,"error":[24,"Invalid extranonce2 size",null]}`) // yiimp's use of the code
-		verdict := p.submit(job, work.Share{Nonce: 1})
+		verdict := p.submit(job, work.Share{Candidate: work.Candidate{Nonce: 1}})
 		p.send(`{"id":5,"result":null,"error":[24,"unauthorized worker",null]}`)
 		p.expectEnd("forgotten the login: unauthorized worker")
 		if got := <-verdict; got.Outcome != work.Rejected {

@@ -1,4 +1,4 @@
-package stratum
+package dialect
 
 import (
 	"bytes"
@@ -6,6 +6,7 @@ import (
 	"testing"
 	"time"
 
+	"adit/internal/pool/stratum"
 	"adit/internal/work"
 )
 
@@ -21,11 +22,11 @@ var badJobs = map[string]string{
 }
 
 var badLines = map[string]string{
-	"\x1b[2J<html>":                  "not a JSON-RPC object: [2J<html>",
-	`{ id: null }`:                   "not a JSON-RPC object: { id: null }",
-	`{"method":7}`:                   "bad line",
-	`{"id":7,"res`:                   "bad line",
-	strings.Repeat("x", 3*maxLine+1): "longer than 262144 bytes",
+	"\x1b[2J<html>":                          "not a JSON-RPC object: [2J<html>",
+	`{ id: null }`:                           "not a JSON-RPC object: { id: null }",
+	`{"method":7}`:                           "bad line",
+	`{"id":7,"res`:                           "bad line",
+	strings.Repeat("x", 3*stratum.MaxLine+1): "longer than 262144 bytes",
 	`{"method":"mining.set_difficulty","params":[0.000]}`:         "difficulty must be from",
 	`{"method":"mining.set_difficulty","params":["NaN"]}`:         "difficulty must be from",
 	`{"method":"mining.set_difficulty","params":[1e999]}`:         "difficulty must be from",
@@ -45,7 +46,7 @@ var fatalLines = map[string]string{
 	`{"method":"mining.set_extranonce","params":["00",-1]}`:         "extranonce2 size must be from 0 to 32, not -1",
 	`{"id":1,"result":[null,"` + strings.Repeat("00", 65) + `",4]}`: "extranonce1 has 65 bytes",
 	`{"id":1,"result":true}`:                                        "bad reply to mining.subscribe",
-	strings.Repeat("x", (maxDiscardedPieces+2)*maxLine):             "longer than 262144 bytes",
+	strings.Repeat("x", (maxDiscardedPieces+2)*stratum.MaxLine):     "longer than 262144 bytes",
 }
 
 func TestALineThatCannotBeUsedIsLoggedAndPassedOver(t *testing.T) {
@@ -136,8 +137,8 @@ func TestAValueWhoseMeaningIsPlainIsTaken(t *testing.T) {
 			p.send(`{"id":2,"result":true}`)
 			want := p.notify("older", 1, true)
 			p.send(line)
-			if got := p.job(); !bytes.Equal(got.Header(0), want.Header(0)) || !want.Void() || strings.Contains(p.logged(), "Ignoring") {
-				t.Errorf("%s gives %x, and the older job is void: %t\n%s", line, got.Header(0), want.Void(), p.logged())
+			if got := p.job(); !bytes.Equal(headerOf(got, 0), headerOf(want, 0)) || !want.Void() || strings.Contains(p.logged(), "Ignoring") {
+				t.Errorf("%s gives %x, and the older job is void: %t\n%s", line, headerOf(got, 0), want.Void(), p.logged())
 			}
 		})
 	}

@@ -1,74 +1,133 @@
-package stratum
+package dialect
 
 import (
-	"cmp"
+	"encoding/binary"
 	"encoding/json"
+	"errors"
 	"fmt"
+	"time"
+
+	"adit/internal/pool/secret"
+	"adit/internal/pool/stratum"
+	"adit/internal/work"
 )
 
-// greet starts the handshake, whose further steps run as the replies come.
-func (s *session) greet() error {
-	if s.speaksLogin() {
-		return s.login()
+const (
+	maxExtranonce1 = 64
+	maxExtranonce2 = 32
+
+	// A pool that hangs up within hangUpWindow of an optional request, without an answer, is taken to dislike it.
+	hangUpWindow = 2 * time.Second
+)
+
+// v1 is the handshake of Stratum V1, for dialects to embed: mining.subscribe, mining.authorize and the extranonce.
+type v1 struct {
+	*stratum.Session
+	parseSubscription func(first json.RawMessage) (id string)
+	parseExtranonce   func(list json.RawMessage, skip int) (extranonce, error)
+
+	subscription string // the pool's id for the session, which the next connection asks to resume
+	extranonce   extranonce
+	unanswered   map[string]time.Time // when each optional request was sent
+}
+
+func (d *v1) start(s *stratum.Session) { d.Session, d.unanswered = s, map[string]time.Time{} }
+
+func (*v1) Frame(r stratum.Request) any { return r }
+
+// subscribe leaves out one more parameter after each refusal: old pools take no session, or not even an agent.
+func (d *v1) subscribe(params ...any) error {
+	d.subscription = "" // in case the pool hangs up on it
+	return d.Subscribe("mining.subscribe", append([]any{}, params...), func(reply stratum.Message) error {
+		if r, refused := reply.Refusal(); refused || stratum.IsNull(reply.Result) || string(reply.Result) == "false" {
+			if len(params) > 0 {
+				return d.subscribe(params[:len(params)-1]...)
+			}
+			return fmt.Errorf("%w: the pool refused mining.subscribe: %s", stratum.ErrFailed, d.Password.Quote(r.Reason()))
+		}
+		if err := d.setExtranonce("reply to mining.subscribe", reply.Result, 1); err != nil {
+			return err
+		}
+		items, _ := stratum.ParseList(reply.Result, 1) // setExtranonce has checked it
+		if id := d.parseSubscription(items[0]); len(id) <= stratum.MaxID {
+			d.subscription = id
+		}
+		return d.Login("mining.authorize", func(password secret.Secret) any { return []any{d.User, password} }, d.authorized)
+	})
+}
+
+func (d *v1) authorized(reply stratum.Message) error {
+	// P2Pool's yes is a null result with no error.
+	if r, refused := reply.Refusal(); refused || !stratum.IsNull(reply.Result) && !stratum.IsYes(reply.Result) {
+		return fmt.Errorf("%w: %s", stratum.ErrUnauthorized, d.Password.Quote(r.Reason()))
 	}
-	if s.speaksZcash() {
-		return s.subscribeToZcash()
-	}
-	// BIP 310 wants this first. Pools of other algorithms seldom know it, so they are asked only in need.
-	if s.Algorithm.Name == "sha256d" || s.cramped {
-		if err := s.askToRollVersions(); err != nil {
+	if !d.NoExtranonce {
+		if err := d.callOptional("mining.extranonce.subscribe", []any{}, func(stratum.Message) error { return nil }); err != nil {
 			return err
 		}
 	}
-	if s.subscription != "" {
-		return s.subscribe(s.Agent, s.subscription)
-	}
-	return s.subscribe(s.Agent)
+	return d.AcceptLogin()
 }
 
-// subscribe leaves out one more parameter after each refusal: old pools take no session, or not even an agent.
-func (s *session) subscribe(params ...any) error {
-	s.subscription = "" // in case the pool hangs up on it
-	return s.call("mining.subscribe", append([]any{}, params...), func(reply message) (err error) {
-		if r, refused := reply.refusal(); refused || isNull(reply.Result) || string(reply.Result) == "false" {
-			if len(params) > 0 {
-				return s.subscribe(params[:len(params)-1]...)
-			}
-			return fmt.Errorf("%w: the pool refused mining.subscribe: %s", errFailed, s.Password.Quote(cmp.Or(r.Message, "no reason given")))
-		}
-		if err = s.setExtranonce(reply.Result, 1); err != nil {
-			return s.malformed("reply to mining.subscribe", err)
-		}
-		s.subscribed, s.subscription = true, parseSubscription(reply.Result, s.Algorithm.Dialect)
-		return s.authorize()
+func (d *v1) Handle(m stratum.Message) error {
+	if m.Method == "mining.set_extranonce" {
+		return d.setExtranonce(m.Method, m.Params, 0)
+	}
+	return d.Dispatch(m)
+}
+
+// setExtranonce ends the connection at a bad one, since later jobs would be hashed with the wrong extranonce.
+func (d *v1) setExtranonce(what string, list json.RawMessage, skip int) error {
+	e, err := d.parseExtranonce(list, skip)
+	if err != nil {
+		return d.Malformed(what, err)
+	}
+	d.extranonce = e
+	return nil
+}
+
+// callOptional sends a request of an extension, unless the pool has hung up on one. Many pools send no reply.
+func (d *v1) callOptional(method string, params []any, handle stratum.ReplyHandler) error {
+	if d.Retried {
+		return nil
+	}
+	d.unanswered[method] = time.Now()
+	return d.Call(method, params, func(reply stratum.Message) error {
+		delete(d.unanswered, method)
+		return handle(reply)
 	})
 }
 
-// setExtranonce reads a list whose extranonce1 follows skip other items.
-func (s *session) setExtranonce(list json.RawMessage, skip int) (err error) {
-	if s.speaksZcash() {
-		s.extranonce, err = parseZcashExtranonce(list, skip)
-	} else {
-		s.extranonce, err = parseExtranonce(list, skip)
+// Retry connects again if an optional request is the likely cause of the error.
+func (d *v1) Retry(ended error) error {
+	hungUp := (work.IsLost(ended) || errors.Is(ended, stratum.ErrClosed)) && !errors.Is(ended, work.ErrTimedOut)
+	for _, sent := range d.unanswered {
+		if hungUp && time.Since(sent) < hangUpWindow {
+			return fmt.Errorf("%w; trying again without Stratum extensions", ended)
+		}
 	}
-	return err
+	return nil
 }
 
-func (s *session) authorize() error {
-	return s.call("mining.authorize", []any{s.User, s.Password}, func(reply message) error {
-		// P2Pool's yes is a null result with no error.
-		if _, refused := reply.refusal(); refused || !isNull(reply.Result) && !isYes(reply.Result) {
-			return fmt.Errorf("%w: %s", errUnauthorized, s.Password.Quote(reply.verdict().Reason))
-		}
-		s.loggedIn = true
-		if !s.NoExtranonce {
-			if err := s.ask("mining.extranonce.subscribe", []any{}, func(message) error { return nil }); err != nil {
-				return err
-			}
-		}
-		if s.early == nil {
-			return nil
-		}
-		return s.admit(s.early)
-	})
+// newJob reads the id and the clean flag of a mining.notify.
+func (d *v1) newJob(id, clean json.RawMessage) (stratum.Job, error) {
+	if stratum.IsNull(id) || len(id) > stratum.MaxID {
+		return stratum.Job{}, fmt.Errorf("the job id is null or longer than %d bytes", stratum.MaxID)
+	}
+	// An unclear flag counts as set: shares of the older jobs would likely be stale.
+	return stratum.Job{ID: id, Clean: stratum.IsNull(clean) || !stratum.IsEmpty(clean), Difficulty: d.Difficulty()}, nil
+}
+
+// extranonce is extranonce1 and the size of extranonce2.
+type extranonce struct {
+	prefix []byte
+	size   int
+}
+
+func (e extranonce) String() string { return fmt.Sprintf("%x %d", e.prefix, e.size) }
+
+// rollBytes is the low end of roll, big-endian, in so many bytes.
+func rollBytes(roll uint64, size int) []byte {
+	padded := binary.BigEndian.AppendUint64(make([]byte, maxExtranonce2), roll)
+	return padded[len(padded)-size:]
 }

@@ -1,4 +1,4 @@
-package stratum
+package dialect
 
 import (
 	"encoding/binary"
@@ -56,13 +56,13 @@ func TestEachDialectRebuildsARealBlock(t *testing.T) {
 			job, want := p.job(), vectors.Blocks(name)[0].Header
 			root, _ := hex.DecodeString(c.root)
 			copy(want[36:], root)
-			nonce := want[job.Algorithm().NonceOffset:][:4]
-			got := job.Header(c.roll)
-			copy(got[job.Algorithm().NonceOffset:], nonce)
+			nonce := want[p.client.Algorithm.Usual().Info().NonceOffset:][:4]
+			got := headerOf(job, c.roll)
+			copy(got[p.client.Algorithm.Usual().Info().NonceOffset:], nonce)
 			if string(got) != string(want) || job.Facts(0).Height != c.height {
 				t.Errorf("%s at height %d:\n%x, want\n%x", name, job.Facts(0).Height, got, want)
 			}
-			p.submit(job, work.Share{Roll: c.roll, Nonce: binary.LittleEndian.Uint32(nonce)})
+			p.submit(job, work.Share{Roll: c.roll, Candidate: work.Candidate{Nonce: binary.LittleEndian.Uint32(nonce)}})
 			p.expect(`{"id":4,"method":"mining.submit","params":["rig.1","j",` + c.submit + `]}`)
 		})
 	}
@@ -73,7 +73,7 @@ func TestSiaRollsTheUpperHalfOfItsNonce(t *testing.T) {
 		p.login()
 		p.send(realBlocks["sia"].notify)
 		job := p.job()
-		if got := fmt.Sprintf("%x", job.Header(0x0102)[32:40]); got != "000000000201bbaa" || job.Header(1<<16) != nil {
+		if got := fmt.Sprintf("%x", headerOf(job, 0x0102)[32:40]); got != "000000000201bbaa" || headerOf(job, 1<<16) != nil {
 			t.Errorf("the nonce is %s", got)
 		}
 		p.submit(job, work.Share{Roll: 0x0102})
@@ -97,7 +97,7 @@ func TestHeavyAndPhi2AddToTheHeader(t *testing.T) {
 	roots := func(word string) string { return `"` + strings.Repeat(word, 16) + `",` }
 	for _, c := range []struct {
 		name                 string
-		vote                 uint16
+		vote                 int
 		params, tail, submit string
 	}{
 		{"heavy", 0x0102, previous + rest + `,"0400"`, "02010004", reversed + `,"0102"`},
@@ -112,10 +112,10 @@ func TestHeavyAndPhi2AddToTheHeader(t *testing.T) {
 			p.login()
 			p.send(`{"method":"mining.notify","params":[` + c.params + `]}`)
 			job := p.job()
-			if got, want := hex.EncodeToString(job.Header(0)[68:]), "38f01a53ffff001d00000000"+c.tail; got != want {
+			if got, want := hex.EncodeToString(headerOf(job, 0)[68:]), "38f01a53ffff001d00000000"+c.tail; got != want {
 				t.Errorf("%s: the header ends in %s, want %s", c.name, got, want)
 			}
-			p.submit(job, work.Share{Nonce: 0x7d4febcc})
+			p.submit(job, work.Share{Candidate: work.Candidate{Nonce: 0x7d4febcc}})
 			p.expect(`{"id":4,"method":"mining.submit","params":["rig.1","j","00000000",` + c.submit + `]}`)
 		})
 	}

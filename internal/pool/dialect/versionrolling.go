@@ -1,63 +1,59 @@
-package stratum
+package dialect
 
 import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"strconv"
 	"sync/atomic"
-	"time"
 
-	"adit/internal/pool/source"
+	"adit/internal/pool/stratum"
 )
 
 const (
-	// A pool that hangs up within hangUpWindow of an optional request, without an answer, is taken to dislike it.
-	hangUpWindow = 2 * time.Second
-
 	// rollableVersions are the bits that BIP 320 leaves to miners.
 	rollableVersions = 0x1fffe000
+
+	// With fewer bytes of extranonce2 than this, a fast card can use a job up.
+	ampleExtranonce2 = 2
 )
 
-// extensions is the state of the optional requests. Nothing waits for their replies: many pools send none.
-type extensions struct {
-	plain         bool                 // send none
-	unanswered    map[string]time.Time // when each method was sent
-	askedVersions bool
-	versionMask   atomic.Uint32 // shared with jobs
+// versionRolling is a pool's state under BIP 310.
+type versionRolling struct {
+	smallExtranonce2 bool // in the latest job, of this connection or the last
+	askedVersions    bool
+	versionMask      atomic.Uint32
 }
 
-func (s *session) ask(method string, params []any, handle replyHandler) error {
-	if s.plain {
-		return nil
-	}
-	s.unanswered[method] = time.Now()
-	return s.call(method, params, func(reply message) error {
-		delete(s.unanswered, method)
-		return handle(reply)
-	})
+// versions is a job's state under BIP 310.
+type versions struct {
+	rollable bool // the header begins with a version that could be rolled
+	version  uint32
+	mask     uint32         // when the job was published
+	poolMask *atomic.Uint32 // now
 }
 
-// hungUpOnExtension reports whether an optional request is the likely cause of the error that ended the session.
-func (s *session) hungUpOnExtension(err error) bool {
-	for _, sent := range s.unanswered {
-		if time.Since(sent) < hangUpWindow {
-			return (source.IsLost(err) || errors.Is(err, errClosed)) && !errors.Is(err, source.ErrTimedOut)
-		}
+// spread puts the bits of n in the mask's places, if they fit. Bits that the job has set are left alone, since pools
+// differ on whether a miner can clear them.
+func (v versions) spread(n uint64) (rolled uint32, fits bool) {
+	for free := v.mask &^ v.version; free != 0; free &= free - 1 {
+		rolled |= (free & -free) * uint32(n&1)
+		n >>= 1
 	}
-	return false
+	return rolled, n == 0
 }
 
 // askToRollVersions sends the mining.configure of BIP 310, once.
-func (s *session) askToRollVersions() error {
-	if s.askedVersions {
+func (d *bitcoin) askToRollVersions() error {
+	if d.askedVersions {
 		return nil
 	}
-	s.askedVersions = true
-	wish := struct {
+	d.askedVersions = true
+	wanted := struct {
 		Mask    string `json:"version-rolling.mask"`
 		MinBits int    `json:"version-rolling.min-bit-count"`
 	}{fmt.Sprintf("%08x", rollableVersions), 1}
-	return s.ask("mining.configure", []any{[]string{"version-rolling"}, wish}, func(reply message) error {
+	return d.callOptional("mining.configure", []any{[]string{"version-rolling"}, wanted}, func(reply stratum.Message) error {
 		var grant struct {
 			Granted bool            `json:"version-rolling"`
 			Mask    json.RawMessage `json:"version-rolling.mask"`
@@ -67,30 +63,38 @@ func (s *session) askToRollVersions() error {
 		}
 		mask, err := parseVersionMask(grant.Mask)
 		if err != nil {
-			return s.unusable("reply to mining.configure", err)
+			return d.Unusable("reply to mining.configure", err)
 		}
-		s.setVersionMask(mask & rollableVersions)
+		d.setVersionMask(mask & rollableVersions)
 		return nil
 	})
 }
 
 // narrowVersionMask serves mining.set_version_mask. New bits are not taken up: a job that goes on under a narrower
 // mask skips headers, but under a wider one it could repeat them.
-func (s *session) narrowVersionMask(params json.RawMessage) error {
-	items, err := parseParams(params, 1)
+func (d *bitcoin) narrowVersionMask(params json.RawMessage) error {
+	items, err := stratum.ParseParams(params, 1)
 	if err != nil {
 		return err
 	}
 	mask, err := parseVersionMask(items[0])
 	if err == nil {
-		s.setVersionMask(s.versionMask.Load() & mask)
+		d.setVersionMask(d.versionMask.Load() & mask)
 	}
 	return err
 }
 
 // setVersionMask acts at once, by offering the latest job again.
-func (s *session) setVersionMask(mask uint32) {
-	if s.versionMask.Swap(mask) != mask && s.established() {
-		s.publish(&job{terms: s.live[len(s.live)-1].terms, arrived: time.Now()})
+func (d *bitcoin) setVersionMask(mask uint32) {
+	if d.versionMask.Swap(mask) != mask && d.HasJob() {
+		d.publishLatest()
 	}
+}
+
+func parseVersionMask(value json.RawMessage) (uint32, error) {
+	mask, err := strconv.ParseUint(stratum.HexDigits(stratum.Unquoted(value)), 16, 32)
+	if err != nil {
+		return 0, errors.New("the version mask is not a 32-bit hex number")
+	}
+	return uint32(mask), nil
 }

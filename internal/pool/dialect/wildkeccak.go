@@ -1,4 +1,4 @@
-package stratum
+package dialect
 
 import (
 	"cmp"
@@ -6,20 +6,28 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
+	"regexp"
+	"sync/atomic"
 	"time"
 
 	"adit/internal/algo/wildkeccak"
 	"adit/internal/compiler/ir"
+	"adit/internal/pool/secret"
+	"adit/internal/pool/stratum"
 )
 
-// Boolberry's dialect is the login one, and keeps the miner's scratchpad up to date. The login names the scratchpad's
+// Boolberry's dialect is CryptoNote's, and keeps the miner's scratchpad up to date. The login names the scratchpad's
 // block, and jobs bring the addenda of later ones. Pools send a blob and its addenda in either order, so a job is held
 // until the scratchpad is at the block that its blob names.
 
 const (
 	// A blob begins with its version, a nonce of 64 bits and the previous block's hash. The nonce's upper half
 	// is never varied, since some pools drop it from a share.
-	wildNonceSize, wildParent = 8, 9
+	wildNonceTail, wildParent = 5, 9
+
+	// maxWildLine has room for the addenda of about two months, which one reply to a login may bring.
+	maxWildLine = 64 << 20
 
 	// refetchPause keeps a pool whose scratchpad does not fit its own jobs from being asked for it at every retry.
 	refetchPause = 10 * time.Minute
@@ -27,13 +35,62 @@ const (
 
 var errRewound = errors.New("the pool is on another branch of the chain")
 
-// following is how a session keeps up with the pool's chain.
-type following struct {
-	pad      *wildkeccak.Pad // nil in the other dialects
-	held     *job
-	asking   bool        // for a job
-	fetching bool        // the whole scratchpad
-	fetched  *ir.Dataset // from the line that is being handled
+var scratchpadField = regexp.MustCompile(`"scratchpad_hex"\s*:\s*"`)
+
+type wildKeccak struct {
+	cryptonote
+	shared    *atomic.Pointer[wildkeccak.Pad] // by all pools: a connection starts from it, and stores each newer one
+	lastFetch time.Time                       // of a whole scratchpad
+
+	pad    *wildkeccak.Pad
+	held   *blobJob // until the scratchpad is at its block
+	asking bool     // a getjob is unanswered
+}
+
+// wildKeccakFrom makes the dialect for pools that share a scratchpad.
+func wildKeccakFrom(first *wildkeccak.Pad) func() stratum.Dialect {
+	shared := new(atomic.Pointer[wildkeccak.Pad])
+	shared.Store(first)
+	return func() stratum.Dialect { return &wildKeccak{shared: shared} }
+}
+
+func (d *wildKeccak) Handshake(session *stratum.Session) error {
+	d.cryptonote, d.pad, d.held, d.asking = cryptonote{Session: session}, d.shared.Load(), nil, false
+	if d.pad == nil {
+		return fmt.Errorf("%w: %s needs a scratchpad", stratum.ErrFailed, d.Algorithm.Name)
+	}
+	d.LineLimit = maxWildLine
+	params := func(password secret.Secret) any {
+		return struct {
+			loginParams
+			Block heightInfo `json:"hi"`
+		}{loginParams{d.User, password, d.UserAgent}, d.heightInfo()}
+	}
+	return d.Login("login", params, func(reply stratum.Message) error {
+		job, err := d.readLogin(reply)
+		if r, _ := reply.Refusal(); r.Says("scratchpad") {
+			return fmt.Errorf("%w; %s", err, adviceOnScratchpad)
+		}
+		if err != nil {
+			return err
+		}
+		return cmp.Or(d.AcceptLogin(), d.takeWildJob(job, d.askForJob))
+	})
+}
+
+func (d *wildKeccak) Handle(m stratum.Message) error {
+	if m.Method == "job" {
+		return d.takeWildJob(m.Params, d.askForJob)
+	}
+	return d.cryptonote.Handle(m)
+}
+
+// Retry logs in again after a rewind.
+func (*wildKeccak) Retry(ended error) error {
+	if errors.Is(ended, errRewound) {
+		return ended
+	}
+	return nil
 }
 
 type heightInfo struct {
@@ -44,112 +101,118 @@ type heightInfo struct {
 // sessionParams are those of getjob and getfullscratchpad.
 type sessionParams struct {
 	Login json.RawMessage `json:"id"`
-	Block *heightInfo     `json:"hi"`
+	Block heightInfo      `json:"hi"`
 	Agent string          `json:"agent"`
 }
 
-func (s *session) heightInfo() *heightInfo {
-	if s.pad == nil {
-		return nil
-	}
-	return &heightInfo{s.pad.Tip.Height, hex.EncodeToString(s.pad.Tip.ID[:])}
+func (d *wildKeccak) heightInfo() heightInfo {
+	return heightInfo{d.pad.Tip.Height, hex.EncodeToString(d.pad.Tip.ID[:])}
 }
 
-func (s *session) sessionParams() sessionParams {
-	return sessionParams{json.RawMessage(s.extranonce.prefix), s.heightInfo(), s.Agent}
+func (d *wildKeccak) sessionParams() sessionParams {
+	return sessionParams{d.loginID, d.heightInfo(), d.UserAgent}
 }
 
-func (s *session) setPad(pad *wildkeccak.Pad) {
-	if pad != s.pad {
-		s.pad = pad
-		s.Scratchpad.Store(pad)
-		s.Log.Debugf("The scratchpad has %v", pad)
+func (d *wildKeccak) setPad(pad *wildkeccak.Pad) {
+	if pad != d.pad {
+		d.pad = pad
+		d.shared.Store(pad)
+		d.Log.Debugf("The scratchpad has %v", pad)
 	}
 }
 
 // takeWildJob reads a job, which may lack a blob. If that is on an unknown block, catchUp is the next thing to try.
-func (s *session) takeWildJob(params json.RawMessage, catchUp func() error) error {
+func (d *wildKeccak) takeWildJob(params json.RawMessage, catchUp func() error) error {
 	addenda, hasBlob, err := parseAddenda(params)
 	if err == nil && hasBlob {
-		s.held, err = s.readBlobJob(params, wildParent)
+		d.held, err = d.readJob(params, wildParent)
 	}
 	if err != nil {
-		return s.unusableJob("job", err)
+		return d.UnusableJob("job", err)
 	}
-	pad, err := s.pad.Extend(addenda)
+	pad, err := d.pad.Extend(addenda)
 	detached := errors.Is(err, wildkeccak.ErrDetached)
 	switch {
 	case err == nil:
-		s.setPad(pad)
+		d.setPad(pad)
 	case !detached:
-		return s.malformed("job", err)
+		return d.Malformed("job", err)
 	}
 
-	depth, known := 0, s.pad.Tip.Height > 0 && !detached
-	if s.held != nil {
-		depth, known = s.pad.Depth(s.held.previous)
+	depth, known := 0, d.pad.Tip.Height > 0 && !detached
+	if d.held != nil {
+		depth, known = d.pad.Depth(d.held.job.Previous)
 	}
 	switch {
-	case !s.loggedIn || s.fetching:
+	case d.loginID == nil || d.Stream != nil:
 		return nil
 	case !known:
-		for _, older := range s.live { // the chain has moved on
-			older.standing.CompareAndSwap(current, replaced)
-		}
+		d.RetireJobs() // the chain has moved on
 		return catchUp()
-	case s.held == nil || depth > 0: // the pool's job is behind its addenda
+	case d.held == nil || depth > 0: // the pool's job is behind its addenda
 		return nil
 	}
-	j := s.held
-	s.held = nil
-	return s.receiveBlobJob(j)
+	j := d.held
+	d.held = nil
+	j.header.Dataset, j.height = d.pad.Data, uint32(d.pad.Tip.Height+1)
+	j.nonceTail = j.header.Bytes[wildNonceTail:wildParent]
+	d.publish(j)
+	return nil
 }
 
 // askForJob also asks for the addenda that are missing.
-func (s *session) askForJob() error {
-	if s.asking {
+func (d *wildKeccak) askForJob() error {
+	if d.asking {
 		return nil
 	}
-	s.asking = true
-	return s.call("getjob", s.sessionParams(), func(reply message) error {
-		s.asking = false
-		return s.takeWildJob(reply.Result, s.startOver) // a refusal is a job with nothing in it
+	d.asking = true
+	return d.Call("getjob", d.sessionParams(), func(reply stratum.Message) error {
+		d.asking = false
+		return d.takeWildJob(reply.Result, d.startOver) // a refusal is a job with nothing in it
 	})
 }
 
 // startOver goes back as far as it can, for a new login to bring the other branch: pools ignore a lower block in
 // getjob. Failing that, it takes the pool's whole scratchpad.
-func (s *session) startOver() error {
-	rewound, err := s.pad.Rewind()
+func (d *wildKeccak) startOver() error {
+	rewound, err := d.pad.Rewind()
 	switch {
 	case err != nil:
-		return fmt.Errorf("%w: %w", errFailed, err)
-	case rewound != s.pad:
-		s.setPad(rewound)
-		return fmt.Errorf("%w: %w, so the scratchpad goes back to block %d", errInterrupted, errRewound, rewound.Tip.Height)
-	case time.Since(s.lastFetch) < refetchPause:
-		return fmt.Errorf("%w: the pool's job does not fit its own scratchpad", errFailed)
+		return fmt.Errorf("%w: %w", stratum.ErrFailed, err)
+	case rewound != d.pad:
+		d.setPad(rewound)
+		return fmt.Errorf("%w: %w, so the scratchpad goes back to block %d", stratum.ErrInterrupted, errRewound, rewound.Tip.Height)
+	case time.Since(d.lastFetch) < refetchPause:
+		return fmt.Errorf("%w: the pool's job does not fit its own scratchpad", stratum.ErrFailed)
 	}
-	s.Log.Infof("The scratchpad is not at a block of the pool's chain; fetching the pool's own")
-	s.fetching = true
-	return s.call("getfullscratchpad", s.sessionParams(), s.takeFullScratchpad)
+	d.Log.Infof("The scratchpad is not at a block of the pool's chain; fetching the pool's own")
+	// Its digits are far too many to keep, so they are decoded as they come.
+	var data *ir.Dataset
+	d.Stream = &stratum.Stream{Start: scratchpadField, Read: func(digits io.Reader) (err error) {
+		data, err = wildkeccak.ReadEntries(hex.NewDecoder(digits), wildkeccak.UnknownSize)
+		if err != nil {
+			return d.Malformed("scratchpad", err)
+		}
+		return nil
+	}}
+	return d.Call("getfullscratchpad", d.sessionParams(), func(reply stratum.Message) error { return d.takeFullScratchpad(reply, data) })
 }
 
-func (s *session) takeFullScratchpad(reply message) error {
-	if r, refused := reply.refusal(); refused || s.fetched == nil {
-		return fmt.Errorf("%w: the pool does not send its scratchpad (%s); %s", errFailed, s.Password.Quote(cmp.Or(r.Message, "no reason given")), adviceOnScratchpad)
+func (d *wildKeccak) takeFullScratchpad(reply stratum.Message, data *ir.Dataset) error {
+	if r, refused := reply.Refusal(); refused || data == nil {
+		return fmt.Errorf("%w: the pool does not send its scratchpad (%s); %s", stratum.ErrFailed, d.Password.Quote(r.Reason()), adviceOnScratchpad)
 	}
 	var result struct{ Hi json.RawMessage }
 	_ = json.Unmarshal(reply.Result, &result) // parseBlock says what is missing
 	tip, err := parseBlock(result.Hi)
 	if err != nil {
-		return s.malformed("reply to getfullscratchpad", err)
+		return d.Malformed("reply to getfullscratchpad", err)
 	}
-	s.setPad(&wildkeccak.Pad{Tip: tip, Data: s.fetched})
-	s.Log.Infof("Fetched a scratchpad of %v", s.pad)
-	s.fetching, s.fetched, s.lastFetch = false, nil, time.Now()
-	s.opened = s.lastFetch // the wait for a first job starts again
-	return s.askForJob()
+	d.setPad(&wildkeccak.Pad{Tip: tip, Data: data})
+	d.Log.Infof("Fetched a scratchpad of %v", d.pad)
+	d.Stream, d.lastFetch = nil, time.Now()
+	d.RestartJobTimeout()
+	return d.askForJob()
 }
 
 const adviceOnScratchpad = "give --scratchpad a recent file from this pool"
@@ -162,10 +225,10 @@ func parseBlock(info json.RawMessage) (b wildkeccak.Block, err error) {
 	if json.Unmarshal(info, &fields) != nil || fields.Height == 0 {
 		return b, errors.New("hi needs a height above 0")
 	}
-	var h hexReader
+	var h stratum.HexReader
 	b.Height = fields.Height
-	h.exactly("a block_id", fields.ID, b.ID[:])
-	return b, h.err
+	h.Exactly("a block_id", fields.ID, b.ID[:])
+	return b, h.Err
 }
 
 func parseAddenda(job json.RawMessage) (addenda []wildkeccak.Addendum, hasBlob bool, err error) {
@@ -176,18 +239,19 @@ func parseAddenda(job json.RawMessage) (addenda []wildkeccak.Addendum, hasBlob b
 			Parent   json.RawMessage `json:"prev_id"`
 		}
 	}
-	if !isNull(job) && json.Unmarshal(job, &fields) != nil {
+	if !stratum.IsNull(job) && json.Unmarshal(job, &fields) != nil {
 		return nil, false, errors.New("it must be an object, and its addms a list of objects")
 	}
-	var h hexReader
+	var h stratum.HexReader
 	for _, item := range fields.Addms {
-		var a wildkeccak.Addendum
-		if a.Block, err = parseBlock(item.Hi); err != nil {
+		block, err := parseBlock(item.Hi)
+		if err != nil {
 			return nil, false, err
 		}
-		h.exactly("a prev_id", item.Parent, a.Parent[:])
-		a.Entries = h.upTo("an addm", item.Addm, maxWildLine)
+		a := wildkeccak.Addendum{Block: block}
+		h.Exactly("a prev_id", item.Parent, a.Parent[:])
+		a.Entries = h.UpTo("an addm", item.Addm, maxWildLine)
 		addenda = append(addenda, a)
 	}
-	return addenda, !isNull(fields.Blob) && unquoted(fields.Blob) != "", h.err
+	return addenda, !stratum.IsNull(fields.Blob) && stratum.Unquoted(fields.Blob) != "", h.Err
 }

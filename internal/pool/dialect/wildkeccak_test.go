@@ -1,26 +1,23 @@
-package stratum
+package dialect
 
 import (
 	"bytes"
 	"encoding/binary"
 	"fmt"
 	"strings"
-	"sync/atomic"
 	"testing"
 	"time"
 
 	"adit/internal/algo/vectors"
 	"adit/internal/algo/wildkeccak"
-	"adit/internal/pool/source"
+	"adit/internal/compiler/scalar"
 	"adit/internal/work"
 )
 
 // In these tests a block's id is one byte over and over, and the client starts with 100 entries at block 7, id 07.
 
-func startingPad() *atomic.Pointer[wildkeccak.Pad] {
-	var shared atomic.Pointer[wildkeccak.Pad]
-	shared.Store(&wildkeccak.Pad{Tip: wildkeccak.Block{ID: [32]byte(bytes.Repeat([]byte{7}, 32)), Height: 7}, Data: wildkeccak.MadeUp(100)})
-	return &shared
+func startingPad() *wildkeccak.Pad {
+	return &wildkeccak.Pad{Tip: wildkeccak.Block{ID: [32]byte(bytes.Repeat([]byte{7}, 32)), Height: 7}, Data: wildkeccak.MadeUp(100)}
 }
 
 func blockID(id int) string { return strings.Repeat(fmt.Sprintf("%02x", id), 32) }
@@ -58,10 +55,10 @@ func (p *peer) expectCallAt(call int, method string, height, id int) {
 	p.expect(fmt.Sprintf(`{"id":%d,"method":%q,"params":{"id":"me",%s,"agent":"adit/test"},"jsonrpc":"2.0"}`, call, method, hi(height, id)))
 }
 
-func (p *peer) jobOn(height uint32, entries int) source.Job {
+func (p *peer) jobOn(height uint32, entries int) work.SourceJob {
 	p.t.Helper()
 	job := p.job()
-	if got := job.Algorithm().Dataset().Entries(); got != entries || job.Facts(0).Height != height {
+	if got := datasetOf(job).Entries(); got != entries || job.Facts(0).Height != height {
 		p.t.Errorf("the job has %d entries at height %d, want %d at %d", got, job.Facts(0).Height, entries, height)
 	}
 	return job
@@ -72,10 +69,10 @@ func TestWildKeccakJobsBringTheirScratchpad(t *testing.T) {
 		p.expectLoginAt(7, 7)
 		p.send(loginReply(wildJob(9, addm(7, 7, 6, 1), addm(8, 8, 7, 2), addm(9, 9, 8, 10_000)))) // a line of 640 KB
 		first := p.jobOn(10, 10_102)
-		if got := fmt.Sprintf("%x", first.Header(0)[:10]); got != "01000000000000010209" || first.Header(1) != nil {
+		if got := fmt.Sprintf("%x", headerOf(first, 0)[:10]); got != "01000000000000010209" || headerOf(first, 1) != nil {
 			t.Errorf("the header begins %s", got)
 		}
-		verdict := p.submit(first, work.Share{Nonce: 0x0a0b0c0d, Hash: [32]byte{0xab}})
+		verdict := p.submit(first, work.Share{Candidate: work.Candidate{Nonce: 0x0a0b0c0d}, Hash: [32]byte{0xab}})
 		p.expect(fmt.Sprintf(`{"id":2,"method":"submit","params":{"id":"me","job_id":"j9","nonce":"0d0c0b0a00000102","result":"ab%062d"},"jsonrpc":"2.0"}`, 0))
 		p.send(`{"id":2,"error":{"code":-1,"message":"Job expired"}}`)
 		if got := <-verdict; got.Outcome != work.Late {
@@ -83,7 +80,7 @@ func TestWildKeccakJobsBringTheirScratchpad(t *testing.T) {
 		}
 
 		p.push(wildJob(10, addm(10, 10, 9, 3)))
-		if p.jobOn(11, 10_105); !first.Void() || first.Algorithm().Dataset().Entries() != 10_102 {
+		if p.jobOn(11, 10_105); !first.Void() || datasetOf(first).Entries() != 10_102 {
 			t.Error("the first job lives on, or has lost its scratchpad")
 		}
 		p.push(wildJob(0x1a, addm(10, 0x1a, 9, 1))) // takes the place of block 10
@@ -153,7 +150,7 @@ func TestWildKeccakFetchesAScratchpadThatItCannotReach(t *testing.T) {
 		p.expectCallAt(4, "getjob", 50, 50)
 		p.send(`{"id":4,"result":` + wildJob(0) + `}`)
 		row := vectors.Pows("wildkeccak")[0]
-		if hash, err := p.jobOn(51, 4099).Algorithm().Hash(row.Header); err != nil || hash != row.Hash {
+		if hash, err := p.client.Algorithm.Hash(scalar.Native, work.Header{Bytes: row.Header, Dataset: datasetOf(p.jobOn(51, 4099))}); err != nil || hash != row.Hash {
 			t.Errorf("the known blob hashes to %x: %v", hash, err)
 		}
 
@@ -194,8 +191,8 @@ func TestWildKeccakExplainsWhatIsWrong(t *testing.T) {
 		})
 	}
 	withPeerOf(t, "wildkeccak", func(p *peer) {
-		p.client.Scratchpad = nil
 		p.hangUp()
+		p.client.Dialect = All(nil)["wildkeccak"]()
 		p.connect()
 		p.expectEnd("wildkeccak needs a scratchpad")
 	})
@@ -216,7 +213,7 @@ func FuzzWildKeccakLines(f *testing.F) {
 			p.send(lines)
 			for len(p.jobs) > 0 {
 				job := <-p.jobs
-				if job.Algorithm().Dataset() == p.client.Algorithm.Dataset() || job.Header(1) != nil {
+				if datasetOf(job) == p.client.Algorithm.Sample().Dataset || headerOf(job, 1) != nil {
 					t.Errorf("the job has the made-up scratchpad, or a second header")
 				}
 			}

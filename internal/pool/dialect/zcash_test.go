@@ -1,4 +1,4 @@
-package stratum
+package dialect
 
 import (
 	"bytes"
@@ -41,17 +41,18 @@ func TestZcashJobsRebuildARealBlock(t *testing.T) {
 			p.loginToZcash(header[108:][:size])
 			p.send(zcashNotify(`,"200_9","ZcashPoW"`))
 			job := p.job()
-			got := job.Header(c.roll)
-			if first, count := job.Algorithm().Nonces(got); count != c.nonces || uint64(nonce-first) >= count {
+			got := headerOf(job, c.roll)
+			count := uint64(1) << (32 - job.FixedBits())
+			if first := binary.LittleEndian.Uint32(got[136:]); count != c.nonces || uint64(nonce-first) >= count {
 				t.Errorf("extranonce1 of %d bytes: %d nonces from %#x", size, count, first)
 			}
 			if binary.LittleEndian.PutUint32(got[136:], nonce); !bytes.Equal(got, header) {
 				t.Errorf("extranonce1 of %d bytes: the header is %x", size, got)
 			}
-			if job.Header(c.headers-1) == nil || c.headers < math.MaxUint64 && job.Header(c.headers) != nil {
+			if headerOf(job, c.headers-1) == nil || c.headers < math.MaxUint64 && headerOf(job, c.headers) != nil {
 				t.Errorf("extranonce1 of %d bytes: there are not %d headers", size, c.headers)
 			}
-			verdict := p.submit(job, work.Share{Roll: c.roll, Nonce: nonce, Hash: zcashBlock.Hash, Solution: solution})
+			verdict := p.submit(job, work.Share{Roll: c.roll, Candidate: work.Candidate{Nonce: nonce, Proof: solution}, Hash: zcashBlock.Hash})
 			p.expect(fmt.Sprintf(`{"id":4,"method":"mining.submit","params":["rig.1","j","b1af1458","%x","%x"]}`, header[108+size:], solution))
 			p.send(`{"id":4,"result":true,"error":null}`)
 			if got := <-verdict; got.Outcome != work.Accepted || !got.Solved {
@@ -65,12 +66,12 @@ func TestZcashNonceTakesAnyExtranonce(t *testing.T) {
 	withPeerOf(t, "equihash", func(p *peer) {
 		p.loginToZcash(nil)
 		p.send(zcashNotify(""))
-		if got := p.job().Header(0x0102)[108:]; !bytes.Equal(got, slices.Concat(make([]byte, 26), []byte{1, 2, 0, 0, 0, 0})) {
+		if got := headerOf(p.job(), 0x0102)[108:]; !bytes.Equal(got, slices.Concat(make([]byte, 26), []byte{1, 2, 0, 0, 0, 0})) {
 			t.Errorf("the nonce is %x", got)
 		}
 		p.send(`{"method":"mining.set_extranonce","params":["aabbcc"]}`)
 		p.send(zcashNotify(",null,null"))
-		if got := p.job().Header(0)[108:]; len(got) != 32 || !bytes.HasPrefix(got, []byte{0xaa, 0xbb, 0xcc, 0}) {
+		if got := headerOf(p.job(), 0)[108:]; len(got) != 32 || !bytes.HasPrefix(got, []byte{0xaa, 0xbb, 0xcc, 0}) {
 			t.Errorf("the nonce is %x", got)
 		}
 		p.hangUp()

@@ -2,63 +2,66 @@ package localpool
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/binary"
 	"encoding/hex"
 	"fmt"
 	"slices"
-
-	"adit/internal/algo"
 )
 
-// A dialect is one way to put a job on the wire, and to make a header of a share.
-type dialect interface {
-	// extranonces returns the extranonce1 of a session, and the size of its extranonce2.
-	extranonces(session []byte) ([]byte, int)
-	notice(a *algo.Algorithm, j *job) notice
+const extranonce2Size = 4
+
+// bitcoin is the usual form of Stratum V1, or a variant of it.
+type bitcoin func(session []byte, j *job) template
+
+// A template is a job as one miner gets it.
+type template struct {
+	extranonce1     []byte
+	extranonce2Size int
+	fields          [][]byte // of mining.notify, from the previous block's hash to coinb2
+	branches        [][32]byte
+	version         []byte
+	trailer         [][]byte         // after the clean flag
+	shareOrder      binary.ByteOrder // of a share's time and nonce; nil is big-endian
 	// header is nil if the share has changed what it must keep.
-	header(a *algo.Algorithm, j *job, s share) []byte
+	header func(extranonce2 []byte, time, nonce uint32) []byte
 }
 
-var dialects = map[algo.Dialect]dialect{
-	algo.DialectPlain:    bitcoin{},
-	algo.DialectLBRY:     bitcoin{claims: true},
-	algo.DialectHeavy:    heavy{},
-	algo.DialectMjollnir: bitcoin{},
-	algo.DialectPhi2:     phi2{},
-	algo.DialectDecred:   decred{},
-	algo.DialectSia:      sia{},
+func (b bitcoin) subscription(c *connection, j *job) []any {
+	t := b(c.session, j)
+	return []any{[][]string{{"mining.notify", hex.EncodeToString(c.session)}}, hex.EncodeToString(t.extranonce1), t.extranonce2Size}
 }
 
-// A notice is the part of mining.notify that differs by dialect.
-type notice struct {
-	hashes               [][]byte // the previous block's, and any that follow it
-	coinbase1, coinbase2 []byte
-	branches             [][32]byte
-	version              []byte
-	trailer              []byte // a last parameter, if any
+func (bitcoin) difficulty(j *job) request {
+	return request{Method: "mining.set_difficulty", Params: []any{j.difficulty}}
 }
 
-func notifyParams(j *job, n notice) []any {
-	params := []any{j.id()}
-	for _, field := range append(n.hashes, n.coinbase1, n.coinbase2) {
-		params = append(params, hex.EncodeToString(field))
+func (b bitcoin) notify(c *connection, j *job) []any {
+	t, branches := b(c.session, j), []any{}
+	for _, branch := range t.branches {
+		branches = appendHex(branches, branch[:])
 	}
-	branches := []string{}
-	for _, branch := range n.branches {
-		branches = append(branches, hex.EncodeToString(branch[:]))
-	}
-	params = append(params, branches, hex.EncodeToString(n.version), fmt.Sprintf("%08x", bits), fmt.Sprintf("%08x", j.time), true)
-	if n.trailer != nil {
-		params = append(params, hex.EncodeToString(n.trailer))
-	}
-	return params
+	params := append(appendHex([]any{j.id()}, t.fields...), branches, hex.EncodeToString(t.version))
+	return appendHex(append(params, fmt.Sprintf("%08x", bits), fmt.Sprintf("%08x", j.time), true), t.trailer...)
 }
 
-func littleEndian(words ...uint32) (out []byte) {
-	for _, word := range words {
-		out = binary.LittleEndian.AppendUint32(out, word)
+// header takes: worker, job id, extranonce2, ntime, nonce.
+func (b bitcoin) header(c *connection, j *job, params []any) ([]byte, *refusal) {
+	const timeAhead = 7200 // seconds
+	t, extranonce2, ntime, nonce := b(c.session, j), hexParam(params, 2), hexParam(params, 3), hexParam(params, 4)
+	if len(extranonce2) != t.extranonce2Size || len(ntime) != 4 || len(nonce) != 4 {
+		return nil, malformed
 	}
-	return out
+	order := cmp.Or[binary.ByteOrder](t.shareOrder, binary.BigEndian)
+	time := order.Uint32(ntime)
+	header := t.header(extranonce2, time, order.Uint32(nonce))
+	switch {
+	case time < j.time || time > j.time+timeAhead:
+		return nil, badTime
+	case header == nil:
+		return nil, malformed
+	}
+	return header, nil
 }
 
 func bigEndianWords(hash [32]byte) (out []byte) {
@@ -68,117 +71,98 @@ func bigEndianWords(hash [32]byte) (out []byte) {
 	return out
 }
 
-// bitcoin is the usual dialect, and with a claim trie LBRY's.
-type bitcoin struct{ claims bool }
-
-const extranonce2Size = 4
-
-func (bitcoin) extranonces(session []byte) ([]byte, int) { return session, extranonce2Size }
-
-func (d bitcoin) notice(_ *algo.Algorithm, j *job) notice {
-	n := notice{hashes: [][]byte{bigEndianWords(j.previous)}, branches: j.branches, version: binary.BigEndian.AppendUint32(nil, version)}
-	if d.claims {
-		n.hashes = append(n.hashes, bigEndianWords(j.otherRoot))
-	}
-	n.coinbase1, n.coinbase2 = j.coinbase()
-	return n
+// coinbase returns the transaction's bytes before and after the extranonces. It pays nothing to nobody.
+func (j *job) coinbase() (before, after []byte) {
+	none := []byte{0xff, 0xff, 0xff, 0xff}
+	const free = sessionSize + extranonce2Size
+	before = slices.Concat(
+		littleEndian(1),                   // version
+		[]byte{1}, make([]byte, 32), none, // one input, which spends no output
+		[]byte{6 + free, 4}, littleEndian(j.height), []byte{free}, // its script: the height, the extranonces
+	)
+	after = slices.Concat(
+		none,                                        // sequence
+		[]byte{1}, make([]byte, 8), []byte{1, 0x6a}, // one output of no value, OP_RETURN
+		make([]byte, 4), // lock time
+	)
+	return before, after
 }
 
-func (d bitcoin) header(a *algo.Algorithm, j *job, s share) []byte {
+// standard has Bitcoin's header, with any more bytes after the Merkle root and after the nonce.
+func standard(session []byte, j *job, afterRoot, afterNonce []byte) template {
 	before, after := j.coinbase()
-	root := a.Merkle.Root(slices.Concat(before, s.extranonce1, s.extranonce2, after), j.branches)
-	header := slices.Concat(littleEndian(version), j.previous[:], root[:])
-	if d.claims {
-		header = append(header, j.otherRoot[:]...)
+	return template{
+		extranonce1: session, extranonce2Size: extranonce2Size,
+		fields: [][]byte{bigEndianWords(j.previous), before, after}, branches: j.branches, version: binary.BigEndian.AppendUint32(nil, version),
+		header: func(extranonce2 []byte, time, nonce uint32) []byte {
+			root := j.algorithm.Merkle.Root(slices.Concat(before, session, extranonce2, after), j.branches)
+			return slices.Concat(littleEndian(version), j.previous[:], root[:], afterRoot, littleEndian(time, bits, nonce), afterNonce)
+		},
 	}
-	return append(header, littleEndian(s.time, bits, s.nonce)...)
+}
+
+func plain(session []byte, j *job) template { return standard(session, j, nil, nil) }
+
+func lbry(session []byte, j *job) template {
+	t := standard(session, j, j.otherRoot[:], nil)
+	t.fields = slices.Insert(t.fields, 1, bigEndianWords(j.otherRoot))
+	return t
+}
+
+func mjollnir(session []byte, j *job) template {
+	t := plain(session, j)
+	t.shareOrder = binary.LittleEndian
+	return t
 }
 
 // heavy names a reward, which follows the nonce and a vote. It takes no vote but 0.
-type heavy struct{ bitcoin }
-
-const heavyReward = 0x0102
-
-func (d heavy) notice(a *algo.Algorithm, j *job) notice {
-	n := d.bitcoin.notice(a, j)
-	n.trailer = binary.BigEndian.AppendUint16(nil, heavyReward)
-	return n
-}
-
-func (d heavy) header(a *algo.Algorithm, j *job, s share) []byte {
-	return append(d.bitcoin.header(a, j, s), littleEndian(heavyReward<<16)...)
+func heavy(session []byte, j *job) template {
+	const reward = 0x0102
+	t := standard(session, j, nil, littleEndian(reward<<16))
+	t.shareOrder, t.trailer = binary.LittleEndian, [][]byte{binary.BigEndian.AppendUint16(nil, reward)}
+	return t
 }
 
 // phi2 has two more roots after the nonce, in the form whose header has room for them.
-type phi2 struct{ bitcoin }
-
-func (phi2) roots(a *algo.Algorithm, j *job) [][32]byte {
-	if a.Usual().Info().HeaderSize == a.Usual().Info().NonceOffset+4 {
-		return nil
+func phi2(session []byte, j *job) template {
+	if spec := j.algorithm.Usual().Info(); spec.HeaderSize == spec.NonceOffset+4 {
+		return plain(session, j)
 	}
-	return [][32]byte{j.otherRoot, j.branches[0]}
-}
-
-func (d phi2) notice(a *algo.Algorithm, j *job) notice {
-	n := d.bitcoin.notice(a, j)
-	if roots := d.roots(a, j); roots != nil {
-		n.hashes = append(n.hashes, slices.Concat(bigEndianWords(roots[0]), bigEndianWords(roots[1])))
-	}
-	return n
-}
-
-func (d phi2) header(a *algo.Algorithm, j *job, s share) []byte {
-	header := d.bitcoin.header(a, j, s)
-	for _, root := range d.roots(a, j) {
-		header = append(header, root[:]...)
-	}
-	return header
+	t := standard(session, j, nil, slices.Concat(j.otherRoot[:], j.branches[0][:]))
+	t.fields = slices.Insert(t.fields, 1, slices.Concat(bigEndianWords(j.otherRoot), bigEndianWords(j.branches[0])))
+	return t
 }
 
 // decred is as yiimp speaks it: extranonce2 is extranonce1, whose leading zeros the miner may change.
-type decred struct{}
-
-const decredFree, decredStakeVersion = 8, 5
-
-func (decred) extranonces(session []byte) ([]byte, int) {
-	return append(make([]byte, decredFree), session...), decredFree + len(session)
-}
-
-// body is the header from the Merkle root to the nonce.
-func (decred) body(j *job, time, nonce uint32) []byte {
-	const approvesParent = 1
-	votesAndTickets := littleEndian(approvesParent, 0, 0, 0)
-	return slices.Concat(j.branches[0][:], j.otherRoot[:], votesAndTickets, littleEndian(bits, 0, 0, j.height, 0, time, nonce))
-}
-
-func (d decred) notice(_ *algo.Algorithm, j *job) notice {
-	return notice{
-		hashes:    [][]byte{bigEndianWords(j.previous)},
-		coinbase1: d.body(j, j.time, 0), coinbase2: littleEndian(decredStakeVersion), version: littleEndian(version),
+func decred(session []byte, j *job) template {
+	const zeros, stakeVersion, approvesParent = 8, 5, 1
+	body := func(time, nonce uint32) []byte { // the header from the Merkle root to the nonce
+		votesAndTickets := littleEndian(approvesParent, 0, 0, 0)
+		return slices.Concat(j.branches[0][:], j.otherRoot[:], votesAndTickets, littleEndian(bits, 0, 0, j.height, 0, time, nonce))
 	}
-}
-
-func (d decred) header(_ *algo.Algorithm, j *job, s share) []byte {
-	if !bytes.HasSuffix(s.extranonce2, s.extranonce1[decredFree:]) {
-		return nil
+	return template{
+		extranonce1: append(make([]byte, zeros), session...), extranonce2Size: zeros + len(session),
+		fields: [][]byte{bigEndianWords(j.previous), body(j.time, 0), littleEndian(stakeVersion)}, version: littleEndian(version),
+		header: func(extranonce2 []byte, time, nonce uint32) []byte {
+			if !bytes.HasSuffix(extranonce2, session) {
+				return nil
+			}
+			padding := make([]byte, 32-len(extranonce2))
+			return slices.Concat(littleEndian(version), j.previous[:], body(time, nonce), extranonce2, padding, littleEndian(stakeVersion))
+		},
 	}
-	var extra [32]byte
-	copy(extra[:], s.extranonce2)
-	return slices.Concat(littleEndian(version), j.previous[:], d.body(j, s.time, s.nonce), extra[:], littleEndian(decredStakeVersion))
 }
 
 // sia is as ccminer speaks it: the two extranonces are the upper half of a 64-bit nonce.
-type sia struct{}
-
-func (sia) extranonces(session []byte) ([]byte, int) { return session[len(session)-2:], 2 }
-
-func (sia) notice(_ *algo.Algorithm, j *job) notice {
-	words := slices.Collect(slices.Chunk(j.previous[:], 4))
+func sia(session []byte, j *job) template {
+	extranonce1, words := session[len(session)-2:], slices.Collect(slices.Chunk(j.previous[:], 4))
 	slices.Reverse(words)
-	return notice{hashes: [][]byte{slices.Concat(words...)}, coinbase1: j.otherRoot[:], version: make([]byte, 4)}
-}
-
-func (sia) header(_ *algo.Algorithm, j *job, s share) []byte {
-	upper := binary.BigEndian.Uint32(slices.Concat(s.extranonce1, s.extranonce2))
-	return slices.Concat(j.previous[:], littleEndian(s.nonce, upper, s.time, 0), j.otherRoot[:])
+	return template{
+		extranonce1: extranonce1, extranonce2Size: 2,
+		fields: [][]byte{slices.Concat(words...), j.otherRoot[:], nil}, version: make([]byte, 4),
+		header: func(extranonce2 []byte, time, nonce uint32) []byte {
+			upper := binary.BigEndian.Uint32(slices.Concat(extranonce1, extranonce2))
+			return slices.Concat(j.previous[:], littleEndian(nonce, upper, time, 0), j.otherRoot[:])
+		},
+	}
 }

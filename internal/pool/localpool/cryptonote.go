@@ -2,144 +2,79 @@ package localpool
 
 import (
 	"encoding/hex"
-	"encoding/json"
 	"slices"
-
-	"adit/internal/work"
 )
 
-// The login dialect is that of CryptoNote's pools: a job is a finished header, and parameters have names.
-
-type blobJob struct {
-	ID      string     `json:"job_id"`
-	Blob    string     `json:"blob"`
-	Target  string     `json:"target"`
-	Addenda []addendum `json:"addms,omitempty"`
+// cryptonote is the dialect whose job is a finished header, and whose parameters have names.
+type cryptonote struct {
+	blob      func(session []byte, j *job) []byte
+	nonceSize int
 }
 
-type loginResult struct {
-	Status string   `json:"status"`
-	ID     string   `json:"id,omitempty"`
-	Job    *blobJob `json:"job,omitempty"`
+// An object is one of JSON.
+type object = map[string]any
 
-	*blobJob               // of getjob
-	Block      *heightInfo `json:"hi,omitempty"`
-	Scratchpad string      `json:"scratchpad_hex,omitempty"`
-}
-
-type loginError struct {
-	Code    int    `json:"code"`
-	Message string `json:"message"`
-}
-
-type loginMessage struct {
-	ID     json.RawMessage `json:"id,omitempty"`
-	Method string          `json:"method,omitempty"`
-	Params *blobJob        `json:"params,omitempty"`
-	Result *loginResult    `json:"result,omitempty"`
-	Error  *loginError     `json:"error,omitempty"`
-}
-
-type blobShare struct {
-	ID, Nonce, Result string
-	Job               string `json:"job_id"`
-}
-
-// blob has the algorithm's newest version, and a root that is the miner's alone.
-func (c *connection) blob(j *job) []byte {
-	if isWild(c.algorithm) {
-		return c.wildBlob(j)
-	}
+// cryptonoteBlob has the algorithm's newest version, and a root that is the miner's alone.
+func cryptonoteBlob(session []byte, j *job) []byte {
 	const versionsAndTime = 7
-	blob := c.algorithm.Sample().Bytes
-	copy(blob[versionsAndTime:], slices.Concat(j.previous[:], make([]byte, 4), c.session, j.otherRoot[sessionSize:]))
+	blob := j.algorithm.Sample().Bytes
+	copy(blob[versionsAndTime:], slices.Concat(j.previous[:], make([]byte, 4), session, j.otherRoot[sessionSize:]))
 	return blob
 }
 
-func (c *connection) blobJob(j *job) *blobJob {
-	if isWild(c.algorithm) {
-		return c.wildJob(j)
-	}
-	return c.plainBlobJob(j)
+func (cryptonote) prepare(_, _ *job) {}
+
+func (d cryptonote) job(c *connection, j *job) object {
+	target := littleEndian(max(j.target().Top(), 1))
+	return object{"job_id": j.id(), "blob": hex.EncodeToString(d.blob(c.session, j)), "target": hex.EncodeToString(target)}
 }
 
-func (c *connection) plainBlobJob(j *job) *blobJob {
-	top := work.TargetForDifficulty(j.difficulty, c.algorithm.DifficultyFactor).Top()
-	return &blobJob{ID: j.id(), Blob: hex.EncodeToString(c.blob(j)), Target: hex.EncodeToString(littleEndian(max(top, 1)))}
+func (d cryptonote) sendJob(c *connection, j *job) {
+	c.send(object{"method": "job", "params": d.job(c, j)})
 }
 
-// answerLogin returns false if the line is no request.
-func (p *Pool) answerLogin(c *connection, line []byte) bool {
-	var r struct {
-		ID     json.RawMessage
-		Method string
-		Params struct {
-			blobShare
-			Hi heightInfo
+func (d cryptonote) answer(c *connection, r request) { d.answerWith(c, r, d.job) }
+
+// answerWith calls jobFor with the pool's lock held.
+func (d cryptonote) answerWith(c *connection, r request, jobFor func(*connection, *job) object) {
+	j, admitted := c.pool.jobOf(c)
+	refused := notSupported
+	switch {
+	case r.Method == "login":
+		c.pool.admit(c, func(j *job) { sendOK(c, r, object{"id": hex.EncodeToString(c.session), "job": jobFor(c, j)}) })
+		return
+	case r.Method == "getjob" && admitted:
+		c.pool.admit(c, func(j *job) { sendOK(c, r, jobFor(c, j)) })
+		return
+	case r.Method == "submit":
+		share, _ := r.Params.(object)
+		refused = &refusal{codeUnauthorized, "unauthenticated"}
+		if admitted && share["id"] == hex.EncodeToString(c.session) {
+			refused = d.judge(c, j, share)
 		}
-	}
-	if json.Unmarshal(line, &r) != nil {
-		return false
-	}
-	refused := &refusal{codeOther, "not supported"}
-	switch r.Method {
-	case "login", "getjob", "getfullscratchpad":
-		p.mu.Lock()
-		defer p.mu.Unlock()
-		if result := p.giveWork(c, r.Method, r.Params.Hi); result != nil {
-			c.send(loginMessage{ID: r.ID, Result: result})
-			return true
-		}
-	case "submit":
-		refused = p.judgeBlob(c, r.Params.blobShare)
-		p.count(refused)
+		c.pool.count(refused)
 	}
 	if refused != nil {
-		c.send(loginMessage{ID: r.ID, Error: &loginError{refused.code, refused.text}})
+		c.send(object{"id": r.ID, "error": object{"code": refused.code, "message": refused.text}})
 	} else {
-		c.send(loginMessage{ID: r.ID, Result: &loginResult{Status: "OK"}})
+		sendOK(c, r, object{})
 	}
-	return true
 }
 
-// giveWork returns nil if the method is not for this miner.
-func (p *Pool) giveWork(c *connection, method string, has heightInfo) *loginResult {
-	c.height = max(c.height, has.Height)
-	switch _, admitted := p.miners[c]; {
-	case method == "login":
-		p.miners[c] = struct{}{}
-		return &loginResult{Status: "OK", ID: hex.EncodeToString(c.session), Job: c.blobJob(p.job)}
-	case admitted && method == "getjob":
-		return &loginResult{Status: "OK", blobJob: c.blobJob(p.job)}
-	case admitted && isWild(c.algorithm):
-		return c.fullScratchpad(p.job)
-	}
-	return nil
+func sendOK(c *connection, r request, result object) {
+	result["status"] = "OK"
+	c.send(object{"id": r.ID, "result": result})
 }
 
-func (p *Pool) judgeBlob(c *connection, s blobShare) *refusal {
-	j, admitted := p.jobOf(c)
-	nonce, err := hex.DecodeString(s.Nonce)
-	nonceSize := 4
-	if isWild(c.algorithm) {
-		nonceSize = 8
-	}
+func (d cryptonote) judge(c *connection, j *job, share object) *refusal {
+	nonce, blob := hexParam([]any{share["nonce"]}, 0), d.blob(c.session, j)
 	switch {
-	case !admitted || s.ID != hex.EncodeToString(c.session):
-		return &refusal{codeUnauthorized, "unauthenticated"}
-	case err != nil || len(nonce) != nonceSize:
-		return &refusal{codeOther, "malformed share"}
-	case s.Job != j.id():
+	case len(nonce) != d.nonceSize:
+		return malformed
+	case share["job_id"] != j.id():
 		return &refusal{codeStale, "block expired"}
 	}
-	blob := c.blob(j)
-	copy(blob[c.algorithm.Usual().Info().NonceOffset:], nonce)
-	hash, refused := j.weigh(blob)
-	switch {
-	case refused != nil:
-		return refused
-	case s.Result != hex.EncodeToString(hash[:]):
-		return &refusal{codeOther, "wrong hash"}
-	}
-	return p.credit(j, string(hash[:]))
+	copy(blob[j.algorithm.Usual().Info().NonceOffset:], nonce)
+	claimed, _ := share["result"].(string)
+	return c.pool.credit(j, blob, &claimed)
 }

@@ -2,37 +2,42 @@ package localpool
 
 import (
 	"context"
-	"encoding/binary"
 	"testing"
 	"time"
 
 	"adit/internal/algo"
+	"adit/internal/algo/wildkeccak"
+	"adit/internal/compiler/scalar"
+	"adit/internal/pool/client"
 	"adit/internal/pool/dial"
-	"adit/internal/pool/source"
+	clients "adit/internal/pool/dialect"
 	"adit/internal/pool/stratum"
 	"adit/internal/work"
 )
 
-// The client's layouts are checked against real blocks, and the pool's against the client's.
+// The client's headers are checked against real blocks, and the pool's against the client's.
 func TestTheClientAndThePoolAgreeOnEveryAlgorithm(t *testing.T) {
 	withRoots, err := algo.Lookup("phi2:144")
 	if err != nil {
 		t.Fatal(err)
 	}
 	for _, a := range append(algo.All(), withRoots) {
-		if a.Dialect == algo.DialectPlain && a.Merkle == algo.MerkleDouble && a.HeaderSize == 80 && a.Name != "zr5" && a.Name != "x16rt" {
-			continue // they differ from these two in the hash alone
+		if newDialect(a.Dialect) == nil {
+			t.Fatalf("the pool lacks the dialect of %s", a.Name)
 		}
-		if a.Slow && a.Name != "cryptolight" {
+		if a.Dialect == algo.PlainDialect && a.Merkle.Name == "double" && a.Usual().Info().HeaderSize == 80 && a.Name != "x16rt" {
+			continue // they differ from x16rt in the hash alone
+		}
+		if a.Usual().Info().Slow && a.Name != "cryptolight" {
 			continue // the quickest of its dialect
 		}
-		if a.Dataset() != nil {
+		if a.Sample().Dataset != nil {
 			continue // see TestTheClientFollowsThePoolsScratchpad
 		}
 		t.Run(a.Name, func(t *testing.T) {
 			// One hash in 16 is a share, so a wrong header would hardly pass four times.
 			difficulty, rolls := a.DifficultyFactor/(1<<28), []uint64{0, 1, 0x0102, 0xffff}
-			if a.Dialect == algo.DialectLogin { // the pool compares the whole hash, and there is nothing to roll
+			if a.Dialect == "cryptonote" { // the pool compares the whole hash, and there is nothing to roll
 				difficulty, rolls = 1, rolls[:1]
 			}
 			p, err := Listen(Config{Algorithm: a, Difficulty: difficulty, JobInterval: time.Hour})
@@ -42,16 +47,16 @@ func TestTheClientAndThePoolAgreeOnEveryAlgorithm(t *testing.T) {
 			ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 			defer cancel()
 			go p.Serve(ctx)
-			client := stratum.Client{Address: p.Address(), Dial: new(dial.Dialer).Plain, Algorithm: a, Multiplier: asStated{}, Timeout: time.Minute}
-			jobs, ended := make(chan source.Job, 1), make(chan error, 1)
-			go func() { ended <- client.Mine(ctx, func(j source.Job) { jobs <- j }) }()
+			miner := clientOf(p, nil)
+			jobs, ended := make(chan work.SourceJob, 1), make(chan error, 1)
+			go func() { ended <- miner.Mine(ctx, func(j work.SourceJob) { jobs <- j }) }()
 
 			select {
 			case err := <-ended:
 				t.Fatal(err)
 			case job := <-jobs:
 				for _, roll := range rolls {
-					if verdict := job.Submit(ctx, findShare(t, job, roll)); verdict.Outcome != work.Accepted {
+					if verdict := job.Submit(ctx, findShare(t, a, job, roll)); verdict.Outcome != work.Accepted {
 						t.Errorf("roll %d: %+v", roll, verdict)
 					}
 				}
@@ -60,16 +65,16 @@ func TestTheClientAndThePoolAgreeOnEveryAlgorithm(t *testing.T) {
 	}
 }
 
-func findShare(t *testing.T, job source.Job, roll uint64) work.Share {
-	a, header := job.Algorithm(), job.Header(roll)
+func findShare(t *testing.T, a *algo.Algorithm, job work.SourceJob, roll uint64) work.Share {
+	header, _ := job.Header(roll)
 	for nonce := uint32(0x01020304); ; nonce++ {
-		binary.LittleEndian.PutUint32(header[a.NonceOffset:], nonce)
-		hash, err := a.Hash(header)
+		candidate := work.Candidate{Nonce: nonce}
+		hash, err := a.Hash(scalar.Native, a.Usual().Info().Complete(header, candidate))
 		if err != nil {
 			t.Fatal(err)
 		}
 		if job.Target().MetBy(hash) {
-			return work.Share{Roll: roll, Nonce: nonce, Hash: hash}
+			return work.Share{Roll: roll, Candidate: candidate, Hash: hash}
 		}
 	}
 }
@@ -79,3 +84,11 @@ type asStated struct{}
 
 func (asStated) Present() float64  { return 1 }
 func (asStated) Searched() float64 { return 1 }
+
+func clientOf(p *Pool, pad *wildkeccak.Pad) *stratum.Client {
+	a := p.config.Algorithm
+	return &stratum.Client{
+		Config:  client.Config{Algorithm: a, Options: client.Options{Timeout: time.Minute}},
+		Address: p.Address(), Dial: new(dial.Dialer).Plain, Dialect: clients.All(pad)[a.Dialect](), Multiplier: asStated{},
+	}
+}

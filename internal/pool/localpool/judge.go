@@ -1,10 +1,11 @@
 package localpool
 
 import (
-	"encoding/binary"
-	"slices"
+	"encoding/hex"
+	"fmt"
 
-	"adit/internal/algo"
+	"adit/internal/compiler/scalar"
+	"adit/internal/work"
 )
 
 // The customary error codes.
@@ -21,32 +22,18 @@ type refusal struct {
 	text string
 }
 
-// judge takes the parameters of mining.submit: worker, job id, extranonce2, ntime, nonce.
-func (p *Pool) judge(c *connection, params []any) *refusal {
-	j, admitted := p.jobOf(c)
-	if !admitted {
-		return &refusal{codeUnauthorized, "unauthorized worker"}
-	}
-	if c.algorithm.Dialect == algo.DialectZcash {
-		return p.judgeZcash(c, j, params)
-	}
-	extranonce1, size := c.dialect.extranonces(c.session)
-	extranonce2, ntime, nonce := hexParam(params, 2), hexParam(params, 3), hexParam(params, 4)
-	if len(extranonce2) != size || len(ntime) != 4 || len(nonce) != 4 {
-		return &refusal{codeOther, "malformed share"}
-	}
-	if params[1] != j.id() {
-		return &refusal{codeStale, "stale share"}
-	}
-	if c.algorithm.Dialect.SubmitsHeaderBytes() {
-		slices.Reverse(ntime)
-		slices.Reverse(nonce)
-	}
-	s := share{extranonce1, extranonce2, binary.BigEndian.Uint32(ntime), binary.BigEndian.Uint32(nonce)}
-	if refused := j.check(s); refused != nil {
-		return refused
-	}
-	return p.credit(j, s.key())
+var (
+	notSupported = &refusal{codeOther, "not supported"}
+	malformed    = &refusal{codeOther, "malformed share"}
+	badTime      = &refusal{codeOther, "ntime out of range"}
+)
+
+// admit logs a miner in, and calls send with the present job before another can replace it.
+func (p *Pool) admit(c *connection, send func(*job)) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.miners[c] = struct{}{}
+	send(p.job)
 }
 
 func (p *Pool) jobOf(c *connection) (j *job, admitted bool) {
@@ -56,14 +43,22 @@ func (p *Pool) jobOf(c *connection) (j *job, admitted bool) {
 	return p.job, admitted
 }
 
-// credit refuses a good share only if it has come before.
-func (p *Pool) credit(j *job, key string) *refusal {
+// credit hashes a share's header and judges it. claimed is the miner's own hash in hex, or nil if shares have none.
+func (p *Pool) credit(j *job, header []byte, claimed *string) *refusal {
+	hash, err := j.algorithm.Hash(scalar.Native, work.Header{Bytes: header, Dataset: j.dataset})
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if j.seen[key] {
+	switch {
+	case err != nil:
+		return &refusal{codeOther, err.Error()}
+	case !j.target().MetBy(hash):
+		return &refusal{codeLowDifficulty, fmt.Sprintf("low difficulty share of %g", work.Difficulty(hash, j.algorithm.DifficultyFactor))}
+	case claimed != nil && *claimed != hex.EncodeToString(hash[:]):
+		return &refusal{codeOther, "wrong hash"}
+	case j.seen[hash]:
 		return &refusal{codeDuplicate, "duplicate share"}
 	}
-	j.seen[key] = true
+	j.seen[hash] = true
 	return nil
 }
 

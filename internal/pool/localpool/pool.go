@@ -3,20 +3,23 @@
 package localpool
 
 import (
+	"cmp"
 	"context"
 	"net"
 	"sync"
 	"time"
 
 	"adit/internal/algo"
-	"adit/internal/compiler/ir"
 	"adit/internal/work"
 )
+
+// FirstHeight is that of a pool's first job.
+const FirstHeight = 1
 
 // Config describes the pool's work.
 type Config struct {
 	Algorithm   *algo.Algorithm
-	Dataset     work.Dataset  // of the first block, if the algorithm reads one
+	Dataset     work.Dataset  // of the first block, if the algorithm reads one; nil is its sample's
 	Difficulty  float64       // until SetDifficulty
 	JobInterval time.Duration // between clean jobs
 }
@@ -24,6 +27,7 @@ type Config struct {
 // A Pool serves any number of miners, and accepts any login.
 type Pool struct {
 	config   Config
+	dialect  dialect
 	listener net.Listener
 
 	mu          sync.Mutex
@@ -49,9 +53,10 @@ func Listen(config Config) (*Pool, error) {
 	if err != nil {
 		return nil, err
 	}
-	first := newJob(config.Algorithm, FirstHeight, config.Difficulty)
-	first.dataset, _ = config.Dataset.(*ir.Dataset)
-	return &Pool{config: config, listener: listener, job: first, miners: map[*connection]struct{}{}}, nil
+	config.Dataset = cmp.Or(config.Dataset, config.Algorithm.Sample().Dataset)
+	p := &Pool{config: config, dialect: newDialect(config.Algorithm.Dialect), listener: listener, miners: map[*connection]struct{}{}}
+	p.nextJob(FirstHeight, config.Difficulty)
+	return p, nil
 }
 
 // Address is the pool's host and port.
@@ -75,7 +80,7 @@ func (p *Pool) Serve(ctx context.Context) {
 		select {
 		case <-tick:
 			p.mu.Lock()
-			p.replaceJob(p.job.difficulty)
+			p.nextJob(p.job.height+1, p.job.difficulty)
 			p.mu.Unlock()
 		case <-ctx.Done():
 			return
@@ -87,15 +92,5 @@ func (p *Pool) Serve(ctx context.Context) {
 func (p *Pool) SetDifficulty(difficulty float64) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.replaceJob(difficulty)
-}
-
-func (p *Pool) replaceJob(difficulty float64) {
-	last := p.job
-	if p.job = newJob(last.algorithm, last.height+1, difficulty); isWild(last.algorithm) {
-		p.job.extend(last)
-	}
-	for c := range p.miners {
-		c.sendJob(p.job)
-	}
+	p.nextJob(p.job.height+1, difficulty)
 }

@@ -6,37 +6,32 @@ import (
 	"encoding/hex"
 	"slices"
 
-	"adit/internal/algo"
 	"adit/internal/compiler/ir"
 )
 
-// Boolberry's dialect is the login one. Each block adds to the scratchpad, and a job brings the additions that its
-// miner lacks. A job's height is that of the scratchpad, whose last block is the job's previous one.
-
-// FirstHeight is the block of the scratchpad that a pool starts with, its algorithm's. The block's id is zero.
-const FirstHeight = 1
-
-type heightInfo struct {
-	Height uint32 `json:"height"`
-	ID     string `json:"block_id"`
+// wildKeccak is Boolberry's dialect. Each block adds to the scratchpad, and a job brings the addenda that its miner
+// lacks. A job's height is that of the scratchpad, whose last block is the job's previous one.
+type wildKeccak struct {
+	cryptonote
+	addenda []object // of all blocks after the first; guarded by the pool's lock
 }
 
-type addendum struct {
-	Block   heightInfo `json:"hi"`
-	Parent  string     `json:"prev_id"`
-	Entries string     `json:"addm"`
+func heightInfo(j *job) object {
+	return object{"height": j.height, "block_id": hex.EncodeToString(j.previous[:])}
 }
 
-func (j *job) block() heightInfo { return heightInfo{j.height, hex.EncodeToString(j.previous[:])} }
-
-func entriesOf(d *ir.Dataset) []byte {
-	entries, _ := binary.Append(nil, binary.LittleEndian, d.Words[ir.EntryWords:]) // words always encode
+func entriesOf(j *job) []byte {
+	entries, _ := binary.Append(nil, binary.LittleEndian, j.dataset.(*ir.Dataset).Words[ir.EntryWords:]) // words always encode
 	return entries
 }
 
-// extend gives the job the scratchpad of the last one, and its own block's additions.
-func (j *job) extend(last *job) {
-	entries, added := entriesOf(last.dataset), slices.Concat([][32]byte{last.previous, j.otherRoot}, j.branches)
+// prepare gives a job the scratchpad of the last one, with its own block's additions. The first block's id is zero.
+func (d *wildKeccak) prepare(j, last *job) {
+	if last == nil {
+		j.previous = [32]byte{}
+		return
+	}
+	entries, added := entriesOf(last), slices.Concat([][32]byte{last.previous, j.otherRoot}, j.branches)
 	older := len(entries)
 	for _, entry := range added {
 		picked := entries[binary.LittleEndian.Uint64(entry[:])%uint64(older/ir.EntryBytes)*ir.EntryBytes:]
@@ -44,32 +39,48 @@ func (j *job) extend(last *job) {
 		entries = append(entries, entry[:]...)
 	}
 	dataset, err := ir.NewDataset(entries)
-	if err != nil { // it is full, so the block adds nothing
-		dataset, entries = last.dataset, entries[:older]
-	}
 	j.dataset = dataset
-	j.addenda = append(last.addenda, addendum{j.block(), last.block().ID, hex.EncodeToString(entries[older:])}) //nolint:gocritic // a job has one successor
+	if err != nil { // it is full, so the block adds nothing
+		j.dataset, entries = last.dataset, entries[:older]
+	}
+	d.addenda = append(d.addenda, object{"hi": heightInfo(j), "prev_id": hex.EncodeToString(last.previous[:]), "addm": hex.EncodeToString(entries[older:])})
 }
 
-// wildJob is empty for a miner that has named no block, as on real pools.
-func (c *connection) wildJob(j *job) *blobJob {
+// job is empty for a miner that has named no block, as on real pools.
+func (d *wildKeccak) job(c *connection, j *job) object {
 	if c.height < FirstHeight {
-		return &blobJob{}
+		return object{"job_id": "", "blob": "", "target": ""}
 	}
-	sent := c.plainBlobJob(j)
-	sent.Addenda = j.addenda[min(c.height, j.height)-FirstHeight:]
+	sent := d.cryptonote.job(c, j)
+	if missing := d.addenda[min(c.height, j.height)-FirstHeight:]; len(missing) > 0 {
+		sent["addms"] = missing
+	}
 	c.height = j.height
 	return sent
 }
 
-func (c *connection) wildBlob(j *job) []byte {
+func (d *wildKeccak) sendJob(c *connection, j *job) {
+	c.send(object{"method": "job", "params": d.job(c, j)})
+}
+
+func (d *wildKeccak) answer(c *connection, r request) {
+	if _, admitted := c.pool.jobOf(c); admitted && r.Method == "getfullscratchpad" {
+		c.pool.admit(c, func(j *job) {
+			c.height = j.height
+			sendOK(c, r, object{"hi": heightInfo(j), "scratchpad_hex": hex.EncodeToString(entriesOf(j))})
+		})
+		return
+	}
+	d.answerWith(c, r, func(c *connection, j *job) object {
+		params, _ := r.Params.(object)
+		hi, _ := params["hi"].(object)
+		height, _ := hi["height"].(float64)
+		c.height = max(c.height, uint32(height))
+		return d.job(c, j)
+	})
+}
+
+func wildBlob(session []byte, j *job) []byte {
 	const versionAndNonce, timeAndFlags = 9, 7
-	return slices.Concat([]byte{1}, make([]byte, versionAndNonce-1), j.previous[:], make([]byte, timeAndFlags), c.session, j.otherRoot[sessionSize:], []byte{1})
+	return slices.Concat([]byte{1}, make([]byte, versionAndNonce-1), j.previous[:], make([]byte, timeAndFlags), session, j.otherRoot[sessionSize:], []byte{1})
 }
-
-func (c *connection) fullScratchpad(j *job) *loginResult {
-	c.height = j.height
-	return &loginResult{Status: "OK", Block: new(j.block()), Scratchpad: hex.EncodeToString(entriesOf(j.dataset))}
-}
-
-func isWild(a *algo.Algorithm) bool { return a.Dialect == algo.DialectWildKeccak }

@@ -2,15 +2,11 @@ package localpool
 
 import (
 	"context"
-	"sync/atomic"
 	"testing"
 	"time"
 
 	"adit/internal/algo/wildkeccak"
 	"adit/internal/device/devicetest"
-	"adit/internal/pool/dial"
-	"adit/internal/pool/source"
-	"adit/internal/pool/stratum"
 	"adit/internal/work"
 )
 
@@ -22,7 +18,7 @@ func TestTheClientFollowsThePoolsScratchpad(t *testing.T) {
 		"from a whole one": {Data: wildkeccak.MadeUp(3)},
 	} {
 		t.Run(name, func(t *testing.T) {
-			p, err := Listen(Config{Algorithm: a.With(data), Difficulty: 1, JobInterval: time.Hour})
+			p, err := Listen(Config{Algorithm: a, Dataset: data, Difficulty: 1, JobInterval: time.Hour})
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -30,10 +26,9 @@ func TestTheClientFollowsThePoolsScratchpad(t *testing.T) {
 			ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 			defer cancel()
 			go p.Serve(ctx)
-			client := stratum.Client{Address: p.Address(), Dial: new(dial.Dialer).Plain, Algorithm: a, Timeout: time.Minute, Scratchpad: new(atomic.Pointer[wildkeccak.Pad])}
-			client.Scratchpad.Store(start)
-			jobs, ended := make(chan source.Job, 1), make(chan error, 1)
-			go func() { ended <- client.Mine(ctx, func(j source.Job) { jobs <- j }) }()
+			miner := clientOf(p, start)
+			jobs, ended := make(chan work.SourceJob, 1), make(chan error, 1)
+			go func() { ended <- miner.Mine(ctx, func(j work.SourceJob) { jobs <- j }) }()
 
 			entries := data.Entries()
 			for range 3 {
@@ -41,8 +36,9 @@ func TestTheClientFollowsThePoolsScratchpad(t *testing.T) {
 				case err := <-ended:
 					t.Fatal(err)
 				case job := <-jobs:
-					grown := job.Algorithm().Dataset().Entries()
-					if verdict := job.Submit(ctx, findShare(t, job, 0)); verdict.Outcome != work.Accepted || grown <= entries {
+					header, _ := job.Header(0)
+					grown := header.Dataset.Entries()
+					if verdict := job.Submit(ctx, findShare(t, a, job, 0)); verdict.Outcome != work.Accepted || grown <= entries {
 						t.Errorf("%d entries after %d: %+v", grown, entries, verdict)
 					}
 					entries = grown

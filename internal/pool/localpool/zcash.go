@@ -2,13 +2,11 @@ package localpool
 
 import (
 	"bytes"
-	"encoding/hex"
 	"slices"
-
-	"adit/internal/work"
 )
 
-// Zcash's dialect is ZIP 301: a job is the header's fields, and a share is the rest of its nonce and a solution.
+// zcash is ZIP 301: a job is the header's fields, and a share is the rest of its nonce and a solution.
+type zcash struct{}
 
 const zcashVersion, zcashNonceSize = 4, 32
 
@@ -17,32 +15,24 @@ func zcashFields(j *job) [][]byte {
 	return [][]byte{littleEndian(zcashVersion), j.previous[:], j.branches[0][:], j.otherRoot[:], littleEndian(j.time), littleEndian(bits)}
 }
 
-func (c *connection) sendZcashJob(j *job) {
-	if c.difficulty != j.difficulty {
-		c.difficulty = j.difficulty
-		c.send(request{Method: "mining.set_target", Params: []any{work.TargetForDifficulty(j.difficulty, c.algorithm.DifficultyFactor).String()}})
-	}
-	params := []any{j.id()}
-	for _, field := range zcashFields(j) {
-		params = append(params, hex.EncodeToString(field))
-	}
-	c.send(request{Method: "mining.notify", Params: append(params, true)})
+func (zcash) subscription(c *connection, _ *job) []any { return appendHex(nil, c.session, c.session) }
+
+func (zcash) difficulty(j *job) request {
+	return request{Method: "mining.set_target", Params: []any{j.target().String()}}
 }
 
-// judgeZcash takes the parameters of mining.submit: worker, job id, time, the miner's part of the nonce, solution.
-func (p *Pool) judgeZcash(c *connection, j *job, params []any) *refusal {
+func (zcash) notify(_ *connection, j *job) []any {
+	return append(appendHex([]any{j.id()}, zcashFields(j)...), true)
+}
+
+// header takes: worker, job id, time, the miner's part of the nonce, solution.
+func (zcash) header(c *connection, j *job, params []any) ([]byte, *refusal) {
 	ntime, nonce, solution := hexParam(params, 2), slices.Concat(c.session, hexParam(params, 3)), hexParam(params, 4)
 	switch {
 	case len(nonce) != zcashNonceSize || solution == nil:
-		return &refusal{codeOther, "malformed share"}
-	case params[1] != j.id():
-		return &refusal{codeStale, "stale share"}
+		return nil, malformed
 	case !bytes.Equal(ntime, littleEndian(j.time)):
-		return &refusal{codeOther, "ntime out of range"}
+		return nil, badTime
 	}
-	hash, refused := j.weigh(slices.Concat(append(zcashFields(j), nonce, solution)...))
-	if refused != nil {
-		return refused
-	}
-	return p.credit(j, string(hash[:]))
+	return slices.Concat(append(zcashFields(j), nonce, solution)...), nil
 }

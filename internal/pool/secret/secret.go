@@ -1,4 +1,5 @@
-package source
+// Package secret keeps passwords and tokens out of text that comes from a pool, a node or a proxy.
+package secret
 
 import (
 	"fmt"
@@ -37,18 +38,18 @@ func (s Secret) Quote(text string) string { return Secrets{s}.Quote(text) }
 // Secrets are all that one peer is told in confidence.
 type Secrets []Secret
 
-// LoginSecrets are those of HTTP's Basic scheme. A user without a password is a token.
-func LoginSecrets(user string, password Secret) Secrets {
+// OfLogin are those of HTTP's Basic scheme. A user without a password is a token.
+func OfLogin(user string, password Secret) Secrets {
 	if password == "" {
 		return Secrets{Secret(user)}
 	}
 	return Secrets{password, Secret(user) + ":" + password}
 }
 
-// URLSecrets are a URL's login, and whatever may be a token in its path and its query.
-func URLSecrets(u *url.URL) Secrets {
+// OfURL are a URL's login, and whatever may be a token in its path and its query.
+func OfURL(u *url.URL) Secrets {
 	password, _ := u.User.Password()
-	secrets := append(LoginSecrets(u.User.Username(), Secret(password)), Secret(u.Path), Secret(u.RawQuery))
+	secrets := append(OfLogin(u.User.Username(), Secret(password)), Secret(u.Path), Secret(u.RawQuery))
 	for part := range strings.SplitSeq(u.Path, "/") {
 		if len(part) >= minPathToken || strings.ContainsAny(part, "0123456789") {
 			secrets = append(secrets, Secret(part))

@@ -1,4 +1,4 @@
-package source
+package secret
 
 import (
 	"encoding/base64"
@@ -46,7 +46,7 @@ func TestASecretIsHiddenInABasicHeaderOfAnyUser(t *testing.T) {
 			t.Errorf("%s: %s", header, got)
 		}
 	}
-	if got := LoginSecrets("rpcuser", "x").Redact("Basic cnBjdXNlcjp4"); got != "Basic ****" {
+	if got := OfLogin("rpcuser", "x").Redact("Basic cnBjdXNlcjp4"); got != "Basic ****" {
 		t.Error(got)
 	}
 }
@@ -106,7 +106,7 @@ func TestOtherTextIsLeftAlone(t *testing.T) {
 
 func TestTheTokensOfAURL(t *testing.T) {
 	u, _ := url.Parse("https://me:p%40ss@node.example/wallet/0a1b2c?apikey=k%2Fey&bare-token")
-	err := URLSecrets(u).Hide(fmt.Errorf("p@ss, 0a1b2c, k/ey, k%%2Fey and bare-token open no wallet on node.example: %w", io.EOF))
+	err := OfURL(u).Hide(fmt.Errorf("p@ss, 0a1b2c, k/ey, k%%2Fey and bare-token open no wallet on node.example: %w", io.EOF))
 	if err.Error() != "****, ****, ****, **** and **** open no wallet on node.example: EOF" || !errors.Is(err, io.EOF) {
 		t.Error(err)
 	}

@@ -1,4 +1,4 @@
-package source
+package secret
 
 import (
 	"encoding/base64"

@@ -11,7 +11,6 @@ import (
 
 	"adit/internal/algo"
 	"adit/internal/compiler/scalar"
-	"adit/internal/pool/source"
 	"adit/internal/work"
 )
 
@@ -79,7 +78,7 @@ func (s *session) checkAlgorithm(ctx context.Context, w *blockWork) error {
 		return nil
 	}
 	return fmt.Errorf("%w: its chain is not mined with %s, by which %d of %d recent blocks miss their target; %s",
-		source.ErrUnusable, s.Algorithm.Name, misses, len(tried), advice)
+		work.ErrUnusable, s.Algorithm.Name, misses, len(tried), advice)
 }
 
 // minedLike leaves out the genesis block, which coins often inherit, and blocks of stake, whose nonce is 0.

@@ -10,8 +10,9 @@ import (
 	"github.com/btcsuite/btcd/wire/v2"
 
 	"adit/internal/algo/vectors"
+	"adit/internal/compiler/scalar"
 	"adit/internal/device/devicetest"
-	"adit/internal/pool/source"
+	"adit/internal/work"
 )
 
 // A kind is how a block of the chain is made.
@@ -29,7 +30,7 @@ func (n *node) grow(g *gostNode, count int, kinds ...kind) {
 			header.Nonce++
 			var data bytes.Buffer
 			_ = header.Serialize(&data)
-			if sum, _ := devicetest.Algorithm(n.t, k.algorithm).Hash(data.Bytes()); source.Bits(k.bits).MetBy(sum) {
+			if sum, _ := devicetest.Algorithm(n.t, k.algorithm).Hash(scalar.Native, work.Header{Bytes: data.Bytes()}); work.Bits(k.bits).MetBy(sum) {
 				break
 			}
 		}

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"time"
 
-	"adit/internal/pool/source"
+	"adit/internal/work"
 )
 
 // chainTimeout bounds a look at the node's chain, which mining can do without.
@@ -43,7 +43,7 @@ func (b *chainBlock) header() []byte {
 	return buildHeader(uint32(b.Version), *b.Previous, b.MerkleRoot, b.Time, b.Bits, b.Nonce)
 }
 
-func (b *chainBlock) bits() source.Bits { return source.Bits(b.Bits) }
+func (b *chainBlock) bits() work.Bits { return work.Bits(b.Bits) }
 
 // lookUp returns nil if the node does not tell.
 func (s *session) lookUp(ctx context.Context, id hash) *chainBlock {

@@ -10,34 +10,24 @@ import (
 	"time"
 
 	"adit/internal/algo"
-	"adit/internal/pool/source"
-	"adit/internal/report"
+	"adit/internal/pool/client"
+	"adit/internal/work"
 )
 
 //nolint:staticcheck // they begin log lines
 var (
 	errFailed      = errors.New("Node connection failed")
 	errFutile      = errors.New("Mining on this node earns nothing")
-	errInterrupted = source.Lost("Node connection interrupted")
+	errInterrupted = work.Lost("Node connection interrupted")
 )
 
-// A Client mines on one node. It is a source.Source.
+// A Client mines on one node. It is a work.Source.
 type Client struct {
+	client.Config // a CoinbaseAddress selects getblocktemplate; without one getwork is used
+
 	URL       string // without the login; its path and query may hold a token
 	Transport http.RoundTripper
-	User      string
-	Password  source.Secret
-
-	Algorithm       *algo.Algorithm
-	Agent           string
-	CoinbaseAddress string // selects getblocktemplate; without it getwork is used, which pays the node's wallet
-	NoGBT           bool
-	NoGetwork       bool
-	NoLongPoll      bool
-	ScanTime        time.Duration // between polls; 0 is the default
-	Timeout         time.Duration // of every call but a long poll, up to maxTimeout
-	Dump            bool          // log every call
-	Log             report.Log
+	ScanTime  time.Duration // between polls; 0 is the default
 
 	tip      *tip        // outlasts a connection, as the blocks that wait for the node do
 	approved bool        // the node has found a proposed block valid
@@ -58,19 +48,19 @@ func (c *Client) Check() error {
 }
 
 func hasBitcoinsHeader(a *algo.Algorithm) bool {
-	return a.Dialect == algo.DialectPlain && a.Usual().Info().HeaderSize == headerSize && a.Name != "zr5"
+	return a.Dialect == algo.PlainDialect && a.Usual().Info().HeaderSize == headerSize
 }
 
-// Mine implements source.Source.
-func (c *Client) Mine(ctx context.Context, offer func(source.Job)) error {
+// Mine implements work.Source.
+func (c *Client) Mine(ctx context.Context, offer func(work.SourceJob)) error {
 	s := &session{Client: c, offer: offer, refresh: make(chan struct{}, 1)}
 	err := s.run(ctx)
 	switch {
-	case errors.Is(err, source.ErrUnusable):
+	case errors.Is(err, work.ErrUnusable):
 		return err
 	case errors.As(err, new(futile)):
 		return fmt.Errorf("%w: %w", errFutile, err)
-	case s.latest != nil && !errors.Is(err, source.ErrLoginRefused):
+	case s.latest != nil && !errors.Is(err, work.ErrLoginRefused):
 		return fmt.Errorf("%w: %w", errInterrupted, err)
 	}
 	return fmt.Errorf("%w: %w", errFailed, err)

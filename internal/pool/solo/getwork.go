@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"slices"
 
-	"adit/internal/pool/source"
 	"adit/internal/work"
 )
 
@@ -30,7 +29,7 @@ func (s *session) fetchGetwork(ctx context.Context) (*blockWork, error) {
 	var reply getworkReply
 	header, err := s.callForHeader(ctx, &reply, "getwork")
 	if hasCode(err, codeNoSuchMethod) || hasCode(err, codeMiscellaneous) && s.latest == nil { // the second is btcd's
-		return nil, fmt.Errorf("%w: %w; give --coinbase-addr to mine by getblocktemplate", source.ErrUnusable, err)
+		return nil, fmt.Errorf("%w: %w; give --coinbase-addr to mine by getblocktemplate", work.ErrUnusable, err)
 	}
 	if err != nil {
 		return nil, err
@@ -56,14 +55,14 @@ func (c *Client) fromGetwork(reply getworkReply) (*blockWork, error) {
 			len(reply.Data), len(reply.Target), headerSize, dataSize)
 	}
 	// The words are swapped for SHA-256's sake. NeoScrypt's nodes drop that with its padding, and send the header as it is.
-	reorder := source.SwapWords
+	reorder := work.SwapWords
 	if len(reply.Data) == headerSize {
 		reorder = slices.Clone
 	}
 	data := reorder(reply.Data)
 	return &blockWork{
 		previous: hash(data[previousOffset:]),
-		bits:     source.Bits(binary.LittleEndian.Uint32(data[bitsOffset:])),
+		bits:     work.Bits(binary.LittleEndian.Uint32(data[bitsOffset:])),
 		target:   work.Target(reply.Target),
 		identity: string(data[:timeOffset]), // the same block at a later time would repeat headers that rolling has reached
 		header: func(roll uint64) []byte {

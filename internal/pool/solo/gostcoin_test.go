@@ -11,7 +11,6 @@ import (
 	"time"
 
 	"adit/internal/algo/vectors"
-	"adit/internal/pool/source"
 	"adit/internal/work"
 )
 
@@ -64,7 +63,7 @@ func TestGetworkSolvesGOSTcoinsGenesisBlock(t *testing.T) {
 		job := n.job()
 		share := solve(job, 0, 517725659-3)
 		if share.Hash != vectors.Blocks("gostcoin")[0].Hash {
-			t.Fatalf("nonce %d in %s", share.Nonce, hex.EncodeToString(job.Header(0)))
+			t.Fatalf("nonce %d in %s", share.Nonce, hex.EncodeToString(headerOf(job, 0)))
 		}
 
 		// This node repeats its work, which must not be hashed anew.
@@ -88,7 +87,7 @@ func TestPollingFollowsTheChain(t *testing.T) {
 	eachProtocol(t, 1, func(n *node, g *gostNode, _ string) {
 		first := n.job()
 		time.Sleep(defaultScanTime)
-		if second := n.job(); first.Void() || string(first.Header(0)[36:68]) == string(second.Header(0)[36:68]) {
+		if second := n.job(); first.Void() || string(headerOf(first, 0)[36:68]) == string(headerOf(second, 0)[36:68]) {
 			n.t.Errorf("after a poll the first job is void (%t), or the second has its Merkle root", first.Void())
 		}
 
@@ -96,7 +95,7 @@ func TestPollingFollowsTheChain(t *testing.T) {
 		if got := <-submit(n.t.Context(), first, solve(first, 0, 0)); got != (work.Verdict{Outcome: work.Late, Reason: lostRace}) {
 			n.t.Errorf("a block on the old tip: %+v", got)
 		}
-		if third := n.job(); !first.Void() || third.Header(0)[4] != 1 {
+		if third := n.job(); !first.Void() || headerOf(third, 0)[4] != 1 {
 			n.t.Error("a lost race did not bring new work at once")
 		}
 	})
@@ -165,7 +164,7 @@ func TestALostNodeVoidsItsJobs(t *testing.T) {
 	eachProtocol(t, 0, func(n *node, _ *gostNode, _ string) {
 		job := n.job()
 		n.with(func() { n.down = true })
-		if err := <-n.ended; !source.IsLost(err) || !job.Void() {
+		if err := <-n.ended; !work.IsLost(err) || !job.Void() {
 			n.t.Errorf("%v; void: %t", err, job.Void())
 		}
 		ctx, cancel := context.WithTimeout(n.t.Context(), time.Minute)

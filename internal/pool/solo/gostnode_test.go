@@ -15,7 +15,9 @@ import (
 	"github.com/btcsuite/btcd/wire/v2"
 
 	"adit/internal/algo"
+	"adit/internal/compiler/scalar"
 	"adit/internal/device/devicetest"
+	"adit/internal/work"
 )
 
 // gostAddress is the example in the GOSTcoin wallet's forms.
@@ -127,7 +129,7 @@ func (g *gostNode) connect(best chainhash.Hash, header wire.BlockHeader) {
 func (g *gostNode) process(block *wire.MsgBlock) bool {
 	var header bytes.Buffer
 	_ = block.Header.Serialize(&header)
-	proof, _ := g.algorithm.Hash(header.Bytes())
+	proof, _ := g.algorithm.Hash(scalar.Native, work.Header{Bytes: header.Bytes()})
 	id := chainhash.Hash(proof)
 	number, _ := new(big.Int).SetString(id.String(), 16)
 	valid := number.Cmp(new(big.Int).Lsh(big.NewInt(gostBits&0xffffff), 8*(gostBits>>24-3))) <= 0 && block.Header.Bits == gostBits &&

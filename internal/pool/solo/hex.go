@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strconv"
 
-	"adit/internal/pool/source"
+	"adit/internal/work"
 )
 
 // hexBytes are bytes that JSON carries as hex.
@@ -39,7 +39,7 @@ func (h *hash) UnmarshalText(text []byte) error {
 }
 
 // hexBits is nBits as a hex number.
-type hexBits source.Bits
+type hexBits work.Bits
 
 func (b *hexBits) UnmarshalText(text []byte) error {
 	bits, err := strconv.ParseUint(string(text), 16, 32)

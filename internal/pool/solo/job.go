@@ -5,7 +5,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"adit/internal/pool/source"
 	"adit/internal/work"
 )
 
@@ -22,7 +21,7 @@ const (
 // A blockWork is what a protocol makes of one reply from the node.
 type blockWork struct {
 	previous hash
-	bits     source.Bits
+	bits     work.Bits
 	target   work.Target
 	height   uint32 // 0 is unknown
 	identity string // equal in two replies that give the same headers; empty if none do
@@ -52,7 +51,7 @@ func (t *tip) stuck() bool {
 	return since != nil && time.Since(*since) >= submitPatience
 }
 
-// job is a source.Job.
+// job is a work.SourceJob.
 type job struct {
 	*blockWork
 	session     *session
@@ -84,8 +83,8 @@ func (j *job) Void() bool {
 	}
 }
 
-func (j *job) Facts(uint64) source.Facts {
-	return source.Facts{
+func (j *job) Facts(uint64) work.Facts {
+	return work.Facts{
 		Height:            j.height,
 		Difficulty:        work.Difficulty(j.target, j.session.Algorithm.DifficultyFactor),
 		NetworkDifficulty: j.bits.Difficulty(),

@@ -15,8 +15,9 @@ import (
 	"testing/synctest"
 	"time"
 
+	"adit/internal/compiler/scalar"
 	"adit/internal/device/devicetest"
-	"adit/internal/pool/source"
+	"adit/internal/pool/client"
 	"adit/internal/report"
 	"adit/internal/work"
 )
@@ -38,7 +39,7 @@ func failing(code int, message string) method {
 type node struct {
 	t      *testing.T
 	client *Client
-	jobs   chan source.Job
+	jobs   chan work.SourceJob
 	ended  chan error
 	log    strings.Builder
 
@@ -58,8 +59,11 @@ func withNode(t *testing.T, algorithm string, test func(n *node)) {
 	synctest.Test(t, func(t *testing.T) {
 		n := &node{t: t, methods: map[string]method{}, header: http.Header{}, changed: make(chan struct{})}
 		n.client = &Client{
-			URL: "http://node.example:9376", Transport: n, User: "u", Password: testPassword, Algorithm: devicetest.Algorithm(t, algorithm),
-			Timeout: time.Minute, Dump: true, Log: report.NewLog(&n.log, slog.LevelDebug),
+			URL: "http://node.example:9376", Transport: n,
+			Config: client.Config{
+				User: "u", Password: testPassword, Algorithm: devicetest.Algorithm(t, algorithm),
+				Options: client.Options{Timeout: time.Minute, ProtocolDump: true, Log: report.NewLog(&n.log, slog.LevelDebug)},
+			},
 		}
 		test(n)
 		if synctest.Wait(); strings.Contains(n.log.String(), testPassword) {
@@ -134,14 +138,14 @@ func (n *node) RoundTrip(r *http.Request) (*http.Response, error) {
 }
 
 func (n *node) start() {
-	jobs, ended := make(chan source.Job, 1000), make(chan error, 1)
+	jobs, ended := make(chan work.SourceJob, 1000), make(chan error, 1)
 	n.jobs, n.ended = jobs, ended
-	go func() { ended <- n.client.Mine(n.t.Context(), func(j source.Job) { jobs <- j }) }()
+	go func() { ended <- n.client.Mine(n.t.Context(), func(j work.SourceJob) { jobs <- j }) }()
 	synctest.Wait()
 }
 
 // job returns the latest of the jobs that have come since the last call.
-func (n *node) job() (j source.Job) {
+func (n *node) job() (j work.SourceJob) {
 	n.t.Helper()
 	for synctest.Wait(); len(n.jobs) > 0; {
 		j = <-n.jobs
@@ -160,7 +164,7 @@ func (n *node) expectRefusal(want string, final bool) {
 	if n.start(); len(n.jobs) > 0 {
 		n.t.Fatalf("a job was offered, in place of the error %q", want)
 	}
-	if err := <-n.ended; !strings.Contains(err.Error(), want) || errors.Is(err, source.ErrUnusable) != final || strings.Contains(err.Error(), testPassword) {
+	if err := <-n.ended; !strings.Contains(err.Error(), want) || errors.Is(err, work.ErrUnusable) != final || strings.Contains(err.Error(), testPassword) {
 		n.t.Errorf("got %q, want %q; final: %t", err, want, final)
 	}
 }
@@ -172,16 +176,16 @@ func (n *node) count(method string) (calls int) {
 }
 
 // solve finds the first share from a nonce on.
-func solve(j source.Job, roll uint64, nonce uint32) work.Share {
-	for header := j.Header(roll); ; nonce++ {
+func solve(j work.SourceJob, roll uint64, nonce uint32) work.Share {
+	for header := headerOf(j, roll); ; nonce++ {
 		binary.LittleEndian.PutUint32(header[76:], nonce)
-		if hash, _ := j.Algorithm().Hash(header); j.Target().MetBy(hash) {
-			return work.Share{Roll: roll, Nonce: nonce, Hash: hash}
+		if hash, _ := j.(*job).session.Algorithm.Hash(scalar.Native, work.Header{Bytes: header}); j.Target().MetBy(hash) {
+			return work.Share{Roll: roll, Candidate: work.Candidate{Nonce: nonce}, Hash: hash}
 		}
 	}
 }
 
-func submit(ctx context.Context, j source.Job, share work.Share) <-chan work.Verdict {
+func submit(ctx context.Context, j work.SourceJob, share work.Share) <-chan work.Verdict {
 	verdict := make(chan work.Verdict, 1)
 	go func() { verdict <- j.Submit(ctx, share) }()
 	synctest.Wait()
@@ -193,4 +197,12 @@ func (n *node) expectSolved(verdict <-chan work.Verdict) {
 	if got := <-verdict; got != (work.Verdict{Outcome: work.Accepted, Solved: true}) {
 		n.t.Fatalf("the verdict is %+v", got)
 	}
+}
+
+// headerOf is nil if the job has no such header.
+func headerOf(j work.Job, roll uint64) []byte {
+	if h, ok := j.Header(roll); ok {
+		return h.Bytes
+	}
+	return nil
 }

@@ -11,7 +11,7 @@ import (
 	"github.com/btcsuite/btcd/address/v2/bech32"
 	"github.com/btcsuite/btcd/wire/v2"
 
-	"adit/internal/pool/source"
+	"adit/internal/work"
 )
 
 // payoutScript returns the script that pays the user's address. Prefixes and checksums differ by coin, so the node
@@ -22,7 +22,7 @@ func (c *Client) payoutScript(ctx context.Context) ([]byte, error) {
 		Script hexBytes `json:"scriptPubKey"`
 	}
 	if err := c.call(ctx, &verdict, "validateaddress", c.CoinbaseAddress); err != nil {
-		return nil, c.unlessPassing(err)
+		return nil, c.permanentIfRejected(err)
 	}
 	if !verdict.Valid {
 		return nil, c.badAddress(errors.New("the node says that it is not valid on its chain"))
@@ -33,19 +33,18 @@ func (c *Client) payoutScript(ctx context.Context) ([]byte, error) {
 	if script, ok := witnessScript(c.CoinbaseAddress); ok {
 		return script, nil
 	}
-	// Only GOSTcoin's node takes an address whose checksum is not SHA-256's together with this hash.
-	if _, _, err := base58.CheckDecode(c.CoinbaseAddress); errors.Is(err, base58.ErrChecksum) && c.Algorithm.Name == "gostd" {
-		return nil, fmt.Errorf("%w: GOSTcoin's blocks need -a gostcoin; gostd builds another Merkle tree", source.ErrUnusable)
+	if _, _, err := base58.CheckDecode(c.CoinbaseAddress); errors.Is(err, base58.ErrChecksum) && c.Algorithm.ForeignChecksum != "" {
+		return nil, fmt.Errorf("%w: %s", work.ErrUnusable, c.Algorithm.ForeignChecksum)
 	}
 	return c.scriptFromDraft(ctx)
 }
 
 func (c *Client) badAddress(cause error) error {
-	return fmt.Errorf("%w: cannot pay --coinbase-addr %s: %w", source.ErrUnusable, c.secrets().Quote(c.CoinbaseAddress), cause)
+	return fmt.Errorf("%w: cannot pay --coinbase-addr %s: %w", work.ErrUnusable, c.secrets().Quote(c.CoinbaseAddress), cause)
 }
 
-// unlessPassing makes the error of a call about the address final, if the node will not change its mind.
-func (c *Client) unlessPassing(err error) error {
+// permanentIfRejected turns an error into ErrUnusable if the node rejected the address, and was not just unready.
+func (c *Client) permanentIfRejected(err error) error {
 	if refusedOutright(err) {
 		return c.badAddress(err)
 	}
@@ -71,7 +70,7 @@ func witnessScript(address string) ([]byte, bool) {
 func (c *Client) scriptFromDraft(ctx context.Context) ([]byte, error) {
 	var draft hexBytes
 	if err := c.call(ctx, &draft, "createrawtransaction", []string{}, map[string]float64{c.CoinbaseAddress: 1}); err != nil {
-		return nil, c.unlessPassing(err)
+		return nil, c.permanentIfRejected(err)
 	}
 	var tx wire.MsgTx
 	if tx.DeserializeNoWitness(bytes.NewReader(draft)) != nil || len(tx.TxOut) != 1 {

@@ -15,7 +15,8 @@ import (
 	"time"
 
 	"adit/internal/pool/dial"
-	"adit/internal/pool/source"
+	"adit/internal/pool/secret"
+	"adit/internal/work"
 )
 
 // maxReply is several times the template of a full Bitcoin block.
@@ -108,13 +109,14 @@ func (c *Client) roundTrip(ctx context.Context, to string, body []byte) (*http.R
 	}
 	request.SetBasicAuth(c.User, string(c.Password))
 	request.Header.Set("Content-Type", "application/json")
-	request.Header.Set("User-Agent", c.Agent)
+	request.Header.Set("User-Agent", c.UserAgent)
 	response, err := c.Transport.RoundTrip(request)
 	if err != nil {
 		return nil, nil, err
 	}
 	defer response.Body.Close()
-	if body, err = io.ReadAll(io.LimitReader(response.Body, maxReply+1)); len(body) > maxReply {
+	body, err = io.ReadAll(io.LimitReader(response.Body, maxReply+1))
+	if len(body) > maxReply {
 		err = fmt.Errorf("the reply is longer than %d MiB", maxReply>>20)
 	}
 	return response, body, err
@@ -129,9 +131,9 @@ func (c *Client) decode(status int, body []byte, result any) error {
 	malformed := json.Unmarshal(body, &reply) != nil
 	switch {
 	case status == http.StatusUnauthorized:
-		return fmt.Errorf("%w: the node refused the user name or the password", source.ErrLoginRefused)
+		return fmt.Errorf("%w: the node refused the user name or the password", work.ErrLoginRefused)
 	case status == http.StatusForbidden:
-		return fmt.Errorf("%w: the node forbids this login or this machine; see its rpcallowip and rpcwhitelist", source.ErrLoginRefused)
+		return fmt.Errorf("%w: the node forbids this login or this machine; see its rpcallowip and rpcwhitelist", work.ErrLoginRefused)
 	case !malformed && reply.Error != nil:
 		reply.Error.Message = c.secrets().Quote(reply.Error.Message)
 		return reply.Error
@@ -171,16 +173,16 @@ func (c *Client) otherSchemes() string {
 }
 
 // secrets are all that the node could echo.
-func (c *Client) secrets() source.Secrets {
-	secrets := source.LoginSecrets(c.User, c.Password)
+func (c *Client) secrets() secret.Secrets {
+	secrets := secret.OfLogin(c.User, c.Password)
 	if u, err := url.Parse(c.URL); err == nil {
-		secrets = append(secrets, source.URLSecrets(u)...)
+		secrets = append(secrets, secret.OfURL(u)...)
 	}
 	return secrets
 }
 
 func (c *Client) dump(direction string, body []byte) {
-	if c.Dump && !isPage(body) {
+	if c.ProtocolDump && !isPage(body) {
 		c.Log.Infof("%s %s", direction, c.secrets().Excerpt(string(bytes.TrimSpace(body)), maxDump))
 	}
 }

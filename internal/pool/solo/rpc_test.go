@@ -15,20 +15,24 @@ import (
 	"time"
 
 	"adit/internal/device/devicetest"
+	"adit/internal/pool/client"
 	"adit/internal/pool/dial"
-	"adit/internal/pool/source"
 	"adit/internal/report"
 	"adit/internal/testenv"
+	"adit/internal/work"
 )
 
 // mineAt returns the log and the error of a client that must not get any work.
 func mineAt(t *testing.T, url string, timeout time.Duration) (string, error) {
 	var log testenv.Buffer
 	c := &Client{
-		URL: url, Transport: new(dial.Dialer).Transport(), User: "u", Password: testPassword, Algorithm: devicetest.Algorithm(t, "sha256d"),
-		Timeout: timeout, Dump: true, Log: report.NewLog(&log, slog.LevelDebug),
+		URL: url, Transport: new(dial.Dialer).Transport(),
+		Config: client.Config{
+			User: "u", Password: testPassword, Algorithm: devicetest.Algorithm(t, "sha256d"),
+			Options: client.Options{Timeout: timeout, ProtocolDump: true, Log: report.NewLog(&log, slog.LevelDebug)},
+		},
 	}
-	err := c.Mine(t.Context(), func(source.Job) { t.Fatal("a job was offered") })
+	err := c.Mine(t.Context(), func(work.SourceJob) { t.Fatal("a job was offered") })
 	return log.String(), err
 }
 
@@ -97,7 +101,7 @@ func TestAURLThatLeadsToNoNodeGetsTheRemedy(t *testing.T) {
 
 func TestARefusedLoginIsNamed(t *testing.T) {
 	for _, status := range []int{http.StatusUnauthorized, http.StatusForbidden} {
-		if _, err := mineAt(t, webServer(t, status, page), time.Minute); !errors.Is(err, source.ErrLoginRefused) {
+		if _, err := mineAt(t, webServer(t, status, page), time.Minute); !errors.Is(err, work.ErrLoginRefused) {
 			t.Errorf("%d: %v", status, err)
 		}
 	}

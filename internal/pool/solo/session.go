@@ -9,7 +9,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"adit/internal/pool/source"
+	"adit/internal/work"
 )
 
 const (
@@ -44,7 +44,7 @@ type fetcher func(ctx context.Context) (*blockWork, error)
 // A session lasts while the node answers.
 type session struct {
 	*Client
-	offer   func(source.Job)
+	offer   func(work.SourceJob)
 	refresh chan struct{} // asks for a poll now
 	end     context.CancelCauseFunc
 	ended   <-chan struct{}
@@ -186,7 +186,7 @@ func (s *session) propose(ctx context.Context, w *blockWork) error {
 	if s.approved {
 		return futile{err}
 	}
-	return fmt.Errorf("%w: %w; use a pool", source.ErrUnusable, err)
+	return fmt.Errorf("%w: %w; use a pool", work.ErrUnusable, err)
 }
 
 func (s *session) pollNow() {

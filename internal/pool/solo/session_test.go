@@ -14,7 +14,6 @@ import (
 	"github.com/btcsuite/btcd/wire/v2"
 
 	"adit/internal/algo/vectors"
-	"adit/internal/pool/source"
 	"adit/internal/work"
 )
 
@@ -23,7 +22,7 @@ func (n *node) expectEnd(want string) {
 	n.t.Helper()
 	select {
 	case err := <-n.ended:
-		if !strings.Contains(err.Error(), want) || source.IsLost(err) || errors.Is(err, source.ErrUnusable) {
+		if !strings.Contains(err.Error(), want) || work.IsLost(err) || errors.Is(err, work.ErrUnusable) {
 			n.t.Errorf("got %q, want %q", err, want)
 		}
 	case <-time.After(time.Minute):
@@ -88,10 +87,10 @@ func TestAnExhaustedJobIsReplacedAtOnceOrEndsTheSession(t *testing.T) {
 		n.start()
 		first := n.job()
 		n.with(n.freeze)
-		if first.Header(maxTimeRoll) == nil || first.Header(maxTimeRoll+1) != nil {
+		if headerOf(first, maxTimeRoll) == nil || headerOf(first, maxTimeRoll+1) != nil {
 			t.Fatal("the job does not end with its last second")
 		}
-		n.job().Header(maxTimeRoll + 1)
+		headerOf(n.job(), maxTimeRoll+1)
 		n.expectEnd("every nonce has been tried")
 	})
 }

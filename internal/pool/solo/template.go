@@ -11,7 +11,6 @@ import (
 	"strings"
 
 	"adit/internal/algo"
-	"adit/internal/pool/source"
 	"adit/internal/work"
 )
 
@@ -79,7 +78,7 @@ func (s *session) templateFetcher(payout []byte) fetcher {
 		var reply json.RawMessage
 		err := s.call(ctx, &reply, "getblocktemplate", newTemplateRequest(""))
 		if hasCode(err, codeNoSuchMethod) {
-			return nil, fmt.Errorf("%w: %w; leave out --coinbase-addr to mine by getwork, for the node's wallet", source.ErrUnusable, err)
+			return nil, fmt.Errorf("%w: %w; leave out --coinbase-addr to mine by getwork, for the node's wallet", work.ErrUnusable, err)
 		}
 		if err != nil {
 			return nil, err
@@ -94,15 +93,17 @@ func (c *Client) fromTemplate(reply json.RawMessage, payout []byte) (*blockWork,
 		return nil, fmt.Errorf("getblocktemplate: bad reply: %s", c.secrets().Quote(err.Error()))
 	}
 	var b *block
-	if err = t.buildable(c.Algorithm, fields); err == nil {
+	err = t.buildable(c.Algorithm, fields)
+	if err == nil {
 		b, err = newBlock(c.Algorithm, t, payout)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("%w: %s", source.ErrUnusable, c.secrets().Quote(err.Error()))
+		return nil, fmt.Errorf("%w: %s", work.ErrUnusable, c.secrets().Quote(err.Error()))
 	}
 
-	w := &blockWork{previous: *t.Previous, bits: source.Bits(t.Bits), height: t.Height, header: b.header}
-	if w.target, err = work.TargetForBits(uint32(t.Bits)); err != nil {
+	w := &blockWork{previous: *t.Previous, bits: work.Bits(t.Bits), height: t.Height, header: b.header}
+	w.target, err = work.TargetForBits(uint32(t.Bits))
+	if err != nil {
 		return nil, fmt.Errorf("getblocktemplate: bad reply: %w", err)
 	}
 	w.send = func(ctx context.Context, roll uint64, header []byte) (objection string, err error) {
@@ -133,7 +134,7 @@ func (c *Client) fromTemplate(reply json.RawMessage, payout []byte) (*blockWork,
 
 func parseTemplate(reply json.RawMessage) (t *template, fields map[string]json.RawMessage, err error) {
 	t = new(template)
-	if err = cmp.Or(json.Unmarshal(reply, t), json.Unmarshal(reply, &fields)); err != nil {
+	if err := cmp.Or(json.Unmarshal(reply, t), json.Unmarshal(reply, &fields)); err != nil {
 		return nil, nil, err
 	}
 	if t.Previous == nil || t.Height == 0 || t.Time == 0 {
@@ -174,7 +175,8 @@ func (t *template) idsFit(a *algo.Algorithm) bool {
 	fit := true
 	for _, tx := range t.Transactions {
 		if len(tx.Data) > witnessMarkerAt && tx.Data[witnessMarkerAt] != 0 {
-			if fit = a.Merkle.Root(tx.Data, nil) == tx.id(); fit {
+			fit = a.Merkle.Root(tx.Data, nil) == tx.id()
+			if fit {
 				break
 			}
 		}

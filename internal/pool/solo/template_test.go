@@ -15,6 +15,7 @@ import (
 	"github.com/btcsuite/btcd/wire/v2"
 
 	"adit/internal/device/devicetest"
+	"adit/internal/pool/client"
 	"adit/internal/work"
 )
 
@@ -242,7 +243,7 @@ func FuzzNodeReplies(f *testing.F) {
 	for members := range unbuildable {
 		f.Add(fmt.Appendf(nil, `{"result":%s}`, templateWith(members)))
 	}
-	c := &Client{Algorithm: devicetest.Algorithm(f, "sha256d")}
+	c := &Client{Config: client.Config{Algorithm: devicetest.Algorithm(f, "sha256d")}}
 	f.Fuzz(func(t *testing.T, body []byte) {
 		check := func(w *blockWork, err error) {
 			if err == nil && (len(w.header(0)) != headerSize || bytes.Equal(w.header(0), w.header(1))) {
@@ -255,8 +256,8 @@ func FuzzNodeReplies(f *testing.F) {
 		if b := new(chainBlock); c.decode(http.StatusOK, body, b) == nil && b.Previous != nil && len(b.header()) != headerSize {
 			t.Errorf("header %x", b.header())
 		}
-		if work := new(getworkReply); c.decode(http.StatusOK, body, work) == nil {
-			check(c.fromGetwork(*blockWork))
+		if reply := new(getworkReply); c.decode(http.StatusOK, body, reply) == nil {
+			check(c.fromGetwork(*reply))
 		}
 	})
 }

@@ -15,29 +15,33 @@ type Multiplier interface {
 	Searched() float64
 }
 
-// A goal is what a pool asks of a share.
-type goal struct {
-	difficulty float64
-	target     *work.Target // nil if the pool has stated only the difficulty
+// A Difficulty is what a pool asks of a share.
+type Difficulty struct {
+	Stated float64
+	target *work.Target // nil if the pool has stated only the number
 }
 
-func (c *Client) goalOfTarget(target work.Target) *goal {
-	return &goal{work.Difficulty(target, c.Algorithm.DifficultyFactor), &target}
+// Difficulty is the latest that the pool has set.
+func (s *Session) Difficulty() *Difficulty { return s.difficulty.Load() }
+
+// SetTarget makes a target the session's difficulty. No multiplier applies to it.
+func (s *Session) SetTarget(target work.Target) {
+	s.difficulty.Store(&Difficulty{work.Difficulty(target, s.Algorithm.DifficultyFactor), &target})
 }
 
-func (c *Client) targetOf(g *goal) work.Target {
-	if g.target != nil {
-		return *g.target
+func (c *Client) targetOf(d *Difficulty) work.Target {
+	if d.target != nil {
+		return *d.target
 	}
-	return work.TargetForDifficulty(g.difficulty*c.Multiplier.Searched(), c.Algorithm.DifficultyFactor)
+	return work.TargetForDifficulty(d.Stated*c.Multiplier.Searched(), c.Algorithm.DifficultyFactor)
 }
 
-func (s *session) changeDifficulty(params json.RawMessage) error {
+func (s *Session) changeDifficulty(params json.RawMessage) error {
 	d, err := parseDifficulty(params)
-	if err != nil || *s.goal.Load() == (goal{difficulty: d}) && s.established() {
+	if err != nil || *s.Difficulty() == (Difficulty{Stated: d}) && s.HasJob() {
 		return err
 	}
-	s.goal.Store(&goal{difficulty: d})
+	s.difficulty.Store(&Difficulty{Stated: d})
 	if plain := d * s.Multiplier.Present() / s.Algorithm.DifficultyFactor; plain != d {
 		s.Log.Infof("Stratum difficulty set to %g (%s)", d, fiveDecimals(plain))
 	} else {
@@ -54,14 +58,12 @@ func fiveDecimals(x float64) string {
 	return fmt.Sprintf("%.5f", x)
 }
 
-// changeTarget takes a target as it is: it leaves no doubt for a difficulty factor to settle.
-func (s *session) changeTarget(params json.RawMessage) error {
+func (s *Session) changeTarget(params json.RawMessage) error {
 	target, err := parseTarget(params)
 	if err != nil {
 		return err
 	}
-	g := s.goalOfTarget(target)
-	s.goal.Store(g)
-	s.Log.Infof("Stratum difficulty set to %.6g", g.difficulty)
+	s.SetTarget(target)
+	s.Log.Infof("Stratum difficulty set to %.6g", s.Difficulty().Stated)
 	return nil
 }

@@ -1,83 +1,104 @@
 package stratum
 
 import (
-	"encoding/binary"
+	"bytes"
+	"encoding/json"
+	"slices"
 	"sync/atomic"
 	"time"
 
-	"adit/internal/algo"
-	"adit/internal/pool/source"
 	"adit/internal/work"
 )
 
-// terms are a notice, and what held when it came.
-type terms struct {
-	notice
-	layout
-	extranonce extranonce
-	goal       *goal
+// maxLiveJobs is how many jobs stay valid on a pool that never sends a clean one.
+const maxLiveJobs = 64
+
+// A Job is what a dialect makes of a pool's notification.
+type Job struct {
+	Template
+	ID         json.RawMessage // opaque, and sent back as it came
+	Previous   [32]byte        // the hash of the block that it builds on
+	Clean      bool            // it replaces the older jobs
+	Difficulty *Difficulty     // the session's when it came
+	Extranonce string          // what the pool binds shares to; a job with another one ends all older jobs
+	Bits       work.Bits       // the network's target, if the pool tells it
+	FixedBits  int             // as in work.Job
 }
 
-// job is a source.Job. Its headers run through every extranonce2, and then again for each version that may be rolled.
-type job struct {
-	terms
-	clean       bool
-	versionMask uint32
+// A liveJob is a published Job, and a work.SourceJob.
+type liveJob struct {
+	Job
+	firstHeader []byte
 	arrived     time.Time
-	session     atomic.Pointer[session] // changes if a later connection adopts the job
-	standing    atomic.Int32
+	session     atomic.Pointer[Session] // changes if a later connection adopts the job
+	state       atomic.Int32
 }
 
-// The standings of a job.
+// The states of a liveJob.
 const (
 	current  = iota
 	replaced // by a clean job
-	disowned // its extranonce is no longer ours
+	invalid  // its extranonce is no longer ours
 )
 
-func (j *job) FixedBits() int      { return j.fixedBits }
-func (j *job) Target() work.Target { return j.session.Load().targetOf(j.goal) }
-func (j *job) Arrived() time.Time  { return j.arrived }
-func (j *job) Void() bool          { return j.standing.Load() != current || j.session.Load().hasEnded() }
+func (j *liveJob) FixedBits() int      { return j.Job.FixedBits }
+func (j *liveJob) Target() work.Target { return j.session.Load().targetOf(j.Difficulty) }
+func (j *liveJob) Arrived() time.Time  { return j.arrived }
+func (j *liveJob) Void() bool          { return j.state.Load() != current || j.session.Load().hasEnded() }
 
-func (j *job) Facts(roll uint64) source.Facts {
-	network := j.bits.Difficulty()
-	if a := j.session.Load().Algorithm; a.Dialect == algo.DialectZcash {
-		network *= a.DifficultyFactor // ccminer has it on the scale of shares
+func (j *liveJob) Facts(roll uint64) work.Facts {
+	facts := j.Template.Facts(roll)
+	facts.ID = j.session.Load().Password.Quote(Unquoted(j.ID))
+	facts.Difficulty, facts.Scaled = j.Difficulty.Stated, j.Difficulty.target == nil
+	return facts
+}
+
+func (j *liveJob) repeats(older *liveJob) bool {
+	return bytes.Equal(j.ID, older.ID) && bytes.Equal(j.firstHeader, older.firstHeader)
+}
+
+func (j *liveJob) reusesID(older *liveJob) bool {
+	return bytes.Equal(j.ID, older.ID) && !j.repeats(older)
+}
+
+// Publish retires the jobs that this one ends, and offers it to the miner.
+func (s *Session) Publish(job Job) {
+	header, _ := job.Header(0)
+	j := &liveJob{Job: job, firstHeader: header.Bytes, arrived: time.Now()}
+	j.session.Store(s)
+	s.skipped = skipped{lines: s.skipped.lines}
+	first := !s.HasJob()
+	for i, older := range s.live {
+		switch {
+		case j.Extranonce != older.Extranonce:
+			older.state.Store(invalid)
+		case j.reusesID(older), j.Clean && !j.repeats(older), len(s.live)-i >= maxLiveJobs:
+			older.state.Store(replaced)
+		}
 	}
-	return source.Facts{
-		ID:                j.session.Load().Password.Quote(unquoted(j.id)),
-		Height:            j.height,
-		Difficulty:        j.goal.difficulty,
-		Scaled:            j.goal.target == nil,
-		NetworkDifficulty: network,
-		Extranonce2:       j.extranonce2(roll),
+	s.live = append(slices.DeleteFunc(s.live, func(j *liveJob) bool { return j.state.Load() != current }), j)
+	if first {
+		s.handOver(s)
+	}
+	s.offer(j)
+}
+
+// RetireJobs ends the live jobs as a clean one would.
+func (s *Session) RetireJobs() {
+	for _, j := range s.live {
+		j.state.CompareAndSwap(current, replaced)
 	}
 }
 
-func (j *job) Header(roll uint64) (work.Header, bool) {
-	rolled, ok := j.rolledBits(roll)
-	if !ok {
-		return work.Header{}, false
+// adopt takes over the last connection's jobs that have the same extranonce and block as this one's first, since the
+// pool can still credit them. The clean flag of a first job is ignored: it is always set.
+func (s *Session) adopt(jobs []*liveJob) {
+	first := s.live[0]
+	kept := slices.DeleteFunc(slices.Clone(jobs), func(older *liveJob) bool {
+		return older.Extranonce != first.Extranonce || older.Previous != first.Previous || first.reusesID(older)
+	})
+	for _, j := range kept {
+		j.session.Store(s)
 	}
-	header := j.header(j.extranonce2(roll))
-	binary.LittleEndian.PutUint32(header, binary.LittleEndian.Uint32(header)|rolled)
-	return work.Header{Bytes: header, Dataset: j.dataset}, true
-}
-
-// extranonce2 has the low bytes of roll in the room that the layout leaves.
-func (j *job) extranonce2(roll uint64) []byte {
-	padded := binary.BigEndian.AppendUint64(make([]byte, maxExtranonce2), roll)
-	return append(padded[len(padded)-j.room:], j.suffix...)
-}
-
-// rolledBits spreads the rest of roll over the mask, if it fits. Bits that the job has set are left alone, since
-// pools differ on whether a miner can clear them.
-func (j *job) rolledBits(roll uint64) (rolled uint32, fits bool) {
-	rest := roll >> (8 * j.room)
-	for free := j.versionMask &^ binary.BigEndian.Uint32(j.version[:]); free != 0; free &= free - 1 {
-		rolled |= (free & -free) * uint32(rest&1)
-		rest >>= 1
-	}
-	return rolled, rest == 0
+	s.live = slices.Concat(kept, s.live)
 }

@@ -3,26 +3,24 @@ package stratum
 import (
 	"bufio"
 	"bytes"
-	"encoding/hex"
 	"errors"
 	"fmt"
 	"io"
 	"regexp"
 	"time"
-
-	"adit/internal/algo/wildkeccak"
 )
-
-// maxWildLine has room for the addenda of about two months, which one reply to a login may bring.
-const maxWildLine = 64 << 20
 
 const maxDiscardedPieces = 16
 
-var scratchpadField = regexp.MustCompile(`"scratchpad_hex"\s*:\s*"`)
+// A Stream takes a JSON string out of a line while the line arrives. The message then has an empty string there.
+type Stream struct {
+	Start *regexp.Regexp // matches up to the string's opening quote
+	Read  func(io.Reader) error
+}
 
-// A lineReader reads one line, in pieces of up to maxLine bytes.
+// A lineReader reads one line, in pieces of up to MaxLine bytes.
 type lineReader struct {
-	*session
+	*Session
 	from  *bufio.Reader
 	due   time.Time
 	piece []byte // what is left of the latest
@@ -31,69 +29,66 @@ type lineReader struct {
 }
 
 // readLine returns the next line, which is good until the next call, or the error that ends the session.
-func (s *session) readLine(from *bufio.Reader) ([]byte, error) {
-	limit := maxLine
-	if s.pad != nil {
-		limit = maxWildLine
-	}
+func (s *Session) readLine(from *bufio.Reader) ([]byte, error) {
 	deadline, awaited := s.deadline()
-	r := &lineReader{session: s, from: from, due: deadline}
+	r := &lineReader{Session: s, from: from, due: deadline}
 	r.next()
-	if r.err == nil && !r.more && !s.fetching {
+	if r.err == nil && !r.more && s.Stream == nil {
 		return r.piece, nil
 	}
-	line, err := r.skipScratchpad()
+	line, err := r.stream()
 	for ; err == nil && r.err == nil; r.next() {
-		if line = append(line, r.piece...); !r.more {
+		line = append(line, r.piece...)
+		if !r.more {
 			return line, nil
 		}
-		if len(line) >= limit {
-			return nil, r.discardLine(limit)
+		if len(line) >= s.LineLimit {
+			return nil, r.discardLine()
 		}
 	}
 	if r.err != nil {
 		return nil, s.explain(r.err, awaited)
 	}
-	return nil, s.malformed("scratchpad", err)
+	return nil, err
 }
 
 // discardLine passes over the rest of a line that is too long, unless there seems to be no end to it.
-func (r *lineReader) discardLine(limit int) error {
-	tooLong := fmt.Errorf("it is longer than %d bytes", limit)
+func (r *lineReader) discardLine() error {
+	tooLong := fmt.Errorf("it is longer than %d bytes", r.LineLimit)
 	for range maxDiscardedPieces {
 		r.next()
 		if r.err != nil {
 			break
 		}
 		if !r.more {
-			return r.unusable("line", tooLong)
+			return r.Unusable("line", tooLong)
 		}
 	}
-	return r.malformed("line", tooLong)
+	return r.Malformed("line", tooLong)
 }
 
 func (r *lineReader) next() {
-	if r.err = r.conn.SetReadDeadline(r.due); r.err == nil {
+	r.err = r.conn.SetReadDeadline(r.due)
+	if r.err == nil {
 		r.piece, r.err = r.from.ReadSlice('\n')
 	}
-	if r.more = errors.Is(r.err, bufio.ErrBufferFull); r.more {
+	r.more = errors.Is(r.err, bufio.ErrBufferFull)
+	if r.more {
 		r.err = nil
 	}
 }
 
-// skipScratchpad decodes an awaited scratchpad as it comes, since its digits are far too many to keep. It returns the
-// line up to them.
-func (r *lineReader) skipScratchpad() (before []byte, err error) {
-	if !r.fetching || r.err != nil {
+// stream feeds the session's Stream if this line has its string, and returns the line up to there.
+func (r *lineReader) stream() (before []byte, err error) {
+	if r.Stream == nil || r.err != nil {
 		return nil, nil
 	}
-	at := scratchpadField.FindIndex(r.piece)
+	at := r.Stream.Start.FindIndex(r.piece)
 	if at == nil {
 		return nil, nil
 	}
 	before, r.piece = bytes.Clone(r.piece[:at[1]]), r.piece[at[1]:]
-	r.fetched, err = wildkeccak.ReadEntries(hex.NewDecoder(r), wildkeccak.UnknownSize)
-	return before, err
+	return before, r.Stream.Read(r)
 }
 
 // Read gives the rest of a JSON string, which may take any time as long as it keeps coming.

@@ -28,12 +28,12 @@ func (r *redirect) Error() string { return "redirected" }
 
 // reconnect serves client.reconnect. Anyone on the path of a plain connection can forge it, so by default it may
 // change the port only.
-func (s *session) reconnect(params json.RawMessage) error {
-	to, err := parseRedirect(params, s.address)
+func (s *Session) reconnect(params json.RawMessage) error {
+	to, err := parseRedirect(params, s.Remote)
 	if err != nil {
-		return s.unusable("client.reconnect", err)
+		return s.Unusable("client.reconnect", err)
 	}
-	if !s.AllowRedirect && !strings.EqualFold(hostOf(to.address), hostOf(s.address)) {
+	if !s.AllowRedirect && !strings.EqualFold(hostOf(to.address), hostOf(s.Remote)) {
 		s.Log.Warnf("Not following the pool to another host, %s; --allow-redirect would permit that", s.Password.Quote(to.address))
 		return nil
 	}
@@ -48,14 +48,14 @@ func hostOf(address string) string {
 // parseRedirect reads a host, a port and a wait in seconds. What is left out stays as it is.
 func parseRedirect(params json.RawMessage, present string) (*redirect, error) {
 	var items [3]json.RawMessage
-	if !isNull(params) && json.Unmarshal(params, &items) != nil {
+	if !IsNull(params) && json.Unmarshal(params, &items) != nil {
 		return nil, errors.New("expected a list")
 	}
 	item := func(i int) string {
-		if isNull(items[i]) || unquoted(items[i]) == "0" {
+		if IsNull(items[i]) || Unquoted(items[i]) == "0" {
 			return ""
 		}
-		return unquoted(items[i])
+		return Unquoted(items[i])
 	}
 	host, port, _ := net.SplitHostPort(present)
 	host, port = cmp.Or(item(0), host), cmp.Or(item(1), port)

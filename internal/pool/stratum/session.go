@@ -12,47 +12,84 @@ import (
 	"sync/atomic"
 	"time"
 
-	"adit/internal/pool/source"
+	"adit/internal/pool/secret"
+	"adit/internal/work"
 )
 
-// A session is one connection. The first fields are shared with jobs; the rest belong to the reading goroutine.
-type session struct {
-	wire
-	goal      atomic.Pointer[goal] // the latest
-	ended     chan struct{}        // closed with the connection
-	succeeded chan struct{}        // closed once the next connection has adopted what jobs it can, or has failed
+// A Session is one connection. Only the goroutine that reads from the pool may use it, but for the fields that
+// Submit shares.
+type Session struct {
+	Remote    string  // the host:port of this connection, which a redirect may have changed
+	Retried   bool    // Dialect.Retry has asked for a connection during this call of Client.Mine
+	LineLimit int     // MaxLine, unless the dialect raises it
+	Stream    *Stream // nil unless a value too long for any line is awaited
 
-	address    string
-	offer      func(source.Job)
-	opened     time.Time
-	subscribed bool
-	loggedIn   bool
-	extensions
-	following
-	extranonce extranonce
-	heard      time.Time // when the last usable line came
-	skipped    skipped
-	early      *job   // came before the login was accepted
-	live       []*job // oldest first
+	// Shared with Submit.
+	wire
+	difficulty atomic.Pointer[Difficulty]
+	ended      chan struct{} // closed with the connection
+	succeeded  chan struct{} // closed once the next connection has adopted what jobs it can, or has failed
+
+	offer     func(work.SourceJob)
+	opened    time.Time
+	step      string // the method whose reply the handshake waits for
+	loginSent bool
+	loggedIn  bool
+	early     func() error // publishes a job that came before the login was accepted
+	heard     time.Time    // when the last usable line came
+	skipped   skipped
+	live      []*liveJob // oldest first
 }
 
-func newSession(c *Client, address string, conn net.Conn, plain bool, offer func(source.Job)) *session {
-	s := &session{
-		wire:       wire{Client: c, conn: conn, writing: make(chan struct{}, 1), waiting: map[uint64]replyHandler{}},
-		ended:      make(chan struct{}),
-		succeeded:  make(chan struct{}),
-		address:    address,
-		offer:      offer,
-		opened:     time.Now(),
-		extensions: extensions{plain: plain, unanswered: map[string]time.Time{}},
+func newSession(c *Client, address string, conn net.Conn, retried bool, offer func(work.SourceJob)) *Session {
+	s := &Session{
+		Remote: address, Retried: retried, LineLimit: MaxLine, offer: offer, opened: time.Now(),
+		wire:  wire{Client: c, conn: conn, writing: make(chan struct{}, 1), waiting: map[uint64]ReplyHandler{}},
+		ended: make(chan struct{}), succeeded: make(chan struct{}),
 	}
-	s.goal.Store(&goal{difficulty: 1})
+	s.difficulty.Store(&Difficulty{Stated: 1})
 	return s
 }
 
-func (s *session) established() bool { return len(s.live) > 0 }
+// Subscribe is Call for a step of the handshake before the login.
+func (s *Session) Subscribe(method string, params any, handle ReplyHandler) error {
+	s.step = method
+	return s.Call(method, params, handle)
+}
 
-func (s *session) hasEnded() bool {
+// Login is Call for the request that has the password, which is masked in the protocol dump.
+func (s *Session) Login(method string, params func(password secret.Secret) any, handle ReplyHandler) error {
+	s.step, s.loginSent = method, true
+	defer s.lockWriting()()
+	_, err := s.request(Request{Method: method, Params: params(s.Password)}, params(secret.Mask), handle)
+	return err
+}
+
+// AcceptLogin ends the handshake, and publishes any job that came early.
+func (s *Session) AcceptLogin() error {
+	s.loggedIn = true
+	if s.early == nil {
+		return nil
+	}
+	return s.early()
+}
+
+// AfterLogin calls publish now if the login has been accepted, and else when it is. Only the latest is kept.
+func (s *Session) AfterLogin(publish func() error) error {
+	if s.loggedIn {
+		return publish()
+	}
+	s.early = publish
+	return nil
+}
+
+// RestartJobTimeout gives the pool the whole timeout for its first job again.
+func (s *Session) RestartJobTimeout() { s.opened = time.Now() }
+
+// HasJob reports whether a job has been published on this connection.
+func (s *Session) HasJob() bool { return len(s.live) > 0 }
+
+func (s *Session) hasEnded() bool {
 	select {
 	case <-s.ended:
 		return true
@@ -62,15 +99,15 @@ func (s *session) hasEnded() bool {
 }
 
 // run reads the pool's lines until no work can be had, or the connection or ctx ends.
-func (s *session) run(ctx context.Context) error {
+func (s *Session) run(ctx context.Context) error {
 	defer s.conn.Close()
 	defer close(s.ended)
 	defer context.AfterFunc(ctx, func() { s.conn.Close() })()
 
-	if err := s.greet(); err != nil {
+	if err := s.Dialect.Handshake(s); err != nil {
 		return err
 	}
-	lines := bufio.NewReaderSize(s.conn, maxLine)
+	lines := bufio.NewReaderSize(s.conn, MaxLine)
 	for {
 		line, err := s.readLine(lines)
 		if err == nil {
@@ -84,69 +121,53 @@ func (s *session) run(ctx context.Context) error {
 
 // deadline returns when the next line is overdue, and what the session is waiting for. Until the first job the
 // deadlines stand still, so that chatter cannot keep a useless connection open.
-func (s *session) deadline() (time.Time, string) {
-	login := s.opened.Add(min(s.Timeout, loginTimeout))
+func (s *Session) deadline() (time.Time, string) {
 	switch {
-	case !s.subscribed:
-		return login, "reply to mining.subscribe"
-	case !s.loggedIn && s.speaksLogin():
-		return login, "reply to login"
 	case !s.loggedIn:
-		return login, "reply to mining.authorize"
-	case !s.established() && s.skipped.badJobs > 0:
+		return s.opened.Add(min(s.Timeout, loginTimeout)), "reply to " + s.step
+	case !s.HasJob() && s.skipped.badJobs > 0:
 		return s.skipped.badJobAt.Add(min(s.Timeout, badJobPatience)), "job"
-	case !s.established():
+	case !s.HasJob():
 		return s.opened.Add(s.Timeout), "job"
 	}
 	return s.heard.Add(s.Timeout), "further message"
 }
 
-func (s *session) explain(readErr error, awaited string) error {
+func (s *Session) explain(readErr error, awaited string) error {
 	switch {
-	case !s.established() && s.skipped.last != nil && (s.loggedIn || !s.subscribed):
-		return fmt.Errorf("%w: no usable %s, but a %s", errFailed, awaited, s.skipped.last.Error())
+	case !s.HasJob() && s.skipped.last != nil && (s.loggedIn || !s.loginSent):
+		return fmt.Errorf("%w: no usable %s, but a %s", ErrFailed, awaited, s.skipped.last.Error())
 	case errors.Is(readErr, os.ErrDeadlineExceeded):
-		return fmt.Errorf("%w: %w with no %s", errInterrupted, source.ErrTimedOut, awaited)
-	case s.subscribed && !s.loggedIn:
-		return fmt.Errorf("%w: %w", errUnauthorized, errClosed)
+		return fmt.Errorf("%w: %w with no %s", ErrInterrupted, work.ErrTimedOut, awaited)
+	case s.loginSent && !s.loggedIn:
+		return fmt.Errorf("%w: %w", ErrUnauthorized, ErrClosed)
 	}
 	if cause, ok := errors.AsType[*net.OpError](readErr); ok {
-		return fmt.Errorf("%w: %w", errInterrupted, cause.Err)
+		return fmt.Errorf("%w: %w", ErrInterrupted, cause.Err)
 	}
-	return fmt.Errorf("%w: %w", errInterrupted, errClosed)
+	return fmt.Errorf("%w: %w", ErrInterrupted, ErrClosed)
 }
 
-var errClosed = errors.New("the pool closed the connection")
+// ErrClosed is in the error of a connection that the pool has closed.
+var ErrClosed = errors.New("the pool closed the connection")
 
 // handle acts on each message of a line. Some pools leave out the newline between two.
-func (s *session) handle(line []byte) error {
+func (s *Session) handle(line []byte) error {
 	line = bytes.Trim(line, " \t\r\n\x00\ufeff")
-	if s.Dump && len(line) > 0 {
+	if s.ProtocolDump && len(line) > 0 {
 		s.Log.Infof("< %s", s.Password.Redact(string(line)))
 	}
 	messages := json.NewDecoder(bytes.NewReader(line))
 	for messages.InputOffset() < int64(len(line)) {
-		var m message
+		var m Message
+		start := messages.InputOffset()
 		if messages.Decode(&m) != nil {
-			return s.unusable("line", fmt.Errorf("not a JSON-RPC object: %s", line))
+			return s.Unusable("line", fmt.Errorf("not a JSON-RPC object: %s", line))
 		}
-		s.heard = time.Now()
-		if err := s.passOver(s.dispatch(m)); err != nil {
+		m.Raw, s.heard = line[start:messages.InputOffset()], time.Now()
+		if err := s.passOver(s.Dialect.Handle(m)); err != nil {
 			return err
 		}
-	}
-	return nil
-}
-
-func (s *session) dispatch(m message) error {
-	if m.Method != "" {
-		return s.serve(m)
-	}
-	if handle := s.forget(m.replyID()); handle != nil {
-		return handle(m)
-	}
-	if r, refused := m.refusal(); refused {
-		s.Log.Warnf("The pool reports an error: %s", s.Password.Quote(r.Message))
 	}
 	return nil
 }

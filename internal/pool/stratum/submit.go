@@ -2,14 +2,10 @@ package stratum
 
 import (
 	"context"
-	"encoding/binary"
-	"encoding/hex"
 	"errors"
 	"fmt"
-	"math/bits"
 	"time"
 
-	"adit/internal/pool/source"
 	"adit/internal/work"
 )
 
@@ -19,21 +15,20 @@ const resumeWindow = 10 * time.Second
 var (
 	errJobEnded       = errors.New("its job has ended")
 	errDifficultyRose = errors.New("the difficulty has risen")
-	errMaskNarrowed   = errors.New("its version is no longer allowed")
 	errStopped        = errors.New("mining stopped first")
-	errDisconnected   = source.Lost("the connection ended")
+	errDisconnected   = work.Lost("the connection ended")
 )
 
 // Submit keeps a share that could not be sent for the next connection. One that was sent is never sent again, even
 // without a verdict: pools ban for duplicates.
-func (j *job) Submit(ctx context.Context, share work.Share) work.Verdict {
+func (j *liveJob) Submit(ctx context.Context, share work.Share) work.Verdict {
 	for {
 		s := j.session.Load()
 		verdict, unsent := s.submit(ctx, j, share)
 		if unsent == nil {
 			return verdict
 		}
-		if source.IsLost(unsent) {
+		if work.IsLost(unsent) {
 			select {
 			case <-s.succeeded:
 			case <-time.After(resumeWindow):
@@ -46,59 +41,37 @@ func (j *job) Submit(ctx context.Context, share work.Share) work.Verdict {
 	}
 }
 
-// objection says why the share should not be sent now, if it should not. Some pools enforce a rise in difficulty at
-// once, on older jobs too.
-func (s *session) objection(ctx context.Context, j *job, share work.Share) error {
-	rolled, _ := j.rolledBits(share.Roll)
-	switch standing := j.standing.Load(); {
+// send writes a share unless it must be withheld, which is decided once no other write is in its way.
+func (s *Session) send(ctx context.Context, j *liveJob, share work.Share, handle ReplyHandler) (id uint64, err error) {
+	defer s.lockWriting()()
+	switch state := j.state.Load(); {
 	case ctx.Err() != nil:
-		return errStopped
-	case standing == disowned, standing == replaced && !s.SubmitStale:
-		return errJobEnded
+		return 0, errStopped
+	case state == invalid, state == replaced && !s.SubmitStale:
+		return 0, errJobEnded
 	case s.hasEnded():
-		return errDisconnected
-	case !s.targetOf(s.goal.Load()).MetBy(share.Hash):
-		return errDifficultyRose
-	case rolled&^s.versionMask.Load() != 0:
-		return errMaskNarrowed
+		return 0, errDisconnected
+	case !s.targetOf(s.Difficulty()).MetBy(share.Hash): // some pools enforce a rise at once, on older jobs too
+		return 0, errDifficultyRose
 	}
-	return nil
-}
-
-func (s *session) submitCall(j *job, share work.Share) (method string, _ any) {
-	if s.speaksLogin() {
-		return "submit", blobShareOf(j, share)
+	r, err := j.Submission(share)
+	if err != nil {
+		return 0, err
 	}
-	if s.speaksZcash() {
-		return "mining.submit", s.zcashShareOf(j, share)
-	}
-	word := func(x uint32) string { return fmt.Sprintf("%08x", x) }
-	ntime, nonce := j.ntime, share.Nonce
-	if s.Algorithm.Dialect.SubmitsHeaderBytes() {
-		ntime, nonce = bits.ReverseBytes32(ntime), bits.ReverseBytes32(nonce)
-	}
-	params := []any{s.User, j.id, hex.EncodeToString(j.extranonce2(share.Roll)), word(ntime), word(nonce)}
-	if j.vote != 0 {
-		params = append(params, fmt.Sprintf("%04x", j.vote))
-	}
-	if mask := s.versionMask.Load(); mask != 0 && j.hasVersion {
-		rolled, _ := j.rolledBits(share.Roll)
-		params = append(params, word(binary.BigEndian.Uint32(j.version[:])&mask|rolled))
-	}
-	return "mining.submit", params
+	// Only closing the connection frees a write to a pool that has stopped reading.
+	defer context.AfterFunc(ctx, func() { s.conn.Close() })()
+	return s.request(r, r.Params, handle)
 }
 
 // submit returns the verdict, or else why the share was not sent.
-func (s *session) submit(ctx context.Context, j *job, share work.Share) (verdict work.Verdict, unsent error) {
+func (s *Session) submit(ctx context.Context, j *liveJob, share work.Share) (verdict work.Verdict, unsent error) {
 	answered := make(chan work.Verdict, 1)
-	allowed := func() error { return s.objection(ctx, j, share) }
-	method, params := s.submitCall(j, share)
-	id, err := s.callIf(ctx, allowed, method, params, func(reply message) error {
-		v := reply.verdict()
-		v.Reason, v.Solved = s.Password.Quote(v.Reason), v.Outcome == work.Accepted && j.bits.MetBy(share.Hash)
+	id, err := s.send(ctx, j, share, func(reply Message) error {
+		v := reply.Verdict()
+		v.Reason, v.Solved = s.Password.Quote(v.Reason), v.Outcome == work.Accepted && j.Bits.MetBy(share.Hash)
 		answered <- v
-		if r, _ := reply.refusal(); r.loggedOut() {
-			return fmt.Errorf("%w: the pool has forgotten the login: %s", errInterrupted, v.Reason)
+		if r, _ := reply.Refusal(); r.loggedOut() {
+			return fmt.Errorf("%w: the pool has forgotten the login: %s", ErrInterrupted, v.Reason)
 		}
 		return nil
 	})

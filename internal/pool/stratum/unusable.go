@@ -34,23 +34,26 @@ type skipped struct {
 	badJobAt time.Time
 }
 
-// malformed is the error for a message whose content is wrong, and without which mining cannot go on.
-func (s *session) malformed(what string, cause error) error {
-	return fmt.Errorf("%w: %s", errFailed, s.unusable(what, cause).cause)
+// Malformed is the error for a bad message without which mining cannot go on.
+func (s *Session) Malformed(what string, cause error) error {
+	return fmt.Errorf("%w: %s", ErrFailed, s.Unusable(what, cause).Error())
 }
 
-func (s *session) unusable(what string, cause error) unusableError {
+// Unusable is the error for a bad message that can be skipped. It is nil if the cause is.
+func (s *Session) Unusable(what string, cause error) error {
+	if cause == nil {
+		return nil
+	}
 	return unusableError{cause: fmt.Sprintf("bad %s from the pool: %s", what, s.Password.Quote(cause.Error()))}
 }
 
-func (s *session) unusableJob(what string, cause error) error {
-	e := s.unusable(what, cause)
-	e.isJob = true
-	return e
+// UnusableJob is Unusable for a job. Several in a row end the connection.
+func (s *Session) UnusableJob(what string, cause error) error {
+	return unusableError{cause: s.Unusable(what, cause).Error(), isJob: true}
 }
 
 // passOver logs an unusableError, and returns any other.
-func (s *session) passOver(err error) error {
+func (s *Session) passOver(err error) error {
 	line, ok := errors.AsType[unusableError](err)
 	if !ok {
 		return err
@@ -61,7 +64,7 @@ func (s *session) passOver(err error) error {
 		s.skipped.badJobAt = time.Now()
 	}
 	if s.skipped.badJobs == maxBadJobs {
-		return fmt.Errorf("%w: %s", errFailed, line.cause)
+		return fmt.Errorf("%w: %s", ErrFailed, line.cause)
 	}
 	s.skipped.lines++
 	logf := s.Log.Warnf

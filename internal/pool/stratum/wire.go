@@ -1,14 +1,11 @@
 package stratum
 
 import (
-	"context"
 	"encoding/json"
 	"fmt"
 	"net"
 	"sync"
 	"time"
-
-	"adit/internal/pool/source"
 )
 
 // wire sends lines to the pool and remembers who waits for each reply. It is safe for concurrent use.
@@ -20,17 +17,17 @@ type wire struct {
 
 	mu      sync.Mutex
 	lastID  uint64
-	waiting map[uint64]replyHandler
+	waiting map[uint64]ReplyHandler
 }
 
-// A replyHandler runs on the reading goroutine, and its error ends the connection.
-type replyHandler func(message) error
+// A ReplyHandler runs on the reading goroutine. Its error is treated as one of Dialect.Handle.
+type ReplyHandler func(Message) error
 
-type request struct {
-	ID      uint64 `json:"id"`
-	Method  string `json:"method"`
-	Params  any    `json:"params"` // a list, or in the login dialect an object
-	Version string `json:"jsonrpc,omitempty"`
+// A Request is a call to the pool, in the usual frame. The session sets the id.
+type Request struct {
+	ID     uint64 `json:"id"`
+	Method string `json:"method"`
+	Params any    `json:"params"`
 }
 
 type response struct {
@@ -39,52 +36,31 @@ type response struct {
 	Error  any             `json:"error"`
 }
 
-func (w *wire) call(method string, params any, handle replyHandler) error {
-	_, err := w.callIf(context.Background(), func() error { return nil }, method, params, handle)
+// lockWriting uses a channel, since a write may block for as long as the timeout.
+func (w *wire) lockWriting() (unlock func()) {
+	w.writing <- struct{}{}
+	return func() { <-w.writing }
+}
+
+// Call sends a request, and returns without waiting for the reply.
+func (w *wire) Call(method string, params any, handle ReplyHandler) error {
+	defer w.lockWriting()()
+	_, err := w.request(Request{Method: method, Params: params}, params, handle)
 	return err
 }
 
-// callIf sends a request unless allowed, which is asked at the last moment, returns an error.
-func (w *wire) callIf(ctx context.Context, allowed func() error, method string, params any, handle replyHandler) (uint64, error) {
-	w.writing <- struct{}{}
-	defer func() { <-w.writing }()
-	if err := allowed(); err != nil {
-		return 0, err
-	}
+// request numbers and sends r, and dumps it with shownParams. The caller holds the lock for writing.
+func (w *wire) request(r Request, shownParams any, handle ReplyHandler) (id uint64, err error) {
 	w.mu.Lock()
 	w.lastID++
-	id := w.lastID
-	w.waiting[id] = handle
+	r.ID = w.lastID
+	w.waiting[r.ID] = handle
 	w.mu.Unlock()
-
-	// Only closing the connection frees a write to a pool that has stopped reading.
-	defer context.AfterFunc(ctx, func() { w.conn.Close() })()
-	version := ""
-	if w.speaksLogin() {
-		version = "2.0"
-	}
-	return id, w.write(request{id, method, params, version}, request{id, method, masked(params), version})
-}
-
-func masked(params any) any {
-	switch p := params.(type) {
-	case source.Secret:
-		return source.Mask
-	case loginParams:
-		p.Password = source.Mask
-		return p
-	case []any:
-		shown := make([]any, len(p))
-		for i, param := range p {
-			shown[i] = masked(param)
-		}
-		return shown
-	}
-	return params
+	return r.ID, w.write(w.Dialect.Frame(r), w.Dialect.Frame(Request{r.ID, r.Method, shownParams}))
 }
 
 // forget stops waiting for a reply, and returns who was waiting, if anyone.
-func (w *wire) forget(id uint64) replyHandler {
+func (w *wire) forget(id uint64) ReplyHandler {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	handle := w.waiting[id]
@@ -94,17 +70,16 @@ func (w *wire) forget(id uint64) replyHandler {
 
 // respond answers a request if it has an id. Some pools hang up on a reply that they did not ask for.
 func (w *wire) respond(r response) error {
-	if isNull(r.ID) {
+	if IsNull(r.ID) {
 		return nil
 	}
-	w.writing <- struct{}{}
-	defer func() { <-w.writing }()
+	defer w.lockWriting()()
 	return w.write(r, r)
 }
 
 // write sends one line, and dumps shown in its place. A failure closes the connection, since half a line may be out.
 func (w *wire) write(sent, shown any) error {
-	if w.Dump {
+	if w.ProtocolDump {
 		line, _ := json.Marshal(shown) // if this fails, so does the next
 		w.Log.Infof("> %s", line)
 	}
@@ -114,7 +89,7 @@ func (w *wire) write(sent, shown any) error {
 	}
 	if err != nil {
 		w.conn.Close()
-		return fmt.Errorf("%w: %w", errInterrupted, err)
+		return fmt.Errorf("%w: %w", ErrInterrupted, err)
 	}
 	return nil
 }

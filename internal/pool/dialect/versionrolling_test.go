@@ -1,4 +1,4 @@
-package stratum
+package dialect
 
 import (
 	"encoding/binary"
@@ -7,7 +7,6 @@ import (
 	"testing"
 	"time"
 
-	"adit/internal/pool/source"
 	"adit/internal/work"
 )
 
@@ -20,10 +19,10 @@ func versionGrant(id int, mask string) string {
 	return fmt.Sprintf(`{"id":%d,"result":{"version-rolling":true,"version-rolling.mask":%q}}`, id, mask)
 }
 
-// versions lists the version of every header of a job that has no extranonce2.
-func versions(job source.Job) (list []string) {
-	for roll := uint64(0); job.Header(roll) != nil; roll++ {
-		list = append(list, fmt.Sprintf("%08x", binary.LittleEndian.Uint32(job.Header(roll))))
+// versionsOf lists the version of every header of a job that has no extranonce2.
+func versionsOf(job work.SourceJob) (list []string) {
+	for roll := uint64(0); headerOf(job, roll) != nil; roll++ {
+		list = append(list, fmt.Sprintf("%08x", binary.LittleEndian.Uint32(headerOf(job, roll))))
 	}
 	return list
 }
@@ -37,14 +36,14 @@ func TestVersionRolling(t *testing.T) {
 		p.drain()
 		p.send(strings.Replace(notifyLine("a", 1, true), "20000000", "20004000", 1)) // and one the job has set
 		job := p.job()
-		if got := fmt.Sprint(versions(job)); got != "[20004000 20006000 20024000 20026000]" {
+		if got := fmt.Sprint(versionsOf(job)); got != "[20004000 20006000 20024000 20026000]" {
 			t.Errorf("versions %s", got)
 		}
 		p.submit(job, work.Share{Roll: 2})
 		p.expect(`{"id":5,"method":"mining.submit","params":["rig.1","a","","00000001","00000000","00024000"]}`)
 
 		p.send(`{"method":"mining.set_version_mask","params":["0000e000"]}`)
-		if got := fmt.Sprint(versions(p.job())); got != "[20004000 20006000]" {
+		if got := fmt.Sprint(versionsOf(p.job())); got != "[20004000 20006000]" {
 			t.Errorf("versions under a narrower mask %s", got)
 		}
 		if got := <-p.submit(job, work.Share{Roll: 3}); got.Outcome != work.Withheld {
@@ -69,7 +68,7 @@ func TestWithoutRoomInExtranonce2VersionsAreAskedFor(t *testing.T) {
 			if p.send(reply); len(p.jobs) > 0 {
 				job = p.job()
 			}
-			if got := versions(job); len(got) != want || job.Void() {
+			if got := versionsOf(job); len(got) != want || job.Void() {
 				t.Errorf("after %s: versions %s", reply, got)
 			}
 		})
