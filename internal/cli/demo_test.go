@@ -27,7 +27,7 @@ func (s *fastSolver) Load(a family.Program) (_ device.Searcher, err error) {
 	return s, err
 }
 
-func (s *fastSolver) Shape() device.Shape { return device.Shape{Depth: 2, Granule: 8} }
+func (s *fastSolver) Shape() device.Shape { return device.Shape{Depth: 2, Granule: 8, Solver: true} }
 
 func (s *fastSolver) Finish() (device.Result, error) {
 	result, err := s.Searcher.Finish()

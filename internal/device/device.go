@@ -74,6 +74,8 @@ type Shape struct {
 	Granule uint32 // any count works, but a multiple of this leaves no lane idle
 	// Latency is about how long even the shortest range takes, where that is seconds.
 	Latency time.Duration
+	// Solver says that a nonce is a whole search, which may count for several hashes and takes no fixed intensity.
+	Solver bool
 }
 
 // A Searcher runs one program on one device. Ranges queue up, so that the device never waits for the host.

@@ -26,7 +26,7 @@ type solving struct {
 
 func (s *solving) Shape() Shape {
 	depth, granule := s.solver.Shape()
-	return Shape{Depth: depth, Granule: granule}
+	return Shape{Depth: depth, Granule: granule, Solver: true}
 }
 
 func (s *solving) Start(r Range) error {

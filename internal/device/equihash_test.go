@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"testing/synctest"
+	"time"
 
 	"adit/internal/algo/equihash"
 	"adit/internal/algo/vectors"
@@ -107,8 +109,15 @@ func TestMisuseNeverReachesASolver(t *testing.T) {
 }
 
 func TestASolverIgnoresTheIntensity(t *testing.T) {
-	solver := &scriptedSolver{solve: func(uint32) []work.Candidate { return nil }}
-	if _, err := device.Bench(t.Context(), solving(solver), equihash.Mined, equihash.Mined.Sample(), 1, 1<<31); err != nil || solver.counts[0] != 1 {
-		t.Errorf("the first batch had %v nonces: %v", solver.counts[0], err)
-	}
+	synctest.Test(t, func(t *testing.T) {
+		solver := &scriptedSolver{}
+		solver.solve = func(uint32) []work.Candidate {
+			time.Sleep(time.Duration(solver.counts[len(solver.counts)-1]) * time.Millisecond)
+			return nil
+		}
+		_, err := device.Bench(t.Context(), solving(solver), equihash.Mined, equihash.Mined.Sample(), time.Second, 1<<31)
+		if longest := slices.Max(solver.counts); err != nil || solver.counts[0] != 1 || longest > 25 {
+			t.Errorf("the first batch took %d ms, and the longest %d: %v", solver.counts[0], longest, err)
+		}
+	})
 }

@@ -37,7 +37,7 @@ type pacer struct {
 }
 
 func (p *pacer) size() Size {
-	if p.fixedCount != 0 {
+	if p.fixedCount != 0 && !p.shape.Solver {
 		return Size{min(p.fixedCount, p.countFor(longestQueue))}
 	}
 	return Size{p.countFor(queueTime)}

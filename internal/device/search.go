@@ -3,6 +3,7 @@ package device
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"time"
 )
@@ -84,6 +85,9 @@ func (s *search) finish() (Range, Result, error) {
 	result, err := s.searcher.Finish()
 	if err != nil {
 		return Range{}, Result{}, err
+	}
+	if result.Hashed > oldest.Count && !s.pacer.shape.Solver {
+		return Range{}, Result{}, fmt.Errorf("%d hashes were reported for %d nonces", result.Hashed, oldest.Count)
 	}
 	s.pacer.observe(oldest.unfinished, time.Since(oldest.started))
 	return oldest.Range, result, oldest.checkCandidates(result.Candidates)

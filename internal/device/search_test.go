@@ -171,6 +171,22 @@ func TestSelfTestCatchesEachFault(t *testing.T) {
 	}
 }
 
+type boastful struct{ device.Searcher }
+
+func (b boastful) Finish() (device.Result, error) {
+	result, err := b.Searcher.Finish()
+	result.Hashed++
+	return result, err
+}
+
+func TestADeviceCannotCountMoreHashesThanNonces(t *testing.T) {
+	s, a := load(t, &devicetest.Fake{Rate: 1e9})
+	err := device.Scan(t.Context(), boastful{s}, a, device.Span{Header: a.Sample(), Count: 10}, nil)
+	if err == nil || err.Error() != "11 hashes were reported for 10 nonces" {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestSelfTestBarelyDelaysASlowDevice(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		began := time.Now()

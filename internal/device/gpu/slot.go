@@ -172,7 +172,7 @@ func (s *slot) layOutQueues(p *plan) (queues []ptx.Queue, batch int, err error) 
 // await polls, which is cheaper for the host but notices the end later, only if the other slot's range hides the delay.
 // That takes long ranges of one kernel: those of several kernels interleave, and may end together.
 func (s *slot) await() error {
-	// Go's monitor takes the processor from a goroutine that never yields, and polls hard for a while each time.
+	// The runtime's sysmon preempts a goroutine that never yields, and polls hard for a while each time.
 	runtime.Gosched()
 	defer func() { s.lastTook = time.Since(s.began) }()
 	if s.oneKernel && s.lastTook > 2*time.Duration(s.shape.Depth)*cuda.PollPeriod {

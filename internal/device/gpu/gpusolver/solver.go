@@ -166,7 +166,7 @@ func (s *solver) Finish() ([]work.Candidate, error) {
 
 // collect waits for what is queued.
 func (s *solver) collect(w *workspace) (trees []equihash.Tree, err error) {
-	runtime.Gosched() // or Go's monitor takes the processor away, and polls hard for a while
+	runtime.Gosched() // or the runtime's sysmon preempts this goroutine, and then polls hard for a while
 	if err := s.ctx.Wait(w.stream); err != nil || w.treeCount[0] == 0 {
 		return nil, err
 	}
