@@ -52,9 +52,9 @@ func TestLoginDialect(t *testing.T) {
 
 func TestLoginDialectExplainsWhatIsWrong(t *testing.T) {
 	for job, want := range map[string]string{
-		`[]`:                                        "it needs a job_id",
-		`{"job_id":"b","blob":"zz"}`:                "the blob is not a hex string",
-		`{"job_id":1,"blob":"07","target":""}`:      "the blob has only 1 bytes",
+		`[]`:                                           "it needs a job_id",
+		`{"job_id":"b","blob":"zz"}`:                   "the blob is not a hex string",
+		`{"job_id":1,"blob":"07","target":""}`:         "the blob has only 1 bytes",
 		blobParams("b", "11", "00000000"):              "not be zero",
 		blobParams("b", "11", "ffff"):                  "4, 8 or 32 bytes",
 		blobParams("b", "11", strings.Repeat("f", 80)): "more than 32",

@@ -175,6 +175,8 @@ func (s *session) propose(ctx context.Context, w *blockWork) error {
 		objection, err = err.Error(), nil
 	}
 	switch {
+	case ctx.Err() != nil: // the session has ended, through no fault of the node's
+		return ctx.Err()
 	case err != nil || tooLate(objection) || objection == "high-hash": // some ask for the proof of work, against BIP 23
 		s.Log.Debugf("The node did not judge the proposed block: %s", s.secrets().Quote(fmt.Sprint(cmp.Or(err, errors.New(objection)))))
 		return nil
