@@ -129,8 +129,13 @@ func (m *Manager) update(change func()) {
 	m.mu.Lock()
 	change()
 	m.mu.Unlock()
+	signal(m.changed)
+}
+
+// signal leaves a token in a channel of size one, unless it has one.
+func signal(c chan struct{}) {
 	select {
-	case m.changed <- struct{}{}:
+	case c <- struct{}{}:
 	default:
 	}
 }

@@ -94,10 +94,7 @@ func (p *member) open(ctx context.Context) context.Context {
 // retryNow gives a pool that has failed a fresh start.
 func (p *member) retryNow() {
 	if p.failures > 0 && p.hangUp != nil {
-		select {
-		case p.retry <- struct{}{}:
-		default:
-		}
+		signal(p.retry)
 	}
 	p.health = health{joblessSince: time.Now()}
 }

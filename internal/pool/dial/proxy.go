@@ -80,14 +80,15 @@ func (p *proxy) dialSOCKS5(ctx context.Context, address string) (net.Conn, error
 	return dialer.(xproxy.ContextDialer).DialContext(ctx, "tcp", address)
 }
 
-// tunnel connects to the proxy, and has ask talk it into passing the connection on.
+// tunnel connects to the proxy, and calls ask for the handshake that opens the tunnel.
 func (p *proxy) tunnel(ctx context.Context, address string, ask func(net.Conn, string) error) (net.Conn, error) {
 	conn, err := direct(ctx, p.Host)
 	if err != nil {
 		return nil, err
 	}
 	stop := context.AfterFunc(ctx, func() { conn.Close() })
-	if err = ask(conn, address); !stop() {
+	err = ask(conn, address)
+	if !stop() {
 		return nil, ctx.Err()
 	}
 	if err != nil {

@@ -67,7 +67,7 @@ func (d *bitcoin) Handle(m stratum.Message) error {
 		}
 		return d.AfterLogin(func() error { return d.bind(n, build) })
 	case "mining.set_version_mask":
-		return d.Unusable(m.Method, d.narrowVersionMask(m.Params))
+		return d.WithFirstParam(m, d.narrowVersionMask)
 	}
 	return d.v1.Handle(m)
 }

@@ -72,12 +72,8 @@ func (d *bitcoin) askToRollVersions() error {
 
 // narrowVersionMask serves mining.set_version_mask. New bits are not taken up: a job that goes on under a narrower
 // mask skips headers, but under a wider one it could repeat them.
-func (d *bitcoin) narrowVersionMask(params json.RawMessage) error {
-	items, err := stratum.ParseParams(params, 1)
-	if err != nil {
-		return err
-	}
-	mask, err := parseVersionMask(items[0])
+func (d *bitcoin) narrowVersionMask(value json.RawMessage) error {
+	mask, err := parseVersionMask(value)
 	if err == nil {
 		d.setVersionMask(d.versionMask.Load() & mask)
 	}

@@ -22,10 +22,7 @@ func (h *hexBytes) UnmarshalText(text []byte) (err error) {
 // A hash is in the byte order of a block. JSON carries it back to front.
 type hash [32]byte
 
-func (h hash) String() string {
-	slices.Reverse(h[:])
-	return hex.EncodeToString(h[:])
-}
+func (h hash) String() string { return work.Target(h).String() }
 
 func (h hash) MarshalText() ([]byte, error) { return []byte(h.String()), nil }
 

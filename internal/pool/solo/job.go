@@ -74,14 +74,7 @@ func (j *job) Header(roll uint64) (work.Header, bool) {
 	return work.Header{Bytes: header}, header != nil
 }
 
-func (j *job) Void() bool {
-	select {
-	case <-j.session.ended:
-		return true
-	default:
-		return j.tip.passed.Load()
-	}
-}
+func (j *job) Void() bool { return j.session.alive.Err() != nil || j.tip.passed.Load() }
 
 func (j *job) Facts(uint64) work.Facts {
 	return work.Facts{

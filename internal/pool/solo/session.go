@@ -47,7 +47,7 @@ type session struct {
 	offer   func(work.SourceJob)
 	refresh chan struct{} // asks for a poll now
 	end     context.CancelCauseFunc
-	ended   <-chan struct{}
+	alive   context.Context
 	latest  *job // nil until one is offered
 	info    miningInfo
 
@@ -65,7 +65,7 @@ func (s *session) run(ctx context.Context) error {
 	var watching sync.WaitGroup
 	defer watching.Wait()
 	ctx, s.end = context.WithCancelCause(ctx)
-	s.ended = ctx.Done()
+	s.alive = ctx
 	s.end(s.poll(ctx, &watching))
 	return context.Cause(ctx)
 }

@@ -1,8 +1,12 @@
 package stratum
 
 import (
+	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
+	"slices"
+	"strconv"
 
 	"adit/internal/work"
 )
@@ -36,10 +40,13 @@ func (c *Client) targetOf(d *Difficulty) work.Target {
 	return work.TargetForDifficulty(d.Stated*c.Multiplier.Searched(), c.Algorithm.DifficultyFactor)
 }
 
-func (s *Session) changeDifficulty(params json.RawMessage) error {
-	d, err := parseDifficulty(params)
-	if err != nil || *s.Difficulty() == (Difficulty{Stated: d}) && s.HasJob() {
-		return err
+func (s *Session) changeDifficulty(value json.RawMessage) error {
+	d, err := strconv.ParseFloat(Unquoted(value), 64)
+	if err != nil || !(d >= minDifficulty && d <= maxDifficulty) {
+		return fmt.Errorf("the difficulty must be from %g to %g, not %s", minDifficulty, maxDifficulty, value)
+	}
+	if *s.Difficulty() == (Difficulty{Stated: d}) && s.HasJob() {
+		return nil
 	}
 	s.difficulty.Store(&Difficulty{Stated: d})
 	if plain := d * s.Multiplier.Present() / s.Algorithm.DifficultyFactor; plain != d {
@@ -58,10 +65,13 @@ func fiveDecimals(x float64) string {
 	return fmt.Sprintf("%.5f", x)
 }
 
-func (s *Session) changeTarget(params json.RawMessage) error {
-	target, err := parseTarget(params)
-	if err != nil {
-		return err
+func (s *Session) changeTarget(value json.RawMessage) error {
+	var target work.Target
+	var h HexReader
+	h.Exactly("the target", value, target[:])
+	slices.Reverse(target[:])
+	if h.Err != nil || target == (work.Target{}) {
+		return cmp.Or(h.Err, errors.New("the target is zero"))
 	}
 	s.SetTarget(target)
 	s.Log.Infof("Stratum difficulty set to %.6g", s.Difficulty().Stated)

@@ -14,15 +14,15 @@ func (s *Session) Dispatch(m Message) error {
 		}
 		return nil
 	case "mining.set_difficulty":
-		return s.Unusable(m.Method, s.changeDifficulty(m.Params))
+		return s.WithFirstParam(m, s.changeDifficulty)
 	case "mining.set_target":
-		return s.Unusable(m.Method, s.changeTarget(m.Params))
+		return s.WithFirstParam(m, s.changeTarget)
 	case "client.reconnect":
 		return s.reconnect(m.Params)
 	case "client.show_message":
-		if texts, err := ParseParams(m.Params, 1); err == nil {
+		if value, err := firstParam(m.Params); err == nil {
 			var text string
-			_ = json.Unmarshal(texts[0], &text) // what is no text stays empty
+			_ = json.Unmarshal(value, &text) // what is no text stays empty
 			s.Log.Infof("MESSAGE FROM SERVER: %s", s.Password.Quote(text))
 		}
 		return s.respond(response{ID: m.ID, Result: true})

@@ -5,11 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"slices"
-	"strconv"
 	"strings"
-
-	"adit/internal/work"
 )
 
 // Bounds on what a pool may send. Each is far beyond what real pools need.
@@ -32,12 +28,25 @@ func ParseList(value json.RawMessage, atLeast int) ([]json.RawMessage, error) {
 	return items, nil
 }
 
-// ParseParams is ParseList, but also takes a lone value for a list of one.
-func ParseParams(params json.RawMessage, atLeast int) ([]json.RawMessage, error) {
-	if atLeast == 1 && len(params) > 0 && params[0] != '[' {
-		return []json.RawMessage{params}, nil
+// firstParam is the first item of a list, or the lone value that some pools send in its place.
+func firstParam(params json.RawMessage) (json.RawMessage, error) {
+	if len(params) > 0 && params[0] != '[' {
+		return params, nil
 	}
-	return ParseList(params, atLeast)
+	items, err := ParseList(params, 1)
+	if err != nil {
+		return nil, err
+	}
+	return items[0], nil
+}
+
+// WithFirstParam serves a notification of one value, which is unusable if take returns an error.
+func (s *Session) WithFirstParam(m Message, take func(json.RawMessage) error) error {
+	value, err := firstParam(m.Params)
+	if err == nil {
+		err = take(value)
+	}
+	return s.Unusable(m.Method, err)
 }
 
 // HexDigits is the text of a hex string without its 0x.
@@ -76,30 +85,4 @@ func (h *HexReader) Number(name string, value json.RawMessage, into []byte) {
 		value = []byte(`"` + strings.Repeat("0", 2*len(into)-len(digits)) + digits + `"`)
 	}
 	h.Exactly(name, value, into)
-}
-
-func parseDifficulty(params json.RawMessage) (float64, error) {
-	items, err := ParseParams(params, 1)
-	if err != nil {
-		return 0, err
-	}
-	if d, err := strconv.ParseFloat(Unquoted(items[0]), 64); err == nil && d >= minDifficulty && d <= maxDifficulty {
-		return d, nil
-	}
-	return 0, fmt.Errorf("the difficulty must be from %g to %g, not %s", minDifficulty, maxDifficulty, items[0])
-}
-
-func parseTarget(params json.RawMessage) (work.Target, error) {
-	items, err := ParseParams(params, 1)
-	if err != nil {
-		return work.Target{}, err
-	}
-	var target work.Target
-	var h HexReader
-	h.Exactly("the target", items[0], target[:])
-	slices.Reverse(target[:])
-	if h.Err == nil && target == (work.Target{}) {
-		h.Err = errors.New("the target is zero")
-	}
-	return target, h.Err
 }

@@ -27,8 +27,8 @@ type Session struct {
 	// Shared with Submit.
 	wire
 	difficulty atomic.Pointer[Difficulty]
-	ended      chan struct{} // closed with the connection
-	succeeded  chan struct{} // closed once the next connection has adopted what jobs it can, or has failed
+	alive      context.Context // ends with the connection
+	succeeded  chan struct{}   // closed once the next connection has adopted what jobs it can, or has failed
 
 	offer     func(work.SourceJob)
 	opened    time.Time
@@ -44,8 +44,8 @@ type Session struct {
 func newSession(c *Client, address string, conn net.Conn, retried bool, offer func(work.SourceJob)) *Session {
 	s := &Session{
 		Remote: address, Retried: retried, LineLimit: MaxLine, offer: offer, opened: time.Now(),
-		wire:  wire{Client: c, conn: conn, writing: make(chan struct{}, 1), waiting: map[uint64]ReplyHandler{}},
-		ended: make(chan struct{}), succeeded: make(chan struct{}),
+		wire:      wire{Client: c, conn: conn, writing: make(chan struct{}, 1), waiting: map[uint64]ReplyHandler{}},
+		succeeded: make(chan struct{}),
 	}
 	s.difficulty.Store(&Difficulty{Stated: 1})
 	return s
@@ -89,19 +89,14 @@ func (s *Session) RestartJobTimeout() { s.opened = time.Now() }
 // HasJob reports whether a job has been published on this connection.
 func (s *Session) HasJob() bool { return len(s.live) > 0 }
 
-func (s *Session) hasEnded() bool {
-	select {
-	case <-s.ended:
-		return true
-	default:
-		return false
-	}
-}
+func (s *Session) hasEnded() bool { return s.alive.Err() != nil }
 
 // run reads the pool's lines until no work can be had, or the connection or ctx ends.
 func (s *Session) run(ctx context.Context) error {
 	defer s.conn.Close()
-	defer close(s.ended)
+	alive, end := context.WithCancel(context.Background())
+	s.alive = alive
+	defer end()
 	defer context.AfterFunc(ctx, func() { s.conn.Close() })()
 
 	if err := s.Dialect.Handshake(s); err != nil {

@@ -84,7 +84,7 @@ func (s *Session) submit(ctx context.Context, j *liveJob, share work.Share) (ver
 	select {
 	case verdict = <-answered:
 		return verdict, nil
-	case <-s.ended:
+	case <-s.alive.Done():
 		reason = errDisconnected.Error()
 	case <-time.After(s.Timeout):
 		reason = "the pool did not answer"
