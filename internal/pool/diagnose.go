@@ -17,16 +17,16 @@ const (
 )
 
 // diagnose logs the likely cause of the pool's refusals, if there are at least so many.
-func (m *Manager) diagnose(p *member, least int) {
+func (m *Manager) diagnose(p *upstream, least int) {
 	refused := p.verdicts.refused()
 	if len(refused) < least || time.Since(p.diagnosed) < diagnosisInterval {
 		return
 	}
 	p.diagnosed = time.Now()
-	m.say(m.options.Log.Warnf, "%s refused %d of the last %d shares: %s", p.record.Name, len(refused), len(p.verdicts), p.causeOf(refused))
+	m.logLater(m.options.Log.Warnf, "%s refused %d of the last %d shares: %s", p.record.Name, len(refused), len(p.verdicts), p.causeOf(refused))
 }
 
-func (p *member) causeOf(refused verdicts) string {
+func (p *upstream) causeOf(refused verdicts) string {
 	if reason := refused[len(refused)-1].Reason; notAboutTheHash.MatchString(reason) {
 		return fmt.Sprintf("it says %q, which is no matter of algorithm or difficulty", reason)
 	}

@@ -155,7 +155,7 @@ func TestAPassingFaultOfThePoolLeavesNoWrongFactor(t *testing.T) {
 			rig.mineFor(time.Duration(1+seed*5)*time.Second, nil)
 			rig.judgeBy(1, yiimpRefusal, func() {})
 			rig.mineFor(3*time.Minute, nil)
-			if got := w.members[0].factor.Present(); got > 1.05 {
+			if got := w.upstreams[0].factor.Present(); got > 1.05 {
 				w.t.Errorf("the multiplier is %g:\n%s", got, w.logged())
 			}
 		})

@@ -14,9 +14,9 @@ import (
 const linger = 5 * time.Second
 
 // after is the next enabled pool, which is p if there is no other.
-func (m *Manager) after(p *member) *member {
+func (m *Manager) after(p *upstream) *upstream {
 	for i := p.index + 1; ; i++ {
-		if next := m.members[i%len(m.members)]; !next.Disabled {
+		if next := m.upstreams[i%len(m.upstreams)]; !next.Disabled {
 			return next
 		}
 	}
@@ -24,8 +24,8 @@ func (m *Manager) after(p *member) *member {
 
 // wanted lists the pools that should be connected, in order of preference: those that were given up and are probed,
 // and then the first that was not.
-func (m *Manager) wanted() []*member {
-	list := []*member{m.members[m.preferred]}
+func (m *Manager) wanted() []*upstream {
+	list := []*upstream{m.upstreams[m.preferred]}
 	for last := list[0]; m.givenUp(last) && m.after(last) != list[0]; {
 		last = m.after(last)
 		list = append(list, last)
@@ -34,7 +34,7 @@ func (m *Manager) wanted() []*member {
 }
 
 // current is the pool that is mined, or else the one that is expected to be.
-func (m *Manager) current() *member {
+func (m *Manager) current() *upstream {
 	if m.serving != nil && m.serving.latest != nil {
 		return m.serving
 	}
@@ -45,11 +45,11 @@ func (m *Manager) current() *member {
 	return wanted[0]
 }
 
-// hopeless returns the error that ends the run, if it has come to that.
-func (m *Manager) hopeless() error {
+// fatalError returns the error that ends the run, if it has come to that.
+func (m *Manager) fatalError() error {
 	wanted := m.wanted()
 	switch first := wanted[0]; {
-	case !slices.ContainsFunc(wanted, func(p *member) bool { return !p.unusable() || p.latest != nil }):
+	case !slices.ContainsFunc(wanted, func(p *upstream) bool { return !p.unusable() || p.latest != nil }):
 		return first.ending
 	case m.after(first) == first && m.givenUp(first):
 		return ErrGaveUp
@@ -62,9 +62,9 @@ func (m *Manager) choose() {
 	wanted := m.wanted()
 	best := wanted[len(wanted)-1]
 	if m.serving != nil && m.serving.latest == nil && best.latest == nil {
-		// One that still lingers is better than none.
-		if i := slices.IndexFunc(m.members, func(p *member) bool { return p.latest != nil }); i >= 0 {
-			best = m.members[i]
+		// A pool that is still connected for its last verdicts is better than none.
+		if i := slices.IndexFunc(m.upstreams, func(p *upstream) bool { return p.latest != nil }); i >= 0 {
+			best = m.upstreams[i]
 		}
 	}
 	if best.latest == nil || best == m.serving {
@@ -75,7 +75,7 @@ func (m *Manager) choose() {
 		if best.solo {
 			kind = "solo"
 		}
-		m.say(m.options.Log.Infof, "Switch to %s pool %d: %s", kind, best.index, best.record.Name)
+		m.logLater(m.options.Log.Infof, "Switch to %s pool %d: %s", kind, best.index, best.record.Name)
 	}
 	m.serving, m.offered, m.uselessSince = best, nil, time.Time{}
 	m.beginTurn()
@@ -83,7 +83,7 @@ func (m *Manager) choose() {
 
 // forward gives the miner the latest job, if it lacks it. Of a flood of jobs it gets only as many as it can take.
 func (m *Manager) forward(offer func(*algo.Algorithm, work.Job)) {
-	for _, p := range m.members {
+	for _, p := range m.upstreams {
 		state := m.stateOf(p)
 		p.mining.set(state == status.PoolMining)
 		p.waited.set(state == status.PoolPaused)
@@ -93,7 +93,7 @@ func (m *Manager) forward(offer func(*algo.Algorithm, work.Job)) {
 		return
 	}
 	if r := p.record; r.Height > 0 && (m.offered == nil || m.offered.Facts(0).Height != r.Height) {
-		m.say(m.options.Log.Routinef, "%s block %d, diff %s", p.Algorithm.Name, r.Height, report.Difficulty(r.NetworkDifficulty))
+		m.logLater(m.options.Log.Routinef, "%s block %d, diff %s", p.Algorithm.Name, r.Height, report.Difficulty(r.NetworkDifficulty))
 	}
 	j := &scoredJob{SourceJob: p.latest, manager: m, pool: p, arrived: p.latest.Arrived()}
 	if m.offered == nil { // the job may have been held back
@@ -103,21 +103,21 @@ func (m *Manager) forward(offer func(*algo.Algorithm, work.Job)) {
 	m.later(func() { offer(p.Algorithm, j) })
 }
 
-// adjustLinks hangs up on the pools that are no longer needed, and returns those that need a link.
-func (m *Manager) adjustLinks() (unlinked []*member) {
+// adjustConnections disconnects the pools that are no longer needed, and returns those that must be connected.
+func (m *Manager) adjustConnections() (toConnect []*upstream) {
 	wanted := m.wanted()
-	for _, p := range m.members {
+	for _, p := range m.upstreams {
 		switch needed := slices.Contains(wanted, p) || p == m.serving && p.latest != nil; {
 		case needed:
 			p.lastWanted = time.Now()
-			if p.hangUp == nil {
-				m.say(m.options.Log.Infof, "Starting on %s", p.url)
-				unlinked = append(unlinked, p)
+			if p.disconnect == nil {
+				m.logLater(m.options.Log.Infof, "Starting on %s", p.url)
+				toConnect = append(toConnect, p)
 			}
 			m.watchProbe(p)
-		case p.hangUp != nil && time.Since(p.lastWanted) >= linger:
-			p.hangUp()
+		case p.disconnect != nil && time.Since(p.lastWanted) >= linger:
+			p.disconnect()
 		}
 	}
-	return unlinked
+	return toConnect
 }

@@ -16,7 +16,7 @@ const (
 	overLimitMemory = time.Minute
 )
 
-// A turn is one stay on a pool.
+// A turn is the stretch of mining on one pool that its time and share limits apply to.
 type turn struct {
 	began  time.Time
 	judged int // the pool's count when it began
@@ -50,7 +50,7 @@ func (m *Manager) enforceLimits() {
 }
 
 func (m *Manager) endTurn(reason string) {
-	m.say(m.options.Log.Infof, "%s", reason)
+	m.logLater(m.options.Log.Infof, "%s", reason)
 	if next := m.after(m.serving); next != m.serving {
 		m.preferred = next.index
 		m.beginTurn() // in case the others are down
@@ -61,7 +61,7 @@ func (m *Manager) endTurn(reason string) {
 }
 
 // followNetwork pauses and resumes by the network's difficulty and rate.
-func (m *Manager) followNetwork(p *member) {
+func (m *Manager) followNetwork(p *upstream) {
 	o, wasPaused := m.options, p.paused.Load()
 	above := func(value, limit, resume float64) bool {
 		if wasPaused {
@@ -81,14 +81,14 @@ func (m *Manager) followNetwork(p *member) {
 	default:
 		if p.paused.Swap(false) {
 			p.record.PauseReason = ""
-			m.say(o.Log.Infof, "The network is within its limit again, so mining on %s goes on", p.record.Name)
+			m.logLater(o.Log.Infof, "The network is within its limit again, so mining on %s goes on", p.record.Name)
 		}
 		return
 	}
 
 	p.record.PauseReason = "the network's " + reason + ", is too high"
 	if !p.paused.Swap(true) {
-		m.say(o.Log.Infof, "Mining on %s is paused: %s", p.record.Name, p.record.PauseReason)
+		m.logLater(o.Log.Infof, "Mining on %s is paused: %s", p.record.Name, p.record.PauseReason)
 	}
 	m.offered, p.lastOverLimit = nil, time.Now()
 	if next := m.after(p); mayMove && time.Since(next.lastOverLimit) >= overLimitMemory {

@@ -38,10 +38,10 @@ type Manager struct {
 	finished chan struct{}
 	finish   func()
 
-	mu           sync.Mutex // also guards the members
-	members      []*member
+	mu           sync.Mutex // also guards the upstreams
+	upstreams    []*upstream
 	preferred    int
-	serving      *member // whose jobs the miner gets; nil until there is one
+	serving      *upstream // whose jobs the miner gets; nil until there is one
 	offered      work.SourceJob
 	turn         turn
 	hashing      Hashing
@@ -80,22 +80,22 @@ func newManager(configs []Config, options Options, dialects stratum.Dialects, ne
 // Run offers jobs until ctx ends, which is no error, or until it returns ErrGaveUp or ErrUnusable. Each job comes with its
 // algorithm, which may change with the pool. Let ctx outlive the miner, whose last shares need the connection.
 func (m *Manager) Run(ctx context.Context, offer func(*algo.Algorithm, work.Job)) error {
-	var links sync.WaitGroup
-	defer links.Wait()
+	var loops sync.WaitGroup
+	defer loops.Wait()
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 
 	for ctx.Err() == nil {
 		m.mu.Lock()
-		err := m.hopeless()
+		err := m.fatalError()
 		if err == nil {
 			m.choose()
 			m.enforceLimits()
 			m.leaveIfUnpaid()
 			m.forward(offer)
-			for _, p := range m.adjustLinks() {
-				link := p.open(ctx)
-				m.later(func() { links.Go(func() { m.keepConnected(link, p) }) })
+			for _, p := range m.adjustConnections() {
+				loop := p.startLoop(ctx)
+				m.later(func() { loops.Go(func() { m.keepConnected(loop, p) }) })
 			}
 		}
 		deferred, wait := m.deferred, m.untilReview()
@@ -119,8 +119,8 @@ func (m *Manager) Run(ctx context.Context, offer func(*algo.Algorithm, work.Job)
 
 func (m *Manager) later(do func()) { m.deferred = append(m.deferred, do) }
 
-// say logs a line once the lock is released.
-func (m *Manager) say(logf func(string, ...any), format string, args ...any) {
+// logLater logs a line once the lock is released.
+func (m *Manager) logLater(logf func(string, ...any), format string, args ...any) {
 	m.later(func() { logf(format, args...) })
 }
 
@@ -164,11 +164,11 @@ func (m *Manager) SwitchNext() (err error) {
 }
 
 func (m *Manager) prefer(n int) error {
-	if n < 0 || n >= len(m.members) || m.members[n].Disabled {
+	if n < 0 || n >= len(m.upstreams) || m.upstreams[n].Disabled {
 		return fmt.Errorf("there is no enabled pool %d", n)
 	}
 	m.preferred = n
-	m.members[n].retryNow()
+	m.upstreams[n].retryNow()
 	return nil
 }
 
@@ -188,9 +188,9 @@ func (m *Manager) SetURL(url string) error {
 		}
 		config.User, config.Password = cmp.Or(l.user, config.User), cmp.Or(l.password, config.Password)
 
-		n := slices.IndexFunc(m.members, func(p *member) bool { return p.Config == config })
+		n := slices.IndexFunc(m.upstreams, func(p *upstream) bool { return p.Config == config })
 		if n < 0 {
-			n, err = len(m.members), m.add(config)
+			n, err = len(m.upstreams), m.add(config)
 		}
 		if err == nil {
 			err = m.prefer(n)

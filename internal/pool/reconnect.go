@@ -48,7 +48,7 @@ type health struct {
 func (h *health) unusable() bool { return errors.Is(h.ending, ErrUnusable) }
 
 // givenUp reports that a pool is down and has used up its retries. Where there are others, these are never endless.
-func (m *Manager) givenUp(p *member) bool {
+func (m *Manager) givenUp(p *upstream) bool {
 	retries := m.options.Retries
 	switch {
 	case p.latest != nil:
@@ -61,14 +61,14 @@ func (m *Manager) givenUp(p *member) bool {
 		retries = 1
 	}
 	patience := joblessPatience.Seconds() + float64(retries)*m.options.RetryPause.Seconds()
-	return p.failures > retries || p.unpaid > 0 || p.hangUp != nil && time.Since(p.joblessSince).Seconds() >= patience
+	return p.failures > retries || p.unpaid > 0 || p.disconnect != nil && time.Since(p.joblessSince).Seconds() >= patience
 }
 
-// keepConnected is a pool's link: it makes one connection after another until ctx ends.
-func (m *Manager) keepConnected(ctx context.Context, p *member) {
+// keepConnected makes one connection after another until ctx ends.
+func (m *Manager) keepConnected(ctx context.Context, p *upstream) {
 	defer m.update(func() {
-		p.hangUp()
-		p.hangUp, p.latest, p.health = nil, nil, health{}
+		p.disconnect()
+		p.disconnect, p.latest, p.health = nil, nil, health{}
 	})
 	for ctx.Err() == nil {
 		pause := m.connect(ctx, p)
@@ -81,14 +81,14 @@ func (m *Manager) keepConnected(ctx context.Context, p *member) {
 }
 
 // connect makes one connection, and returns the pause before the next.
-func (m *Manager) connect(link context.Context, p *member) (pause time.Duration) {
+func (m *Manager) connect(loop context.Context, p *upstream) (pause time.Duration) {
 	began, accepted := time.Now(), 0
-	ctx, abandon := context.WithCancelCause(link)
-	defer abandon(nil)
-	m.update(func() { accepted, p.abandon, p.dialed = p.record.Shares.Accepted, abandon, began })
+	ctx, drop := context.WithCancelCause(loop)
+	defer drop(nil)
+	m.update(func() { accepted, p.drop, p.dialed = p.record.Shares.Accepted, drop, began })
 
-	err := p.source.Mine(ctx, func(j work.SourceJob) { m.update(func() { p.note(j) }) })
-	if link.Err() != nil {
+	err := p.source.Mine(ctx, func(j work.SourceJob) { m.update(func() { p.recordJob(j) }) })
+	if loop.Err() != nil {
 		return 0
 	}
 	if ctx.Err() != nil {
@@ -96,41 +96,41 @@ func (m *Manager) connect(link context.Context, p *member) (pause time.Duration)
 	}
 	m.update(func() {
 		lasted := time.Since(began)
-		pause = m.judge(p, err, lasted, lasted >= provenAfter || p.record.Shares.Accepted > accepted)
+		pause = m.recordEnd(p, err, lasted, lasted >= provenAfter || p.record.Shares.Accepted > accepted)
 	})
 	return pause
 }
 
 // watchProbe says when a pool is given up, and cuts a slow try of it short while another pool is mined.
-func (m *Manager) watchProbe(p *member) {
+func (m *Manager) watchProbe(p *upstream) {
 	givenUp := m.givenUp(p)
 	if givenUp && !p.failedOver && m.after(p) != p {
-		m.say(m.options.Log.Warnf, "%s", p.failoverLine())
+		m.logLater(m.options.Log.Warnf, "%s", p.failoverLine())
 	}
 	p.failedOver = givenUp
-	if givenUp && p.abandon != nil && time.Since(p.dialed) >= probeTimeout && m.serving != nil && m.serving.latest != nil {
-		p.abandon(errProbeTimedOut)
+	if givenUp && p.drop != nil && time.Since(p.dialed) >= probeTimeout && m.serving != nil && m.serving.latest != nil {
+		p.drop(errProbeTimedOut)
 	}
 }
 
-func (p *member) failoverLine() string {
+func (p *upstream) failoverLine() string {
 	if errors.Is(p.ending, work.ErrTimedOut) || p.failures == 0 {
 		return "Stratum connect timeout, failover..." // ccminer's words
 	}
 	return fmt.Sprintf("Pool %d cannot be mined, failover...", p.index)
 }
 
-// judge accounts for a connection that has ended, and returns the pause before the next.
-func (m *Manager) judge(p *member, err error, lasted time.Duration, proven bool) time.Duration {
+// recordEnd accounts for a connection that has ended, and returns the pause before the next.
+func (m *Manager) recordEnd(p *upstream, err error, lasted time.Duration, proven bool) time.Duration {
 	log, worked := m.options.Log, p.latest != nil
 	_, unpaid := errors.AsType[unpaidError](err)
 	switch {
 	case unpaid:
-		m.say(log.Errorf, "Leaving %s, which does not pay: %v", p.record.Name, err)
+		m.logLater(log.Errorf, "Leaving %s, which does not pay: %v", p.record.Name, err)
 	case m.givenUp(p) && p.record.LastError == err.Error():
-		m.say(log.Debugf, "Pool %d is still down: %v", p.index, err)
+		m.logLater(log.Debugf, "Pool %d is still down: %v", p.index, err)
 	default:
-		m.say(log.Errorf, "%v", err)
+		m.logLater(log.Errorf, "%v", err)
 	}
 	p.latest, p.ending, p.record.LastError = nil, err, err.Error()
 	if errors.Is(err, work.ErrLoginRefused) {
@@ -170,13 +170,13 @@ func (m *Manager) judge(p *member, err error, lasted time.Duration, proven bool)
 		pause = backoff(pause, p.refusedLogins-patientLogins+1)
 	}
 	if !m.givenUp(p) {
-		m.say(log.Infof, "...retry after %g seconds", pause.Seconds())
+		m.logLater(log.Infof, "...retry after %g seconds", pause.Seconds())
 	}
 	return pause
 }
 
-// note takes a job from the pool.
-func (p *member) note(j work.SourceJob) {
+// recordJob makes a job the pool's latest.
+func (p *upstream) recordJob(j work.SourceJob) {
 	facts, r := j.Facts(0), &p.record
 	p.latest, p.refusedLogins = j, 0
 	r.Job, r.Height, r.Difficulty, r.Extranonce2Size = facts.ID, facts.Height, facts.Difficulty, len(facts.Extranonce2)

@@ -12,7 +12,7 @@ import (
 type scoredJob struct {
 	work.SourceJob
 	manager *Manager
-	pool    *member
+	pool    *upstream
 	arrived time.Time
 }
 
@@ -49,10 +49,10 @@ func (j *scoredJob) Submit(ctx context.Context, share work.Share) work.Verdict {
 			p.factor.conclude(judged.Verdict, j.SourceJob.Void())
 			if judged.refused() {
 				judged.Outcome = work.Trial
-				m.say(m.options.Log.Infof, "%s refused a trial share, as expected: it takes no easier ones", p.record.Name)
+				m.logLater(m.options.Log.Infof, "%s refused a trial share, as expected: it takes no easier ones", p.record.Name)
 			}
 		case judged.refused() || judged.Outcome == work.Accepted:
-			p.weigh(judged, facts.Scaled)
+			p.recordVerdict(judged, facts.Scaled)
 		}
 		if inTime || judged.Outcome == work.Accepted {
 			p.countStrikes(judged.Verdict)
@@ -66,8 +66,8 @@ func (j *scoredJob) Submit(ctx context.Context, share work.Share) work.Verdict {
 	return judged.Verdict
 }
 
-// weigh takes an acceptance or a refusal as evidence of the pool's difficulty factor.
-func (p *member) weigh(s judgedShare, scaled bool) {
+// recordVerdict takes an acceptance or a refusal as evidence of the pool's difficulty factor.
+func (p *upstream) recordVerdict(s judgedShare, scaled bool) {
 	p.verdicts = p.verdicts.add(s)
 	if scaled {
 		p.factor.learn(p.verdicts)
@@ -78,7 +78,7 @@ func (p *member) weigh(s judgedShare, scaled bool) {
 	}
 }
 
-func (p *member) countStrikes(v work.Verdict) {
+func (p *upstream) countStrikes(v work.Verdict) {
 	switch v.Outcome {
 	case work.Accepted:
 		p.strikes, p.unpaid = strikes{}, 0
@@ -109,9 +109,9 @@ func (j *scoredJob) record(s judgedShare, facts work.Facts, latency time.Duratio
 }
 
 // announceFactor logs a new multiplier once the pool has accepted a share under it.
-func (m *Manager) announceFactor(p *member) {
+func (m *Manager) announceFactor(p *upstream) {
 	if multiplier := p.factor.settled(); multiplier != p.announced {
 		p.announced = multiplier
-		m.say(m.options.Log.Infof, "%s has the difficulty factor %.6g; mining as with -m %.6g", p.record.Name, p.Algorithm.DifficultyFactor/multiplier, multiplier)
+		m.logLater(m.options.Log.Infof, "%s has the difficulty factor %.6g; mining as with -m %.6g", p.record.Name, p.Algorithm.DifficultyFactor/multiplier, multiplier)
 	}
 }

@@ -35,11 +35,11 @@ type usage struct{ Goroutines, Descriptors, HeapKiB int }
 func calm(t *testing.T, m *Manager) {
 	for began, since := time.Now(), time.Now(); time.Since(since) < time.Second; time.Sleep(step) {
 		m.update(func() {
-			if m.stateOf(m.members[0]) != status.PoolMining || m.members[1].hangUp != nil {
+			if m.stateOf(m.upstreams[0]) != status.PoolMining || m.upstreams[1].disconnect != nil {
 				since = time.Now()
 			}
-			if m.members[0].unpaid > 0 && m.members[0].latest == nil {
-				m.members[0].retryNow() // its pause would be minutes
+			if m.upstreams[0].unpaid > 0 && m.upstreams[0].latest == nil {
+				m.upstreams[0].retryNow() // its pause would be minutes
 			}
 		})
 		if time.Since(began) > time.Minute {

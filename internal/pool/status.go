@@ -21,7 +21,7 @@ func (m *Manager) Status() Status {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	s := Status{Current: m.current().index, Algorithm: m.current().Algorithm}
-	for _, p := range m.members {
+	for _, p := range m.upstreams {
 		r := p.record
 		r.State, r.MiningSeconds, r.PausedSeconds = m.stateOf(p), p.mining.read().Seconds(), p.waited.read().Seconds()
 		r.Difficulty, r.NetworkDifficulty = finite(r.Difficulty), finite(r.NetworkDifficulty)
@@ -35,7 +35,7 @@ func (m *Manager) Status() Status {
 	return s
 }
 
-func (m *Manager) stateOf(p *member) status.PoolState {
+func (m *Manager) stateOf(p *upstream) status.PoolState {
 	switch {
 	case p.Disabled:
 		return status.PoolDisabled

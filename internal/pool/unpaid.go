@@ -43,7 +43,7 @@ type strikes struct {
 }
 
 // strike counts an unpaid share that was found so long ago.
-func (p *member) strike(count int, ago time.Duration, cause string) {
+func (p *upstream) strike(count int, ago time.Duration, cause string) {
 	s := &p.strikes
 	if s.count == 0 {
 		s.since = p.mining.read() - ago
@@ -75,15 +75,15 @@ func (m *Manager) leaveIfUnpaid() {
 	switch s := p.strikes; {
 	case s.refusalsInRow >= maxRefusalsInRow, s.count >= strikeLimit && p.mining.read()-s.since >= min(unpaidAfter, m.options.Timeout):
 		m.diagnose(p, 1)
-		p.abandon(s.cause)
+		p.drop(s.cause)
 	case time.Since(m.uselessSince) >= uselessAfter && m.after(p) != p:
-		p.abandon(useless)
+		p.drop(useless)
 	case s.count == 0 && useless == "" && time.Since(p.dialed) >= maxBackoff:
 		p.unpaid = 0 // shares are too rare to tell, as on a node
 	}
 }
 
-func (m *Manager) uselessness(p *member) unpaidError {
+func (m *Manager) uselessness(p *upstream) unpaidError {
 	if m.hashing.Idle {
 		return "its jobs leave nothing to hash"
 	}

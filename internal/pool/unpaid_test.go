@@ -100,7 +100,7 @@ func TestAPoolThatPaysIsNotLeft(t *testing.T) {
 			}
 			w.start()
 			w.luckyRig(c.sharesASecond*shareHashes, 1).mineFor(20*time.Minute, nil)
-			if multiplier := w.members[0].factor.Present(); w.dials(0) != 1 || w.dials(1) != 0 || multiplier > 1.05 {
+			if multiplier := w.upstreams[0].factor.Present(); w.dials(0) != 1 || w.dials(1) != 0 || multiplier > 1.05 {
 				w.t.Errorf("the multiplier is %g:\n%s", multiplier, w.logged())
 			}
 		})

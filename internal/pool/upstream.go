@@ -26,8 +26,8 @@ type network interface {
 	Transport() http.RoundTripper
 }
 
-// A member is one pool and its state.
-type member struct {
+// An upstream is one pool or node, and its state.
+type upstream struct {
 	Config
 	location
 	index  int
@@ -35,8 +35,8 @@ type member struct {
 	retry  chan struct{} // cuts the pause before the next try short
 	paused atomic.Bool
 
-	hangUp     context.CancelFunc      // of the link, which keeps the pool connected; nil if there is none
-	abandon    context.CancelCauseFunc // ends the link's present connection
+	disconnect context.CancelFunc      // stops keepConnected; nil unless that runs
+	drop       context.CancelCauseFunc // ends only the present connection
 	dialed     time.Time               // when that connection began
 	lastWanted time.Time
 	latest     work.SourceJob // nil unless it is connected
@@ -52,7 +52,7 @@ type member struct {
 }
 
 func (m *Manager) add(config Config) error {
-	if len(m.members) == maxPools {
+	if len(m.upstreams) == maxPools {
 		return fmt.Errorf("there can be no more than %d pools", maxPools)
 	}
 	l, err := parseURL(config.URL)
@@ -62,7 +62,7 @@ func (m *Manager) add(config Config) error {
 	if config.Algorithm == nil {
 		return errors.New("the pool has no algorithm")
 	}
-	p := &member{Config: config, location: l, index: len(m.members), retry: make(chan struct{}, 1)}
+	p := &upstream{Config: config, location: l, index: len(m.upstreams), retry: make(chan struct{}, 1)}
 	p.factor, p.announced = newFactor(config.Algorithm, m.options), m.options.DifficultyScale
 	p.record = status.Pool{Name: cmp.Or(report.Printable(config.Name), l.address), URL: l.url, Algorithm: config.Algorithm.Name}
 	login := client.Config{User: p.User, Password: secret.Secret(p.Password), Algorithm: p.Algorithm, Options: m.options.Options}
@@ -80,20 +80,20 @@ func (m *Manager) add(config Config) error {
 		p.source = &stratum.Client{Config: login, Address: p.address, Dial: dial, Dialect: m.dialects[p.Algorithm.Dialect](), Multiplier: p.factor}
 		p.record.User = report.Printable(config.User)
 	}
-	m.members = append(m.members, p)
+	m.upstreams = append(m.upstreams, p)
 	return nil
 }
 
-// open returns the context of a new link.
-func (p *member) open(ctx context.Context) context.Context {
-	ctx, p.hangUp = context.WithCancel(ctx)
+// startLoop returns the context for keepConnected.
+func (p *upstream) startLoop(ctx context.Context) context.Context {
+	ctx, p.disconnect = context.WithCancel(ctx)
 	p.joblessSince = time.Now()
 	return ctx
 }
 
 // retryNow gives a pool that has failed a fresh start.
-func (p *member) retryNow() {
-	if p.failures > 0 && p.hangUp != nil {
+func (p *upstream) retryNow() {
+	if p.failures > 0 && p.disconnect != nil {
 		signal(p.retry)
 	}
 	p.health = health{joblessSince: time.Now()}

@@ -42,7 +42,7 @@ func (s *session) checkAlgorithm(ctx context.Context, w *blockWork) error {
 	rehashing, cancel := context.WithTimeout(ctx, checkTimeout)
 	defer cancel()
 	var tried []*chainBlock
-	// The evidence is how much likelier the results are if every second block is ours than if none is.
+	// evidence is a likelihood ratio: that every second block is of this algorithm, against that none is.
 	misses, evidence := 0, 1.0
 	for id, left := &w.previous, lookBack; id != nil && left > 0; left-- {
 		b := s.lookUp(rehashing, *id)

@@ -17,7 +17,7 @@ import (
 //nolint:staticcheck // they begin log lines
 var (
 	errFailed      = errors.New("Node connection failed")
-	errFutile      = errors.New("Mining on this node earns nothing")
+	errUnpaid      = errors.New("Mining on this node earns nothing")
 	errInterrupted = work.Lost("Node connection interrupted")
 )
 
@@ -58,8 +58,8 @@ func (c *Client) Mine(ctx context.Context, offer func(work.SourceJob)) error {
 	switch {
 	case errors.Is(err, work.ErrUnusable):
 		return err
-	case errors.As(err, new(futile)):
-		return fmt.Errorf("%w: %w", errFutile, err)
+	case errors.As(err, new(unpaidError)):
+		return fmt.Errorf("%w: %w", errUnpaid, err)
 	case s.latest != nil && !errors.Is(err, work.ErrLoginRefused):
 		return fmt.Errorf("%w: %w", errInterrupted, err)
 	}

@@ -38,9 +38,9 @@ type blockWork struct {
 
 // A tip is the block that jobs build on. It takes one block of ours: a second would only compete with the first.
 type tip struct {
-	previous hash
-	passed   atomic.Bool
-	turn     chan struct{} // full while a block is being handed in
+	previous   hash
+	passed     atomic.Bool
+	submitting chan struct{} // full while a block is being handed in
 
 	waitingSince atomic.Pointer[time.Time] // when that began
 }

@@ -29,13 +29,13 @@ const (
 	infoTimeout = 2 * time.Second
 )
 
-// futile is the error of a node that answers, but cannot pay for hashing. A new connection is no cure.
-type futile struct{ error }
+// unpaidError is the error of a node that answers, but cannot pay for hashing. Connecting again would not help.
+type unpaidError struct{ error }
 
 var (
-	errStale     = futile{errors.New("it keeps giving work for a height that already has its block")}
-	errExhausted = futile{errors.New("it keeps giving work whose every nonce has been tried")}
-	errStuck     = futile{errors.New("it gives work, but does not take the block that was found")}
+	errStale     = unpaidError{errors.New("it keeps giving work for a height that already has its block")}
+	errExhausted = unpaidError{errors.New("it keeps giving work whose every nonce has been tried")}
+	errStuck     = unpaidError{errors.New("it gives work, but does not take the block that was found")}
 )
 
 // A fetcher asks the node for work.
@@ -52,7 +52,7 @@ type session struct {
 	info    miningInfo
 
 	noHeaders atomic.Bool  // the node lacks getblockheader
-	doubted   atomic.Bool  // a block was refused, so the next work is vetted as the first was
+	recheck   atomic.Bool  // a block was refused, so the next work is checked as the first was
 	refusals  atomic.Int32 // of blocks, in a row
 }
 
@@ -87,7 +87,7 @@ func (s *session) poll(ctx context.Context, watching *sync.WaitGroup) error {
 			return err
 		}
 		pause := scanTime
-		if flaw := s.flaw(ctx, w); flaw != nil {
+		if flaw := s.checkWork(ctx, w); flaw != nil {
 			uselessSince, pause = cmp.Or(uselessSince, time.Now()), retryPause
 			if time.Since(uselessSince) >= workPatience {
 				return flaw
@@ -114,8 +114,8 @@ func (s *session) poll(ctx context.Context, watching *sync.WaitGroup) error {
 	}
 }
 
-// flaw says why work is not worth hashing, which the next poll may mend.
-func (s *session) flaw(ctx context.Context, w *blockWork) error {
+// checkWork says why work is not worth hashing, which the next poll may mend.
+func (s *session) checkWork(ctx context.Context, w *blockWork) error {
 	sameTip := s.tip != nil && s.tip.previous == w.previous
 	if s.latest != nil && !sameTip {
 		return nil // a new block's work must not wait
@@ -125,7 +125,7 @@ func (s *session) flaw(ctx context.Context, w *blockWork) error {
 	switch {
 	case !sameTip && !r.over:
 		return nil
-	// The chain outranks what was known before it was read: it may have dropped a block since.
+	// Trust the chain over tip.passed, since a reorganization may have dropped the block that passed the tip.
 	case r.over, s.tip.passed.Load() && (!r.known || !wasPassed):
 		if sameTip {
 			s.tip.passed.Store(true)
@@ -144,9 +144,9 @@ func (s *session) repeats(w *blockWork) bool {
 	return s.latest != nil && w.identity != "" && w.identity == s.latest.identity
 }
 
-// take offers work. The first is vetted beforehand. That of a new block is proposed afterwards, so as not to hold it up.
+// take offers work. The first is checked beforehand. That of a new block is proposed afterwards, so as not to hold it up.
 func (s *session) take(ctx context.Context, w *blockWork) error {
-	if s.doubted.Swap(false) || s.latest == nil {
+	if s.recheck.Swap(false) || s.latest == nil {
 		if err := s.checkAlgorithm(ctx, w); err != nil {
 			return err
 		}
@@ -186,7 +186,7 @@ func (s *session) propose(ctx context.Context, w *blockWork) error {
 	}
 	err = fmt.Errorf("it would refuse the blocks that adit builds (%s)", s.secrets().Quote(objection))
 	if s.approved {
-		return futile{err}
+		return unpaidError{err}
 	}
 	return fmt.Errorf("%w: %w; use a pool", work.ErrUnusable, err)
 }
@@ -224,7 +224,7 @@ func (s *session) publish(ctx context.Context, w *blockWork) {
 		if s.tip != nil {
 			s.tip.passed.Store(true)
 		}
-		s.tip = &tip{previous: w.previous, turn: make(chan struct{}, 1)}
+		s.tip = &tip{previous: w.previous, submitting: make(chan struct{}, 1)}
 	}
 	if newTip || s.latest == nil {
 		ctx, cancel := context.WithTimeout(ctx, infoTimeout)

@@ -25,8 +25,8 @@ const (
 // Submit does not need the session to be alive: it tries until the node answers or ctx ends.
 func (j *job) Submit(ctx context.Context, share work.Share) work.Verdict {
 	select {
-	case j.tip.turn <- struct{}{}:
-		defer func() { <-j.tip.turn }()
+	case j.tip.submitting <- struct{}{}:
+		defer func() { <-j.tip.submitting }()
 	case <-ctx.Done():
 		return work.Verdict{Outcome: work.Withheld, Reason: "mining stopped first"}
 	}
@@ -46,9 +46,9 @@ func (j *job) Submit(ctx context.Context, share work.Share) work.Verdict {
 		j.announce(r, share.Hash)
 		s.refusals.Store(0)
 	case work.Rejected:
-		s.doubted.Store(true)
+		s.recheck.Store(true)
 		if s.refusals.Add(1) == maxRefusals {
-			s.end(futile{fmt.Errorf("it refused %d blocks in a row: %s", maxRefusals, verdict.Reason)})
+			s.end(unpaidError{fmt.Errorf("it refused %d blocks in a row: %s", maxRefusals, verdict.Reason)})
 		}
 	}
 	if verdict.Solved || verdict.Outcome == work.Late {
@@ -69,7 +69,7 @@ func (j *job) announce(r race, proof hash) {
 	}
 }
 
-// deliver believes the node's chain before its answer. Old nodes say yes to an orphan and a bare no to a block that is
+// deliver submits a block, and trusts the node's chain over its reply. Old nodes say yes to an orphan and a bare no to a block that is
 // late, and every node refuses a block that an earlier try got through.
 func (j *job) deliver(ctx context.Context, share work.Share) (work.Verdict, race) {
 	s, header := j.session, j.header(share.Roll)

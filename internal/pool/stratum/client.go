@@ -103,7 +103,7 @@ func (c *Client) handOver(next *Session) {
 		if next != nil {
 			next.adopt(last.live)
 		}
-		close(last.succeeded)
+		close(last.handedOver)
 	}
 	c.predecessor = next
 }

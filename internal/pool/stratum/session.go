@@ -28,7 +28,7 @@ type Session struct {
 	wire
 	difficulty atomic.Pointer[Difficulty]
 	alive      context.Context // ends with the connection
-	succeeded  chan struct{}   // closed once the next connection has adopted what jobs it can, or has failed
+	handedOver chan struct{}   // closed once the next connection has adopted what jobs it can, or has failed
 
 	offer     func(work.SourceJob)
 	opened    time.Time
@@ -44,8 +44,8 @@ type Session struct {
 func newSession(c *Client, address string, conn net.Conn, retried bool, offer func(work.SourceJob)) *Session {
 	s := &Session{
 		Remote: address, Retried: retried, LineLimit: MaxLine, offer: offer, opened: time.Now(),
-		wire:      wire{Client: c, conn: conn, writing: make(chan struct{}, 1), waiting: map[uint64]ReplyHandler{}},
-		succeeded: make(chan struct{}),
+		wire:       wire{Client: c, conn: conn, writing: make(chan struct{}, 1), waiting: map[uint64]ReplyHandler{}},
+		handedOver: make(chan struct{}),
 	}
 	s.difficulty.Store(&Difficulty{Stated: 1})
 	return s
@@ -108,7 +108,7 @@ func (s *Session) run(ctx context.Context) error {
 		if err == nil {
 			err = s.handle(line)
 		}
-		if err := s.passOver(err); err != nil {
+		if err := s.skipIfUnusable(err); err != nil {
 			return err
 		}
 	}
@@ -160,7 +160,7 @@ func (s *Session) handle(line []byte) error {
 			return s.Unusable("line", fmt.Errorf("not a JSON-RPC object: %s", line))
 		}
 		m.Raw, s.heard = line[start:messages.InputOffset()], time.Now()
-		if err := s.passOver(s.Dialect.Handle(m)); err != nil {
+		if err := s.skipIfUnusable(s.Dialect.Handle(m)); err != nil {
 			return err
 		}
 	}

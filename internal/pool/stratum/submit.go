@@ -30,7 +30,7 @@ func (j *liveJob) Submit(ctx context.Context, share work.Share) work.Verdict {
 		}
 		if work.IsLost(unsent) {
 			select {
-			case <-s.succeeded:
+			case <-s.handedOver:
 			case <-time.After(resumeWindow):
 			case <-ctx.Done():
 			}

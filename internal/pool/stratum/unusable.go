@@ -52,8 +52,8 @@ func (s *Session) UnusableJob(what string, cause error) error {
 	return unusableError{cause: s.Unusable(what, cause).Error(), isJob: true}
 }
 
-// passOver logs an unusableError, and returns any other.
-func (s *Session) passOver(err error) error {
+// skipIfUnusable logs an unusableError, and returns any other.
+func (s *Session) skipIfUnusable(err error) error {
 	line, ok := errors.AsType[unusableError](err)
 	if !ok {
 		return err
