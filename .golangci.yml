@@ -43,7 +43,9 @@ linters:
         pool:
           list-mode: lax
           files: ["**/internal/pool/**", "!$test"]
+          allow: [adit/internal/rig/status$]
           deny:
+            - {pkg: adit/internal/rig, desc: pool imports only the status of the rig}
             - {pkg: adit/internal/device, desc: only rig and cli join devices and pools}
         ui:
           list-mode: lax

@@ -23,14 +23,13 @@ func New(proxyURL, certFile string) (*Dialer, error) {
 	var d Dialer
 	var err error
 	if proxyURL != "" {
-		if d.proxy, err = parseProxy(proxyURL); err != nil {
-			return nil, err
-		}
+		d.proxy, err = parseProxy(proxyURL)
 	}
-	if certFile != "" {
-		if d.trust, err = loadTrust(certFile); err != nil {
-			return nil, err
-		}
+	if err == nil && certFile != "" {
+		d.trust, err = loadTrust(certFile)
+	}
+	if err != nil {
+		return nil, err
 	}
 	return &d, nil
 }
