@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -12,6 +13,9 @@ import (
 
 // payoutAddress is a test-net address that nobody needs to own.
 const payoutAddress = "myjTAK2teSpYKwunmjbJm84We6NDTgeDyh"
+
+// overtaken matches a proposal that a found block came before, in Bitcoin Core's spelling and in btcd's.
+var overtaken = regexp.MustCompile(`did not judge .*pre?vblk`)
 
 // A node runs a regtest chain on loopback, with the RPC login u:p.
 type node struct {
@@ -75,7 +79,7 @@ func (n node) mineSolo(blocks int, algorithm, address string) (first, last int) 
 	log := mineUntil(n.t, blocks, "(yay!!!)", "-a", algorithm, "-o", n.url(), "--coinbase-addr", address, "-b", "0", "-r", "0", "-D")
 	after := read[int](n, "getblockcount")
 	found := fmt.Sprintf("Found block %d, hash %s", after, read[string](n, "getblockhash", after))
-	if !strings.Contains(log, found) || strings.Contains(log, "did not judge") && !strings.Contains(log, "prevblk") {
+	if !strings.Contains(log, found) || strings.Count(log, "did not judge") > len(overtaken.FindAllString(log, -1)) {
 		n.t.Errorf("the log lacks %q, or the node judged no proposal:\n%s", found, log)
 	}
 	if !strings.Contains(log, fmt.Sprintf("Shares: %d accepted, 0 rejected, 0 invalid", after-before)) || strings.Contains(log, "booooo") {
