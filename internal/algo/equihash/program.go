@@ -30,11 +30,11 @@ func (p *Program) Program(h work.Header) (family.Program, error) {
 func (p *Program) Sample() work.Header { return p.SampleHeader() }
 
 // Hash implements family.Program.
-func (p *Program) Hash(_ interp.Evaluator, h work.Header) ([32]byte, error) {
+func (p *Program) Hash(e interp.Evaluator, h work.Header) ([32]byte, error) {
 	if len(h.Bytes) != HeaderSize+SolutionSize {
 		return [32]byte{}, fmt.Errorf("an equihash header has %d bytes with its solution, not %d", HeaderSize+SolutionSize, len(h.Bytes))
 	}
-	if err := Verify(h.Bytes); err != nil {
+	if err := Zcash.Verify(e, h.Bytes); err != nil {
 		return [32]byte{}, fmt.Errorf("%w Equihash solution: %w", family.ErrBadProof, err)
 	}
 	return HashUnverified(h.Bytes), nil

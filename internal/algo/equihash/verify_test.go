@@ -8,6 +8,7 @@ import (
 
 	"adit/internal/algo/equihash"
 	"adit/internal/algo/equihash/equihashtest"
+	"adit/internal/compiler/scalar"
 )
 
 func indicesOf(t *testing.T, block []byte) []uint32 {
@@ -25,13 +26,13 @@ func withIndices(block []byte, indices ...[]uint32) []byte {
 
 func TestRealBlocksVerifyUntilAnIndexChanges(t *testing.T) {
 	for coin, block := range equihashtest.Blocks() {
-		if err := equihash.Verify(block); err != nil || len(block) != equihash.HeaderSize+equihash.SolutionSize {
+		if err := equihash.Zcash.Verify(scalar.Native, block); err != nil || len(block) != equihash.HeaderSize+equihash.SolutionSize {
 			t.Errorf("%s, of %d bytes: %v", coin, len(block), err)
 		}
 		for place := 0; place < 512; place += 73 {
 			indices := indicesOf(t, block)
 			indices[place] ^= 1 << (place % 21)
-			if equihash.Verify(withIndices(block, indices)) == nil {
+			if equihash.Zcash.Verify(scalar.Native, withIndices(block, indices)) == nil {
 				t.Errorf("%s passes with another index at place %d", coin, place)
 			}
 		}
@@ -61,7 +62,7 @@ func TestVerifyNamesTheFault(t *testing.T) {
 		{"wrong order", withIndices(block, x[256:], x[:256])},
 		{"repeated index", withIndices(block, x[:256], x[:256])},
 	} {
-		if err := equihash.Verify(c.block); err == nil || !strings.HasPrefix(err.Error(), c.fault) {
+		if err := equihash.Zcash.Verify(scalar.Native, c.block); err == nil || !strings.HasPrefix(err.Error(), c.fault) {
 			t.Errorf("got %v, want %s", err, c.fault)
 		}
 	}
@@ -71,7 +72,7 @@ func TestVerifyNamesTheFault(t *testing.T) {
 func TestVerifyRefusesATreeWhoseLastDigitIsLeft(t *testing.T) {
 	small, header := equihashtest.Small, make([]byte, equihash.HeaderSize)
 	_, nearMisses := equihashtest.Wagner(small, header, 0)
-	err := small.NewVerifier().Verify(equihashtest.Block(header, small.Solutions(nearMisses[:1])[0]))
+	err := small.Verify(scalar.Native, equihashtest.Block(header, small.Solutions(nearMisses[:1])[0]))
 	if err == nil || !strings.HasPrefix(err.Error(), "non-zero sum") {
 		t.Errorf("got %v", err)
 	}
@@ -106,7 +107,7 @@ func FuzzVerify(f *testing.F) {
 		if indices, err := equihash.Decode(block); err == nil && !bytes.Equal(withIndices(block, indices), block) {
 			t.Error("the indices do not encode to the bytes that they came from")
 		}
-		if err := equihash.Verify(block); (err == nil) != genuine[string(block)] {
+		if err := equihash.Zcash.Verify(scalar.Native, block); (err == nil) != genuine[string(block)] {
 			t.Errorf("Verify gives %v", err)
 		}
 	})

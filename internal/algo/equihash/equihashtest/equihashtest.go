@@ -8,6 +8,7 @@ import (
 
 	"adit/internal/algo/equihash"
 	"adit/internal/algo/vectors"
+	"adit/internal/compiler/interp"
 	"adit/internal/work"
 )
 
@@ -45,7 +46,7 @@ func ExpectBlock(t *testing.T, s equihash.Solver, block []byte) {
 	found := false
 	for _, solution := range Solve(t, s, header, binary.LittleEndian.Uint32(block[equihash.NonceOffset:]), 1) {
 		solved := Block(header, solution)
-		if err := equihash.Verify(solved); err != nil {
+		if err := equihash.Zcash.Verify(interp.Portable, solved); err != nil {
 			t.Error(err)
 		}
 		found = found || bytes.Equal(solved, block)

@@ -59,22 +59,11 @@ func Wagner(p equihash.Params, header []byte, nonce uint32) (trees, nearMisses [
 func (s sum) has(index uint32) bool { return slices.Contains(s.indices, index) }
 
 func leavesOf(p equihash.Params, header []byte, nonce uint32) (leaves []sum) {
-	const nonceWord = equihash.NonceOffset / 4
-	m := interp.New(p.Graph(), p.Leaves()/p.LeavesPerHash())
-	for i := range nonceWord {
-		interp.Fill(m.Input(i), uint64(binary.LittleEndian.Uint32(header[4*i:])))
-	}
-	interp.Fill(m.Input(nonceWord), uint64(nonce))
-	for lane := range m.Input(nonceWord + 1) {
-		m.Input(nonceWord + 1)[lane] = uint64(lane)
-	}
-	m.Run()
-	for index := range p.Leaves() {
-		var words [4]uint64
-		for w := range p.LeafWords() {
-			words[w] = m.Output(index%p.LeavesPerHash()*p.LeafWords() + w)[index/p.LeavesPerHash()]
-		}
-		leaves = append(leaves, sum{words[0]<<32 | words[1], words[2]<<32 | words[3], []uint32{uint32(index)}})
+	header = Block(header, work.Candidate{Nonce: nonce})
+	for index := range uint32(p.Leaves()) {
+		leaf, _ := p.Leaf(interp.Portable, header, index) // the interpreter cannot fail
+		leaf = slices.Concat(leaf, make([]byte, 16))
+		leaves = append(leaves, sum{binary.BigEndian.Uint64(leaf), binary.BigEndian.Uint64(leaf[8:]), []uint32{index}})
 	}
 	return leaves
 }

@@ -7,6 +7,7 @@ import (
 	"adit/internal/algo/equihash"
 	"adit/internal/algo/equihash/equihashtest"
 	"adit/internal/compiler/ir"
+	"adit/internal/compiler/scalar"
 	"adit/internal/compiler/vector"
 	"adit/internal/compiler/x86"
 )
@@ -65,7 +66,7 @@ func BenchmarkCPU(b *testing.B) {
 func BenchmarkVerify(b *testing.B) {
 	block := equihashtest.Blocks()["zcash"]
 	for b.Loop() {
-		if err := equihash.Verify(block); err != nil {
+		if err := equihash.Zcash.Verify(scalar.Native, block); err != nil {
 			b.Fatal(err)
 		}
 	}

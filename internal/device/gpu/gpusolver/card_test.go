@@ -11,6 +11,7 @@ import (
 
 	"adit/internal/algo/equihash"
 	"adit/internal/algo/equihash/equihashtest"
+	"adit/internal/compiler/scalar"
 	"adit/internal/device/nvidia/cuda"
 )
 
@@ -46,7 +47,7 @@ func TestRealCardLosesFewSolutions(t *testing.T) {
 		var checking errgroup.Group
 		checking.SetLimit(runtime.GOMAXPROCS(0))
 		for _, solution := range solutions {
-			checking.Go(func() error { return equihash.Verify(equihashtest.Block(header, solution)) })
+			checking.Go(func() error { return equihash.Zcash.Verify(scalar.Native, equihashtest.Block(header, solution)) })
 		}
 		if err := checking.Wait(); err != nil {
 			t.Error(err)

@@ -11,6 +11,7 @@ import (
 	"adit/internal/algo/equihash"
 	"adit/internal/algo/equihash/equihashtest"
 	"adit/internal/compiler/ptx"
+	"adit/internal/compiler/scalar"
 	"adit/internal/device/nvidia/cuda"
 	"adit/internal/device/nvidia/cuda/cudatest"
 	"adit/internal/work"
@@ -72,13 +73,13 @@ func TestOnePassFindsWhatWagnersAlgorithmDoes(t *testing.T) {
 	const first, count = 1<<32 - 2, 2
 	card := cudatest.NewCard(90, 227<<10)
 	card.Multiprocessors = (count + 1) * multiprocessorsPerNonce
-	header, verifier := equihashtest.Blocks()["hush"][:equihash.HeaderSize], small.NewVerifier()
+	header := equihashtest.Blocks()["hush"][:equihash.HeaderSize]
 	got := equihashtest.Solve(t, openSmall(t, card, 3, roomy), header, first, count)
 	if want := equihashtest.SmallSolutions(header, first, count); !reflect.DeepEqual(got, want) || len(want) == 0 {
 		t.Errorf("got %d solutions, want %d", len(got), len(want))
 	}
 	for _, solution := range got {
-		if err := verifier.Verify(equihashtest.Block(header, solution)); err != nil {
+		if err := small.Verify(scalar.Native, equihashtest.Block(header, solution)); err != nil {
 			t.Error(err)
 		}
 	}
