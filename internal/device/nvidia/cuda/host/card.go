@@ -19,7 +19,7 @@ func Cards(command Command) ([]cuda.Card, error) {
 	if err != nil {
 		return nil, err
 	}
-	listed, err := lister.do(Call{Method: list})
+	listed, err := lister.do(lister.send, Call{Method: list})
 	if len(listed.Cards) == 0 {
 		_ = lister.kill("there is no card")
 		return nil, err

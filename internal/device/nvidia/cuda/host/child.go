@@ -59,10 +59,10 @@ func startChild(command Command, variables ...string) (*child, error) {
 	return c, nil
 }
 
-func (c *child) send(request Request) error {
+func (c *child) send(id uint64, calls ...Call) error {
 	c.sending.Lock()
 	defer c.sending.Unlock()
-	if err := c.requests.Encode(&request); err != nil {
+	if err := c.requests.Encode(&Request{id, calls}); err != nil {
 		return c.kill(c.explain(err))
 	}
 	return nil
@@ -99,10 +99,10 @@ func (c *child) deliver(replies *gob.Decoder) error {
 }
 
 // do makes calls in one round trip. A fatal error ends the child, and is the error of every call from then on.
-func (c *child) do(calls ...Call) (Reply, error) {
+func (c *child) do(send func(id uint64, calls ...Call) error, calls ...Call) (Reply, error) {
 	id, own := c.lastID.Add(1), make(chan Reply, 1)
 	c.waiting.Store(id, own)
-	if err := c.send(Request{id, calls}); err != nil {
+	if err := send(id, calls...); err != nil {
 		return Reply{}, err
 	}
 	reply, err := c.receive(own)

@@ -35,10 +35,19 @@ func (c *context) takeQueued() (calls []Call) {
 	return calls
 }
 
+// send passes on the queued calls and some more. Both happen under one lock, or a goroutine could overtake its own
+// earlier calls while another is about to send them.
+func (c *context) send(id uint64, calls ...Call) error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	calls, c.queued = append(c.queued, calls...), nil
+	return c.child.send(id, calls...)
+}
+
 func (c *context) do(calls ...Call) (Reply, error) {
 	c.card.unanswered.Add(1)
 	defer c.card.unanswered.Add(-1)
-	reply, err := c.child.do(append(c.takeQueued(), calls...)...)
+	reply, err := c.child.do(c.send, calls...)
 	c.card.answered.Store(true)
 	if err != nil {
 		c.failed.Store(true)
@@ -53,7 +62,7 @@ func (c *context) do(calls ...Call) (Reply, error) {
 func (c *context) post(call Call) error {
 	c.card.unanswered.Add(1) // the pipe may be full
 	defer c.card.unanswered.Add(-1)
-	return c.child.send(Request{Calls: append(c.takeQueued(), call)})
+	return c.send(0, call)
 }
 
 func (c *context) run(call Call) error {

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"os"
 	"os/exec"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -178,10 +179,37 @@ func TestARealCardIsFoundAgainByItsUUID(t *testing.T) {
 		began := time.Now()
 		s := must(device.Open(t.Context(), gpu.New(0, last), devicetest.Chain(t, "blake2s")))
 		t.Logf("a new process passed its self-test after %v", time.Since(began))
-		if seen := must(last.busy[0].do(Call{Method: list})).Cards; len(seen) != 1 || seen[0] != last.properties {
+		if seen := must(last.busy[0].do(last.busy[0].send, Call{Method: list})).Cards; len(seen) != 1 || seen[0] != last.properties {
 			t.Errorf("it sees %+v, want only %+v", seen, last.properties)
 		}
 		last.Interrupt() // the card is idle
 		_ = s.Close()
 	}
+}
+
+// The slots of a resumable kernel queue and wait from goroutines of their own.
+func TestAStreamKeepsItsOrderBesideOthers(t *testing.T) {
+	_, cards, _ := newRig(t, 1)
+	ctx := must(cards[0].Open())
+	defer ctx.Close()
+	var streams []cuda.Stream
+	for range 8 {
+		streams = append(streams, must(ctx.NewStream()))
+	}
+	var running sync.WaitGroup
+	for _, stream := range streams {
+		word := must(ctx.Allocate(1))
+		running.Go(func() {
+			for range 500 {
+				err := errors.Join(ctx.Write(word, []uint32{1}), ctx.Zero(stream, word, 1))
+				runtime.Gosched()
+				fetched := must(ctx.Fetch(stream, word, 1))
+				if err := errors.Join(err, ctx.Wait(stream)); err != nil || fetched[0] != 0 {
+					t.Errorf("the fetch overtook the clearing: %v", err)
+					return
+				}
+			}
+		})
+	}
+	running.Wait()
 }
