@@ -1,7 +1,5 @@
 package vector
 
-import "adit/internal/compiler/execmem"
-
 // A Function is what one call from Go runs: a single routine, or those of an outer loop.
 type Function struct {
 	EntryPoint
@@ -10,10 +8,9 @@ type Function struct {
 
 // An EntryPoint says how to call a function.
 type EntryPoint struct {
-	Code    int // the function's offset in the code, which the encoder sets
-	pool    int // the offset of its constants in the pool
-	lanes   int // that one call takes
-	mapping *execmem.Code
+	Code  int // the function's offset in the code, which the encoder sets
+	pool  int // the offset of its constants in the pool
+	lanes int // that one call takes
 
 	Trips, TripsPerCall  int // of an outer loop, or else 0
 	records, RecordBytes int // where the pool has that loop's per-trip constants, and the size of one trip's

@@ -90,11 +90,11 @@ func (r *runner) call(entry *EntryPoint, args *execmem.Args) {
 	for trip := 0; trip < entry.Trips; trip += entry.TripsPerCall {
 		part.Out = unsafe.Pointer(&r.pool[entry.records+trip*entry.RecordBytes])
 		part.Trips = -min(entry.TripsPerCall, entry.Trips-trip)
-		entry.mapping.Call(entry.Code, &part)
+		r.program.code.Call(entry.Code, &part)
 	}
 	for ; entry.Trips == 0 && part.First < args.End; part.First += entry.lanes {
 		part.End = min(part.First+entry.lanes, args.End)
-		entry.mapping.Call(entry.Code, &part)
+		r.program.code.Call(entry.Code, &part)
 	}
 	runtime.KeepAlive(r)
 }

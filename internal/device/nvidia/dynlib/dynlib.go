@@ -4,6 +4,7 @@ package dynlib
 import (
 	"errors"
 	"fmt"
+	"reflect"
 
 	"github.com/ebitengine/purego"
 )
@@ -26,12 +27,22 @@ func Open(unixName, windowsName string) (Library, error) {
 	return l, nil
 }
 
-// Bind makes *function, which must be of a func type, call the library's symbol.
-func Bind[F any](l Library, function *F, symbol string) error {
+// Bind makes the func that function points to call the library's symbol.
+func Bind[P any](l Library, function P, symbol string) error {
 	address, err := l.Find(symbol)
 	if err != nil {
 		return fmt.Errorf("%s lacks %s: %w", l.Name, symbol, err)
 	}
 	purego.RegisterFunc(function, address)
 	return nil
+}
+
+// BindAll binds each field of a struct that has a symbol as its c tag.
+func BindAll[S any](l Library, functions *S) (err error) {
+	for field, value := range reflect.ValueOf(functions).Elem().Fields() {
+		if symbol := field.Tag.Get("c"); symbol != "" {
+			err = errors.Join(err, Bind(l, reflect.NewAt(field.Type, value.Addr().UnsafePointer()).Interface(), symbol))
+		}
+	}
+	return err
 }

@@ -1,7 +1,6 @@
 package nvml
 
 import (
-	"errors"
 	"fmt"
 
 	"adit/internal/device/nvidia/dynlib"
@@ -13,27 +12,27 @@ type (
 	handle uintptr
 )
 
-// api holds the library's functions, named as in nvml.h less the prefix.
+// api holds the library's functions.
 type api struct {
-	init             func() result
-	errorString      func(r result) *byte
-	getDriverVersion func(version *byte, size uint32) result
-	getByPCIBusID    func(address string, card *handle) result
+	init             func() result                             `c:"nvmlInit_v2"`
+	errorString      func(r result) *byte                      `c:"nvmlErrorString"`
+	getDriverVersion func(version *byte, size uint32) result   `c:"nvmlSystemGetDriverVersion"`
+	getByPCIBusID    func(address string, card *handle) result `c:"nvmlDeviceGetHandleByPciBusId_v2"`
 
-	getIndex            func(card handle, index *uint32) result
-	getPCIInfo          func(card handle, info *pciInfo) result
-	getSerial           func(card handle, serial *byte, size uint32) result
-	getVBIOSVersion     func(card handle, version *byte, size uint32) result
-	getTemperature      func(card handle, sensor int32, celsius *uint32) result
-	getPowerUsage       func(card handle, milliwatts *uint32) result
-	getFanSpeed         func(card handle, percent *uint32) result
-	getClockInfo        func(card handle, clock int32, mhz *uint32) result
-	getPerformanceState func(card handle, state *uint32) result
+	getIndex            func(card handle, index *uint32) result                 `c:"nvmlDeviceGetIndex"`
+	getPCIInfo          func(card handle, info *pciInfo) result                 `c:"nvmlDeviceGetPciInfo_v3"`
+	getSerial           func(card handle, serial *byte, size uint32) result     `c:"nvmlDeviceGetSerial"`
+	getVBIOSVersion     func(card handle, version *byte, size uint32) result    `c:"nvmlDeviceGetVbiosVersion"`
+	getTemperature      func(card handle, sensor int32, celsius *uint32) result `c:"nvmlDeviceGetTemperature"`
+	getPowerUsage       func(card handle, milliwatts *uint32) result            `c:"nvmlDeviceGetPowerUsage"`
+	getFanSpeed         func(card handle, percent *uint32) result               `c:"nvmlDeviceGetFanSpeed"`
+	getClockInfo        func(card handle, clock int32, mhz *uint32) result      `c:"nvmlDeviceGetClockInfo"`
+	getPerformanceState func(card handle, state *uint32) result                 `c:"nvmlDeviceGetPerformanceState"`
 
-	getPowerLimit        func(card handle, milliwatts *uint32) result
-	getDefaultPowerLimit func(card handle, milliwatts *uint32) result
-	getPowerLimitRange   func(card handle, low, high *uint32) result
-	setPowerLimit        func(card handle, milliwatts uint32) result
+	getPowerLimit        func(card handle, milliwatts *uint32) result `c:"nvmlDeviceGetPowerManagementLimit"`
+	getDefaultPowerLimit func(card handle, milliwatts *uint32) result `c:"nvmlDeviceGetPowerManagementDefaultLimit"`
+	getPowerLimitRange   func(card handle, low, high *uint32) result  `c:"nvmlDeviceGetPowerManagementLimitConstraints"`
+	setPowerLimit        func(card handle, milliwatts uint32) result  `c:"nvmlDeviceSetPowerManagementLimit"`
 
 	// These are nil with a driver that is older than they are.
 	getFanSpeedRPM func(card handle, info *fanSpeedInfo) result
@@ -88,25 +87,7 @@ func Open() (Library, error) {
 
 func start(library dynlib.Library) (Library, error) {
 	a := &api{}
-	if err := errors.Join(
-		dynlib.Bind(library, &a.init, "nvmlInit_v2"),
-		dynlib.Bind(library, &a.errorString, "nvmlErrorString"),
-		dynlib.Bind(library, &a.getDriverVersion, "nvmlSystemGetDriverVersion"),
-		dynlib.Bind(library, &a.getByPCIBusID, "nvmlDeviceGetHandleByPciBusId_v2"),
-		dynlib.Bind(library, &a.getIndex, "nvmlDeviceGetIndex"),
-		dynlib.Bind(library, &a.getPCIInfo, "nvmlDeviceGetPciInfo_v3"),
-		dynlib.Bind(library, &a.getSerial, "nvmlDeviceGetSerial"),
-		dynlib.Bind(library, &a.getVBIOSVersion, "nvmlDeviceGetVbiosVersion"),
-		dynlib.Bind(library, &a.getTemperature, "nvmlDeviceGetTemperature"),
-		dynlib.Bind(library, &a.getPowerUsage, "nvmlDeviceGetPowerUsage"),
-		dynlib.Bind(library, &a.getFanSpeed, "nvmlDeviceGetFanSpeed"),
-		dynlib.Bind(library, &a.getClockInfo, "nvmlDeviceGetClockInfo"),
-		dynlib.Bind(library, &a.getPerformanceState, "nvmlDeviceGetPerformanceState"),
-		dynlib.Bind(library, &a.getPowerLimit, "nvmlDeviceGetPowerManagementLimit"),
-		dynlib.Bind(library, &a.getDefaultPowerLimit, "nvmlDeviceGetPowerManagementDefaultLimit"),
-		dynlib.Bind(library, &a.getPowerLimitRange, "nvmlDeviceGetPowerManagementLimitConstraints"),
-		dynlib.Bind(library, &a.setPowerLimit, "nvmlDeviceSetPowerManagementLimit"),
-	); err != nil {
+	if err := dynlib.BindAll(library, a); err != nil {
 		return nil, err
 	}
 	_ = dynlib.Bind(library, &a.getFanSpeedRPM, "nvmlDeviceGetFanSpeedRPM")

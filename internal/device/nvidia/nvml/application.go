@@ -13,22 +13,16 @@ const maxClocks = 2048
 
 // applicationAPI is for application clocks, which are set as a pair from the card's list.
 type applicationAPI struct {
-	get          func(card handle, clock int32, mhz *uint32) result
-	set          func(card handle, memory, core uint32) result
-	reset        func(card handle) result
-	memoryClocks func(card handle, count, mhz *uint32) result
-	coreClocks   func(card handle, memory uint32, count, mhz *uint32) result
+	get          func(card handle, clock int32, mhz *uint32) result          `c:"nvmlDeviceGetApplicationsClock"`
+	set          func(card handle, memory, core uint32) result               `c:"nvmlDeviceSetApplicationsClocks"`
+	reset        func(card handle) result                                    `c:"nvmlDeviceResetApplicationsClocks"`
+	memoryClocks func(card handle, count, mhz *uint32) result                `c:"nvmlDeviceGetSupportedMemoryClocks"`
+	coreClocks   func(card handle, memory uint32, count, mhz *uint32) result `c:"nvmlDeviceGetSupportedGraphicsClocks"`
 }
 
 func bindApplication(library dynlib.Library) *applicationAPI {
 	a := &applicationAPI{}
-	if errors.Join(
-		dynlib.Bind(library, &a.get, "nvmlDeviceGetApplicationsClock"),
-		dynlib.Bind(library, &a.set, "nvmlDeviceSetApplicationsClocks"),
-		dynlib.Bind(library, &a.reset, "nvmlDeviceResetApplicationsClocks"),
-		dynlib.Bind(library, &a.memoryClocks, "nvmlDeviceGetSupportedMemoryClocks"),
-		dynlib.Bind(library, &a.coreClocks, "nvmlDeviceGetSupportedGraphicsClocks"),
-	) != nil {
+	if dynlib.BindAll(library, a) != nil {
 		return nil
 	}
 	return a
