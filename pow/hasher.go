@@ -62,7 +62,7 @@ func (h *hasher) hash(dataset work.Dataset, headers [][]byte) ([][32]byte, error
 	hashes := make([][32]byte, len(headers))
 	for i, header := range headers {
 		var err error
-		if hashes[i], err = h.program.Hash(scalar.Native, work.Header{Bytes: header, Dataset: dataset}); err != nil {
+		if hashes[i], _, err = h.program.Verify(scalar.Native, work.Header{Bytes: header, Dataset: dataset}); err != nil {
 			return nil, err
 		}
 	}

@@ -36,7 +36,8 @@ func (a *Algorithm) Hash(e interp.Evaluator, h work.Header) ([32]byte, error) {
 	if err != nil {
 		return [32]byte{}, err
 	}
-	return p.Hash(e, h)
+	hash, _, err := p.Verify(e, h)
+	return hash, err
 }
 
 // Usual is the program of the sample header, which devices load before any job comes.

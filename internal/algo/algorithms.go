@@ -3,8 +3,10 @@ package algo
 import (
 	"slices"
 
+	"adit/internal/algo/autolykos"
 	"adit/internal/algo/cryptonote"
 	"adit/internal/algo/equihash"
+	"adit/internal/algo/ethash"
 	"adit/internal/algo/scrypt"
 	"adit/internal/algo/wildkeccak"
 )
@@ -28,6 +30,7 @@ var (
 
 var algorithms = declare([]*Algorithm{
 	{Name: "allium", Family: concat(seq(blake256, keccak256), then(lyra2RE, cube256), then(lyra2RE, skein256, groestl256)), DifficultyFactor: 256},
+	{Name: "autolykos2", Aliases: []string{"autolykos", "ergo"}, Family: autolykos.Ergo, Merkle: noMerkle},
 	{Name: "bastion", Family: plain(padded(hefty1), luffa, branch(0x08, fugue, skein), whirlpool, fugue,
 		branch(0x08, echo, luffa), shabal, skein, branch(0x08, shabal, whirlpool), shabal, branch(0x08, hamsi, luffa))},
 	{Name: "bitcore", Aliases: []string{"timetravel10"}, Outdated: "Bitcore left it in 2020",
@@ -49,7 +52,12 @@ var algorithms = declare([]*Algorithm{
 	{Name: "dmd-gr", Aliases: []string{"diamond"}, Family: plain(groestl, groestl), DifficultyFactor: 256},
 	// Its factor is ccminer's scale, where the target of difficulty 1 begins 00ffff.
 	{Name: "equihash", Aliases: []string{"equi"}, Family: equihash.Mined, DifficultyFactor: 1 << 24, Merkle: noMerkle, Dialect: "zcash"},
+	{Name: "etchash", Family: ethash.Etchash, Merkle: noMerkle},
+	{Name: "ethash", Aliases: []string{"daggerhashimoto"}, Family: ethash.Ethash, Merkle: noMerkle},
+	{Name: "evrprogpow", Family: ethash.EvrProgPoW, Merkle: noMerkle},
 	{Name: "exosis", Family: ordered(x11[:8], bySecond(x11[:8], 1538556426)), DifficultyFactor: 256},
+	{Name: "firopow", Family: ethash.FiroPoW, Merkle: noMerkle},
+	{Name: "fishhash", Family: ethash.FishHash, Merkle: noMerkle},
 	{Name: "fresh", Family: plain(shavite, simd, shavite, simd, echo), DifficultyFactor: 256},
 	{Name: "fugue256", Aliases: []string{"fugue"}, Family: plain(fugue256), DifficultyFactor: 256, Merkle: merkleSingle},
 	{Name: "gostcoin", Family: plain(gost...), Merkle: merkleGOST},
@@ -66,6 +74,8 @@ var algorithms = declare([]*Algorithm{
 	{Name: "hsr", Aliases: []string{"hshare", "x13sm3"}, Family: concat(x11, seq(padded(sm3), hamsi, fugue))},
 	{Name: "jackpot", Family: plain(jha...), DifficultyFactor: 65536},
 	{Name: "jha", Family: plain(jha...), DifficultyFactor: 65536},
+	{Name: "karlsenhashv2", Aliases: []string{"karlsenv2"}, Family: ethash.KarlsenHashV2, Merkle: noMerkle},
+	{Name: "kawpow", Family: ethash.KawPoW, Merkle: noMerkle},
 	{Name: "keccak", Family: plain(keccak256), DifficultyFactor: 128, Merkle: merkleSingle, HigherFactors: []float64{256}},
 	{Name: "keccakc", Family: plain(keccak256), DifficultyFactor: 256},
 	{Name: "lbry", Family: sized(112, 108, sha256, sha256, sha512, ripemdHalves, sha256, sha256),
@@ -79,6 +89,7 @@ var algorithms = declare([]*Algorithm{
 		Family: concat(seq(blake256), then(lyra2V3, cube256), then(lyra2V3, bmw256)), DifficultyFactor: 256},
 	{Name: "lyra2z", Outdated: "Zcoin left it in 2018",
 		Family: concat(seq(blake256), lyra2Z), DifficultyFactor: 256},
+	{Name: "meowpow", Family: ethash.MeowPoW, Merkle: noMerkle},
 	{Name: "mjollnir", Family: plain(heavy...), Merkle: merkleHeavy, Dialect: "mjollnir"},
 	blobs(Algorithm{Name: "monero", Outdated: "Monero left it in 2018, and now uses RandomX", Family: cryptonote.Monero, Dialect: "cryptonote"}),
 	{Name: "myr-gr", Aliases: []string{"myriad-groestl", "groestl-myriad", "myriad"}, Family: plain(groestl, sha256), HigherFactors: []float64{256, 4096}},
@@ -89,6 +100,7 @@ var algorithms = declare([]*Algorithm{
 		Family: plain(skein, jh, cube, fugue, streebog, echo)},
 	{Name: "phi2", Family: phi2{phi2Plain}, Parameter: parsePhi2, DifficultyFactor: 256, Dialect: "phi2"},
 	{Name: "polytimos", Family: plain(skein, shabal, echo, luffa, fugue, streebog)},
+	{Name: "progpowz", Aliases: []string{"progpow-zano"}, Family: ethash.ProgPoWZ, Merkle: noMerkle},
 	{Name: "quark", Family: plain(blake, bmw, branch(0x08, groestl, skein), groestl, jh, branch(0x08, blake, bmw),
 		keccak, skein, branch(0x08, keccak, jh))},
 	{Name: "qubit", Family: plain(luffa, cube, shavite, simd, echo)},

@@ -64,9 +64,9 @@ func (f *scanFeed) Wait(context.Context) bool    { return false }
 func (f *scanFeed) Done(r Range, result Result) error {
 	for _, c := range result.Candidates {
 		if !slices.Contains(f.known, c.Nonce) {
-			if hash, err := Rehash(f.program, r, c); err != nil {
+			if share, err := Rehash(f.program, r, c); err != nil {
 				return err
-			} else if !f.rest.Target.MetBy(hash) {
+			} else if !f.rest.Target.MetBy(share.Hash) {
 				continue
 			}
 		}

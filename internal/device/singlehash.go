@@ -22,7 +22,7 @@ func testSingleHashes(ctx context.Context, s Searcher, p family.Program, known [
 	}
 	for len(known) < count {
 		header := spec.Complete(p.Sample(), work.Candidate{Nonce: ^uint32(len(known))})
-		hash, err := p.Hash(scalar.Native, header)
+		hash, _, err := p.Verify(scalar.Native, header)
 		if err != nil {
 			return err
 		}

@@ -30,6 +30,9 @@ type Job interface {
 type Header struct {
 	Bytes   []byte
 	Dataset Dataset // for an algorithm whose pools supply one
+	// Height and Seed pick the program and the dataset of an algorithm whose devices make one. A pool may tell only one.
+	Height uint64
+	Seed   *[32]byte
 }
 
 // A Dataset is a table that every hash of a job reads. It never changes, and only its algorithm looks inside.
@@ -37,8 +40,8 @@ type Dataset interface{ Entries() int }
 
 // A Candidate is what a device reports: a nonce whose hash has its top 32 bits at or under the target's.
 type Candidate struct {
-	Nonce uint32 // the little-endian word of the header that devices vary; a longer nonce's other bytes go by the roll
-	Proof []byte // what a block has besides the nonce, such as a solution; one nonce may have several
+	Nonce uint32 // the word of the header that devices vary; a longer nonce's other bytes go by the roll
+	Proof []byte // what a block has besides the nonce, a solution or a mix digest; one nonce may have several
 }
 
 // Compare orders candidates by nonce, and then by proof.

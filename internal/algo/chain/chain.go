@@ -14,6 +14,9 @@ type Chain struct {
 	Steps   []Step
 	Order   *Order
 	Dataset DatasetSource // set if a stage reads one
+	// Generator is that of all its datasets, if devices make them.
+	Generator *ir.Generator
+	ProofSize int // bytes of the last digest, after the hash, that go with a share
 
 	routines family.Cache[stepShape, *family.Routine]
 }

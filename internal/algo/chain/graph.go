@@ -1,6 +1,11 @@
 package chain
 
-import "adit/internal/compiler/ir"
+import (
+	"encoding/binary"
+	"slices"
+
+	"adit/internal/compiler/ir"
+)
 
 // A Run is a stretch of stages that a device compiles as one graph.
 type Run struct {
@@ -8,22 +13,28 @@ type Run struct {
 	DigestSize int   // bytes that the first stage reads from an earlier run; 0 at the start of the chain
 	Fork       *Fork // the fork that follows, if any
 	Last       bool  // the chain ends here
+	Warps      bool  // it is for a GPU: see ir.Cooperate
 	Spread     bool  // rows lie across lanes: see ir.Row
 	LookupGap  int   // see ir.NewThinScratch
 }
 
 // Graph records a run, with 32-bit little-endian words for all of its inputs and outputs.
 //
-// The inputs are the aligned header, per job; the nonce, which takes the place of the header's own; and the digest. The
+// The inputs are those of JobInputs, per job; the nonce, which takes the place of the header's own; and the digest. The
 // outputs are the digest and then, before a fork, the arm. The last run has one output: the top word of the hash.
 func (c *Chain) Graph(run Run) *ir.Func {
 	b := ir.NewBuilder()
 	if run.Spread {
 		b = ir.NewSpreadBuilder()
 	}
-	b.LookupGap = run.LookupGap
+	b.LookupGap, b.Warps = run.LookupGap, run.Warps
 	words := ir.Inputs[ir.U32](b, c.HeaderWords(), ir.PerJob)
-	words[c.NonceWord()] = ir.Inputs[ir.U32](b, 1, ir.PerNonce)[0]
+	b.Params = ir.Inputs[ir.U32](b, c.params(), ir.PerJob)
+	nonce := ir.Inputs[ir.U32](b, 1, ir.PerNonce)[0]
+	if c.BigEndian {
+		nonce = ir.Regroup[ir.U32](ir.ToBigEndian(nonce)...)[0]
+	}
+	words[c.NonceWord()] = nonce
 	header := ir.Regroup[ir.Byte](words...)[c.lead():][:c.HeaderSize:c.HeaderSize]
 	digest := header
 	if run.DigestSize > 0 {
@@ -40,6 +51,25 @@ func (c *Chain) Graph(run Run) *ir.Func {
 		outputs = append(outputs, run.Fork.Choose(digest))
 	}
 	return ir.Finish(b, outputs...)
+}
+
+// JobInputs is a graph's inputs that are per job: the aligned header, and the parameters of the header's dataset.
+func (c *Chain) JobInputs(header []byte, dataset *ir.Dataset) []byte {
+	return appendParams(c.Aligned(header), dataset)
+}
+
+func appendParams(header []byte, dataset *ir.Dataset) []byte {
+	if dataset != nil {
+		header, _ = binary.Append(slices.Clip(header), binary.LittleEndian, dataset.Params) // words always encode
+	}
+	return header
+}
+
+func (c *Chain) params() int {
+	if c.Generator == nil {
+		return 0
+	}
+	return c.Generator.Params
 }
 
 // Aligned is a header as a graph reads it: between zeros that make whole words of it and of its nonce.

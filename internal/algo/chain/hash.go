@@ -10,20 +10,20 @@ import (
 	"adit/internal/work"
 )
 
-// Hash implements family.Program. It runs the stages one by one.
-func (c *Chain) Hash(e interp.Evaluator, h work.Header) ([32]byte, error) {
+// Verify implements family.Program. It runs the stages one by one.
+func (c *Chain) Verify(e interp.Evaluator, h work.Header) (hash [32]byte, proof []byte, err error) {
 	if err := c.CheckSize(h.Bytes); err != nil {
-		return [32]byte{}, err
+		return hash, nil, err
 	}
 	dataset := c.DatasetFor(h)
 	if dataset == nil && c.Dataset != nil {
-		return [32]byte{}, fmt.Errorf("%s has no dataset to read", c.Name)
+		return hash, nil, fmt.Errorf("%s has no dataset to read", c.Name)
 	}
-	digest, err := c.walk(e, c.StepsFor(h.Bytes), dataset, h.Bytes, h.Bytes)
+	digest, err := c.walk(e, c.StepsFor(h.Bytes), dataset.Light(), appendParams(h.Bytes, dataset), h.Bytes)
 	if err != nil {
-		return [32]byte{}, err
+		return hash, nil, err
 	}
-	return [32]byte(digest), nil
+	return [32]byte(digest), append(proof, digest[len(hash):][:c.ProofSize]...), nil
 }
 
 func (c *Chain) walk(e interp.Evaluator, steps []Step, dataset *ir.Dataset, header, digest []byte) ([]byte, error) {
@@ -50,11 +50,12 @@ type stepShape struct {
 	digestSize int
 }
 
-// routine takes the header and the digest to a stage's digest, or to the number of a fork's arm.
+// routine takes the header, the parameters and the digest to a stage's digest, or to the number of a fork's arm.
 func (c *Chain) routine(step Step, digestSize int) *family.Routine {
 	return c.routines.Get(stepShape{step, digestSize}, func() *family.Routine {
-		return family.NewRoutine(c.HeaderSize+digestSize, func(b *ir.Builder, input []ir.Byte) []ir.Byte {
-			header, digest := input[:c.HeaderSize:c.HeaderSize], input[c.HeaderSize:]
+		return family.NewRoutine(c.HeaderSize+4*c.params()+digestSize, func(b *ir.Builder, input []ir.Byte) []ir.Byte {
+			header, digest := input[:c.HeaderSize:c.HeaderSize], input[len(input)-digestSize:]
+			b.Params, b.Light = ir.Regroup[ir.U32](input[c.HeaderSize:len(input)-digestSize]...), true
 			if step.Fork != nil {
 				return ir.Regroup[ir.Byte](step.Fork.Choose(digest))
 			}

@@ -29,15 +29,15 @@ func (p *Program) Program(h work.Header) (family.Program, error) {
 // Sample implements family.Family.
 func (p *Program) Sample() work.Header { return p.SampleHeader() }
 
-// Hash implements family.Program.
-func (p *Program) Hash(e interp.Evaluator, h work.Header) ([32]byte, error) {
+// Verify implements family.Program.
+func (p *Program) Verify(e interp.Evaluator, h work.Header) (hash [32]byte, proof []byte, err error) {
 	if len(h.Bytes) != HeaderSize+SolutionSize {
-		return [32]byte{}, fmt.Errorf("an equihash header has %d bytes with its solution, not %d", HeaderSize+SolutionSize, len(h.Bytes))
+		return hash, nil, fmt.Errorf("an equihash header has %d bytes with its solution, not %d", HeaderSize+SolutionSize, len(h.Bytes))
 	}
 	if err := Zcash.Verify(e, h.Bytes); err != nil {
-		return [32]byte{}, fmt.Errorf("%w Equihash solution: %w", family.ErrBadProof, err)
+		return hash, nil, fmt.Errorf("%w Equihash solution: %w", family.ErrBadProof, err)
 	}
-	return HashUnverified(h.Bytes), nil
+	return HashUnverified(h.Bytes), h.Bytes[HeaderSize:], nil
 }
 
 // HashUnverified is the hash of a header and the solution that follows it, whether that is valid or not.

@@ -21,20 +21,31 @@ type Family interface {
 	Sample() work.Header
 }
 
+// A Generated family has datasets that devices make, which takes seconds. Its headers have a height or a seed.
+type Generated interface {
+	Family
+	// Next lists the headers that may soon follow one and need another program or dataset, the likeliest first.
+	Next(h work.Header) []work.Header
+	// Small is the same family with made-up datasets of about so many bytes. Its hashes are no coin's.
+	Small(bytes uint64) Family
+}
+
 // A Program is the code that a device runs. A device tells the kinds of program apart by their types.
 type Program interface {
 	Info() *Spec
 	// Sample is a fixed header that the program can hash.
 	Sample() work.Header
-	// Hash is the proof-of-work hash of a header, which has its nonce in place and any proof at its end.
-	Hash(e interp.Evaluator, h work.Header) ([32]byte, error)
+	// Verify gives the proof-of-work hash of a header, and the proof that a share of it has. The header has its nonce in
+	// place, and at its end any proof that only a device can find.
+	Verify(e interp.Evaluator, h work.Header) (hash [32]byte, proof []byte, err error)
 }
 
 // A Spec is what generic code knows of a program.
 type Spec struct {
 	Name        string
 	HeaderSize  int    // without a proof
-	NonceOffset int    // of the 32-bit little-endian word that a device varies
+	NonceOffset int    // of the 32-bit word that a device varies
+	BigEndian   bool   // that word is
 	Unit        string // what its rates count, if not hashes
 	Slow        bool   // one hash takes megabytes and many milliseconds, or a range takes a good part of a second
 	Vectors     string // the algorithm under which it has known answers, besides its own name
@@ -53,13 +64,20 @@ func (s *Spec) CheckSize(header []byte) error {
 
 // Nonce reads a header's own nonce.
 func (s *Spec) Nonce(h work.Header) uint32 {
-	return binary.LittleEndian.Uint32(h.Bytes[s.NonceOffset:])
+	return s.order().Uint32(h.Bytes[s.NonceOffset:])
+}
+
+func (s *Spec) order() binary.ByteOrder {
+	if s.BigEndian {
+		return binary.BigEndian
+	}
+	return binary.LittleEndian
 }
 
 // Complete is a copy of the header with a candidate's nonce and proof, in place of any that it had.
 func (s *Spec) Complete(h work.Header, c work.Candidate) work.Header {
 	h.Bytes = slices.Concat(h.Bytes[:s.HeaderSize], c.Proof)
-	binary.LittleEndian.PutUint32(h.Bytes[s.NonceOffset:], c.Nonce)
+	s.order().PutUint32(h.Bytes[s.NonceOffset:], c.Nonce)
 	return h
 }
 
@@ -72,5 +90,5 @@ func (s *Spec) SampleHeader() work.Header {
 	return work.Header{Bytes: bytes}
 }
 
-// ErrBadProof is in the error of Hash for a header whose proof does not hold.
+// ErrBadProof is in the error of Verify for a header whose proof does not hold.
 var ErrBadProof = errors.New("invalid")

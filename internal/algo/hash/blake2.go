@@ -41,25 +41,54 @@ type blake2[T ir.Unsigned] struct {
 }
 
 func (p blake2[T]) hash(b *ir.Builder, key, message []ir.Byte) []ir.Byte {
-	const fanout, depth = 1, 1
 	blockSize := 16 * wordSize[T]()
-	h := ir.Consts(b, p.iv...)
-	flip(&h[0], T(p.digestSize|len(key)<<8|fanout<<16|depth<<24))
-	flip(&h[6], p.personal[0])
-	flip(&h[7], p.personal[1])
+	h := p.start(b, len(key))
 	message = slices.Concat(zeroFill(b, key, blockSize), message)
 	all := zeroFilledBlocks(b, message, blockSize)
 	for i, block := range all {
-		m := ir.Regroup[ir.Word[T]](block...)
-		v := slices.Concat(h, ir.Consts(b, p.iv...))
-		flip(&v[12], T(bitCounter(len(message), i, blockSize)/8))
-		if i == len(all)-1 {
-			v[14] = v[14].Not()
-		}
-		for r := range p.rounds {
-			blakeRound(v, p.rotations, func(i int) ir.Word[T] { return m[blakeSigma[r%10][i]] })
-		}
-		h = xorEach(h, v[:8], v[8:])
+		h = p.compress(h, block, ir.Const(b, T(bitCounter(len(message), i, blockSize)/8)), i == len(all)-1)
 	}
+	return ir.Regroup[ir.Byte](h...)[:p.digestSize]
+}
+
+func (p blake2[T]) start(b *ir.Builder, keySize int) []ir.Word[T] {
+	const fanout, depth = 1, 1
+	h := ir.Consts(b, p.iv...)
+	flip(&h[0], T(p.digestSize|keySize<<8|fanout<<16|depth<<24))
+	flip(&h[6], p.personal[0])
+	flip(&h[7], p.personal[1])
+	return h
+}
+
+// compress is F. The counter is of the bytes so far, this block's included.
+func (p blake2[T]) compress(h []ir.Word[T], block []ir.Byte, counter ir.Word[T], last bool) []ir.Word[T] {
+	m := ir.Regroup[ir.Word[T]](block...)
+	v := slices.Concat(h, tabulate(8, func(i int) ir.Word[T] { return counter.Const(p.iv[i]) }))
+	v[12] = v[12].Xor(counter)
+	if last {
+		v[14] = v[14].Not()
+	}
+	for r := range p.rounds {
+		blakeRound(v, p.rotations, func(i int) ir.Word[T] { return m[blakeSigma[r%10][i]] })
+	}
+	return xorEach(h, v[:8], v[8:])
+}
+
+// BLAKE2bLong is BLAKE2b of a message that is shorter than a block and then of a constant tail of many blocks. Those
+// in the middle are a loop.
+func BLAKE2bLong(b *ir.Builder, message []ir.Byte, tail []byte) []ir.Byte {
+	const blockSize = 128
+	p, size := blake2[uint64]{iv: sha512.iv(), rounds: 12, rotations: blake2bRotations, digestSize: 32}, len(message)+len(tail)
+	inFirst := blockSize - len(message)
+	h := p.compress(p.start(b, 0), followedBy(b, message, tail[:inFirst]), ir.Const[uint64](b, blockSize), false)
+	tail = tail[inFirst:]
+	middle := (len(tail) - 1) / blockSize
+	h = ir.Repeat(middle, h, func(t ir.Trip, h []ir.U64) []ir.U64 {
+		words := tabulate(blockSize/4, func(w int) ir.U32 {
+			return ir.TripConst(t, func(i int) uint32 { return binary.LittleEndian.Uint32(tail[i*blockSize+4*w:]) })
+		})
+		return p.compress(h, ir.Regroup[ir.Byte](words...), ir.TripConst(t, func(i int) uint64 { return uint64(i+2) * blockSize }), false)
+	})
+	h = p.compress(h, zeroFill(b, ir.Consts(b, tail[middle*blockSize:]...), blockSize), ir.Const(b, uint64(size)), true)
 	return ir.Regroup[ir.Byte](h...)[:p.digestSize]
 }

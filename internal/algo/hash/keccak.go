@@ -24,6 +24,9 @@ func KeccakPermute(_ *ir.Builder, state []ir.Byte) []ir.Byte {
 	return ir.Regroup[ir.Byte](ir.Repeat(24, ir.Regroup[ir.U64](state...), keccakRound)...)
 }
 
+// KeccakF800 is the permutation of 25 lanes of 32 bits.
+func KeccakF800(state []ir.U32) []ir.U32 { return ir.Repeat(22, state, keccakRound) }
+
 // keccak returns the whole state. Lane (x, y) is word x + 5y of the state.
 func keccak(b *ir.Builder, message []ir.Byte, marker byte, rate int) []ir.Byte {
 	state := zeros[uint64](b, 25)
@@ -45,17 +48,17 @@ func keccakAbsorb(state []ir.U64, block []ir.Byte) []ir.U64 {
 }
 
 // keccakRound is section 3.3.
-func keccakRound(t ir.Trip, a []ir.U64) []ir.U64 {
-	next := keccakMix(a, tabulate(5, func(x int) ir.U64 { return a[x].Xor(a[x+5], a[x+10], a[x+15], a[x+20]) }))
-	next[0] = next[0].Xor(ir.TripConst(t, keccakConstant))
+func keccakRound[T ir.Unsigned](t ir.Trip, a []ir.Word[T]) []ir.Word[T] {
+	next := keccakMix(a, tabulate(5, func(x int) ir.Word[T] { return a[x].Xor(a[x+5], a[x+10], a[x+15], a[x+20]) }))
+	next[0] = next[0].Xor(ir.TripConst(t, func(round int) T { return T(keccakConstant(round)) }))
 	return next
 }
 
 // keccakMix is the rest of θ once the columns have their parities, and ρ, π and χ, finishing one plane at a time.
-func keccakMix(a, parity []ir.U64) (next []ir.U64) {
-	turned := tabulate(5, func(x int) ir.U64 { return parity[x].RotL(1) })
+func keccakMix[T ir.Unsigned](a, parity []ir.Word[T]) (next []ir.Word[T]) {
+	turned := tabulate(5, func(x int) ir.Word[T] { return parity[x].RotL(1) })
 	for y := range 5 {
-		plane := tabulate(5, func(x int) ir.U64 {
+		plane := tabulate(5, func(x int) ir.Word[T] {
 			fromX, fromY := (x+3*y)%5, x
 			// Three-input logic does this xor at once, so θ's own sum of two parities is never formed.
 			return a[fromX+5*fromY].Xor(parity[(fromX+4)%5], turned[(fromX+1)%5]).RotL(keccakOffset(fromX, fromY))

@@ -18,18 +18,10 @@ func WildKeccak(b *ir.Builder, message []ir.Byte) []ir.Byte {
 		for first := 0; first+group <= len(a); first += group {
 			lanes := a[first:][:group]
 			copy(lanes, xorEach(lanes, tabulate(group, func(i int) []ir.U64 {
-				return ir.DatasetEntry(remainder(lanes[i], entries, reciprocal))
+				return ir.DatasetEntry(Divisor{entries, reciprocal}.Remainder64(lanes[i]))
 			})...))
 		}
 		return round(a)
 	})
 	return ir.Regroup[ir.Byte](state[:4]...)
-}
-
-// remainder is x modulo n, which is under 2^31, by Barrett's method: the quotient that the reciprocal gives is at most
-// one too small.
-func remainder(x ir.U64, n ir.U32, reciprocal ir.U64) ir.U32 {
-	low := func(w ir.U64) ir.U32 { return ir.Regroup[ir.U32](w)[0] }
-	less := low(x).Sub(low(fullProduct(x, reciprocal)[0]).Mul(n), n)
-	return less.Add(n.And(bitMask(less, 31)))
 }

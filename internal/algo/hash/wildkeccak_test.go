@@ -13,7 +13,7 @@ import (
 func TestRemainderIsThatOfDivision(t *testing.T) {
 	b := ir.NewBuilder()
 	in := ir.Inputs[ir.U64](b, 3, ir.PerNonce)
-	m := interp.New(ir.Finish(b, remainder(in[0], ir.Regroup[ir.U32](in[1])[0], in[2])), 1)
+	m := interp.New(ir.Finish(b, Divisor{ir.Regroup[ir.U32](in[1])[0], in[2]}.Remainder64(in[0])), 1)
 	rapid.Check(t, func(t *rapid.T) {
 		n := rapid.Uint64Range(1, ir.MaxEntries).Draw(t, "n")
 		near := rapid.Uint64().Draw(t, "x")

@@ -18,6 +18,8 @@ var (
 	blocksFile string
 	//go:embed scan.tsv
 	scanFile string
+	//go:embed dataset.tsv
+	datasetFile string
 	//go:embed merkle.tsv
 	merkleFile string
 )
@@ -50,6 +52,20 @@ type Block struct {
 // Blocks lists the real headers of an algorithm. Not every algorithm has one.
 func Blocks(algorithm string) []Block {
 	return read(blocksFile, algorithm, func(f []string) Block { return Block{parsePow(f[2:]), f[0], f[1]} })
+}
+
+// A DatasetPow is a Pow of an algorithm whose devices make a dataset.
+type DatasetPow struct {
+	Pow
+	Height uint64
+	Mix    []byte // the mix digest, if a share has one
+}
+
+// DatasetPows lists those of an algorithm. Each epoch among them takes seconds to prepare.
+func DatasetPows(algorithm string) []DatasetPow {
+	return read(datasetFile, algorithm, func(f []string) DatasetPow {
+		return DatasetPow{parsePow(f[1:]), uint64(decimal("0" + f[0])), unhex(f[3])}
+	})
 }
 
 // A Scan is a range of nonces, with all those that meet a target.

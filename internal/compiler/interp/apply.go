@@ -2,6 +2,7 @@ package interp
 
 import (
 	"encoding/binary"
+	"math/bits"
 
 	"adit/internal/compiler/ir"
 )
@@ -16,6 +17,10 @@ func Apply(n *ir.Node, dst []uint64, args [][]uint64) {
 		applyBinary(n.Op, n.Type.Ones(), dst, args[0][:len(dst)], args[1][:len(dst)])
 	case n.Op >= ir.OpShl && n.Op <= ir.OpRotL || n.Op == ir.OpFunnel:
 		applyShift(n, dst, args[0][:len(dst)], args[len(args)-1][:len(dst)])
+	case n.Op >= ir.OpMulHigh && n.Op <= ir.OpOnesCount:
+		for i := range dst {
+			dst[i] = uint64(apply32(n.Op, uint32(args[0][i]), uint32(args[len(args)-1][i])))
+		}
 	case n.Op >= ir.OpLogic3:
 		applyLowered(n, dst, args)
 	default:
@@ -68,6 +73,21 @@ func applyShift(n *ir.Node, dst, a, b []uint64) {
 		for i := range dst {
 			dst[i] = (a[i]<<by | b[i]>>(width-by)) & ones
 		}
+	}
+}
+
+func apply32(op ir.Op, a, b uint32) uint32 {
+	switch op {
+	case ir.OpMulHigh:
+		return uint32(uint64(a) * uint64(b) >> 32)
+	case ir.OpMin:
+		return min(a, b)
+	case ir.OpRotLBy:
+		return bits.RotateLeft32(a, int(b%32))
+	case ir.OpLeadingZeros:
+		return uint32(bits.LeadingZeros32(a))
+	default:
+		return uint32(bits.OnesCount32(a))
 	}
 }
 

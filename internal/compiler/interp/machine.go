@@ -83,7 +83,7 @@ func (m *Machine) run(r *routine) {
 		case ir.OpLoad, ir.OpStore, ir.OpXorStore:
 			m.memories.access(s.node, m.value(s.dst), args)
 		case ir.OpFetch:
-			fetch(m.Dataset, int(s.node.Imm), m.value(s.dst), args[0])
+			fetch(m.Dataset, s.node, m.value(s.dst), args[0])
 		default:
 			Apply(s.node, m.value(s.dst), args)
 		}

@@ -34,9 +34,12 @@ func (all memories) access(n *ir.Node, dst []uint64, args [][]uint64) {
 	}
 }
 
-func fetch(d *ir.Dataset, element int, dst, cells []uint64) {
+func fetch(d *ir.Dataset, n *ir.Node, dst, cells []uint64) {
 	for lane, cell := range cells {
-		halves := d.Words[int(cell)*ir.EntryBytes/4+2*element:]
-		dst[lane] = uint64(halves[0]) | uint64(halves[1])<<32
+		words := d.Words[(int(cell)*n.Memory.CellBytes()+int(n.Imm)*n.Type.Size())/4:]
+		dst[lane] = uint64(words[0])
+		if n.Type == ir.Type64 {
+			dst[lane] |= uint64(words[1]) << 32
+		}
 	}
 }

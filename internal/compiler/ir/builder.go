@@ -3,6 +3,11 @@ package ir
 // A Builder records a graph just as it is written: it folds, shares and drops nothing. Misuse is a bug in a hash's
 // definition, so it panics.
 type Builder struct {
+	Params []U32 // of the job's dataset
+	// Warps is set if the graph is for a GPU, whose threads can exchange values: see Cooperate.
+	Warps bool
+	// Light is set if the graph will be given a Recipe's source in place of the dataset, and must compute each entry.
+	Light     bool
 	LookupGap int // a power of two, if set: see NewThinScratch
 
 	f       *Func // where nodes go now: the graph, or the body of the open loop
@@ -57,13 +62,10 @@ func fold[V Var](op Op, x V, ys []V) V {
 
 // use names a recorded value in the function that is being built.
 func (b *Builder) use(r ref) Value {
-	switch {
-	case r.f == b.f:
+	if r.f == b.f {
 		return r.v
-	case b.loop != nil && r.f == b.loop.outer:
-		return b.loop.capture(r.v)
 	}
-	panic("ir: a value is unset, or is used outside the graph or the loop that made it")
+	return b.loop.capture(r)
 }
 
 // Inputs adds n inputs to the graph.

@@ -60,6 +60,10 @@ func (f *Func) wellFormed(v Value, args []Type) bool {
 		return takes(1, n.Type) && word && n.Imm < n.Type.Bits()
 	case OpFunnel:
 		return takes(2, n.Type) && word && n.Imm < n.Type.Bits()
+	case OpMulHigh, OpMin, OpRotLBy:
+		return takes(2, Type32) && n.Type == Type32
+	case OpLeadingZeros, OpOnesCount:
+		return takes(1, Type32) && n.Type == Type32
 	case OpExtract:
 		return len(args) == 1 && word && size < args[0].Size() && int(n.Imm) < args[0].Size() && int(n.Imm)%size == 0
 	case OpConcat:
@@ -83,7 +87,7 @@ func (f *Func) wellFormed(v Value, args []Type) bool {
 	case OpStore, OpXorStore:
 		return slices.Equal(args, []Type{TypeScratch, Type32, n.Memory.Type}) && n.Imm < uint64(n.Memory.Width)
 	case OpFetch:
-		return takes(1, Type32) && n.Memory == DatasetCells && n.Type == n.Memory.Type && n.Imm < uint64(n.Memory.Width)
+		return takes(1, Type32) && n.Type == n.Memory.Type && n.Imm < uint64(n.Memory.Width)
 	case OpShuffle:
 		return takes(2, Type32) && n.Type == Type32
 	case OpResult:

@@ -1,75 +1,66 @@
 package ir
 
-import (
-	"encoding/binary"
-	"fmt"
-	"math"
-	"slices"
-)
+// A Dataset is a table that all nonces read. It never changes. Either the host holds its words, or a device makes them.
+type Dataset struct {
+	Words  []uint32
+	Recipe *Recipe
+	// Params are inputs of the job, such as the dataset's size, so that one kernel serves every dataset of an algorithm.
+	Params []uint32
+}
 
-// The size of an entry of a Dataset.
-const (
-	EntryBytes = 32
-	EntryWords = EntryBytes / 4
-)
+// A Recipe makes a dataset that is too large to send, entry by entry.
+type Recipe struct {
+	Name string // the same only for the same words: "kawpow epoch 626"
+	*Generator
+	Entries uint32
+	// Source is the smaller dataset that the generator reads, or nil. It may take seconds the first time.
+	Source func() *Dataset
+}
 
-// MaxEntries keeps the offset of every entry within 31 bits.
-const MaxEntries = 1<<31/EntryBytes - 1
+// A Generator computes entries. A device compiles it once for all the recipes that share it.
+type Generator struct {
+	Params, EntryWords int
+	// Entry records the entry of an index. It reads the recipe's source.
+	Entry func(b *Builder, index U32) []U32
+}
 
-// A Dataset is a table that all nonces read, and that comes with the job. It never changes, so its address names it.
-//
-// Cell 0 holds the number of entries and the reciprocal of that, and the entries follow. So a kernel needs nothing but
-// the dataset's address, and one kernel serves every size.
-type Dataset struct{ Words []uint32 }
-
-// DatasetCells is the shape of a dataset, at its largest.
-var DatasetCells = Memory{Cells: MaxEntries + 1, Width: EntryBytes / 8, Type: Type64}
-
-// NewDataset copies a run of entries.
-func NewDataset(entries []byte) (*Dataset, error) {
-	count := len(entries) / EntryBytes
-	if count == 0 || count > MaxEntries || len(entries)%EntryBytes != 0 {
-		return nil, fmt.Errorf("%d bytes are not 1 to %d entries of %d bytes", len(entries), MaxEntries, EntryBytes)
+// Bytes is the size of the dataset.
+func (d *Dataset) Bytes() uint64 {
+	if d.Recipe == nil {
+		return 4 * uint64(len(d.Words))
 	}
-	return DatasetIn(AppendEntries(NewDatasetWords(count), entries)), nil
+	return 4 * uint64(d.Recipe.EntryWords) * uint64(d.Recipe.Entries)
 }
 
-// NewDatasetWords begins the words for DatasetIn, with room to append so many entries.
-func NewDatasetWords(entries int) []uint32 { return make([]uint32, EntryWords, EntryWords*(1+entries)) }
-
-// AppendEntries appends whole entries as a dataset's words.
-func AppendEntries(words []uint32, entries []byte) []uint32 {
-	for word := range slices.Chunk(entries, 4) {
-		words = append(words, binary.LittleEndian.Uint32(word))
+// Light is what the host has to check a hash with: the recipe's source, or else the dataset itself.
+func (d *Dataset) Light() *Dataset {
+	if d == nil || d.Recipe == nil {
+		return d
 	}
-	return words
+	return d.Recipe.Source()
 }
 
-// DatasetIn takes over the words of cell 0, which it fills in, and of 1 to MaxEntries entries. It makes no copy, since
-// they may be hundreds of megabytes.
-func DatasetIn(words []uint32) *Dataset {
-	entries := uint64(len(words)/EntryWords - 1)
-	reciprocal := math.MaxUint64 / entries
-	words[0], words[2], words[3] = uint32(entries), uint32(reciprocal), uint32(reciprocal>>32)
-	return &Dataset{words}
+// Graph records the generator. Its inputs are the Params, per job, and the index. Its outputs are the entry's words.
+func (g *Generator) Graph() *Func {
+	b := NewBuilder()
+	b.Params = Inputs[U32](b, g.Params, PerJob)
+	return Finish(b, g.Entry(b, Inputs[U32](b, 1, PerNonce)[0])...)
 }
 
-// Entries is how many entries the dataset has.
-func (d *Dataset) Entries() int { return int(d.Words[0]) }
-
-// DatasetSize is the number of entries in the job's dataset, and 2^64 - 1 divided by that.
-func DatasetSize(b *Builder) (entries U32, reciprocal U64) {
-	cell := fetch(Const[uint32](b, 0))
-	return Regroup[U32](cell[0])[0], cell[1]
-}
-
-// DatasetEntry reads an entry, which must exist.
-func DatasetEntry(index U32) []U64 { return fetch(index.Add(index.Const(1))) }
-
-func fetch(cell U32) []U64 {
-	elements := make([]U64, DatasetCells.Width)
+// Fetch reads a cell of the job's dataset, seen as cells of so many elements. The cell must exist.
+func Fetch[V Var](cell U32, width int) []V {
+	elements := make([]V, width)
 	for i := range elements {
-		elements[i] = record[U64](cell.b, Node{Op: OpFetch, Memory: DatasetCells, Imm: uint64(i)}, cell.ref)
+		elements[i] = record[V](cell.b, Node{Op: OpFetch, Memory: Memory{Width: uint16(width), Type: typeOf[V]()}, Imm: uint64(i)}, cell.ref)
 	}
 	return elements
 }
+
+// FetchHead reads one of the dataset's first words, a power of two of them, by the index's low bits. They are few
+// enough for a device to keep on chip. The fetch's Memory has their number as its Cells, which is otherwise 0.
+func FetchHead(index U32, words uint32) U32 {
+	return record[U32](index.b, Node{Op: OpFetch, Memory: Memory{Cells: words, Width: 1, Type: Type32}}, index.And(index.Const(words-1)).ref)
+}
+
+// CellBytes is the size of one cell.
+func (m Memory) CellBytes() int { return int(m.Width) * m.Type.Size() }

@@ -18,6 +18,13 @@ const (
 	OpShr
 	OpRotL
 
+	// These are of 32 bits only.
+	OpMulHigh      // the upper half of the product
+	OpMin          // unsigned
+	OpRotLBy       // a, by b modulo 32
+	OpLeadingZeros // 32 for 0
+	OpOnesCount
+
 	OpExtract // the bytes of a wider a from offset Imm, a multiple of the node's size
 	OpConcat  // narrower values of one type, lowest first
 
@@ -32,7 +39,7 @@ const (
 	OpScratch // the contents of a fresh Memory
 	OpLoad    // element Imm of cell b (32 bits) in the contents a
 	OpStore   // the contents a, with c as element Imm of cell b; nothing may read a afterwards
-	OpFetch   // element Imm of cell a (32 bits) of the job's Dataset
+	OpFetch   // element Imm of cell a (32 bits) of the job's Dataset, seen as cells of the node's Memory
 
 	OpLoop   // see Loop
 	OpResult // word Imm of the final state of the loop a
@@ -58,7 +65,8 @@ const (
 )
 
 var opNames = [...]string{
-	"input", "const", "add", "sub", "mul", "and", "or", "xor", "shl", "shr", "rotl", "extract", "concat", "sbox",
+	"input", "const", "add", "sub", "mul", "and", "or", "xor", "shl", "shr", "rotl", "mulhigh", "min", "rotlby",
+	"leadingzeros", "onescount", "extract", "concat", "sbox",
 	"linear", "mapbytes", "aesround", "residue", "lift", "scratch", "load", "store", "fetch", "loop", "result", "logic3", "funnel", "permute",
 	"dot", "lane", "lookup", "shuffle", "xorstore",
 }

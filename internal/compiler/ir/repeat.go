@@ -4,8 +4,9 @@ import "slices"
 
 type openLoop struct {
 	Loop
-	outer    *Func
-	captured map[Value]Value
+	outer     *Func
+	enclosing *openLoop
+	captured  map[Value]Value
 }
 
 // A Trip stands for the counter of a loop.
@@ -19,8 +20,7 @@ func Repeat[V Var](n int, state []V, body func(t Trip, state []V) []V) []V {
 	if n < 1 {
 		panic("ir: a loop needs at least one trip")
 	}
-	enclosing := b.loop
-	loop := &openLoop{Loop{Trips: n, Body: &Func{}}, b.f, map[Value]Value{}}
+	loop := &openLoop{Loop{Trips: n, Body: &Func{}}, b.f, b.loop, map[Value]Value{}}
 	for _, x := range state {
 		loop.State = append(loop.State, b.use(refOf(x)))
 	}
@@ -40,7 +40,7 @@ func Repeat[V Var](n int, state []V, body func(t Trip, state []V) []V) []V {
 	if Finish(b, next...); scratch != nil {
 		Finish(b, *scratch)
 	}
-	b.f, b.loop = loop.outer, enclosing
+	b.f, b.loop = loop.outer, loop.enclosing
 
 	node := b.f.Append(loop.Node())
 	results := make([]V, len(state))
@@ -77,7 +77,14 @@ func (l *openLoop) feed(values []Value) Value {
 }
 
 // capture lets the body read a value from outside.
-func (l *openLoop) capture(v Value) Value {
+func (l *openLoop) capture(r ref) Value {
+	if l == nil {
+		panic("ir: a value is unset, or is used outside the graph or the loop that made it")
+	}
+	v := r.v
+	if r.f != l.outer {
+		v = l.enclosing.capture(r)
+	}
 	inner, ok := l.captured[v]
 	if ok {
 		return inner

@@ -21,7 +21,7 @@ func (b *Builder) RowSize() int {
 	return RowLength
 }
 
-// Spread reports whether RowLength lanes work on each nonce.
+// Spread reports whether RowLength lanes work on each nonce. A Group's shuffles do not count: they lie in a loop.
 func (f *Func) Spread() bool {
 	return slices.ContainsFunc(f.Nodes, func(n Node) bool { return n.Op == OpShuffle })
 }
@@ -63,7 +63,7 @@ func (r Row[T]) With(i int, other Row[T]) Row[T] {
 	if len(r) == RowLength {
 		return slices.Concat(r[:i], other[i:i+1], r[i+1:])
 	}
-	mask := r.perLane(func(lane int) uint32 {
+	mask := perLane(r[0].b, func(lane int) uint32 {
 		if lane%RowLength == i {
 			return ^uint32(0)
 		}
@@ -98,12 +98,11 @@ func (r Row[T]) each(op Op, others []Row[T]) Row[T] {
 	return result
 }
 
-func (r Row[T]) perLane(value func(lane int) uint32) U32 {
+func perLane(b *Builder, value func(lane int) uint32) U32 {
 	var table Table
 	for lane := range WarpLanes {
 		table.Words = append(table.Words, value(lane))
 	}
-	b := r[0].b
 	known := slices.IndexFunc(b.laneTables, func(t *Table) bool { return slices.Equal(t.Words, table.Words) })
 	if known < 0 {
 		known, b.laneTables = len(b.laneTables), append(b.laneTables, &table)
@@ -112,7 +111,7 @@ func (r Row[T]) perLane(value func(lane int) uint32) U32 {
 }
 
 func (r Row[T]) shuffle(from func(i int) int) Row[T] {
-	source := r.perLane(func(lane int) uint32 { return uint32(lane&^(RowLength-1) + from(lane%RowLength)) })
+	source := perLane(r[0].b, func(lane int) uint32 { return uint32(lane&^(RowLength-1) + from(lane%RowLength)) })
 	halves := Regroup[U32](r[0])
 	for i, half := range halves {
 		halves[i] = fold(OpShuffle, half, []U32{source})

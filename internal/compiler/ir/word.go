@@ -69,6 +69,21 @@ func (x Word[T]) RotL(n int) Word[T] { return x.with(OpRotL, uint64(n)%x.irType(
 // RotR rotates right by any number of bits.
 func (x Word[T]) RotR(n int) Word[T] { return x.RotL(-n) }
 
+// MulHigh is the upper half of x times y. It and the next four are for U32 only.
+func (x Word[T]) MulHigh(y Word[T]) Word[T] { return fold(OpMulHigh, x, []Word[T]{y}) }
+
+// Min is the lesser of x and y.
+func (x Word[T]) Min(y Word[T]) Word[T] { return fold(OpMin, x, []Word[T]{y}) }
+
+// RotLBy rotates left by y modulo 32.
+func (x Word[T]) RotLBy(y Word[T]) Word[T] { return fold(OpRotLBy, x, []Word[T]{y}) }
+
+// LeadingZeros counts the zero bits above x's highest one.
+func (x Word[T]) LeadingZeros() Word[T] { return x.with(OpLeadingZeros, 0) }
+
+// OnesCount counts the bits that are set.
+func (x Word[T]) OnesCount() Word[T] { return x.with(OpOnesCount, 0) }
+
 // MapBytes applies m to each byte of x.
 func (x Word[T]) MapBytes(m ByteMap) Word[T] { return x.with(OpMapBytes, uint64(m)) }
 

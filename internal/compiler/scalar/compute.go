@@ -19,6 +19,8 @@ func (r *routine) compute(n *ir.Node, v *value) {
 		r.binary(n, v)
 	case ir.OpShl, ir.OpShr, ir.OpRotL:
 		r.shift(shiftDigits[n.Op], r.overwrite(v, r.arg(n, 0), n.Type), n.Type.Size(), int(n.Imm))
+	case ir.OpMulHigh, ir.OpMin, ir.OpRotLBy, ir.OpLeadingZeros, ir.OpOnesCount:
+		r.compute32(n, r.overwrite(v, r.arg(n, 0), n.Type))
 	case ir.OpExtract:
 		r.extract(r.allocate(v, n.Type), r.arg(n, 0), n.Type.Size(), int(n.Imm))
 	case ir.OpConcat:
@@ -65,6 +67,36 @@ func (r *routine) binary(n *ir.Node, v *value) {
 		r.reduce(n.Op, dst)
 	} else if n.Type == ir.Type8 && !n.Op.Bitwise() {
 		r.emit(loads[1], dst, dst.operand())
+	}
+}
+
+// compute32 emits an operation of 32 bits only, whose first argument is in dst.
+func (r *routine) compute32(n *ir.Node, dst register) {
+	b := r.arg(n, len(n.Args)-1).operand()
+	switch n.Op {
+	case ir.OpMulHigh:
+		r.emit(multiply, dst, b)
+		r.shift(digitRight, dst, 8, 32)
+	case ir.OpMin:
+		r.emit(compare, dst, b)
+		r.emit(ifAbove, dst, b)
+	case ir.OpRotLBy: // the count must be in cx, which is swapped with ax meanwhile
+		r.move(ax, b)
+		r.emit(exchange, ax, cx.operand())
+		rotated := dst
+		if dst == cx {
+			rotated = ax
+		}
+		r.emit(shiftByCX, digitRotate, rotated.operand())
+		r.emit(exchange, ax, cx.operand())
+	case ir.OpLeadingZeros: // 32 less the highest bit of 2a+1, which is never zero
+		r.emit(add, dst, dst.operand())
+		r.emit32(withNumber, digitAdd, dst.operand(), 1)
+		r.emit(highestBit, ax, dst.operand())
+		r.emit32(set, 0, dst.operand(), 32)
+		r.emit(sub, dst, ax.operand())
+	default:
+		r.emit(onesCount, dst, dst.operand())
 	}
 }
 
@@ -140,16 +172,16 @@ func (r *routine) lookUp(n *ir.Node, dst register) {
 
 // element checks the bounds of a load, a store or a fetch, and returns the element's address, which is based on ax.
 func (r *routine) element(n *ir.Node) operand {
-	base, cells := scratchSlot, r.constant(uint64(n.Memory.Cells))
+	base, bytes := scratchSlot, r.constant(n.Memory.Bytes())
 	if n.Op == ir.OpFetch {
-		base, cells = datasetSlot, entriesSlot
+		base, bytes = datasetSlot, datasetBytesSlot
 	}
-	size, cell := n.Memory.Type.Size(), r.inRegister(n.Cell())
-	r.emit(compare, cell, cells.operand())
+	r.emit32(multiplyBy, ax, r.values[n.Cell()].operand(), n.Memory.CellBytes())
+	r.emit32(withNumber, digitAdd, ax.operand(), n.Memory.Type.Size()*int(n.Imm))
+	r.emit(compare, ax, bytes.operand())
 	r.jump(notBelow, 0)
-	r.emit32(multiplyBy, ax, cell.operand(), size*int(n.Memory.Width))
 	r.emit(add, ax, base.operand())
-	return ax.plus(size * int(n.Imm))
+	return ax.plus(0)
 }
 
 func (r *routine) store(n *ir.Node) {

@@ -7,6 +7,7 @@ type register uint8
 
 const (
 	ax       register = 0 // a temporary within one node
+	cx       register = 1
 	di       register = 7 // the frame
 	xmm0     register = 16
 	xmmSpare          = xmm0 + 14 // like ax
@@ -56,6 +57,11 @@ var (
 	lea      = opcode{0, "\x8d", false}
 	ifAbove  = opcode{0, "\x0f\x47", false} // CMOVA
 	ifSign   = opcode{0, "\x0f\x48", false} // CMOVS
+
+	exchange   = opcode{0, "\x87", true}
+	shiftByCX  = opcode{0, "\xd3", false}
+	highestBit = opcode{0, "\x0f\xbd", true} // BSR
+	onesCount  = opcode{0xf3, "\x0f\xb8", false}
 
 	multiplyBy = opcode{0, "\x69", true} // these three take a 32-bit immediate
 	withNumber = opcode{0, "\x81", true}

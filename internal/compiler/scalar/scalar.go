@@ -21,13 +21,13 @@ const slotBytes = 16
 
 // The slots through which Go and the generated code communicate.
 const (
-	noSlot       slot = slotBytes * iota
-	resumeSlot        // the offset in the code to resume at, or finished, or outOfBounds
-	budgetSlot        // nodes that may still run before the code returns to Go
-	scratchSlot       // an address
-	datasetSlot       // likewise
-	entriesSlot       // cells in the dataset
-	reservedSlot      // the first that is none of these
+	noSlot           slot = slotBytes * iota
+	resumeSlot            // the offset in the code to resume at, or finished, or outOfBounds
+	budgetSlot            // nodes that may still run before the code returns to Go
+	scratchSlot           // an address
+	datasetSlot           // likewise
+	datasetBytesSlot      // its size
+	reservedSlot          // the first that is none of these
 )
 
 const (
@@ -54,8 +54,8 @@ type Program struct {
 // Compile takes a graph whose inputs and outputs are words. It fails if this processor or system cannot run the code,
 // or if a pass has lowered the graph.
 func Compile(f *ir.Func) (*Program, error) {
-	if runtime.GOARCH != "amd64" || !cpu.X86.HasAES || !cpu.X86.HasSSE41 {
-		return nil, errors.New("scalar code needs x86-64 with AES and SSE4.1")
+	if runtime.GOARCH != "amd64" || !cpu.X86.HasAES || !cpu.X86.HasSSE41 || !cpu.X86.HasPOPCNT {
+		return nil, errors.New("scalar code needs x86-64 with AES, SSE4.1 and POPCNT")
 	}
 	c := newCompiler()
 	c.leave(outOfBounds) // at offset 0, for every failed check to jump to
@@ -105,13 +105,13 @@ func (m *Machine) Run(dataset *ir.Dataset) error {
 		m.scratch = scratch
 		*m.at(scratchSlot) = uint64(uintptr(unsafe.Pointer(&scratch.Bytes[0])))
 	}
-	*m.at(entriesSlot) = 0
+	*m.at(datasetBytesSlot) = 0
 	if dataset != nil {
 		var pinner runtime.Pinner
 		defer pinner.Unpin()
 		pinner.Pin(&dataset.Words[0])
 		*m.at(datasetSlot) = uint64(uintptr(unsafe.Pointer(&dataset.Words[0])))
-		*m.at(entriesSlot) = uint64(len(dataset.Words) / ir.EntryWords)
+		*m.at(datasetBytesSlot) = dataset.Bytes()
 	}
 	next := m.program.entry
 	for next >= 0 {

@@ -23,7 +23,7 @@ type Hasher struct {
 }
 
 // NewHasher compiles the chain for the fastest path that is not above the limit. It fails if that is the
-// interpreter, whose batches would cost one header far more than Chain.Hash does.
+// interpreter, whose batches would cost one header far more than Chain.Verify does.
 func NewHasher(c *chain.Chain, limit Path) (*Hasher, error) {
 	path, description := choosePath(limit, execmem.Probe)
 	if path == Interpreter {

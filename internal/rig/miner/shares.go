@@ -20,7 +20,7 @@ type candidate struct {
 
 // check rehashes a candidate. If that is a share, it returns the function that submits it and counts the verdict.
 func (m *Miner) check(ctx context.Context, c candidate) (submit func()) {
-	hash, err := device.Rehash(c.program, c.Range, c.Candidate)
+	share, err := device.Rehash(c.program, c.Range, c.Candidate)
 	if errors.Is(err, device.ErrInvalid) {
 		m.tally.update(func(s *Stats) { s.Shares.Invalid++ })
 		c.finder.update(func(s *status.Device) { s.Shares.Invalid++ })
@@ -34,7 +34,7 @@ func (m *Miner) check(ctx context.Context, c candidate) (submit func()) {
 		return nil
 	}
 	c.finder.wrongInRow.Store(0)
-	if !c.job.Target().MetBy(hash) {
+	if !c.job.Target().MetBy(share.Hash) {
 		return nil
 	}
 	return func() {
