@@ -2,6 +2,7 @@
 package device
 
 import (
+	"errors"
 	"time"
 
 	"adit/internal/algo/family"
@@ -16,6 +17,16 @@ type Device interface {
 	// Reset frees what the device keeps from one program to the next, such as its context and its datasets.
 	Reset() error
 }
+
+// A Preparer is a Device that can get ready for a job that is yet to come, while it searches.
+type Preparer interface {
+	// Prepare compiles the program, and starts on the header's dataset if there is room for it beside the present one.
+	// It may take seconds, and any goroutine may call it. What fails here fails again when the job comes.
+	Prepare(p family.Program, h work.Header)
+}
+
+// ErrTooSmall is in the error of a device that has no room for a dataset.
+var ErrTooSmall = errors.New("too little memory")
 
 // Kind tells a GPU from the CPU.
 type Kind int

@@ -40,7 +40,7 @@ func (c *Chain) walk(e interp.Evaluator, steps []Step, dataset *ir.Dataset, head
 	return digest, nil
 }
 
-// Prepare compiles now what Hash would, on every arm of the forks. It hashes nothing.
+// Prepare compiles now what Verify would, on every arm of the forks. It hashes nothing.
 func (c *Chain) Prepare(e interp.Evaluator) {
 	Visit(c.StepsFor(c.Sample().Bytes), c.HeaderSize, func(s Step, size int) int { return c.routine(s, size).Prepare(e) })
 }

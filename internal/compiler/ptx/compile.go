@@ -16,6 +16,8 @@ type Target struct {
 	FastDoubles bool
 	// CoScheduled is set for all the kernels of a chain if one of them has Profile.LowOccupancy.
 	CoScheduled bool
+	// MemoryBound is set for a kernel that waits for a dataset in global memory. It gets many warps that never synchronize.
+	MemoryBound bool
 	// LongHash overrides the instruction count from which a kernel is resumable, so that tests can use a short hash.
 	LongHash int
 }
@@ -34,6 +36,9 @@ type Exit struct {
 	// its index, so the output queue may overwrite the input queue. With none, the only output is the top word of the hash,
 	// and the nonce is queued if that meets the limit.
 	Arms int
+	// Entry is set for a dataset's generator, which queues nothing. Its outputs become the entry that the nonce numbers, in
+	// the dataset at Arguments.Scratch.
+	Entry bool
 }
 
 // Compile turns a graph with the inputs and outputs of algo.Algorithm.Graph into a kernel.

@@ -53,7 +53,7 @@ func TestLoweringKeepsTheMeaningOfEveryPrimitive(t *testing.T) {
 }
 
 func TestTablesThatDoNotFitAreRefused(t *testing.T) {
-	if _, err := Compile(chainOf("groestl512", "echo512"), Exit{1}, Target{SM: 90, SharedBytes: 48 << 10}); !errors.Is(err, ErrSharedMemory) {
+	if _, err := Compile(chainOf("groestl512", "echo512"), Exit{Arms: 1}, Target{SM: 90, SharedBytes: 48 << 10}); !errors.Is(err, ErrSharedMemory) {
 		t.Errorf("two kinds of table in one page: got %v", err)
 	}
 }

@@ -16,6 +16,7 @@ type graphWriter struct {
 	firstJob int // inputs from here on are the outputs of the job's function
 	barriers []ir.Value
 	fetched  map[Operand]recordWord
+	quads    map[quad][]Operand
 	zeros    map[ir.Value]Operand // the zero high word of each rotation that is done in FP64
 	counters []ir.Value           // inputs of a loop's body that are the same in every lane
 }
@@ -24,7 +25,7 @@ type graphWriter struct {
 type recordWord struct{ word, passed int }
 
 func (kw *kernelWriter) newGraphWriter(graph *ir.Func) *graphWriter {
-	return &graphWriter{kernelWriter: kw, f: graph, values: make([][]Operand, len(graph.Nodes)), fetched: map[Operand]recordWord{}}
+	return &graphWriter{kernelWriter: kw, f: graph, values: make([][]Operand, len(graph.Nodes)), fetched: map[Operand]recordWord{}, quads: map[quad][]Operand{}}
 }
 
 func wordsIn(t ir.Type) int { return (t.Size() + 3) / 4 }

@@ -28,7 +28,7 @@ func (kw *kernelWriter) writeGridLoop(body *ir.Func, recordWords int, exit Exit)
 	sum, plan := total(usages), kw.target.planBarriers(usages)
 	kw.kernel.Work = Work{sum.issued, sum.alu, sum.lookups}
 	kw.planCheckpoints(body, usages)
-	if kw.scratch != nil {
+	if kw.scratch != nil || kw.target.MemoryBound {
 		plan = barrierPlan{} // its loops are small, and its warps wait for memory
 	}
 	if plan.staggered {
@@ -45,16 +45,18 @@ func (kw *kernelWriter) writeGridLoop(body *ir.Func, recordWords int, exit Exit)
 		kw.resumable(func() {
 			outputs := kw.writeGraph(body, record, plan.barriers)
 			next := kw.Label()
-			if exit.Arms == 0 {
+			if exit == (Exit{}) {
 				kw.jumpIf(outputs[0], "gt", kw.Argument(unsafe.Offsetof(Arguments{}.Limit)), next)
 			}
 			index := kw.Op("add.u32", start, own)
 			kw.jumpIf(index, "ge", count, next)
 			kw.jumpIf(kw.Op("and.b32", thread, Number(lanes-1)), "ne", "0", next)
-			switch result := append([]Operand{record(0)}, outputs...); exit.Arms {
-			case 0:
+			switch result := append([]Operand{record(0)}, outputs...); {
+			case exit.Entry:
+				kw.storeEntry(result[0], outputs)
+			case exit.Arms == 0:
 				kw.enqueue(sink(0), result[:1])
-			case 1:
+			case exit.Arms == 1:
 				kw.storeRecord(sink(0), index, result)
 			default:
 				kw.enqueueInArm(exit.Arms, result[len(outputs)], result[:len(outputs)])

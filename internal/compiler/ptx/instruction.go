@@ -1,16 +1,13 @@
 package ptx
 
-import (
-	"unsafe"
-
-	"adit/internal/compiler/ir"
-)
+import "adit/internal/compiler/ir"
 
 var (
 	mnemonics = map[ir.Op]string{
 		ir.OpAdd: "add.u32", ir.OpSub: "sub.u32", ir.OpMul: "mul.lo.u32", ir.OpDot: "dp4a.u32.s32",
 		ir.OpAnd: "and.b32", ir.OpOr: "or.b32", ir.OpXor: "xor.b32", ir.OpLogic3: "lop3.b32",
 		ir.OpShl: "shl.b32", ir.OpShr: "shr.u32", ir.OpPermute: "prmt.b32",
+		ir.OpMulHigh: "mul.hi.u32", ir.OpMin: "min.u32", ir.OpLeadingZeros: "clz.b32", ir.OpOnesCount: "popc.b32",
 	}
 	mnemonics64 = map[ir.Op]string{ir.OpAdd: "add.u64", ir.OpSub: "sub.u64", ir.OpMul: "mul.lo.u64"}
 )
@@ -54,6 +51,11 @@ func (g *graphWriter) instruction32(n *ir.Node, args []Operand) Operand {
 	switch n.Op {
 	case ir.OpShl, ir.OpShr, ir.OpLogic3:
 		return g.Op(mnemonics[n.Op], append(args, Number(n.Imm))...)
+	case ir.OpRotLBy:
+		if by := g.f.Nodes[n.Args[1]]; by.Op == ir.OpSub && g.f.IsConst(by.Args[0], 0) {
+			return g.Op("shf.r.wrap.b32", args[0], args[0], g.wordsOf(by.Args[1])[0])
+		}
+		return g.Op("shf.l.wrap.b32", args[0], args[0], args[1])
 	case ir.OpShuffle:
 		return g.Shuffle(args[0], args[1])
 	case ir.OpRotL, ir.OpFunnel:
@@ -71,11 +73,4 @@ func (g *graphWriter) lookup(n *ir.Node) []Operand {
 	}
 	address := At(g.Op("dp4a.u32.u32", append(g.wordsOf(n.Args[:2]...), column)...), int(n.Imm))
 	return g.LoadWords("shared", wordsIn(n.Type), address)
-}
-
-// fetchElement loads the 16 aligned bytes around a dataset element, so that ptxas merges the loads of two neighbours.
-func (g *graphWriter) fetchElement(n *ir.Node) []Operand {
-	dataset := g.WideArgument(unsafe.Offsetof(Arguments{}.Dataset))
-	cell := g.Wide("mad.wide.u32", g.wordsOf(n.Cell())[0], Number(ir.EntryBytes), dataset)
-	return g.LoadWords("global", 4, At(cell, int(n.Imm)/2*16))[n.Imm%2*2:][:2]
 }

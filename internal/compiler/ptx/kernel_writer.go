@@ -19,6 +19,7 @@ type kernelWriter struct {
 	tables       Operand // the address of Kernel.Tables
 	shared       Operand // the address of their copy in shared memory
 	scratch      scratch
+	head         sharedHead
 	checkpoints  []*checkpoint
 	checkpointAt map[*ir.Node]*checkpoint // nil for a loop that always runs to its end
 	passed       int                      // how many checkpoints have been written
@@ -49,6 +50,10 @@ func writeKernel(k *Kernel, body *ir.Func, exit Exit, t Target) (*Kernel, error)
 	}
 	registers := minBlocksDirective(1)
 	switch {
+	case t.MemoryBound && exit.Entry:
+		k.Threads, registers = tune("GT", 256), minBlocksDirective(tune("GB", 2))
+	case t.MemoryBound:
+		k.Threads, registers = tune("T", 256), minBlocksDirective(tune("B", 2))
 	case k.Scratch.Bytes() > 0:
 		registers = minBlocksDirective(residentThreads / k.Threads)
 	case t.CoScheduled && kw.scratch != nil:
@@ -57,6 +62,7 @@ func writeKernel(k *Kernel, body *ir.Func, exit Exit, t Target) (*Kernel, error)
 		k.Filler, k.Threads, registers = true, fillerThreads, ".maxnreg "+string(Number(fillerRegisters))
 	}
 	kw.copyTables()
+	kw.copyHead(body)
 	if t.rotatesInFP64(body) {
 		kw.raiseRegisterCount()
 	}

@@ -60,6 +60,9 @@ type offloadPolicy struct {
 
 func (g *graphWriter) offloadPolicy() offloadPolicy {
 	policy := offloadPolicy{maxCost: 3, inLoop: g.record == nil}
+	if g.target.MemoryBound {
+		policy.maxCost = tune("O", 1)
+	}
 	switch g.scratch.(type) {
 	case *sharedScratch: // its few warps are latency-bound, so offload only to leave the ALU to filler kernels
 		policy.maxCost = 0
@@ -98,7 +101,7 @@ func defaultPipeUse(f *ir.Func, n *ir.Node, uses []int) pipeUse {
 		return pipeUse{multiplier: 1}
 	case ir.OpXorStore:
 		return pipeUse{multiplier: wordsIn(n.Memory.Type)}
-	case ir.OpMul, ir.OpDot, ir.OpLookup, ir.OpShl:
+	case ir.OpMul, ir.OpMulHigh, ir.OpDot, ir.OpLookup, ir.OpShl:
 		return pipeUse{multiplier: 1}
 	case ir.OpAdd, ir.OpSub:
 		if n.Type == ir.Type64 {

@@ -116,9 +116,9 @@ func TestLargeMemoriesAgreeWithTheDefinition(t *testing.T) {
 	}
 	for _, path := range []Path{AVX2, Fastest} {
 		s := devicetest.Searcher(t, New(1, path), a)
-		for _, limit := range []uint32{work.HashTop(last), work.HashTop(last) - 1} {
+		for _, limit := range []uint32{work.HashTop(last.Hash), work.HashTop(last.Hash) - 1} {
 			r.Limit = limit
-			if found := search(t, s, r); slices.Contains(found, r.Count-1) != (limit == work.HashTop(last)) {
+			if found := search(t, s, r); slices.Contains(found, r.Count-1) != (limit == work.HashTop(last.Hash)) {
 				t.Errorf("%v: the limit %#x gave %v", path, limit, found)
 			}
 		}

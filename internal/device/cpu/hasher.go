@@ -50,7 +50,7 @@ func (h *Hasher) BreakEven() int {
 	header := c.Sample()
 	// An error would come again in the caller's own hashing.
 	vector := bestTime(func() { _, _ = h.Hash(header.Dataset, header.Bytes) })
-	single := bestTime(func() { _, _ = c.Hash(scalar.Native, header) })
+	single := bestTime(func() { _, _, _ = c.Verify(scalar.Native, header) })
 	return min(1+int(vector/max(single, 1)), minLanes)
 }
 

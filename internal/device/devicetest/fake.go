@@ -202,6 +202,15 @@ func Algorithm(t testing.TB, name string) *algo.Algorithm {
 	return a
 }
 
+// Small is the algorithm's family, with the smallest datasets if devices make them.
+func Small(a *algo.Algorithm) *algo.Algorithm {
+	small := *a
+	if f, ok := a.Family.(family.Generated); ok {
+		small.Family = f.Small(4 << 10)
+	}
+	return &small
+}
+
 // Chain is the usual program of an algorithm that the test knows to be a chain.
 func Chain(t testing.TB, name string) *chain.Chain {
 	t.Helper()

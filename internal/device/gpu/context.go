@@ -5,14 +5,21 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"adit/internal/compiler/ir"
 	"adit/internal/device/nvidia/cuda"
 )
 
 // A cardContext is a card's CUDA context, with what outlasts a program.
 type cardContext struct {
 	cuda.Context
-	streams []cuda.Stream // each program takes its own from the front
-	dataset dataset
+	streams         []cuda.Stream // each program takes its own from the front
+	kind            kind
+	multiprocessors int
+
+	datasets    []*dataset // the one that was used last is last
+	generators  map[*ir.Generator]*kernel
+	buildStream *cuda.Stream
+	upcoming    atomic.Pointer[ir.Dataset] // to be made while hashing goes on
 
 	closed atomic.Bool
 }

@@ -54,7 +54,7 @@ func expectAsOnTheCPU(t *testing.T, s device.Searcher, a family.Program, header 
 // The algorithms take turns on the models, so that each primitive meets each of them many times.
 func TestEveryAlgorithm(t *testing.T) {
 	for i, algorithm := range algo.All() {
-		a := algorithm.Usual()
+		a := devicetest.Small(algorithm).Usual()
 		if a.Info().Slow {
 			continue // see TestCryptoNightInSmall
 		}

@@ -21,7 +21,7 @@ func newSolver(target ptx.Target) solver {
 
 func (s solver) load(ctx *scope, card cuda.Properties) (device.Searcher, error) {
 	p, err := s()
-	if err := cmp.Or(err, ctx.dropDataset()); err != nil {
+	if err := cmp.Or(err, ctx.dropDatasets(0)); err != nil {
 		return nil, err
 	}
 	return device.Solving(p.Load(ctx, card.Multiprocessors))

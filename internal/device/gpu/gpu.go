@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 
 	"adit/internal/algo/family"
+	"adit/internal/compiler/ir"
 	"adit/internal/compiler/ptx"
 	"adit/internal/device"
 	"adit/internal/device/nvidia/cuda"
@@ -78,7 +79,7 @@ func (d *Device) Load(p family.Program) (device.Searcher, error) {
 		return nil, err
 	}
 	// The kernels compile in the background while the context is made, which takes about as long.
-	code, err := d.cache.compile(p, kind{d.Target, d.card.Describe().SM})
+	code, err := d.cache.compile(p, d.kind())
 	if err != nil {
 		return nil, err
 	}
@@ -93,6 +94,8 @@ func (d *Device) Load(p family.Program) (device.Searcher, error) {
 	return s, nil
 }
 
+func (d *Device) kind() kind { return kind{d.Target, d.card.Describe().SM} }
+
 func (d *Device) open() (*cardContext, error) {
 	if kept := d.context.Load(); kept != nil && !kept.closed.Load() {
 		return kept, nil
@@ -101,7 +104,7 @@ func (d *Device) open() (*cardContext, error) {
 	if err != nil {
 		return nil, err
 	}
-	fresh := &cardContext{Context: ctx}
+	fresh := &cardContext{Context: ctx, kind: d.kind(), multiprocessors: d.card.Describe().Multiprocessors, generators: map[*ir.Generator]*kernel{}}
 	d.context.Store(fresh)
 	return fresh, nil
 }

@@ -29,7 +29,7 @@ func (p *planner) infoOf(stage *chain.Stage, digestSize int) stageInfo {
 	key := stageInput{stage, digestSize}
 	facts, known := p.facts[key]
 	if !known {
-		graph := p.chain.Graph(chain.Run{Stages: []*chain.Stage{stage}, DigestSize: digestSize})
+		graph := p.chain.Graph(chain.Run{Stages: []*chain.Stage{stage}, DigestSize: digestSize, Warps: true})
 		facts = stageInfo{4 * len(graph.Outputs), graph.ScratchBytes() > 0, sync.OnceValue(func() ptx.Profile { return ptx.ProfileOf(graph, p.target) })}
 		p.facts[key] = facts
 	}

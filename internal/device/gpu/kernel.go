@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"sync"
 
-	"adit/internal/algo/chain"
 	"adit/internal/compiler/ptx"
 	"adit/internal/device/nvidia/cuda"
 )
@@ -17,19 +16,21 @@ type kernel struct {
 	tables       cuda.Address
 	perBlock     int    // nonces
 	scratchBytes uint64 // for a block
-	chain        *chain.Chain
 
 	mu     sync.Mutex // slots that resume a kernel launch it from goroutines of their own
 	binder *ptx.Binder
-	header []byte // the one that the binder has
+	inputs []byte // the job that the binder has
 }
 
-func loadKernel(ctx cuda.Context, c *chain.Chain, compiled *module, multiprocessors int) (*kernel, error) {
+func loadKernel(ctx cuda.Context, compiled *module, multiprocessors int) (*kernel, error) {
+	if compiled.err != nil {
+		return nil, compiled.err
+	}
 	function, err := compiled.code.Load(ctx, ptx.Entry, compiled.Threads, compiled.SharedBytes)
 	if err != nil {
 		return nil, err
 	}
-	k := &kernel{Kernel: compiled.Kernel, function: function, blocks: function.ResidentBlocks * multiprocessors, chain: c, binder: compiled.NewBinder()}
+	k := &kernel{Kernel: compiled.Kernel, function: function, blocks: function.ResidentBlocks * multiprocessors, binder: compiled.NewBinder()}
 	k.perBlock, k.scratchBytes = compiled.Threads/compiled.Lanes, uint64(compiled.Threads)*(compiled.Scratch.Bytes()+uint64(compiled.SavedBytes))
 	if len(compiled.Tables) == 0 {
 		return k, nil
@@ -48,13 +49,13 @@ func (k *kernel) fitScratch(room uint64) uint64 {
 	return uint64(k.blocks) * k.scratchBytes
 }
 
-// launch queues the kernel for at most args.Count nonces of a header.
-func (k *kernel) launch(ctx cuda.Context, stream cuda.Stream, header []byte, args ptx.Arguments) error {
+// launch queues the kernel for at most args.Count nonces of a job.
+func (k *kernel) launch(ctx cuda.Context, stream cuda.Stream, inputs []byte, args ptx.Arguments) error {
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	if !bytes.Equal(header, k.header) {
-		k.binder.SetHeader(k.chain.Aligned(header))
-		k.header = append(k.header[:0], header...)
+	if !bytes.Equal(inputs, k.inputs) {
+		k.binder.SetHeader(inputs)
+		k.inputs = append(k.inputs[:0], inputs...)
 	}
 	args.Tables = k.tables
 	blocks := (int(args.Count) + k.perBlock - 1) / k.perBlock

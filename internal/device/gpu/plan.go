@@ -64,6 +64,7 @@ type planner struct {
 }
 
 func newPlanner(c *chain.Chain, target ptx.Target) *planner {
+	target.MemoryBound = c.Generator != nil
 	p := &planner{chain: c, target: target, facts: map[stageInput]stageInfo{}}
 	if c.Order != nil {
 		for _, first := range c.Order.First {
@@ -111,7 +112,7 @@ func (p *planner) unitFor(run chain.Run) *unit {
 
 func (p *planner) compile(u *unit, lookupGap int) (*ptx.Kernel, error) {
 	run := u.Run
-	run.LookupGap = lookupGap
+	run.LookupGap, run.Warps = lookupGap, true
 	graph := p.chain.Graph(run)
 	if p.target.PrefersSpread(graph) {
 		run.Spread = true

@@ -2,7 +2,6 @@ package gpu
 
 import (
 	"fmt"
-	"sync"
 
 	"adit/internal/algo/chain"
 	"adit/internal/algo/equihash"
@@ -23,23 +22,22 @@ type kind struct {
 	sm     int // the card's own, which the driver compiles for
 }
 
-// A cache holds what a rig's cards have compiled, for the program that was loaded last.
+// keptPrograms are the last, the present and the next, and one of a backup pool.
+const keptPrograms = 4
+
+// A cache holds what a rig's cards have compiled.
 type cache struct {
-	mu      sync.Mutex
-	program family.Program
-	byKind  *family.Cache[kind, compiled]
+	programs family.Recent[family.Program, *family.Cache[kind, compiled]]
 }
 
 // compile starts the compilers, and does not wait for them.
 func (c *cache) compile(p family.Program, k kind) (compiled, error) {
-	c.mu.Lock()
-	if c.program != p {
-		c.program, c.byKind = p, new(family.Cache[kind, compiled])
-	}
-	byKind := c.byKind
-	c.mu.Unlock()
+	byKind := c.programs.Get(p, keptPrograms, func() *family.Cache[kind, compiled] { return new(family.Cache[kind, compiled]) })
 	switch p := p.(type) {
 	case *chain.Chain:
+		if p.Generator != nil {
+			go generatorFor(p.Generator, k)
+		}
 		return byKind.Get(k, func() compiled { return newProgram(p, k.target) }), nil
 	case *equihash.Program:
 		return byKind.Get(k, func() compiled { return newSolver(k.target) }), nil
@@ -77,13 +75,26 @@ func newProgram(c *chain.Chain, target ptx.Target) *program {
 
 func (p *program) module(u *unit, lookupGap int) (*module, error) {
 	m := p.modules.Get(variant{u, lookupGap}, func() *module {
-		k, err := cuda.Compiling(func() (*ptx.Kernel, error) { return p.planner.compile(u, lookupGap) })
-		if err != nil {
-			return &module{err: err}
-		}
-		return &module{Kernel: k, code: cuda.Module{Text: k.Text}}
+		return newModule(func() (*ptx.Kernel, error) { return p.planner.compile(u, lookupGap) })
 	})
 	return m, m.err
+}
+
+func newModule(compile func() (*ptx.Kernel, error)) *module {
+	k, err := cuda.Compiling(compile)
+	if err != nil {
+		return &module{err: err}
+	}
+	return &module{Kernel: k, code: cuda.Module{Text: k.Text}}
+}
+
+// compileImages has the driver compile the kernels now. It keeps no error.
+func (p *program) compileImages(ctx cuda.Context) {
+	for _, u := range p.planner.units {
+		if m, err := p.module(u, 1); err == nil {
+			_, _ = m.code.Compile(ctx)
+		}
+	}
 }
 
 func (p *program) load(ctx *scope, card cuda.Properties) (device.Searcher, error) {

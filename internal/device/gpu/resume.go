@@ -42,7 +42,7 @@ func (s *searcher) resumableThreads(p *plan) (threads int) {
 // launch queues a kernel, or if that is resumable runs it to its end.
 func (s *slot) launch(k *kernel, args ptx.Arguments) error {
 	if k.Steps == 0 {
-		return k.launch(s.ctx, s.stream, s.running.Header.Bytes, args)
+		return k.launch(s.ctx, s.stream, s.inputs, args)
 	}
 	m := &s.measured
 	if m.kernel != k || m.nonces < args.Count { // fewer nonces may have been far quicker
@@ -56,7 +56,7 @@ func (s *slot) launch(k *kernel, args ptx.Arguments) error {
 		steps := min(m.steps, k.Steps-int(args.Until))
 		args.From, args.Until = args.Until, args.Until+uint32(steps)
 		began := time.Now()
-		if err := k.launch(s.ctx, s.stream, s.running.Header.Bytes, args); err != nil {
+		if err := k.launch(s.ctx, s.stream, s.inputs, args); err != nil {
 			return err
 		}
 		if err := s.ctx.Wait(s.stream); err != nil {

@@ -36,7 +36,7 @@ func (s *searcher) depth() uint64 {
 func (s *searcher) prepare(p *program, card cuda.Properties) error {
 	s.queueBytes = int(min(card.MemoryBytes/16, maxQueueBytes))
 	if s.planner.needsScratch() { // which takes all the memory that it can get
-		if err := s.ctx.dropDataset(); err != nil {
+		if err := s.ctx.dropDatasets(0); err != nil {
 			return err
 		}
 	}
@@ -57,7 +57,7 @@ func (s *searcher) prepare(p *program, card cuda.Properties) error {
 					return err
 				}
 			}
-			k, err := loadKernel(s.ctx, s.planner.chain, text, card.Multiprocessors)
+			k, err := loadKernel(s.ctx, text, card.Multiprocessors)
 			if err == nil && s.planner.target.CoScheduled {
 				err = s.ctx.PreferShared(k.function)
 			}
@@ -112,7 +112,10 @@ func (s *searcher) Shape() device.Shape { return s.shape }
 func (s *searcher) Start(r device.Range) error {
 	next := s.idle[0]
 	s.idle, s.busy = slices.Delete(s.idle, 0, 1), append(s.busy, next)
-	return next.start(r, nil)
+	if err := next.start(r, nil); err != nil {
+		return err
+	}
+	return s.ctx.buildAhead()
 }
 
 func (s *searcher) Finish() (device.Result, error) {

@@ -28,6 +28,8 @@ type slot struct {
 	lastTook  time.Duration // from the start of the last range to its end
 	oneKernel bool
 	running   device.Range
+	inputs    []byte // of its job
+	dataset   cuda.Address
 	queued    chan error // gets the error of a goroutine that launches it, if there is one
 	measured  measurement
 	counts    []uint32 // of candidates and of dropped nonces, once the stream is empty
@@ -74,9 +76,11 @@ func (s *slot) start(r device.Range, observe observer) error {
 	if err != nil {
 		return err
 	}
-	if err := s.upload(s.planner.chain.DatasetFor(r.Header)); err != nil {
+	dataset := s.planner.chain.DatasetFor(r.Header)
+	if s.dataset, err = s.ctx.use(dataset); err != nil {
 		return err
 	}
+	s.inputs = s.planner.chain.JobInputs(r.Header.Bytes, dataset)
 	s.queued = nil
 	threads := s.resumableThreads(p)
 	if threads > 0 {
@@ -114,7 +118,7 @@ func (s *slot) queueBatches(p *plan, queues []ptx.Queue, batch int, observe obse
 			}
 		}
 		for n, l := range p.launches {
-			args := ptx.Arguments{Scratch: s.scratch.address, Dataset: s.ctx.dataset.address, First: r.First + uint32(from), Count: uint32(to - from), Limit: r.Limit}
+			args := ptx.Arguments{Scratch: s.scratch.address, Dataset: s.dataset, First: r.First + uint32(from), Count: uint32(to - from), Limit: r.Limit}
 			if l.source != nonceRange {
 				args.Source = queues[l.source]
 			}

@@ -37,9 +37,8 @@ func (m *Miner) check(ctx context.Context, c candidate) (submit func()) {
 	if !c.job.Target().MetBy(share.Hash) {
 		return nil
 	}
-	return func() {
-		m.count(c, hash, c.job.Submit(ctx, work.Share{Candidate: c.Candidate, Roll: c.roll, Hash: hash}))
-	}
+	share.Roll = c.roll
+	return func() { m.count(c, share.Hash, c.job.Submit(ctx, share)) }
 }
 
 // drop counts candidates that will never be checked.

@@ -5,7 +5,7 @@ import (
 	"sync"
 )
 
-// compilers is a semaphore that limits concurrent compilations. Each takes a core, and up to hundreds of MiB.
+// Compilers is a semaphore that limits concurrent compilations. Each takes a core, and up to hundreds of MiB.
 var compilers = make(chan struct{}, min(runtime.NumCPU(), 16))
 
 // Compiling runs a compiler, ours or the driver's, within that limit.
@@ -25,15 +25,15 @@ type Module struct {
 
 // Load is Context.Load for the module's image.
 func (m *Module) Load(ctx Context, entry string, threads, sharedBytes int) (Function, error) {
-	image, err := m.compile(ctx)
+	image, err := m.Compile(ctx)
 	if err != nil {
 		return Function{}, err
 	}
 	return ctx.Load(image, entry, threads, sharedBytes)
 }
 
-// compile does not cache a failure, which may be particular to one card.
-func (m *Module) compile(ctx Context) ([]byte, error) {
+// Compile does not cache a failure, which may be particular to one card.
+func (m *Module) Compile(ctx Context) ([]byte, error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if m.image == nil {

@@ -78,6 +78,9 @@ var arithmetic = map[string]operation{
 	"min.u32":    word(func(a, b, _ uint32) uint32 { return min(a, b) }),
 	"max.u32":    word(func(a, b, _ uint32) uint32 { return max(a, b) }),
 	"mul.lo.u32": word(func(a, b, _ uint32) uint32 { return a * b }),
+	"mul.hi.u32": word(func(a, b, _ uint32) uint32 { return uint32(uint64(a) * uint64(b) >> 32) }),
+	"clz.b32":    word(func(a, _, _ uint32) uint32 { return uint32(bits.LeadingZeros32(a)) }),
+	"popc.b32":   word(func(a, _, _ uint32) uint32 { return uint32(bits.OnesCount32(a)) }),
 	"mad.lo.u32": word(func(a, b, c uint32) uint32 { return a*b + c }),
 	"and.b32":    word(func(a, b, _ uint32) uint32 { return a & b }),
 	"or.b32":     word(func(a, b, _ uint32) uint32 { return a | b }),
@@ -88,6 +91,7 @@ var arithmetic = map[string]operation{
 	"prmt.b32":   word(permute),
 
 	"shf.l.wrap.b32":  word(func(low, high, n uint32) uint32 { return high<<(n%32) | low>>(32-n%32) }),
+	"shf.r.wrap.b32":  word(func(low, high, n uint32) uint32 { return low>>(n%32) | high<<(32-n%32) }),
 	"dp4a.u32.u32":    word(dot[uint8]),
 	"dp4a.u32.s32":    word(dot[int8]),
 	"dp2a.lo.u32.u32": word(dotHalves),
