@@ -87,7 +87,7 @@ func progProgram(hash func(b *ir.Builder, r *recipe, period uint64, header []ir.
 func (p progPoW) walk(r *recipe, period uint64) walk {
 	lane := func(r round) ir.U32 { return r.trip.And(r.trip.Const(progLanes - 1)) }
 	return walk{
-		recipe: r, lanes: progLanes, rounds: 64, unrolled: 1, inFlight: 36, outputSize: 8,
+		recipe: r, lanes: progLanes, rounds: 64, unrolled: 1, inFlight: p.registers + laneWords, outputSize: 8,
 		start: func(seed []ir.U32, lane ir.U32) []ir.U32 {
 			random, state := newKISS99(seed[0], seed[1], lane, lane), make([]ir.U32, p.registers)
 			for i := range state {

@@ -2,9 +2,7 @@ package ethash
 
 import (
 	"math/bits"
-	"os"
 	"slices"
-	"strconv"
 
 	"adit/internal/compiler/ir"
 )
@@ -84,10 +82,7 @@ func (w walk) run(b *ir.Builder, input []ir.U32) []ir.U32 {
 
 // atOnce is how many nonces a lane has room for.
 func atOnce(words int) int {
-	if n, _ := strconv.Atoi(os.Getenv("K")); n > 0 {
-		return n
-	}
-	const registers = 64
+	const registers = 40
 	return 1 << (bits.Len(uint(registers/words)) - 1)
 }
 

@@ -2,8 +2,6 @@ package ptx
 
 import (
 	"math/bits"
-	"os"
-	"strconv"
 	"unsafe"
 
 	"adit/internal/compiler/ir"
@@ -20,7 +18,7 @@ type quad struct {
 func (g *graphWriter) fetchElement(n *ir.Node) []Operand {
 	cell, offset := g.wordsOf(n.Cell())[0], int(n.Imm)*n.Type.Size()
 	if n.Memory.Cells > 0 {
-		return g.LoadWords("shared", 1, At(g.Op("mad.lo.u32", cell, Number(4*g.head.copies), g.head.own), 0))
+		return g.LoadWords("shared", 1, At(g.Op("mad.lo.u32", cell, g.opaque(uint64(4*g.head.copies)), g.head.own), 0))
 	}
 	q := quad{n.Cell(), n.Memory, offset &^ 15}
 	if g.quads[q] == nil {
@@ -28,9 +26,6 @@ func (g *graphWriter) fetchElement(n *ir.Node) []Operand {
 		space := "global"
 		if g.target.MemoryBound {
 			space = "global.nc"
-			if s := os.Getenv("LD"); s != "" {
-				space = s
-			}
 		}
 		g.quads[q] = g.LoadWords(space, 4, At(address, q.offset))
 	}
@@ -46,15 +41,29 @@ type sharedHead struct {
 	own    Operand // the address of the lane's copy of word 0
 }
 
-func (kw *kernelWriter) copyHead(body *ir.Func) {
-	var words int
+// sizeForDataset chooses the block of a memory-bound kernel, and returns how many should fit on an SM. More warps would
+// have too few registers to keep their reads in flight.
+func (kw *kernelWriter) sizeForDataset(body *ir.Func) (blocks int) {
+	var headWords int
 	if !contains(body, func(_ *ir.Func, n *ir.Node) bool {
-		words = int(n.Memory.Cells)
-		return n.Op == ir.OpFetch && words > 0
+		headWords = int(n.Memory.Cells)
+		return n.Op == ir.OpFetch && headWords > 0
 	}) {
-		return
+		kw.kernel.Threads, blocks = 256, 3
+		return blocks
 	}
-	p, copies := kw.prologue, tune("C", 1)
+	// Shared memory bounds this one as much as the dataset does, and it takes more warps to keep both busy.
+	kw.kernel.Threads, blocks = 512, 2
+	copies := 4
+	for copies > 1 && blocks*copies*4*headWords > kw.target.SharedBytes {
+		copies /= 2
+	}
+	kw.copyHead(headWords, copies)
+	return blocks
+}
+
+func (kw *kernelWriter) copyHead(words, copies int) {
+	p := kw.prologue
 	start, index := kw.reserveShared(4*words*copies), p.Op("mov.u32", "%tid.x")
 	p.Loop(index, Number(kw.kernel.Threads), Number(words*copies), func() {
 		word := p.Op("shr.u32", index, Number(bits.TrailingZeros(uint(copies))))
@@ -62,13 +71,6 @@ func (kw *kernelWriter) copyHead(body *ir.Func) {
 	})
 	p.Do("bar.sync", "0")
 	kw.head = sharedHead{copies, p.Op("mad.lo.u32", p.Op("and.b32", p.Op("mov.u32", "%laneid"), Number(copies-1)), "4", start)}
-}
-
-func tune(name string, usual int) int {
-	if n, err := strconv.Atoi(os.Getenv(name)); err == nil {
-		return n
-	}
-	return usual
 }
 
 // storeEntry writes a generator's outputs.

@@ -50,10 +50,8 @@ func writeKernel(k *Kernel, body *ir.Func, exit Exit, t Target) (*Kernel, error)
 	}
 	registers := minBlocksDirective(1)
 	switch {
-	case t.MemoryBound && exit.Entry:
-		k.Threads, registers = tune("GT", 256), minBlocksDirective(tune("GB", 2))
 	case t.MemoryBound:
-		k.Threads, registers = tune("T", 256), minBlocksDirective(tune("B", 2))
+		registers = minBlocksDirective(kw.sizeForDataset(body))
 	case k.Scratch.Bytes() > 0:
 		registers = minBlocksDirective(residentThreads / k.Threads)
 	case t.CoScheduled && kw.scratch != nil:
@@ -62,7 +60,6 @@ func writeKernel(k *Kernel, body *ir.Func, exit Exit, t Target) (*Kernel, error)
 		k.Filler, k.Threads, registers = true, fillerThreads, ".maxnreg "+string(Number(fillerRegisters))
 	}
 	kw.copyTables()
-	kw.copyHead(body)
 	if t.rotatesInFP64(body) {
 		kw.raiseRegisterCount()
 	}

@@ -75,8 +75,8 @@ func (l *lowering) shapeLoops(f *ir.Func) *ir.Func {
 	const whole, short = 8500, 10_000 // in the units of opt.Cost
 	policy := opt.LoopPolicy{Body: 200, Peel: 0.15}
 	switch cost := opt.Cost(f); {
-	case l.MemoryBound: // the reads of a short loop are all under way together if it is unrolled
-		policy.Unroll, policy.Body = tune("U", 2000), tune("BODY", 100)
+	case l.MemoryBound: // a few trips of a short loop put enough reads in flight, and more would need too many registers
+		policy.Body = 300
 	case f.Spread(): // a round is so short that loop overhead would show
 		policy.Unroll = 1200
 	case len(f.Memories()) > 0: // its warps are not synchronized, so the code must fit the innermost cache

@@ -60,8 +60,8 @@ type offloadPolicy struct {
 
 func (g *graphWriter) offloadPolicy() offloadPolicy {
 	policy := offloadPolicy{maxCost: 3, inLoop: g.record == nil}
-	if g.target.MemoryBound {
-		policy.maxCost = tune("O", 1)
+	if g.target.MemoryBound { // extra instructions would only cost power
+		policy.maxCost = 1
 	}
 	switch g.scratch.(type) {
 	case *sharedScratch: // its few warps are latency-bound, so offload only to leave the ALU to filler kernels
