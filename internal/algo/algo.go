@@ -4,8 +4,10 @@ package algo
 import (
 	"cmp"
 
+	"adit/internal/algo/chain"
 	"adit/internal/algo/family"
 	"adit/internal/compiler/interp"
+	"adit/internal/compiler/ir"
 	"adit/internal/work"
 )
 
@@ -40,7 +42,7 @@ func (a *Algorithm) Hash(e interp.Evaluator, h work.Header) ([32]byte, error) {
 	return hash, err
 }
 
-// Usual is the program of the sample header, which devices load before any job comes.
+// Usual is the program of the sample header, which devices load before any job comes unless they build datasets.
 func (a *Algorithm) Usual() family.Program {
 	p, err := a.Program(a.Sample())
 	if err != nil {
@@ -51,3 +53,31 @@ func (a *Algorithm) Usual() family.Program {
 
 // Unit is what the algorithm's rates count: "H" for hashes, or another that its programs name.
 func (a *Algorithm) Unit() string { return cmp.Or(a.Usual().Info().Unit, "H") }
+
+// IsGenerated reports whether devices build the algorithm's datasets.
+func (a *Algorithm) IsGenerated() bool {
+	_, ok := a.Family.(family.Generated)
+	return ok
+}
+
+// UsesHeight reports whether a hash depends on its block's height.
+func (a *Algorithm) UsesHeight() bool { return a.IsGenerated() && a.Sample().Height > 0 }
+
+// Shrunk is the algorithm with made-up datasets of about so many bytes, if devices build them.
+func (a *Algorithm) Shrunk(bytes uint64) *Algorithm {
+	generated, ok := a.Family.(family.Generated)
+	if !ok {
+		return a
+	}
+	small := *a
+	small.Family = generated.Small(bytes)
+	return &small
+}
+
+// GeneratedDataset is the one that a device builds for the program to hash this header, or nil.
+func GeneratedDataset(p family.Program, h work.Header) *ir.Dataset {
+	if c, ok := p.(*chain.Chain); ok && c.Generator != nil {
+		return c.DatasetFor(h)
+	}
+	return nil
+}

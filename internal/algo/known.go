@@ -1,6 +1,7 @@
 package algo
 
 import (
+	"cmp"
 	"slices"
 
 	"adit/internal/algo/family"
@@ -81,4 +82,19 @@ func (a *Algorithm) KnownPrograms() []family.Program {
 		add(row.Header)
 	}
 	return programs
+}
+
+// LowestHashes lists a few known hashes of a generated family, which all read the smallest dataset that has any.
+func (a *Algorithm) LowestHashes() (known []KnownHash) {
+	const most = 3 // each may need a program of its own
+	rows := vectors.DatasetPows(a.Name)
+	slices.SortStableFunc(rows, func(x, y vectors.DatasetPow) int { return cmp.Compare(x.Height, y.Height) })
+	dataset := func(h work.Header) string { return GeneratedDataset(a.Usual(), h).Recipe.Name }
+	for _, row := range rows[:min(most, len(rows))] {
+		h := work.Header{Bytes: row.Header, Height: row.Height}
+		if len(known) == 0 || dataset(h) == dataset(known[0].Header) {
+			known = append(known, KnownHash{h, row.Hash})
+		}
+	}
+	return known
 }

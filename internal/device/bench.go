@@ -15,7 +15,7 @@ const warmUp = 300 * time.Millisecond
 // the error is the context's cause.
 func Bench(ctx context.Context, s Searcher, p family.Program, header work.Header, duration time.Duration, fixedCount uint32) (float64, error) {
 	feed := &benchFeed{program: p, header: header, warm: time.Now().Add(warmUp), duration: duration, depth: s.Shape().Depth}
-	if err := Search(ctx, s, feed, fixedCount); err != nil {
+	if err := Search(ctx, s, feed, &Pacer{FixedCount: fixedCount}); err != nil {
 		return 0, err
 	}
 	if !feed.measured() {

@@ -29,29 +29,32 @@ func (s Size) For(limit uint32) uint32 {
 	return uint32(min(uint64(s.count), rangeCandidates*NonceSpace/(uint64(limit)+1)))
 }
 
-// A pacer sizes ranges from the speed of earlier ones.
-type pacer struct {
+// A Pacer sizes ranges from the speed of earlier ones. One that comes from a search of like speed starts at full size.
+type Pacer struct {
+	FixedCount uint32 // if it is not 0, ranges have up to so many nonces
 	shape      Shape
-	fixedCount uint32
-	rate       float64 // nonces a second
+	rate       float64
 }
 
-func (p *pacer) size() Size {
-	if p.fixedCount != 0 && !p.shape.Solver {
-		return Size{min(p.fixedCount, p.countFor(longestQueue))}
+// Rate is the nonces a second, or 0 before the first range has ended.
+func (p *Pacer) Rate() float64 { return p.rate }
+
+func (p *Pacer) size() Size {
+	if p.FixedCount != 0 && !p.shape.Solver {
+		return Size{min(p.FixedCount, p.countFor(longestQueue))}
 	}
 	return Size{p.countFor(queueTime)}
 }
 
 // countFor is the size of the ranges that together take so long.
-func (p *pacer) countFor(queue time.Duration) uint32 {
+func (p *Pacer) countFor(queue time.Duration) uint32 {
 	count := uint32(min(p.rate*queue.Seconds()/float64(p.shape.Depth), maxCount))
 	return max(count/p.shape.Granule, 1) * p.shape.Granule
 }
 
 // observe takes the time that a range spent in the queue, and the nonces that were there when it joined. Their ratio
 // is the device's speed whether it runs its ranges in turn or side by side.
-func (p *pacer) observe(nonces uint64, elapsed time.Duration) {
+func (p *Pacer) observe(nonces uint64, elapsed time.Duration) {
 	if elapsed <= 0 { // Windows' clock moves in steps of up to 16 ms, so this says only that the range was short
 		elapsed = queueTime / 2
 	}

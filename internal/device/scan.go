@@ -52,7 +52,7 @@ type scanFeed struct {
 }
 
 func (f *scanFeed) run(ctx context.Context, s Searcher) error {
-	if err := Search(ctx, s, f, 0); err != nil || f.rest.Count == 0 {
+	if err := Search(ctx, s, f, new(Pacer)); err != nil || f.rest.Count == 0 {
 		return err
 	}
 	return context.Cause(ctx)

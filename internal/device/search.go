@@ -21,12 +21,10 @@ type Feed interface {
 }
 
 // Search keeps the searcher busy with the feed's ranges until the feed ends or ctx is done, and then finishes those
-// that are under way. Ranges have as many nonces as suit the measured speed, or up to fixedCount if that is not 0.
-// After an error the searcher is good only for closing.
-func Search(ctx context.Context, searcher Searcher, feed Feed, fixedCount uint32) error {
-	shape := searcher.Shape()
-	s := search{searcher: searcher, feed: feed, pacer: pacer{shape: shape, fixedCount: fixedCount}}
-	s.queue = make([]queued, 0, shape.Depth)
+// that are under way. After an error the searcher is good only for closing.
+func Search(ctx context.Context, searcher Searcher, feed Feed, pacer *Pacer) error {
+	pacer.shape = searcher.Shape()
+	s := search{searcher: searcher, feed: feed, pacer: pacer, queue: make([]queued, 0, pacer.shape.Depth)}
 	for {
 		if err := s.fill(ctx); err != nil {
 			return err
@@ -51,7 +49,7 @@ func Search(ctx context.Context, searcher Searcher, feed Feed, fixedCount uint32
 type search struct {
 	searcher   Searcher
 	feed       Feed
-	pacer      pacer
+	pacer      *Pacer
 	queue      []queued // oldest first
 	unfinished uint64   // nonces in the queue
 }

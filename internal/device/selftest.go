@@ -39,7 +39,7 @@ func SelfTest(ctx context.Context, s Searcher, p family.Program, timeout time.Du
 	answers := algo.AnswersOf(p)
 	scans := answers.Scans
 	if len(scans) == 0 {
-		return selfTestError(testSingleHashes(ctx, s, p, answers.Hashes))
+		return testSingleHashes(ctx, s, p, answers.Hashes)
 	}
 	for _, known := range scans {
 		last := known.Nonces[len(known.Nonces)-1]

@@ -11,29 +11,51 @@ import (
 	"adit/internal/work"
 )
 
+// A WrongHash is in the error of a device that runs, but computes another hash than the host.
+type WrongHash string
+
+func (w WrongHash) Error() string { return string(w) }
+
 // testSingleHashes takes known answers where the program has them, and else those of its plain definition.
 func testSingleHashes(ctx context.Context, s Searcher, p family.Program, known []algo.KnownHash) error {
-	spec, count := p.Info(), 2 // each checks 32 bits
-	if len(known) > 0 && len(known[0].Header.Bytes) > spec.HeaderSize {
-		return testProofs(ctx, s, p, known[len(known)-count:])
+	const blocks = 2
+	if len(known) > 0 && len(known[0].Header.Bytes) > p.Info().HeaderSize {
+		return selfTestError(testProofs(ctx, s, p, known[len(known)-blocks:]))
 	}
+	known, err := withHostAnswers(p, p.Sample(), known)
+	if err != nil {
+		return selfTestError(err)
+	}
+	return ExpectHashes(ctx, s, p, known)
+}
+
+// withHostAnswers returns enough hashes for a self-test: the known ones, and then the host's for nonces of a header.
+func withHostAnswers(p family.Program, h work.Header, known []algo.KnownHash) ([]algo.KnownHash, error) {
+	spec, count := p.Info(), 2 // each checks 32 bits
 	if spec.Slow {
 		count = 1
 	}
 	for len(known) < count {
-		header := spec.Complete(p.Sample(), work.Candidate{Nonce: ^uint32(len(known))})
+		header := spec.Complete(h, work.Candidate{Nonce: ^uint32(len(known))})
 		hash, _, err := p.Verify(scalar.Native, header)
 		if err != nil {
-			return err
+			return nil, err
 		}
 		known = append(known, algo.KnownHash{Header: header, Hash: hash})
 	}
-	for _, row := range known[:count] {
+	return known[:count], nil
+}
+
+// ExpectHashes is a self-test of an idle searcher on single hashes.
+func ExpectHashes(ctx context.Context, s Searcher, p family.Program, known []algo.KnownHash) error {
+	for _, row := range known {
 		if ctx.Err() != nil {
 			return context.Cause(ctx)
 		}
-		if err := ExpectTop(s, p, row); err != nil {
-			return err
+		if err := ExpectTop(s, p, row); errors.Is(err, ErrTooSmall) {
+			return err // the test has not begun
+		} else if err != nil {
+			return selfTestError(err)
 		}
 	}
 	return nil
@@ -54,9 +76,9 @@ func ExpectTop(s Searcher, p family.Program, row algo.KnownHash) error {
 		case err != nil:
 			return err
 		case limit == top && (len(result.Candidates) != 1 || result.Candidates[0].Nonce != nonce):
-			faults = append(faults, fmt.Errorf("missed nonce %d", nonce))
+			faults = append(faults, WrongHash(fmt.Sprint("missed nonce ", nonce)))
 		case limit < top && len(result.Candidates) > 0:
-			faults = append(faults, fmt.Errorf("nonce %d is not a known hit", nonce))
+			faults = append(faults, WrongHash(fmt.Sprintf("nonce %d is not a known hit", nonce)))
 		}
 	}
 	return errors.Join(faults...)

@@ -36,3 +36,12 @@ func Count(n int, thing string) string {
 func Efficiency(perJoule float64, unit string) string {
 	return strings.TrimSuffix(Rate(perJoule, unit), "s") + "J"
 }
+
+// Bytes formats a size: "5.89 GiB".
+func Bytes(n uint64) string {
+	size, prefixes := float64(n)/1024, "KMG"
+	for size >= 1024 && len(prefixes) > 1 {
+		size, prefixes = size/1024, prefixes[1:]
+	}
+	return fmt.Sprintf("%.2f %ciB", size, prefixes[0])
+}

@@ -33,6 +33,9 @@ type Fake struct {
 	// Before, if set, runs at the start of each call, which its error fails. It may block, as a hung driver does.
 	Before func(c Call, p family.Program) error
 
+	// Datasets, if set, gives a cost to programs and to the datasets that it builds for them.
+	Datasets *Datasets
+
 	// Waiting, if set, says that a load which blocks is only waiting its turn.
 	Waiting func() bool
 	// Interrupted, if set, is told of each Interrupt.
@@ -86,11 +89,18 @@ func (f *Fake) Load(p family.Program) (device.Searcher, error) {
 	if err := s.before(Load); err != nil {
 		return nil, err
 	}
+	f.Datasets.load(p)
 	return s, nil
 }
 
 // Reset implements device.Device.
-func (f *Fake) Reset() error { return nil }
+func (f *Fake) Reset() error {
+	f.Datasets.reset()
+	return nil
+}
+
+// Prepare implements device.Preparer.
+func (f *Fake) Prepare(p family.Program, h work.Header) { f.Datasets.prepare(p, h) }
 
 // Responsive implements device.Isolated.
 func (f *Fake) Responsive() bool { return f.Waiting != nil && f.Waiting() }
@@ -120,6 +130,9 @@ func (s *searcher) Start(r device.Range) error {
 	}
 	if len(s.queue) == s.Shape().Depth || r.Count == 0 || uint64(r.First)+uint64(r.Count) > device.NonceSpace {
 		return errors.New("the queue is full, or the range is empty or wraps")
+	}
+	if err := s.Datasets.use(device.DatasetOf(s.program, r.Header)); err != nil {
+		return err
 	}
 	slices.SortFunc(s.free, time.Time.Compare)
 	begin := slices.MaxFunc([]time.Time{s.free[0], time.Now()}, time.Time.Compare)
@@ -165,6 +178,9 @@ func (s *searcher) Close() error {
 }
 
 func (s *searcher) known(r device.Range) ([]uint32, bool) {
+	if r.Count == 1 && algo.GeneratedDataset(s.program, r.Header) != nil {
+		return Hash(s.program, r), true
+	}
 	for _, scan := range s.scans {
 		if bytes.Equal(scan.Header.Bytes, r.Header.Bytes) && r.Limit == scan.Target.Top() {
 			return slices.DeleteFunc(slices.Clone(scan.Nonces), func(n uint32) bool { return n-r.First >= r.Count }), true
@@ -203,13 +219,7 @@ func Algorithm(t testing.TB, name string) *algo.Algorithm {
 }
 
 // Small is the algorithm's family, with the smallest datasets if devices make them.
-func Small(a *algo.Algorithm) *algo.Algorithm {
-	small := *a
-	if f, ok := a.Family.(family.Generated); ok {
-		small.Family = f.Small(4 << 10)
-	}
-	return &small
-}
+func Small(a *algo.Algorithm) *algo.Algorithm { return a.Shrunk(4 << 10) }
 
 // Chain is the usual program of an algorithm that the test knows to be a chain.
 func Chain(t testing.TB, name string) *chain.Chain {

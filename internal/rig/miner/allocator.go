@@ -1,10 +1,10 @@
 package miner
 
 import (
+	"cmp"
 	"sync"
 
 	"adit/internal/algo"
-	"adit/internal/algo/family"
 	"adit/internal/device"
 	"adit/internal/report"
 	"adit/internal/work"
@@ -19,11 +19,22 @@ type allocator struct {
 
 	mu      sync.Mutex
 	current *openJob
-	changed chan struct{} // closed when current is replaced
+	refusal string        // why the newest job is not the current one
+	changed chan struct{} // closed when either is replaced
 
 	// A job is known by its first header, since pools repeat work under the old id or a new one.
-	cursors map[string]*cursor
-	order   []string // the keys of cursors, oldest first
+	cursors map[jobKey]*cursor
+	order   []jobKey // the keys of cursors, oldest first
+}
+
+type jobKey struct {
+	bytes  string
+	height uint64
+	seed   [32]byte
+}
+
+func keyOf(first work.Header) jobKey {
+	return jobKey{string(first.Bytes), first.Height, *cmp.Or(first.Seed, new([32]byte))}
 }
 
 // A cursor is how far a job has been handed out: all headers before roll, and the first nonces of that one.
@@ -45,35 +56,55 @@ type task struct {
 	job       work.Job
 	serial    uint64 // in the order of offers
 	algorithm *algo.Algorithm
-	program   family.Program
+	setup     *setup
+	upcoming  []*setup // which later jobs may need
 }
 
 // A jobRange is a range, with where it came from.
 type jobRange struct {
 	device.Range
 	task
-	roll uint64
+	roll     uint64
+	forAudit bool // its limit is above the target's
+}
+
+// A drought is why a device has no range.
+type drought struct {
+	reason string          // if there is more to say than that no job has come
+	over   <-chan struct{} // closed when there may be one
 }
 
 func newAllocator(log report.Log) *allocator {
-	return &allocator{log: log, changed: make(chan struct{}), cursors: map[string]*cursor{}}
+	return &allocator{log: log, changed: make(chan struct{}), cursors: map[jobKey]*cursor{}}
 }
 
 // offer takes a job with its header number 0.
 func (a *allocator) offer(t task, first work.Header) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	w := &openJob{cursor: a.cursorFor(string(first.Bytes)), task: t, header: &first}
+	w := &openJob{cursor: a.cursorFor(keyOf(first)), task: t, header: &first}
 	if w.roll > 0 {
 		w.header = t.header(w.roll)
 	}
 	w.buildAhead()
-	a.current = w
+	a.current, a.refusal = w, ""
+	a.wake()
+}
+
+// refuse notes a job that cannot be hashed. The one before it goes on, unless that is void.
+func (a *allocator) refuse(cause error) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.refusal = report.Printable("the last cannot be mined: " + cause.Error())
+	a.wake()
+}
+
+func (a *allocator) wake() {
 	close(a.changed)
 	a.changed = make(chan struct{})
 }
 
-func (a *allocator) cursorFor(key string) *cursor {
+func (a *allocator) cursorFor(key jobKey) *cursor {
 	if a.cursors[key] == nil {
 		if len(a.order) == rememberedJobs {
 			delete(a.cursors, a.order[0])
@@ -85,20 +116,23 @@ func (a *allocator) cursorFor(key string) *cursor {
 	return a.cursors[key]
 }
 
-// take hands out the next range. If there is none it returns instead a channel that is closed when there may be.
-func (a *allocator) take(size device.Size) (jobRange, <-chan struct{}) {
+// take hands out the next range for a device that has loaded a setup, or else says why there is none.
+func (a *allocator) take(loaded *setup, size device.Size) (jobRange, *drought) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	w := a.current
-	if w == nil || w.header == nil || w.job.Void() {
-		return jobRange{}, a.changed
+	switch {
+	case w == nil || w.setup != loaded || w.job.Void():
+		return jobRange{}, &drought{a.refusal, a.changed}
+	case w.header == nil:
+		return jobRange{}, &drought{cmp.Or(a.refusal, "the last has no nonces left"), a.changed}
 	}
 	count := uint64(device.NonceSpace) >> w.job.FixedBits()
-	first := w.program.Info().Nonce(*w.header) &^ uint32(count-1)
+	first := w.setup.Program.Info().Nonce(*w.header) &^ uint32(count-1)
 	rest := device.Span{Header: *w.header, Target: w.job.Target(), First: first + uint32(w.nonces), Count: count - w.nonces}
 	r, _ := rest.Take(size)
 	r.MayDrop = true
-	g := jobRange{r, w.task, w.roll}
+	g := jobRange{Range: r, task: w.task, roll: w.roll}
 
 	w.nonces += uint64(r.Count)
 	if w.nonces == count {
@@ -106,7 +140,7 @@ func (a *allocator) take(size device.Size) (jobRange, <-chan struct{}) {
 		w.header = w.nextHeader()
 		w.buildAhead()
 		if w.header == nil {
-			a.log.Warnf("Every nonce of this job has been tried and it has no extranonce2 left; waiting for a new job")
+			a.log.Warnf("Every nonce of this job has been tried, and the pool leaves nothing else to vary; waiting for a new job")
 		}
 	}
 	return g, nil

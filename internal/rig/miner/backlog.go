@@ -144,7 +144,7 @@ func (b *backlog) trim(queues []*jobQueue, room int) {
 // hasRoom gives the newest job checkers of its own, so that it never waits for the slow check of an older one.
 func (b *backlog) hasRoom(q *jobQueue) bool {
 	checkers := b.checkers
-	if q.waiting[0].program.Info().Slow {
+	if q.waiting[0].setup.Program.Info().Slow {
 		checkers = slowCheckers
 	}
 	if q.serial < b.newest || q.job.Void() {

@@ -10,6 +10,7 @@ import (
 
 	"adit/internal/algo/chain"
 	"adit/internal/algo/family"
+	"adit/internal/device"
 	"adit/internal/work"
 )
 
@@ -51,7 +52,7 @@ func (b *bench) offer(serial uint64, count int) (*voidable, <-chan struct{}) {
 	job, free := &voidable{}, make(chan struct{})
 	b.supersede(serial)
 	go func() {
-		b.add(slices.Repeat([]candidate{{jobRange: jobRange{task: task{job: job, serial: serial, program: &chain.Chain{Spec: family.Spec{Slow: b.slow}}}}}}, count))
+		b.add(slices.Repeat([]candidate{{jobRange: jobRange{task: task{job: job, serial: serial, setup: &setup{Setup: &device.Setup{Program: &chain.Chain{Spec: family.Spec{Slow: b.slow}}}}}}}}, count))
 		close(free)
 	}()
 	synctest.Wait()

@@ -7,7 +7,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"adit/internal/algo/family"
 	"adit/internal/device"
 	"adit/internal/rig/status"
 	"adit/internal/work"
@@ -16,18 +15,34 @@ import (
 // maxWrongInRow results that do not validate mark a device as faulty. One now and then is normal for an overclocked card.
 const maxWrongInRow = 10
 
-// A feed is the device.Feed of one program on one device, from its load to its close.
+// A device goes on being shown as it was for so long while it changes to the next dataset or program of its algorithm.
+const (
+	quietBuild  = 250 * time.Millisecond
+	quietReload = 5 * time.Second
+)
+
+// A feed is the device.Feed of one setup on one device, from its load to its close.
 type feed struct {
 	*worker
-	program    family.Program
-	outdated   <-chan struct{} // closed when another program is wanted
+	setup      *setup
+	outdated   <-chan struct{} // closed when another setup is wanted
 	watchdog   watchdog
 	selfTested atomic.Bool
 	wrongInRow atomic.Int32
 
-	queue []started       // the device's unfinished ranges, oldest first
-	wake  <-chan struct{} // says when the allocator may have work again; nil if it may now
+	continued bool   // the device comes straight from another setup of the algorithm
+	builds    bool   // that one had another dataset, or there was none
+	audit     *audit // of the dataset
+	progress
 
+	queue   []started // the device's unfinished ranges, oldest first
+	drought *drought  // nil if the allocator may have work
+}
+
+// progress is what a feed takes over from the one that it continues.
+type progress struct {
+	pacer        device.Pacer
+	prepared     []*setup
 	lastJob      work.Job // of the range that finished last
 	lastFinished time.Time
 }
@@ -37,23 +52,91 @@ type started struct {
 	at time.Time
 }
 
-// run returns nil when ctx ends or another program is wanted.
+// newFeed takes the feed before it, if that has ended without a fault.
+func newFeed(w *worker, last *feed) *feed {
+	f := &feed{worker: w, audit: new(audit)}
+	f.setup, f.outdated = w.miner.wanted.get()
+	f.pacer.FixedCount = w.FixedCount
+	if f.setup.Setup == nil {
+		return f
+	}
+	f.continued = last != nil && last.selfTested.Load() && f.setup.Builds() && f.setup.continues(last.setup)
+	f.builds = f.setup.Builds()
+	if f.continued {
+		f.progress = last.progress
+		if f.setup.Dataset == last.setup.Dataset {
+			f.builds, f.audit = false, last.audit
+		}
+	}
+	return f
+}
+
+// run returns nil when ctx ends or another setup is wanted.
 func (f *feed) run(ctx context.Context) (err error) {
-	d := watchedDevice{f.Device, &f.watchdog}
+	if f.setup.Setup == nil {
+		for f.Wait(ctx) {
+			f.Next(device.Size{}) // it has no range for us, but learns why
+		}
+		return nil
+	}
+	d := &watchedDevice{Device: f.Device, watchdog: &f.watchdog}
 	defer func() {
 		// What the device keeps may be the cause of a fault. After a hang it is already another feed's.
 		if (err != nil || ctx.Err() != nil) && f.watchdog.hangError() == nil {
 			_ = d.Reset() // the next load reports a device that stays broken
 		}
 	}()
-	searcher, err := device.Open(ctx, d, f.program)
+	searcher, err := f.open(ctx, d)
 	if err != nil {
 		return err
 	}
 	defer searcher.Close()
+	return device.Search(ctx, searcher, f, &f.pacer)
+}
+
+func (f *feed) open(ctx context.Context, d *watchedDevice) (device.Searcher, error) {
+	reason, quiet := "", quietReload
+	if f.builds {
+		reason, quiet = "building "+f.setup.Dataset.String(), quietBuild
+	}
+	passed := f.log.Infof
+	if f.continued {
+		passed = f.log.Debugf
+		f.enterLoadingAfter(quiet, reason)
+	} else {
+		f.enter(status.DeviceLoading, reason)
+	}
+
+	began := time.Now()
+	d.building = f.builds
+	searcher, _, err := f.setup.Open(ctx, d)
+	d.building = false
+	if err != nil {
+		return nil, err
+	}
 	f.selfTested.Store(true)
-	f.log.Infof("%s passed its self-test", f.info)
-	return device.Search(ctx, searcher, f, f.FixedCount)
+	if f.builds {
+		f.log.Infof("%s: %s, is ready after %.2f s", f.info.Label(), f.setup.Dataset, time.Since(began).Seconds())
+	}
+	passed("%s passed its self-test", f.info)
+	return searcher, nil
+}
+
+// lookAhead prepares in the background those of the setups that it has not yet. Nothing waits for that, since it
+// cannot be interrupted.
+func (f *feed) lookAhead(upcoming []*setup) {
+	if slices.Equal(upcoming, f.prepared) {
+		return
+	}
+	prepared, d := f.prepared, f.Device
+	f.prepared = upcoming
+	go func() {
+		for _, s := range upcoming {
+			if !slices.Contains(prepared, s) {
+				s.Prepare(d)
+			}
+		}
+	}()
 }
 
 func (f *feed) isOutdated() bool {
@@ -66,19 +149,23 @@ func (f *feed) isOutdated() bool {
 }
 
 func (f *feed) Next(size device.Size) (device.Range, bool) {
-	f.wake = nil
+	f.drought = nil
 	if paused, _ := f.paused.get(); paused != "" || f.isOutdated() {
 		return device.Range{}, false
 	}
-	// The program may have changed since the check above. The nonces that go untried then are worth nothing.
-	g, wake := f.miner.allocator.take(size)
-	f.wake = wake
-	if wake != nil || g.program != f.program {
+	g, drought := f.miner.allocator.take(f.setup, size)
+	f.drought = drought
+	if drought != nil {
 		return device.Range{}, false
 	}
+	if limit := auditLimit(f.pacer.Rate()); f.setup.Builds() && limit > g.Limit {
+		g.Limit, g.forAudit = limit, true
+	}
+	f.lookAhead(g.upcoming)
 	now := time.Now()
 	f.queue = append(f.queue, started{g, now})
-	f.update(func(d *status.Device) { d.State, d.RangeSize = status.DeviceHashing, g.Count })
+	f.enter(status.DeviceHashing, "")
+	f.update(func(d *status.Device) { d.RangeSize = g.Count })
 	f.meter.start(now)
 	f.miner.tally.started(g, now)
 	f.miner.beganHashing()
@@ -87,20 +174,22 @@ func (f *feed) Next(size device.Size) (device.Range, bool) {
 
 func (f *feed) Wait(ctx context.Context) bool {
 	paused, toggled := f.paused.get()
+	var wake <-chan struct{}
 	switch {
 	case f.isOutdated():
 		return false
 	case paused != "":
-		f.enter(status.DevicePaused)
+		f.enter(status.DevicePaused, "")
 		f.lastJob = nil // the pause is no part of a takeover
-	case f.wake == nil:
+	case f.drought == nil:
 		return true
 	default:
 		f.meter.setIdle()
-		f.enter(status.DeviceWaiting)
+		f.enter(status.DeviceWaiting, f.drought.reason)
+		wake = f.drought.over
 	}
 	select {
-	case <-f.wake:
+	case <-wake:
 	case <-toggled:
 	case <-f.outdated:
 	case <-ctx.Done():
@@ -129,6 +218,9 @@ func (f *feed) Done(_ device.Range, result device.Result) error {
 		found = append(found, candidate{oldest.jobRange, c, f})
 	}
 	f.miner.backlog.add(found)
+	if f.setup.Builds() {
+		return f.audit.err()
+	}
 	if wrong := f.wrongInRow.Load(); wrong >= maxWrongInRow {
 		return fmt.Errorf("%d results in a row were wrong", wrong)
 	}

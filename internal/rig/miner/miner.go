@@ -12,7 +12,6 @@ import (
 	"time"
 
 	"adit/internal/algo"
-	"adit/internal/algo/family"
 	"adit/internal/device"
 	"adit/internal/report"
 	"adit/internal/rig/status"
@@ -35,7 +34,7 @@ var (
 
 // Config says what to mine and on what.
 type Config struct {
-	Algorithm  *algo.Algorithm // loaded before any job comes; a job may name another
+	Algorithm  *algo.Algorithm // loaded before any job comes, unless it builds datasets; a job may name another
 	Devices    []Assignment
 	TimeLimit  time.Duration // from the first range; 0 is none
 	StopOnLoss bool          // end the run when any device is dropped, not only the last
@@ -56,7 +55,8 @@ type Assignment struct {
 type Miner struct {
 	Config
 	allocator *allocator
-	wanted    watched[family.Program] // by the newest job
+	setups    setups
+	wanted    watched[*setup] // by the newest job
 	workers   []*worker
 	backlog   *backlog
 	tally     tally
@@ -75,7 +75,7 @@ func New(config Config) *Miner {
 		allocator: newAllocator(config.Log),
 		hashing:   make(chan struct{}),
 	}
-	m.wanted.set(config.Algorithm.Usual())
+	m.wanted.set(m.setups.first(config.Algorithm))
 	m.beganHashing = sync.OnceFunc(func() { close(m.hashing) })
 	submitting, cancel := context.WithCancel(context.Background())
 	m.backlog = newBacklog(func(c candidate) func() { return m.check(submitting, c) }, m.drop)
@@ -90,29 +90,30 @@ func New(config Config) *Miner {
 }
 
 // Offer makes job the one to hash. It may be called before Run, and while the devices load. If the job needs another
-// program, the devices load that and pass its self-test first. A job that no program can hash is refused in the log.
+// program or dataset, the devices load that and pass its self-test first. A job that no program can hash is refused in the log.
 func (m *Miner) Offer(a *algo.Algorithm, job work.Job) {
 	first, _ := job.Header(0)
-	program, err := a.Program(first)
+	wanted, err := m.setups.of(a, first)
 	if err != nil {
 		m.Log.Errorf("This job cannot be mined: %v", err)
+		m.allocator.refuse(err)
 		return
 	}
-	if current, _ := m.wanted.get(); program != current {
-		name := program.Info().Name
-		if program == a.Usual() {
+	if current, _ := m.wanted.get(); !wanted.continues(current) {
+		name := wanted.Program.Info().Name
+		if wanted.Program == a.Usual() {
 			name = a.Name
 		}
 		m.Log.Infof("Changing to the '%s' algorithm", name)
-		m.wanted.set(program)
 	}
+	m.wanted.set(wanted)
 	serial, changed := m.tally.offered(a)
 	if changed {
 		for _, w := range m.workers {
 			w.meter.stop() // a device's last ranges are not of the new algorithm
 		}
 	}
-	m.allocator.offer(task{job, serial, a, program}, first)
+	m.allocator.offer(task{job, serial, a, wanted, m.setups.after(a, first)}, first)
 	m.backlog.supersede(serial)
 }
 

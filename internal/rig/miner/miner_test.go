@@ -102,6 +102,7 @@ type rig struct {
 	*miner.Miner
 	fakes []*devicetest.Fake
 	log   strings.Builder
+	notes strings.Builder // the log without routine lines
 	err   chan error
 	job   *testJob
 }
@@ -112,7 +113,7 @@ func start(t *testing.T, limit time.Duration, fakes ...*devicetest.Fake) *rig {
 
 func startWith(t *testing.T, config miner.Config, fixedCount uint32, fakes ...*devicetest.Fake) *rig {
 	r := &rig{fakes: fakes, err: make(chan error, 1)}
-	config.Algorithm, config.Log = blake2s, report.NewLog(&r.log, slog.LevelDebug)
+	config.Algorithm, config.Log = cmp.Or(config.Algorithm, blake2s), report.LogTo(report.Lines(&r.log, slog.LevelDebug), report.Lines(&r.notes, slog.LevelInfo))
 	for i, fake := range fakes {
 		fake.Index = i
 		config.Devices = append(config.Devices, miner.Assignment{Device: fake, FixedCount: fixedCount})

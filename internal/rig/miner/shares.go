@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"slices"
 
 	"adit/internal/device"
 	"adit/internal/report"
@@ -20,11 +21,12 @@ type candidate struct {
 
 // check rehashes a candidate. If that is a share, it returns the function that submits it and counts the verdict.
 func (m *Miner) check(ctx context.Context, c candidate) (submit func()) {
-	share, err := device.Rehash(c.program, c.Range, c.Candidate)
+	share, err := device.Rehash(c.setup.Program, c.Range, c.Candidate)
 	if errors.Is(err, device.ErrInvalid) {
 		m.tally.update(func(s *Stats) { s.Shares.Invalid++ })
 		c.finder.update(func(s *status.Device) { s.Shares.Invalid++ })
 		c.finder.wrongInRow.Add(1)
+		c.finder.audit.record(false)
 		c.finder.log.Warnf("%s: %v!", c.finder.info.Label(), err)
 		return nil
 	}
@@ -34,6 +36,7 @@ func (m *Miner) check(ctx context.Context, c candidate) (submit func()) {
 		return nil
 	}
 	c.finder.wrongInRow.Store(0)
+	c.finder.audit.record(true)
 	if !c.job.Target().MetBy(share.Hash) {
 		return nil
 	}
@@ -41,8 +44,9 @@ func (m *Miner) check(ctx context.Context, c candidate) (submit func()) {
 	return func() { m.count(c, share.Hash, c.job.Submit(ctx, share)) }
 }
 
-// drop counts candidates that will never be checked.
+// drop counts candidates that will never be checked, but for those of a range that was searched for an audit's too.
 func (m *Miner) drop(candidates []candidate) {
+	candidates = slices.DeleteFunc(slices.Clone(candidates), func(c candidate) bool { return c.forAudit })
 	for _, c := range candidates {
 		c.finder.update(func(s *status.Device) { s.Shares.Withheld++ })
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"sync"
 	"time"
@@ -81,12 +82,22 @@ func (w *watchdog) enter(timeout time.Duration) {
 	w.inCall, w.waited, w.timeout = true, 0, timeout
 }
 
+// enterLoad starts a call that may last for as long as the device's driver answers.
 func (w *watchdog) enterLoad(d device.Device) {
 	w.enter(loadTimeout)
 	if isolated, ok := d.(device.Isolated); ok {
 		w.mu.Lock()
 		defer w.mu.Unlock()
 		w.responsive = isolated.Responsive
+	}
+}
+
+// enterBuild starts one that may build a dataset. A device with no driver to ask is the CPU, which may need hours.
+func (w *watchdog) enterBuild(d device.Device) {
+	if _, ok := d.(device.Isolated); ok {
+		w.enterLoad(d)
+	} else {
+		w.enter(math.MaxInt64)
 	}
 }
 
@@ -107,19 +118,20 @@ func (w *watchdog) hangError() error {
 type watchedDevice struct {
 	device.Device
 	watchdog *watchdog
+	building bool // a range may have to wait for its dataset
 }
 
-func (d watchedDevice) Load(p family.Program) (device.Searcher, error) {
+func (d *watchedDevice) Load(p family.Program) (device.Searcher, error) {
 	d.watchdog.enterLoad(d.Device)
 	defer d.watchdog.leave()
 	s, err := d.Device.Load(p)
 	if err != nil {
 		return nil, err
 	}
-	return &watchedSearcher{Searcher: s, watchdog: d.watchdog}, nil
+	return &watchedSearcher{Searcher: s, on: d, watchdog: d.watchdog}, nil
 }
 
-func (d watchedDevice) Reset() error {
+func (d *watchedDevice) Reset() error {
 	d.watchdog.enter(callTimeout)
 	defer d.watchdog.leave()
 	return d.Device.Reset()
@@ -127,6 +139,7 @@ func (d watchedDevice) Reset() error {
 
 type watchedSearcher struct {
 	device.Searcher
+	on       *watchedDevice
 	watchdog *watchdog
 	queue    []launch // unfinished, oldest first
 	bestRate float64  // nonces a second
@@ -149,16 +162,24 @@ func (s *watchedSearcher) timeout() time.Duration {
 	return callTimeout + time.Duration(min(seconds, year)*float64(time.Second))
 }
 
+func (s *watchedSearcher) enter() {
+	if s.on.building {
+		s.watchdog.enterBuild(s.on.Device)
+	} else {
+		s.watchdog.enter(s.timeout())
+	}
+}
+
 func (s *watchedSearcher) Start(r device.Range) error {
 	s.queue = append(s.queue, launch{r.Count, time.Now()})
-	s.watchdog.enter(s.timeout())
+	s.enter()
 	err := s.Searcher.Start(r)
 	s.watchdog.leave()
 	return errors.Join(err, s.watchdog.hangError())
 }
 
 func (s *watchedSearcher) Finish() (device.Result, error) {
-	s.watchdog.enter(s.timeout())
+	s.enter()
 	result, err := s.Searcher.Finish()
 	s.watchdog.leave()
 	oldest := s.queue[0]

@@ -8,20 +8,12 @@ import (
 	"sync"
 	"time"
 
-	"adit/internal/algo/family"
 	"adit/internal/device"
 	"adit/internal/report"
 	"adit/internal/rig/status"
 )
 
-// restartPauses are the waits before a failed device's restarts. When they are used up it is dropped. Each
-// leaves time to load again within 15 s.
-var restartPauses = [...]time.Duration{time.Second, 4 * time.Second, 8 * time.Second}
-
-// faultWindow is how long a device must work before its count of faults is reset.
-const faultWindow = 10 * time.Minute
-
-// A worker keeps one device mining, through changes of program and through faults.
+// A worker keeps one device mining, through changes of setup and through faults.
 type worker struct {
 	Assignment
 	miner  *Miner
@@ -32,6 +24,12 @@ type worker struct {
 
 	mu       sync.Mutex
 	counters status.Device
+	load     *quietLoad // the one under way, if any
+}
+
+type quietLoad struct {
+	shownFrom time.Time
+	reason    string
 }
 
 func newWorker(m *Miner, assignment Assignment) *worker {
@@ -46,57 +44,83 @@ func newWorker(m *Miner, assignment Assignment) *worker {
 
 // run returns when ctx ends, even if the device is stuck in a call. It calls dropped when it gives the device up.
 func (w *worker) run(ctx context.Context, dropped func()) {
-	var tested family.Program // whose self-test the device has passed
-	for faults := 0; ctx.Err() == nil; {
-		program, changed := w.miner.wanted.get()
-		f := &feed{worker: w, program: program, outdated: changed}
-		began := time.Now()
-		w.enter(status.DeviceLoading)
+	var last *feed
+	var record faultRecord
+	for ctx.Err() == nil {
+		f, began := newFeed(w, last), time.Now()
 		err := f.watchdog.supervise(ctx, func() error { return f.run(ctx) })
 		hung := errors.Is(err, errHung)
 		if isolated, ok := w.Device.(device.Isolated); ok && hung {
 			isolated.Interrupt()
 		}
-		if f.selfTested.Load() {
-			tested = program
-		}
+		record.worked(f, time.Since(began))
 		if err == nil || ctx.Err() != nil {
+			last = f
+			if f.setup.series != "" {
+				w.awaitResume(ctx) // a card that is too hot builds no dataset
+			}
 			continue
 		}
 
+		last = nil
 		w.update(func(s *status.Device) { s.Faults, s.LastFault = s.Faults+1, report.Printable(err.Error()) })
-		if time.Since(began) > faultWindow {
-			faults = 0
-		}
 		var again <-chan time.Time
-		// A device that has never run the program, and plainly refuses it or gets it wrong, would do so again.
-		if (tested == program || hung || device.Crashed(err)) && faults < len(restartPauses) {
-			w.enter(status.DeviceRestarting)
-			w.log.Errorf("%s failed, and restarts in %g s: %v", w.info.Label(), restartPauses[faults].Seconds(), err)
-			again = time.After(restartPauses[faults])
-			faults++
-		} else {
-			w.enter(status.DeviceDropped)
+		switch remedy, pause := record.judge(f.setup, err); remedy {
+		case rebuild:
+			w.log.Warnf("%s builds %s again, and its memory's clock may be too high: %v", w.info.Label(), f.setup.Dataset.Name, err)
+			continue
+		case restart:
+			w.enter(status.DeviceRestarting, "")
+			w.log.Errorf("%s failed, and restarts in %g s: %v", w.info.Label(), pause.Seconds(), err)
+			again = time.After(pause)
+		case drop:
+			w.enter(status.DeviceDropped, "")
 			w.log.Errorf("%s is out of use: %v", w.info.Label(), err)
 			dropped()
 		}
-		// Another program may suit the device, but each try on a hung one may leave something stuck in the driver.
-		if hung {
-			changed = nil
-		}
+		w.rest(ctx, again, f.setup, hung)
+	}
+}
+
+func (w *worker) awaitResume(ctx context.Context) {
+	for paused, toggled := w.paused.get(); paused != "" && ctx.Err() == nil; paused, toggled = w.paused.get() {
+		w.enter(status.DevicePaused, "")
 		select {
-		case <-again:
-		case <-changed:
+		case <-toggled:
 		case <-ctx.Done():
 		}
 	}
 }
 
-func (w *worker) enter(state status.DeviceState) {
+// rest waits until it is time to try again. Another algorithm may suit the device, but each try on a hung one may leave
+// something stuck in the driver.
+func (w *worker) rest(ctx context.Context, again <-chan time.Time, failed *setup, hung bool) {
+	for {
+		wanted, changed := w.miner.wanted.get()
+		if !hung && !wanted.continues(failed) {
+			return
+		}
+		select {
+		case <-changed:
+		case <-again:
+			return
+		case <-ctx.Done():
+			return
+		}
+	}
+}
+
+func (w *worker) enter(state status.DeviceState, reason string) {
 	if state != status.DeviceHashing && state != status.DeviceWaiting {
 		w.meter.stop()
 	}
-	w.update(func(s *status.Device) { s.State = state })
+	w.update(func(s *status.Device) { s.State, s.Reason, w.load = state, reason, nil })
+}
+
+// enterLoadingAfter shows a load only if it lasts. The rate's window goes on through it.
+func (w *worker) enterLoadingAfter(quiet time.Duration, reason string) {
+	w.meter.setIdle()
+	w.update(func(*status.Device) { w.load = &quietLoad{time.Now().Add(quiet), reason} })
 }
 
 func (w *worker) update(change func(*status.Device)) status.Device {
@@ -107,7 +131,11 @@ func (w *worker) update(change func(*status.Device)) status.Device {
 }
 
 func (w *worker) stats() status.Device {
-	s := w.update(func(*status.Device) {})
+	var load *quietLoad
+	s := w.update(func(*status.Device) { load = w.load })
+	if load != nil && time.Now().After(load.shownFrom) {
+		s.State, s.Reason = status.DeviceLoading, load.reason
+	}
 	s.Rate, s.Hashes = w.meter.rate(), w.meter.read().hashes
 	s.PauseReason, _ = w.paused.get()
 	return s

@@ -96,7 +96,7 @@ func (s Snapshot) describe(states ...DeviceState) string {
 		if slices.Contains(states, d.State) {
 			cause := map[DeviceState]string{DevicePaused: d.PauseReason, DeviceRestarting: d.LastFault, DeviceDropped: d.LastFault}[d.State]
 			doing := cmp.Or(map[DeviceState]string{DeviceWaiting: "waiting for a job"}[d.State], string(d.State))
-			clauses = append(clauses, d.Label+" is "+doing+inBrackets(cause))
+			clauses = append(clauses, d.Label+" is "+doing+inBrackets(cmp.Or(cause, d.Reason)))
 		}
 	}
 	return strings.Join(clauses, "; ")

@@ -7,6 +7,7 @@ type Device struct {
 	Name  string `json:"name"`
 
 	State       DeviceState `json:"state"`
+	Reason      string      `json:"reason,omitempty"` // for loading or waiting, if there is more to say
 	PauseReason string      `json:"pause_reason,omitempty"`
 	Faults      int         `json:"faults"`
 	LastFault   string      `json:"last_fault,omitempty"`
@@ -26,7 +27,7 @@ type DeviceState string
 
 // The states of a device.
 const (
-	DeviceLoading    DeviceState = "loading" // or in its self-test
+	DeviceLoading    DeviceState = "loading" // or building a dataset, or in its self-test
 	DeviceWaiting    DeviceState = "waiting" // for a job
 	DeviceHashing    DeviceState = "hashing"
 	DevicePaused     DeviceState = "paused"

@@ -72,7 +72,7 @@ function showTables(status) {
     Power: (d) => known(watts(d.sensors.milliwatts), (value) => `${Math.round(value)} W`),
     ...shareColumns,
     Invalid: (d) => d.shares.invalid,
-  }, (d) => notes({ Paused: d.pause_reason, "Last fault": d.last_fault }));
+  }, (d) => notes({ Why: d.reason, Paused: d.pause_reason, "Last fault": d.last_fault }));
   showTable("pools", status.pools, {
     Pool: (p) => named(p.name, p.user),
     State: state,
