@@ -24,6 +24,7 @@ type benchOptions struct {
 	duration time.Duration
 	json     bool
 	stages   bool
+	height   heightOption
 }
 
 // A measurement is of one algorithm on one device, and a line of --json.
@@ -35,6 +36,16 @@ type measurement struct {
 	HashesPerSecond float64       `json:"hashes_per_second"`
 	FixedOrder      bool          `json:"fixed_order,omitempty"`
 	Parts           []device.Cost `json:"parts,omitempty"`
+	Dataset         *builtDataset `json:"dataset,omitempty"`
+
+	tooSmall bool // the device has no room for the dataset, so the rest is unset
+}
+
+// A builtDataset is the one that a measurement has read.
+type builtDataset struct {
+	device.Dataset
+	Seconds float64 `json:"build_seconds"`
+	MadeUp  bool    `json:"made_up,omitempty"`
 }
 
 func (a *app) benchCommand() *cobra.Command {
@@ -51,6 +62,7 @@ func (a *app) benchCommand() *cobra.Command {
 	s.AddFlags(flags, "threads", "intensity")
 	s.AddFlags(flags, scratchpadFlags...)
 	flags.Var(config.Seconds(&o.duration, 0.01, config.MaxSeconds), "time-limit", "how long to measure each algorithm, after its warm-up")
+	o.height.addTo(flags)
 	flags.BoolVar(&o.json, "json", false, "print a JSON object for each algorithm and device")
 	flags.BoolVar(&o.stages, "stages", false, "also show where the time of each hash goes")
 	return cmd
@@ -62,13 +74,23 @@ func (a *app) bench(ctx context.Context, s *config.Settings, o benchOptions) err
 	if err != nil {
 		return err
 	}
+	if err := o.height.check(t.algorithms...); err != nil {
+		return err
+	}
 	table := benchTable{devices: t.infos()}
 	for n, algorithm := range t.algorithms {
 		var header work.Header
 		if header, err = sampleHeader(ctx, algorithm, s, benchEntries, t.log); err != nil {
 			break
 		}
-		row := benchRow{algorithm, try(ctx, t, algorithm, func(on rig.Device) (measurement, error) { return o.measure(ctx, algorithm, header, on) })}
+		row := benchRow{algorithm, try(ctx, t, algorithm, func(on rig.Device) (measurement, error) {
+			m, err := o.measure(ctx, algorithm, o.height.apply(algorithm, header), on)
+			if errors.Is(err, device.ErrTooSmall) && strings.EqualFold(s.Algorithm, "all") {
+				t.log.Warnf("%s is left out on %s: %v", algorithm.Name, on.Device.Info().Label(), err)
+				return measurement{tooSmall: true}, nil
+			}
+			return m, err
+		})}
 		if ctx.Err() != nil {
 			break
 		}
@@ -77,7 +99,7 @@ func (a *app) bench(ctx context.Context, s *config.Settings, o benchOptions) err
 			fmt.Fprintf(a.stderr, "[%d/%d] %s: %s\n", n+1, len(t.algorithms), algorithm.Name, strings.Join(row.rates(), ", "))
 		}
 		for _, m := range row.measurements {
-			if o.json && m != nil {
+			if o.json && m != nil && !m.tooSmall {
 				if err := json.NewEncoder(a.stdout).Encode(m); err != nil {
 					return err
 				}
@@ -97,15 +119,29 @@ func (a *app) bench(ctx context.Context, s *config.Settings, o benchOptions) err
 }
 
 func (o benchOptions) measure(ctx context.Context, algorithm *algo.Algorithm, header work.Header, on rig.Device) (measurement, error) {
-	program := algorithm.Usual()
-	searcher, err := device.Open(ctx, on.Device, program)
+	info := on.Device.Info()
+	madeUp := info.Kind == device.CPU && !(o.height.given() && algorithm.UsesHeight())
+	if madeUp {
+		algorithm = algorithm.Shrunk(smallDatasetBytes)
+	}
+	program, err := algorithm.Program(header)
+	if err != nil {
+		return measurement{}, err
+	}
+	setup := device.NewSetup(program, header)
+	searcher, built, err := setup.Open(ctx, on.Device)
 	if err != nil {
 		return measurement{}, err
 	}
 	defer searcher.Close()
 	rate, err := device.Bench(ctx, searcher, program, header, o.duration, on.FixedCount)
-	info := on.Device.Info()
-	m := measurement{algorithm.Name, info.ID(), info.Name, info.Detail, math.Round(rate), orderedByJob(algorithm), nil}
+	m := measurement{
+		Algorithm: algorithm.Name, Device: info.ID(), Name: info.Name, Detail: info.Detail,
+		HashesPerSecond: math.Round(rate), FixedOrder: orderedByJob(algorithm),
+	}
+	if setup.Builds() {
+		m.Dataset = &builtDataset{setup.Dataset, built.Round(time.Millisecond).Seconds(), madeUp}
+	}
 	if err == nil && o.stages {
 		m.Parts, err = device.Profile(searcher, header, rate)
 		if errors.Is(err, device.ErrNoProfile) {
@@ -128,9 +164,14 @@ type benchRow struct {
 
 func (r benchRow) rates() (cells []string) {
 	for _, m := range r.measurements {
-		if m == nil {
+		switch {
+		case m == nil:
 			cells = append(cells, "failed")
-		} else {
+		case m.tooSmall:
+			cells = append(cells, "too small")
+		case m.Dataset != nil && m.Dataset.MadeUp:
+			cells = append(cells, "~"+report.Rate(m.HashesPerSecond, r.algorithm.Unit()))
+		default:
 			cells = append(cells, report.Rate(m.HashesPerSecond, r.algorithm.Unit()))
 		}
 	}

@@ -40,6 +40,7 @@ func (t benchTable) String() string {
 		line(row.algorithm.Name, row.rates(), mark)
 	}
 	out.WriteString(footnote)
+	out.WriteString(t.datasets())
 
 	for _, row := range t.rows {
 		for i, m := range row.measurements {
@@ -49,6 +50,26 @@ func (t benchTable) String() string {
 		}
 	}
 	return out.String()
+}
+
+// datasets has a line for each that was built.
+func (t benchTable) datasets() string {
+	var lines, footnote string
+	for _, row := range t.rows {
+		for i, m := range row.measurements {
+			if m == nil || m.Dataset == nil {
+				continue
+			}
+			lines += fmt.Sprintf("%-14s%s: %s, built in %.2f s\n", m.Algorithm, t.devices[i].Label(), m.Dataset.Dataset, m.Dataset.Seconds)
+			if m.Dataset.MadeUp {
+				footnote = "\n~ On " + smallDataset + ", which fits the processor's cache, so mining is slower. --height builds a real one.\n"
+			}
+		}
+	}
+	if lines == "" {
+		return ""
+	}
+	return footnote + "\n" + lines
 }
 
 func partsTable(parts []device.Cost) string {
@@ -66,7 +87,10 @@ func partsTable(parts []device.Cost) string {
 // unprofiled lists the devices that have a measurement without parts.
 func (t benchTable) unprofiled() (infos []device.Info) {
 	for i, info := range t.devices {
-		if slices.ContainsFunc(t.rows, func(r benchRow) bool { return r.measurements[i] != nil && len(r.measurements[i].Parts) == 0 }) {
+		if slices.ContainsFunc(t.rows, func(r benchRow) bool {
+			m := r.measurements[i]
+			return m != nil && !m.tooSmall && len(m.Parts) == 0
+		}) {
 			infos = append(infos, info)
 		}
 	}

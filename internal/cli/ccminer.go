@@ -96,11 +96,15 @@ func (a *app) hashZeros() error {
 		if algorithm.Usual().Info().Slow || algorithm.Sample().Dataset != nil {
 			continue
 		}
-		hash, err := algorithm.Hash(scalar.Native, work.Header{Bytes: make([]byte, len(algorithm.Sample().Bytes))})
+		hash, err := algorithm.Shrunk(smallDatasetBytes).Hash(scalar.Native, work.Header{Bytes: make([]byte, len(algorithm.Sample().Bytes))})
 		if err != nil {
 			return err
 		}
-		fmt.Fprintf(a.stdout, "%-12s %x\n", algorithm.Name, hash)
+		remark := ""
+		if algorithm.IsGenerated() {
+			remark = " on " + smallDataset
+		}
+		fmt.Fprintf(a.stdout, "%-12s %x%s\n", algorithm.Name, hash, remark)
 	}
 	return nil
 }

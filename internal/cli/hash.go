@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"adit/internal/algo"
 	"adit/internal/cli/config"
 	"adit/internal/compiler/scalar"
 	"adit/internal/report"
@@ -17,18 +18,20 @@ import (
 
 func (a *app) hashCommand() *cobra.Command {
 	s := config.Default(nameChecks)
+	var height heightOption
 	cmd := &cobra.Command{
-		Use:   "hash -a ALGO HEX...",
-		Short: "Print the proof-of-work hash of each header",
-		RunE:  func(cmd *cobra.Command, headers []string) error { return a.hash(cmd.Context(), s, headers) },
+		Use:   "hash -a ALGO [--height N] HEX...",
+		Short: "Print the proof-of-work hash of each header, and its mix digest if it has one",
+		RunE:  func(cmd *cobra.Command, headers []string) error { return a.hash(cmd.Context(), s, height, headers) },
 	}
 	addAlgorithm(cmd.Flags(), &s.Algorithm)
+	height.addTo(cmd.Flags())
 	s.AddFlags(cmd.Flags(), scratchpadFlags...)
 	return cmd
 }
 
 // hash prints nothing unless every header is good, so that the output's lines always match the arguments.
-func (a *app) hash(ctx context.Context, s *config.Settings, headers []string) error {
+func (a *app) hash(ctx context.Context, s *config.Settings, height heightOption, headers []string) error {
 	algorithm, err := lookUpAlgorithm(s.Algorithm)
 	if err != nil {
 		return err
@@ -36,24 +39,41 @@ func (a *app) hash(ctx context.Context, s *config.Settings, headers []string) er
 	if len(headers) == 0 {
 		return errors.New("give at least one header, in hex")
 	}
-	header, err := withScratchpad(ctx, algorithm, work.Header{}, s, report.LogTo())
+	if err := height.check(algorithm); err != nil {
+		return err
+	}
+	header, err := withScratchpad(ctx, algorithm, height.apply(algorithm, work.Header{}), s, report.LogTo())
 	if err != nil {
 		return err
 	}
 	var lines strings.Builder
 	for i, text := range headers {
-		var hash [32]byte
+		var line string
 		header.Bytes, err = decodeHex(text)
 		if err == nil {
-			hash, err = algorithm.Hash(scalar.Native, header)
+			line, err = hashLine(algorithm, header)
 		}
 		if err != nil {
 			return fmt.Errorf("header %d: %w", i+1, err)
 		}
-		fmt.Fprintf(&lines, "%x\n", hash)
+		fmt.Fprintln(&lines, line)
 	}
+	height.explainDefault(algorithm, a.sideLog())
 	_, err = fmt.Fprint(a.stdout, lines.String())
 	return err
+}
+
+// hashLine is the hash, and then the proof unless the header came with it.
+func hashLine(a *algo.Algorithm, h work.Header) (string, error) {
+	program, err := a.Program(h)
+	if err != nil {
+		return "", err
+	}
+	hash, proof, err := program.Verify(scalar.Native, h)
+	if len(proof) == 0 || len(h.Bytes) > program.Info().HeaderSize {
+		return fmt.Sprintf("%x", hash), err
+	}
+	return fmt.Sprintf("%x %x", hash, proof), err
 }
 
 func decodeHex(text string) ([]byte, error) {

@@ -2,11 +2,13 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
 	"github.com/spf13/cobra"
 
+	"adit/internal/algo"
 	"adit/internal/algo/family"
 	"adit/internal/cli/config"
 	"adit/internal/device"
@@ -33,34 +35,72 @@ func (a *app) selfTest(ctx context.Context, s *config.Settings) error {
 		return err
 	}
 	for _, algorithm := range t.algorithms {
-		passed := try(ctx, t, algorithm, func(on rig.Device) (device.Info, error) {
-			for _, program := range algorithm.KnownPrograms() {
-				if err := testProgram(ctx, on.Device, program); err != nil {
-					return device.Info{}, err
-				}
+		passed := try(ctx, t, algorithm, func(on rig.Device) (string, error) {
+			if algorithm.IsGenerated() {
+				return testGenerated(ctx, on.Device, algorithm)
 			}
-			return on.Device.Info(), nil
+			return "", testKnownPrograms(ctx, on.Device, algorithm)
 		})
 		if ctx.Err() != nil {
 			return ctx.Err()
 		}
-		for _, info := range passed {
-			if info != nil {
-				fmt.Fprintf(a.stdout, "%-12s ok  %s\n", algorithm.Name, info)
+		for i, remark := range passed {
+			if remark != nil {
+				fmt.Fprintf(a.stdout, "%-12s ok  %s%s\n", algorithm.Name, t.devices[i].Device.Info(), *remark)
 			}
 		}
 	}
 	return t.verdict()
 }
 
-func testProgram(ctx context.Context, d device.Device, program family.Program) error {
+func testKnownPrograms(ctx context.Context, d device.Device, a *algo.Algorithm) error {
 	// Long enough for the whole of every known scan on the slowest interpreter.
 	const timeout = 10 * time.Minute
 
+	for _, program := range a.KnownPrograms() {
+		if err := withSearcher(d, program, func(s device.Searcher) error { return device.SelfTest(ctx, s, program, timeout) }); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// testGenerated takes a real dataset where it can, and else remarks that it has not.
+func testGenerated(ctx context.Context, d device.Device, a *algo.Algorithm) (remark string, err error) {
+	remark = ", on " + smallDataset
+	if d.Info().Kind == device.GPU {
+		err := testLowestHashes(ctx, d, a)
+		if !errors.Is(err, device.ErrTooSmall) {
+			return "", err
+		}
+		remark += fmt.Sprintf(" (%v)", err)
+	}
+	small := a.Shrunk(smallDatasetBytes)
+	searcher, _, err := device.NewSetup(small.Usual(), small.Sample()).Open(ctx, d)
+	if err != nil {
+		return "", err
+	}
+	return remark, searcher.Close()
+}
+
+func testLowestHashes(ctx context.Context, d device.Device, a *algo.Algorithm) error {
+	for _, row := range a.LowestHashes() {
+		program, err := a.Program(row.Header)
+		if err == nil {
+			err = withSearcher(d, program, func(s device.Searcher) error { return device.ExpectHashes(ctx, s, program, []algo.KnownHash{row}) })
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func withSearcher(d device.Device, program family.Program, use func(device.Searcher) error) error {
 	searcher, err := d.Load(program)
 	if err != nil {
 		return err
 	}
 	defer searcher.Close()
-	return device.SelfTest(ctx, searcher, program, timeout)
+	return use(searcher)
 }

@@ -40,8 +40,9 @@ func try[T any](ctx context.Context, t *trials, algorithm *algo.Algorithm, run f
 			result, errs[i] = run(on)
 			if errs[i] == nil {
 				results[i] = &result
-			} else {
-				_ = on.Device.Reset() // so that the fault does not outlast this algorithm
+			}
+			if errs[i] != nil || algorithm.IsGenerated() {
+				_ = on.Device.Reset() // so that neither a fault nor a dataset outlasts this algorithm
 			}
 		})
 	}
