@@ -68,7 +68,7 @@ func (a Algorithm) with(parameter string) (_ *Algorithm, err error) {
 // otherHashes matches the bare names of proofs of work that pools offer and adit lacks. Many are a letter away from one
 // that it has.
 var otherHashes = regexp.MustCompile(`^(` + strings.Join(strings.Fields(`
-	anime argon2.* autolykos(v?1) axiom balloon beam.* blake3.* cn.+ cpupower cryptonight(v\d|r|gpu|heavy|fast|haven|turtle).*
+	anime argon2.* autolykosv?1 axiom balloon beam.* blake3.* cn.+ cpupower cryptonight(v\d|r|gpu|heavy|fast|haven|turtle).*
 	cuck.* curve(hash)? eaglesong equihash\d.* etc?hash.+ fishhash.+ flex ghostrider gr grin.* handshake
 	(k|optical)?heavyhash hex hodl k12 karlsen(hash)?(v1)? kezzak lyra2(h|zz|z330|vc0ban) m7m mike minotaurx? neoscryptxaya nexapow
 	octopus odo(crypt)? pascal phi5 power2b progpow.* random.* rinhash rx.* scrypt(n|og|janenf).*
