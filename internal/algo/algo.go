@@ -16,6 +16,8 @@ type Algorithm struct {
 	Name     string
 	Aliases  []string
 	Outdated string // says so if the coin that it is known for can no longer be mined with it
+	// PrefersCPU says that a CPU mines it better than a GPU, so that the CPU is the default device even beside cards.
+	PrefersCPU bool
 	family.Family
 	// Parameter, if set, reads what follows a colon in the name.
 	Parameter func(text string) (family.Family, error)

@@ -73,7 +73,8 @@ var otherHashes = regexp.MustCompile(`^(` + strings.Join(strings.Fields(`
 	(k|optical)?heavyhash hex hodl k12 karlsen(hash)?(v1)? kezzak lyra2(h|zz|z330|vc0ban) m7m mike minotaurx? neoscryptxaya nexapow
 	octopus odo(crypt)? pascal phi5 power2b progpow.* random.* rinhash rx.* scrypt(n|og|janenf).*
 	sha1 sha256(s|dt|dv|csm) sha3(t|256|256t|512d?)? shavite3 skydoge verthash verus(hash)? whirlpoolx2 x11k(vs)? x13bcd
-	x16rtveil x17r x18 x20r x22i? x25x xelis.* xevan yescrypt.* yespower.* zelhash zhash`), "|") + `)$`)
+	x16rtveil x17r x18 x20r x22i? x25x xelis.* xevan yescrypt.* yespower.* zelhash zhash
+	abelhash alephium astrobwt.* cortex dynex.* hoohash janushash kaspa meraki panthera pyrin.* qhash sccpow sha3x ubqhash`), "|") + `)$`)
 
 // slipFor is the only algorithm whose name is a key away, or two neighbours swapped. Other digits make another hash.
 func slipFor(typed string) (meant string) {
