@@ -19,8 +19,7 @@ const (
 // MaxEntries keeps the offset of every entry within 31 bits.
 const MaxEntries = 1<<31/EntryBytes - 1
 
-// DatasetCells is the shape in which a counted dataset is read.
-var DatasetCells = Memory{Width: EntryBytes / 8, Type: Type64}
+var countedCells = Memory{Width: EntryBytes / 8, Type: Type64, Counted: true}
 
 // NewDataset copies a run of entries.
 func NewDataset(entries []byte) (*Dataset, error) {
@@ -56,9 +55,9 @@ func (d *Dataset) Entries() int { return int(d.Words[0]) }
 
 // DatasetSize is the number of entries in the job's dataset, and 2^64 - 1 divided by that.
 func DatasetSize(b *Builder) (entries U32, reciprocal U64) {
-	cell := Fetch[U64](Const[uint32](b, 0), EntryBytes/8)
+	cell := fetch[U64](Const[uint32](b, 0), countedCells)
 	return Regroup[U32](cell[0])[0], cell[1]
 }
 
 // DatasetEntry reads an entry, which must exist.
-func DatasetEntry(index U32) []U64 { return Fetch[U64](index.Add(index.Const(1)), EntryBytes/8) }
+func DatasetEntry(index U32) []U64 { return fetch[U64](index.Add(index.Const(1)), countedCells) }

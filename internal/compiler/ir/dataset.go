@@ -49,9 +49,13 @@ func (g *Generator) Graph() *Func {
 
 // Fetch reads a cell of the job's dataset, seen as cells of so many elements. The cell must exist.
 func Fetch[V Var](cell U32, width int) []V {
-	elements := make([]V, width)
+	return fetch[V](cell, Memory{Width: uint16(width), Type: typeOf[V]()})
+}
+
+func fetch[V Var](cell U32, m Memory) []V {
+	elements := make([]V, m.Width)
 	for i := range elements {
-		elements[i] = record[V](cell.b, Node{Op: OpFetch, Memory: Memory{Width: uint16(width), Type: typeOf[V]()}, Imm: uint64(i)}, cell.ref)
+		elements[i] = record[V](cell.b, Node{Op: OpFetch, Memory: m, Imm: uint64(i)}, cell.ref)
 	}
 	return elements
 }

@@ -51,14 +51,14 @@ const (
 // A Value names a node by its place in its function, so side tables are slices.
 type Value int32
 
-// A Node is one operation. Each Op says which of the fields after Args it reads.
+// A Node is one operation. Each Op says which of the fields after Class it reads.
 type Node struct {
 	Op     Op
 	Type   Type
 	Class  Class
+	Memory Memory // here it fills what would be padding
 	Args   []Value
 	Imm    uint64
-	Memory Memory
 	SBox   *SBox
 	Matrix *Matrix
 	Table  *Table

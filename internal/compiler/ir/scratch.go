@@ -7,6 +7,8 @@ type Memory struct {
 	Type  Type   // of an element
 	// Gap is set if the graph can make cells again. It then keeps one in so many, which is what Cells counts.
 	Gap uint8
+	// Counted is set in a fetch from a counted dataset.
+	Counted bool
 }
 
 // Bytes is the size of the memory.
@@ -51,7 +53,7 @@ func NewScratch[V Var](b *Builder, cells, width int) Scratch[V] {
 // cell in each gap, which the device chooses.
 func NewThinScratch[V Var](b *Builder, cells, width int) (s Scratch[V], gap int) {
 	gap = max(b.LookupGap, 1)
-	return newScratch[V](b, Memory{uint32(cells / gap), uint16(width), typeOf[V](), uint8(gap)}), gap
+	return newScratch[V](b, Memory{Cells: uint32(cells / gap), Width: uint16(width), Type: typeOf[V](), Gap: uint8(gap)}), gap
 }
 
 func newScratch[V Var](b *Builder, memory Memory) Scratch[V] {

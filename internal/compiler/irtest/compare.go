@@ -29,9 +29,10 @@ func Inputs(f *ir.Func, seed uint64) [][]uint64 {
 	return inputs
 }
 
-// Run interprets a graph on Lanes lanes.
+// Run interprets a graph on Lanes lanes, with Dataset.
 func Run(f *ir.Func, inputs [][]uint64) [][]uint64 {
 	m := interp.New(f, Lanes)
+	m.Dataset = Dataset
 	for i, input := range inputs {
 		copy(m.Input(i), input)
 	}

@@ -12,7 +12,7 @@ import (
 const JobWords = 20
 
 // Random records a program of the builder's operations, on every class of value. Like the graph of an
-// algorithm, it takes JobWords words and a nonce. It returns that many words.
+// algorithm, it takes JobWords words and a nonce. It returns that many words. It may read Dataset.
 func Random(seed uint64, outputs int) *ir.Func {
 	g := &generator{Rand: rand.New(rand.NewPCG(seed, 0)), b: ir.NewBuilder(), hasScratch: seed%5 >= 3}
 	g.words = slices.Concat(ir.Inputs[ir.U32](g.b, JobWords, ir.PerJob), ir.Inputs[ir.U32](g.b, 1, ir.PerNonce))
@@ -20,6 +20,9 @@ func Random(seed uint64, outputs int) *ir.Func {
 		g.steps(12)
 		g.residues()
 		g.loop()
+	}
+	if seed%3 == 0 {
+		g.fetches(seed%2 == 0)
 	}
 	g.nest(1+g.IntN(2), func() {})
 	if g.hasScratch {
@@ -92,7 +95,7 @@ func (g *generator) steps(n int) {
 }
 
 func (g *generator) step() []ir.U32 {
-	kind := g.IntN(12)
+	kind := g.IntN(14)
 	if g.hasScratch && kind < 3 {
 		return ir.Regroup[ir.U32](g.byte(), arithmetic(g, g.byte), g.byte(), g.byte())
 	}
@@ -111,8 +114,26 @@ func (g *generator) step() []ir.U32 {
 		return ir.Regroup[ir.U32](ir.ToBigEndian(g.long())...)
 	case 4, 5, 6:
 		return ir.Regroup[ir.U32](arithmetic(g, g.long))
+	case 7, 8:
+		return []ir.U32{g.only32().Xor(g.word().RotL(8))}
 	default:
 		return []ir.U32{arithmetic(g, g.word)}
+	}
+}
+
+// only32 is an operation that only words of 32 bits have. The shift varies the count of leading zeros.
+func (g *generator) only32() ir.U32 {
+	switch x := g.word(); g.IntN(5) {
+	case 0:
+		return x.MulHigh(g.word())
+	case 1:
+		return x.Min(g.word())
+	case 2:
+		return x.RotLBy(g.word())
+	case 3:
+		return x.Shr(g.IntN(32)).LeadingZeros()
+	default:
+		return x.OnesCount()
 	}
 }
 

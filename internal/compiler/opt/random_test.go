@@ -15,6 +15,7 @@ func TestOneLaneIsInterpretedAsManyAre(t *testing.T) {
 	for seed := range uint64(400) {
 		f := irtest.Random(seed, 4)
 		inputs, m := irtest.Inputs(f, seed), interp.New(f, 1)
+		m.Dataset = irtest.Dataset
 		for i, input := range inputs {
 			copy(m.Input(i), input)
 		}

@@ -95,16 +95,17 @@ func launch(k *ptx.Kernel, header []byte, first uint32, tile []uint32) error {
 	function, loadErr := ctx.Load([]byte(k.Text), ptx.Entry, k.Threads, k.SharedBytes)
 	memory, allocateErr := ctx.Allocate(len(k.Tables) + 1 + len(tile))
 	scratch, scratchErr := ctx.Allocate(1 + k.Threads*(int(k.Scratch.Bytes())+k.SavedBytes)/4)
+	dataset, datasetErr := ctx.Allocate(len(irtest.Dataset.Words))
 	stream, streamErr := ctx.NewStream()
-	if err := cmp.Or(openErr, loadErr, allocateErr, scratchErr, streamErr); err != nil {
+	if err := cmp.Or(openErr, loadErr, allocateErr, scratchErr, datasetErr, streamErr); err != nil {
 		return err
 	}
 	length := memory + 4*uint64(len(k.Tables))
-	args := ptx.Arguments{Tables: memory, Scratch: scratch, First: first, Count: irtest.Lanes}
+	args := ptx.Arguments{Tables: memory, Scratch: scratch, Dataset: dataset, First: first, Count: irtest.Lanes}
 	args.Sinks[0] = ptx.Queue{Length: length, Records: length + 4, Capacity: irtest.Lanes, TileBytes: ptx.TileBytes(1 + outputs)}
 	binder := k.NewBinder()
 	binder.SetHeader(header)
-	err := cmp.Or(ctx.Write(memory, k.Tables), ctx.Zero(stream, length, 1))
+	err := cmp.Or(ctx.Write(memory, k.Tables), ctx.Write(dataset, irtest.Dataset.Words), ctx.Zero(stream, length, 1))
 	for int(args.Until) < max(k.Steps, 1) { // launches of one to three steps
 		args.From, args.Until = args.Until, min(args.Until+1+(first/32+args.Until)%3, uint32(max(k.Steps, 1)))
 		err = cmp.Or(err, ctx.Launch(stream, function, 1, binder.Parameter(&args)))

@@ -35,6 +35,10 @@ func (r *routine) compute(n *ir.Node, v *value) {
 		r.emit32(withNumber, digitCompare, dst.operand(), ir.Modulus/2)
 		r.emit(ifAbove, dst, ax.operand())
 	case ir.OpLoad, ir.OpFetch:
+		if fitsSlots(n) {
+			v.home = r.copyCell(n)
+			return
+		}
 		dst := r.allocate(v, n.Type)
 		r.emit(loads[n.Type.Size()], dst, r.element(n))
 	case ir.OpStore:
@@ -171,17 +175,46 @@ func (r *routine) lookUp(n *ir.Node, dst register) {
 }
 
 // element checks the bounds of a load, a store or a fetch, and returns the element's address, which is based on ax.
-func (r *routine) element(n *ir.Node) operand {
+func (r *routine) element(n *ir.Node) operand { return r.address(n, n.Memory.Type.Size()*int(n.Imm)) }
+
+// address does the same for the byte at an offset in the node's cell.
+func (r *routine) address(n *ir.Node, offset int) operand {
 	base, bytes := scratchSlot, r.constant(n.Memory.Bytes())
 	if n.Op == ir.OpFetch {
 		base, bytes = datasetSlot, datasetBytesSlot
 	}
 	r.emit32(multiplyBy, ax, r.values[n.Cell()].operand(), n.Memory.CellBytes())
-	r.emit32(withNumber, digitAdd, ax.operand(), n.Memory.Type.Size()*int(n.Imm))
+	r.emit32(withNumber, digitAdd, ax.operand(), offset)
 	r.emit(compare, ax, bytes.operand())
 	r.jump(notBelow, 0)
 	r.emit(add, ax, base.operand())
 	return ax.plus(0)
+}
+
+// A datasetCell names one in a routine.
+type datasetCell struct {
+	number ir.Value
+	memory ir.Memory
+}
+
+// fitsSlots reports whether a fetch's cell is whole slots of 64-bit words, so that a copy of it is a home for each.
+func fitsSlots(n *ir.Node) bool {
+	return n.Op == ir.OpFetch && n.Type == ir.Type64 && n.Memory.CellBytes()%slotBytes == 0
+}
+
+// copyCell brings a fetch's cell to the frame, once, and returns the element's place there. That takes one check of the
+// bounds and no registers, so the next cell's cache miss starts only a few instructions later.
+func (r *routine) copyCell(n *ir.Node) slot {
+	cell, size := datasetCell{n.Cell(), n.Memory}, n.Memory.CellBytes()
+	if r.cells[cell] == noSlot {
+		r.cells[cell] = r.reserve(size / slotBytes)
+		r.address(n, size-1)
+		for at := 0; at < size; at += slotBytes {
+			r.move(xmmSpare, ax.plus(at-(size-1)))
+			r.save(r.cells[cell]+slot(at), xmmSpare)
+		}
+	}
+	return r.cells[cell] + slot(8*n.Imm)
 }
 
 func (r *routine) store(n *ir.Node) {

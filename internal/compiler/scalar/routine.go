@@ -11,12 +11,13 @@ type routine struct {
 	*compiler
 	f       *ir.Func
 	values  []value
-	holders [2 * xmm0]*value    // by register
-	states  map[ir.Value][]slot // by loop
+	holders [2 * xmm0]*value     // by register
+	states  map[ir.Value][]slot  // by loop
+	cells   map[datasetCell]slot // those that have been copied
 }
 
 func (c *compiler) routine(f *ir.Func, inputs, outputs []slot) {
-	r := &routine{compiler: c, f: f, values: findUses(f), states: map[ir.Value][]slot{}}
+	r := &routine{compiler: c, f: f, values: findUses(f), states: map[ir.Value][]slot{}, cells: map[datasetCell]slot{}}
 	for i := range f.Nodes {
 		n, v := &f.Nodes[i], &r.values[i]
 		if len(v.uses) == 0 {

@@ -31,7 +31,7 @@ func TestRandomProgramsRunAsTheyAreInterpreted(t *testing.T) {
 			for i, input := range inputs {
 				m.Input(i)[0] = input[lane]
 			}
-			if err := m.Run(nil); err != nil {
+			if err := m.Run(irtest.Dataset); err != nil {
 				t.Fatal(err)
 			}
 			for i := range want {

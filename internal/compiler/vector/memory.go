@@ -22,6 +22,8 @@ type region struct {
 	start                               int
 	CellStride, chunkStride, LaneStride int
 	InDataset                           bool // the dataset is shared by all nonces, and is in no bank
+	// Far is set if a cell's offset may pass 31 bits. The target then works it out from the cell's number, in 64 bits.
+	Far bool
 }
 
 // banks is the scratch memory of a kernel.
@@ -41,12 +43,20 @@ func newBanks(memories []ir.Memory, vectorBytes int) banks {
 		// The padding keeps the banks in different sets of the cache.
 		b.regions[m], b.size = r, b.size+int(m.Cells)*r.CellStride+5*cacheLine
 	}
-	b.regions[ir.DatasetCells] = region{CellStride: ir.EntryBytes, chunkStride: ChunkBytes, InDataset: true}
 	return b
 }
 
+// regionOf finds the region that a load, a store or a fetch accesses.
+func (b banks) regionOf(n *ir.Node) region {
+	m := n.Memory
+	if n.Op != ir.OpFetch {
+		return b.regions[m]
+	}
+	return region{CellStride: m.CellBytes(), chunkStride: ChunkBytes, InDataset: true, Far: m.Cells == 0 && !m.Counted}
+}
+
 // An Access is the address of a scratch load or store. The node's first argument is the cell index: the cell's number
-// if that is uniform, or else a row of byte offsets.
+// if that is uniform, a row of numbers if the region is far, or else a row of byte offsets.
 type Access struct {
 	region
 	Offset int   // from the start of the cell
@@ -66,7 +76,7 @@ type lastAccess struct{ store, loads []Ref }
 // load returns an element of a cell.
 func (s *selector) load(n *ir.Node) Ref {
 	size := n.Type.Size()
-	key := loadKey{n.Args[0], n.Cell(), int(n.Imm) * size / ChunkBytes}
+	key := loadKey{n.Args[0], n.Cell(), n.Memory, int(n.Imm) * size / ChunkBytes}
 	chunk, ok := s.loaded[key]
 	if !ok {
 		registers := make([]Ref, ChunkBytes/accessSize(n.Memory))
@@ -81,6 +91,7 @@ func (s *selector) load(n *ir.Node) Ref {
 
 type loadKey struct {
 	contents, cell ir.Value
+	memory         ir.Memory
 	chunk          int
 }
 
@@ -114,10 +125,10 @@ func accessSize(m ir.Memory) int {
 
 // access adds a load or a store of one register, from the chunk that holds n's element.
 func (s *selector) access(k kind, n *ir.Node, bank int, stored ...Ref) Ref {
-	r, chunk := s.banks.regions[n.Memory], int(n.Imm)*n.Memory.Type.Size()/ChunkBytes
+	r, chunk := s.banks.regionOf(n), int(n.Imm)*n.Memory.Type.Size()/ChunkBytes
 	cell, constant := s.splitIndex(n.Cell(), n.Memory, r)
 	added := Node{
-		kind: k, size: accessSize(n.Memory), Args: append([]Ref{s.indexOperand(cell, n.Memory)}, stored...),
+		kind: k, size: accessSize(n.Memory), Args: append([]Ref{s.indexOperand(cell, n.Memory, r)}, stored...),
 		access: &Access{r, r.start + constant*r.CellStride + chunk*r.chunkStride, bank, nil},
 	}
 	t := aliasClass{n.Memory, chunk, bank}
@@ -142,14 +153,17 @@ func (s *selector) splitIndex(cell ir.Value, m ir.Memory, r region) (rest ir.Val
 	return cell, 0
 }
 
-func (s *selector) indexOperand(cell ir.Value, m ir.Memory) Ref {
+func (s *selector) indexOperand(cell ir.Value, m ir.Memory, r region) Ref {
 	number := s.value(cell)
 	if s.Nodes[number].kind == kindUniform {
 		return number
 	}
 	key := offsetKey{number, m}
 	if _, ok := s.offsets[key]; !ok {
-		offset := s.at(4).Mul(number, s.number(4, uint64(s.banks.regions[m].CellStride)))
+		offset := number
+		if !r.Far {
+			offset = s.at(4).Mul(number, s.number(4, uint64(r.CellStride)))
+		}
 		s.offsets[key] = s.join(4, slices.Repeat([]Ref{offset}, accessSize(m)/4)...)
 	}
 	return s.offsets[key]

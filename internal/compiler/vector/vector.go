@@ -29,7 +29,8 @@ type Program interface {
 
 // A Runner runs a program on one thread.
 type Runner interface {
-	// SetJob takes the graph's uniform inputs and its dataset, if any, and does the work that no nonce affects.
+	// SetJob takes the graph's uniform inputs and its dataset, if any, and does the work that no nonce affects. A
+	// cell is read in whole chunks, so a dataset's memory must go on to the end of the last chunk that is read.
 	SetJob(inputs []uint64, dataset *ir.Dataset)
 	// Run computes the graph's outputs from its per-nonce inputs, for at least the first lanes of each row. The rows
 	// of in and out must not overlap.

@@ -6,7 +6,7 @@ import (
 )
 
 // emitAccess loads or stores a register of chunks in scratch memory. The instruction's memory operand is that of the
-// cell index: a uniform cell number, or a row of byte offsets.
+// cell index: a uniform cell number, or a row of numbers or of byte offsets.
 func (e *encoder) emitAccess(in asm.Inst, loc vector.Location) {
 	a, index := loc.Access, in.Mem
 	bank := int(loc.Slot)*(vector.ChunkBytes/int(loc.Size)) + a.Bank
@@ -18,8 +18,7 @@ func (e *encoder) emitAccess(in asm.Inst, loc vector.Location) {
 	if loc.Uniform != nil {
 		if want := (cachedIndex{loc.Uniform, a.CellStride}); want != e.cached {
 			e.cached = want
-			e.LoadSigned(cellOffset, index)
-			e.Multiply(cellOffset, int32(a.CellStride))
+			e.offsetOfCell(a, index)
 		}
 		if a.LaneStride == vector.ChunkBytes {
 			e.Emit(in)
@@ -30,8 +29,12 @@ func (e *encoder) emitAccess(in asm.Inst, loc vector.Location) {
 	index.Offset += int32(a.Bank * int(loc.Size))
 	for lane := range e.Vector / vector.ChunkBytes {
 		if loc.Uniform == nil {
-			e.LoadSigned(cellOffset, index)
 			e.cached = cachedIndex{}
+			if a.Far {
+				e.offsetOfCell(a, index)
+			} else {
+				e.LoadSigned(cellOffset, index)
+			}
 		}
 		move := asm.Inst{Op: asm.InsertLane, Imm: uint8(lane), Dst: in.Dst, A: in.Dst, InMemory: true, Mem: in.Mem}
 		if in.Op == asm.Store {
@@ -43,6 +46,16 @@ func (e *encoder) emitAccess(in asm.Inst, loc vector.Location) {
 		index.Offset += vector.ChunkBytes
 		in.Mem.Offset += int32(a.LaneStride)
 	}
+}
+
+// offsetOfCell sets cellOffset from a cell's number in memory.
+func (e *encoder) offsetOfCell(a *vector.Access, number asm.Mem) {
+	if a.Far {
+		e.LoadUnsigned(cellOffset, number)
+	} else {
+		e.LoadSigned(cellOffset, number)
+	}
+	e.Multiply(cellOffset, int32(a.CellStride))
 }
 
 // A cachedIndex is the uniform cell number whose byte offset is still in cellOffset.

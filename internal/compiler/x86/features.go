@@ -13,8 +13,8 @@ const (
 	AVX2   Features = 1 << iota // with AES-NI
 	VAES                        // AES on whole vectors
 	GFNI                        // affine maps of bytes
-	AVX512                      // F, BW and DQ
-	VBMI                        // permutations of bytes, with AVX512
+	AVX512                      // F, BW, CD and DQ
+	VBMI                        // permutations of bytes and VPOPCNTDQ, with AVX512
 
 	// Zen5 adds no instructions. It asks for code that suits AMD's cores with four 512-bit pipes.
 	Zen5
@@ -42,8 +42,8 @@ func Detect() (found Features) {
 		AVX2:   true,
 		VAES:   cpuid.CPU.Has(cpuid.VAES),
 		GFNI:   cpuid.CPU.Has(cpuid.GFNI),
-		AVX512: x.HasAVX512F && x.HasAVX512BW && x.HasAVX512DQ,
-		VBMI:   x.HasAVX512VBMI,
+		AVX512: x.HasAVX512F && x.HasAVX512BW && x.HasAVX512CD && x.HasAVX512DQ,
+		VBMI:   x.HasAVX512VBMI && x.HasAVX512VPOPCNTDQ,
 		Zen5:   cpuid.CPU.VendorID == cpuid.AMD && cpuid.CPU.Family >= 0x1a,
 	} {
 		if present {

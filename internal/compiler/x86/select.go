@@ -49,6 +49,16 @@ func (e emitter) Select(f *ir.Func, n *ir.Node, args []vector.Ref) vector.Ref {
 		return e.shiftRight(args[0], int(n.Imm))
 	case ir.OpRotL:
 		return e.rotate(args[0], int(n.Imm))
+	case ir.OpMulHigh:
+		return e.mulHigh(args[0], args[1])
+	case ir.OpMin:
+		return e.emit(asm.MinUD, args...)
+	case ir.OpRotLBy:
+		return e.rotateBy(args[0], args[1])
+	case ir.OpLeadingZeros:
+		return e.emit(asm.LzcntD, args...)
+	case ir.OpOnesCount:
+		return e.emit(asm.PopcntD, args...)
 	case ir.OpSBox:
 		return e.sbox(args[0], n.SBox)
 	case ir.OpMapBytes:
@@ -97,6 +107,18 @@ func (e emitter) Mul(a, b vector.Ref) vector.Ref {
 	default:
 		return e.emit(e.bySize(asm.None, asm.MulLW, asm.MulLD, asm.MulLQ), a, b)
 	}
+}
+
+// mulHigh takes the even words and the odd words through a 64-bit product each.
+func (e emitter) mulHigh(a, b vector.Ref) vector.Ref {
+	odd := func(x vector.Ref) vector.Ref {
+		if e.g.Nodes[x].Uniform != nil {
+			return x
+		}
+		return e.emitImm(asm.SrlQ, 32, x)
+	}
+	highs := e.Unzip(e.emit(asm.MulUDQ, a, b), e.emit(asm.MulUDQ, odd(a), odd(b)), 4, true)
+	return e.emitImm(asm.ShufD, 0b11_01_10_00, highs)
 }
 
 func (e emitter) And(a, b vector.Ref) vector.Ref {
@@ -163,4 +185,12 @@ func (e emitter) rotate(x vector.Ref, by int) vector.Ref {
 	default:
 		return e.or(e.shiftRight(x, 8*e.size-by), e.shiftLeft(x, by))
 	}
+}
+
+func (e emitter) rotateBy(x, by vector.Ref) vector.Ref {
+	if e.features.Has(AVX512) {
+		return e.emit(asm.RolVD, x, by)
+	}
+	by = e.And(by, e.g.Bytes(31, 0, 0, 0))
+	return e.or(e.emit(asm.SllVD, x, by), e.emit(asm.SrlVD, x, e.Sub(e.g.Bytes(32, 0, 0, 0), by))) // a shift by 32 gives 0
 }

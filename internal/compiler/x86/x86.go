@@ -21,7 +21,7 @@ func Compile(f *ir.Func, features Features) (vector.Program, error) {
 
 func (f Features) target() *vector.Target {
 	t := &vector.Target{
-		Lowering:    lower.Target{Logic3: f.Has(AVX512), MapBytes: f.Has(GFNI)},
+		Lowering:    lower.Target{Logic3: f.Has(AVX512), MapBytes: f.Has(GFNI), LeadingZeros: f.Has(AVX512), OnesCount: f.Has(VBMI)},
 		VectorBytes: f.vectorBytes(),
 		Ports:       aluPorts,
 		MaxLoop:     opCacheSize,

@@ -9,9 +9,11 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"unsafe"
 
 	"adit/internal/algo/hash"
 	"adit/internal/algo/vectors"
+	"adit/internal/compiler/execmem"
 	"adit/internal/compiler/interp"
 	"adit/internal/compiler/ir"
 	"adit/internal/compiler/irtest"
@@ -54,6 +56,7 @@ func newRunner(t testing.TB, f *ir.Func, features Features) vector.Runner {
 func checkAgainstInterpreter(t *testing.T, f *ir.Func, features Features, lanes int) {
 	t.Helper()
 	m, random := interp.New(f, lanes), rand.New(rand.NewPCG(1, 2))
+	m.Dataset = irtest.Dataset
 	var job []uint64
 	var in []vector.Row
 	for i, v := range f.Inputs {
@@ -73,7 +76,7 @@ func checkAgainstInterpreter(t *testing.T, f *ir.Func, features Features, lanes 
 	}
 	m.Run()
 	r, out := newRunner(t, f, features), make([]vector.Row, len(f.Outputs))
-	r.SetJob(job, nil)
+	r.SetJob(job, m.Dataset)
 	r.Run(in, out, lanes)
 	for i := range out {
 		for lane, want := range m.Output(i) {
@@ -91,6 +94,51 @@ func TestRandomProgramsAgreeWithInterpreter(t *testing.T) {
 			t.Run(fmt.Sprint(name, "/", seed), func(t *testing.T) {
 				checkAgainstInterpreter(t, irtest.Random(seed, 1+int(seed%5)), features, vector.Lanes-int(seed*37%vector.Lanes))
 			})
+		}
+	}
+}
+
+// Random programs keep to the cells that a GPU reads.
+func TestCellsOfAnyWidthAreFetched(t *testing.T) {
+	b := ir.NewBuilder()
+	var outputs []ir.U32
+	for _, cell := range []ir.U32{ir.Inputs[ir.U32](b, 1, ir.PerJob)[0].Shr(24), ir.Inputs[ir.U32](b, 1, ir.PerNonce)[0].Shr(24)} {
+		for _, width := range []int{1, 2, 3, 5, 7} {
+			outputs = slices.Concat(outputs, ir.Fetch[ir.U32](cell, width), ir.Regroup[ir.U32](ir.Fetch[ir.U64](cell, width)...))
+		}
+	}
+	f := ir.Finish(b, outputs...)
+	for name, features := range supported {
+		t.Run(name, func(t *testing.T) { checkAgainstInterpreter(t, f, features, vector.Lanes) })
+	}
+}
+
+// Only the pages that are written take memory. The narrow cell's number needs all of its 32 bits.
+func TestFetchesReachPast4GiB(t *testing.T) {
+	const word = 1<<31 + 64
+	memory, err := execmem.NewData(4 * (word + 64))
+	if err != nil {
+		t.Skip(err)
+	}
+	defer memory.Close()
+	dataset := &ir.Dataset{Words: unsafe.Slice((*uint32)(unsafe.Pointer(&memory.Bytes[0])), word+64)}
+	dataset.Words[word] = 0xfeedface
+	b := ir.NewBuilder()
+	var outputs []ir.U32
+	for _, x := range []ir.U32{ir.Inputs[ir.U32](b, 1, ir.PerJob)[0], ir.Inputs[ir.U32](b, 1, ir.PerNonce)[0]} {
+		outputs = append(outputs, ir.Fetch[ir.U32](x, 1)[0], ir.Regroup[ir.U32](ir.Fetch[ir.U64](x.Shr(3), 4)...)[0])
+	}
+	f := ir.Finish(b, outputs...)
+	for name, features := range supported {
+		const lane = 5
+		r, in, out := newRunner(t, f, features), make([]vector.Row, 1), make([]vector.Row, len(outputs))
+		in[0][lane] = word
+		r.SetJob([]uint64{word}, dataset)
+		r.Run(in, out, vector.Lanes)
+		for i := range out {
+			if out[i][lane] != dataset.Words[word] {
+				t.Errorf("%s: output %d is %#x", name, i, out[i][lane])
+			}
 		}
 	}
 }

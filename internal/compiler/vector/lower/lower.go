@@ -11,13 +11,16 @@ import (
 type Target struct {
 	Logic3   bool // any function of three bits
 	MapBytes bool // any linear map of a byte
+
+	LeadingZeros, OnesCount bool
 }
 
 // Passes lists the passes in order. After them no OpLinear depends on the nonce, and each inner loop has one element
 // size.
 func Passes(t Target) []opt.Pass {
 	passes := []opt.Pass{
-		{Name: "simplify", Run: opt.Simplify},
+		// Before the passes that weigh a loop by its operations. Like every pass, it also simplifies.
+		{Name: "expand counts", Run: t.expandCounts},
 		// Before shaping, which then hoists the uniform work out of what this unrolls.
 		{Name: "flatten", Run: flatten},
 		{Name: "shape loops", Run: func(f *ir.Func) *ir.Func { return opt.ShapeLoops(f, loopPolicy) }},

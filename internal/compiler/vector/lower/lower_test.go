@@ -11,7 +11,7 @@ import (
 	"adit/internal/compiler/opt"
 )
 
-var targets = []Target{{}, {Logic3: true}, {MapBytes: true}, {Logic3: true, MapBytes: true}}
+var targets = []Target{{}, {Logic3: true, LeadingZeros: true}, {MapBytes: true}, {Logic3: true, MapBytes: true, LeadingZeros: true, OnesCount: true}}
 
 // These run on any processor, and pin a wrong result on one pass.
 func TestPassesKeepMeaning(t *testing.T) {

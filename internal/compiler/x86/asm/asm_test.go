@@ -59,6 +59,9 @@ func TestScalarInstructionsMatchGoAssembler(t *testing.T) {
 			add(fmt.Sprintf("LEAQ %s, %s", spellMem(m), name), func(a *Assembler) { a.Lea(r, m) })
 			add(fmt.Sprintf("MOVQ %s, %s", spellMem(m), name), func(a *Assembler) { a.Load(r, m) })
 			add(fmt.Sprintf("MOVLQSX %s, %s", spellMem(m), name), func(a *Assembler) { a.LoadSigned(r, m) })
+			if r >= R8 { // Go's assembler leaves out a prefix that says nothing
+				add(fmt.Sprintf("MOVL %s, %s", spellMem(m), name), func(a *Assembler) { a.LoadUnsigned(r, m) })
+			}
 		}
 		add("IMUL3Q $1000, "+name+", "+name, func(a *Assembler) { a.Multiply(r, 1000) })
 		// Go's assembler has shorter forms for AX, and for small or positive numbers.

@@ -112,6 +112,9 @@ var (
 	MulHW   = define(Binary, Multiplier, 0, Commutes, "VPMULHW", in0F(0xe5))
 	MulHRSW = define(Binary, Multiplier, 0, Commutes, "VPMULHRSW", in38(0x0b))
 	MulUDQ  = define(Binary, Multiplier, 8, Commutes|wideEVEX, "VPMULUDQ", in0F(0xf4))
+	MinUD   = define(Binary, ALU, 4, Commutes, "VPMINUD", in38(0x3b))
+	LzcntD  = define(Unary, Shifter, 4, Only512, "VPLZCNTD", in38(0x44))
+	PopcntD = define(Unary, Shifter, 4, Only512, "VPOPCNTD", in38(0x55))
 
 	AndD     = define(Binary, ALU, 4, Commutes, "VPANDD VPAND", in0F(0xdb))
 	AndQ     = define(Binary, ALU, 8, Commutes|wideEVEX, "VPANDQ VPAND", in0F(0xdb))
@@ -133,6 +136,10 @@ var (
 	SraW = define(Shift, Shifter, 0, HasImm, "VPSRAW", group(0x71, 4))
 	RolD = define(Shift, Rotator, 4, HasImm|Only512, "VPROLD", group(0x72, 1))
 	RolQ = define(Shift, Rotator, 8, HasImm|Only512|wide, "VPROLQ", group(0x72, 1))
+
+	SllVD = define(Binary, Shifter, 4, 0, "VPSLLVD", in38(0x47))
+	SrlVD = define(Binary, Shifter, 4, 0, "VPSRLVD", in38(0x45))
+	RolVD = define(Binary, Rotator, 4, Only512, "VPROLVD", in38(0x15))
 
 	UnpackLBW  = define(Binary, ALU, 0, 0, "VPUNPCKLBW", in0F(0x60))
 	UnpackLWD  = define(Binary, ALU, 0, 0, "VPUNPCKLWD", in0F(0x61))

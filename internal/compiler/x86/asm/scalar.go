@@ -79,6 +79,14 @@ func (a *Assembler) Load(dst GPR, m Mem) { a.fromMemory(0x8b, dst, m) }
 // LoadSigned sets dst to a signed 32-bit number in memory.
 func (a *Assembler) LoadSigned(dst GPR, m Mem) { a.fromMemory(0x63, dst, m) }
 
+// LoadUnsigned sets dst to an unsigned 32-bit number in memory.
+func (a *Assembler) LoadUnsigned(dst GPR, m Mem) {
+	const wideBit = 8
+	prefix := len(a.Code)
+	a.Load(dst, m)
+	a.Code[prefix] &^= wideBit
+}
+
 func (a *Assembler) fromMemory(opcode uint8, dst GPR, m Mem) {
 	x, b := m.extensions()
 	a.rex(dst, x, b)
