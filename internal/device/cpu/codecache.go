@@ -116,6 +116,9 @@ func (cc *codeCache) granule() uint32 {
 	if cc.memory >= slowMemory {
 		return minLanes
 	}
+	if cc.chain.Generator != nil {
+		return vector.InterpreterLanes
+	}
 	return vector.Lanes
 }
 

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"fmt"
 	"runtime"
+	"sync"
 
 	"adit/internal/algo/chain"
 	"adit/internal/algo/equihash"
@@ -21,6 +22,11 @@ type processor struct {
 	threads int
 	path    Path
 	detail  string // of the path
+
+	datasets *datasetStore
+
+	mu       sync.Mutex   // held while a chain compiles
+	prepared []*codeCache // for a later Load, the latest last
 }
 
 // New returns the CPU as a device, on the fastest path that is not above the limit. With threads below 1 it uses
@@ -31,6 +37,7 @@ func New(threads int, limit Path) device.Device {
 	}
 	p := &processor{threads: threads}
 	p.path, p.detail = choosePath(limit, execmem.Probe)
+	p.datasets = newDatasetStore(threads, p.path)
 	return p
 }
 
@@ -42,17 +49,24 @@ func (p *processor) Info() device.Info {
 func (p *processor) Load(program family.Program) (device.Searcher, error) {
 	switch program := program.(type) {
 	case *chain.Chain:
-		defer limitHeap()()
-		code, err := newCodeCache(program, p.path, p.threads, false)
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		code, err := p.takeCode(program)
 		if err != nil {
 			return nil, err
 		}
-		return newSearcher(code), nil
+		return newSearcher(code, p.datasets), nil
 	case *equihash.Program:
 		return device.Solving(cpusolver.New(p.threads, p.path.compile))
 	}
 	return nil, fmt.Errorf("the CPU cannot run %s", program.Info().Name)
 }
 
-// Reset has nothing to free: datasets are read in place.
-func (p *processor) Reset() error { return nil }
+// Reset may be called from any goroutine. It fails a Start that is making a dataset.
+func (p *processor) Reset() error {
+	p.datasets.reset()
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.dropPrepared(0)
+	return nil
+}

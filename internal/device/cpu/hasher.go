@@ -23,8 +23,12 @@ type Hasher struct {
 }
 
 // NewHasher compiles the chain for the fastest path that is not above the limit. It fails if that is the
-// interpreter, whose batches would cost one header far more than Chain.Verify does.
+// interpreter, whose batches would cost one header far more than Chain.Verify does. It fails too if the code would
+// read a dataset that has to be made.
 func NewHasher(c *chain.Chain, limit Path) (*Hasher, error) {
+	if c.Generator != nil {
+		return nil, fmt.Errorf("%s's vector code needs the whole dataset", c.Name)
+	}
 	path, description := choosePath(limit, execmem.Probe)
 	if path == Interpreter {
 		return nil, fmt.Errorf("%s cannot be compiled for the %s", c.Name, description)

@@ -54,9 +54,11 @@ func TestHasherGivesKnownAnswers(t *testing.T) {
 	}
 }
 
-func TestHasherRefusesTheInterpreter(t *testing.T) {
-	if _, err := NewHasher(devicetest.Chain(t, "sha256d"), Interpreter); err == nil {
-		t.Error("got a hasher")
+func TestHasherRefusesTheInterpreterAndGeneratedDatasets(t *testing.T) {
+	for name, path := range map[string]Path{"sha256d": Interpreter, "ethash": Fastest} {
+		if _, err := NewHasher(devicetest.Chain(t, name), path); err == nil {
+			t.Errorf("%s got a hasher", name)
+		}
 	}
 }
 

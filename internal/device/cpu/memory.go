@@ -14,7 +14,7 @@ import (
 // minLanes is how many nonces a thread takes at a time where each needs much memory.
 const minLanes = 16
 
-// spareMemory is what scratch may take of the machine's memory, or of a container's. The system would promise more,
+// spareMemory is what scratch or a dataset may take of the machine's memory, or of a container's. The system would promise more,
 // and then kill the process. The rest is for other programs and for checking shares.
 var spareMemory = func() (uint64, error) {
 	machine, err := mem.VirtualMemory()

@@ -11,12 +11,14 @@ import (
 // Profile implements device.Profiler, on one thread. The threads share a range's work evenly, so each time is divided
 // by their number.
 func (s *searcher) Profile(r device.Range) ([]device.Part, error) {
-	if err := s.check(r); err != nil {
+	bound, err := s.bind(r)
+	if err != nil {
 		return nil, err
 	}
+	defer bound.release()
 	w := newWorker(s.codeCache)
 	defer w.scratch.Close()
-	if err := w.setJob(r); err != nil {
+	if err := w.setJob(bound); err != nil {
 		return nil, err
 	}
 	parts := make([]device.Part, len(w.queues))
@@ -24,7 +26,7 @@ func (s *searcher) Profile(r device.Range) ([]device.Part, error) {
 		parts[i].Stages = chain.Names(q.run.stages)
 		q.runner = timedRunner{q.runner, &parts[i]}
 	}
-	_, err := w.search(r, nil, &s.closed)
+	_, err = w.search(s.open, bound, nil)
 	for i := range parts {
 		parts[i].Time /= time.Duration(s.codeCache.threads)
 	}

@@ -2,12 +2,11 @@ package cpu
 
 import (
 	"bytes"
+	"context"
 	"encoding/binary"
-	"sync/atomic"
 
 	"adit/internal/compiler/ir"
 	"adit/internal/compiler/vector"
-	"adit/internal/device"
 )
 
 // topWord is the word of a digest that is compared with the target first.
@@ -30,14 +29,14 @@ func newWorker(cc *codeCache) *worker {
 	return w
 }
 
-// search appends the range's candidates to found, unless it is abandoned first.
-func (w *worker) search(r device.Range, found []uint32, abandoned *atomic.Bool) ([]uint32, error) {
+// search appends the range's candidates to found, unless ctx ends first.
+func (w *worker) search(ctx context.Context, r boundRange, found []uint32) ([]uint32, error) {
 	if err := w.setJob(r); err != nil {
 		return found, err
 	}
 	w.limit, w.found = r.Limit, found
 	first, granule := w.queues[0], w.granule()
-	for nonce, left := r.First, r.Count; left > 0 && !abandoned.Load(); {
+	for nonce, left := r.First, r.Count; left > 0 && ctx.Err() == nil; {
 		lanes := min(left, granule)
 		countFrom(&first.in[0], nonce)
 		w.push(first, int(lanes))
@@ -50,8 +49,8 @@ func (w *worker) search(r device.Range, found []uint32, abandoned *atomic.Bool) 
 	return w.found, nil
 }
 
-func (w *worker) setJob(r device.Range) error {
-	header, dataset := r.Header.Bytes, w.chain.DatasetFor(r.Header)
+func (w *worker) setJob(r boundRange) error {
+	header, dataset := r.Header.Bytes, r.dataset
 	if bytes.Equal(header, w.header) && dataset == w.dataset {
 		return nil
 	}
@@ -59,7 +58,7 @@ func (w *worker) setJob(r device.Range) error {
 		return err
 	}
 	w.header, w.dataset, w.words = append(w.header[:0], header...), dataset, w.words[:0]
-	header = w.chain.Aligned(header)
+	header = w.chain.JobInputs(header, dataset)
 	for i := 0; i < len(header); i += 4 {
 		w.words = append(w.words, uint64(binary.LittleEndian.Uint32(header[i:])))
 	}
