@@ -32,9 +32,9 @@ linters:
         algo:
           list-mode: lax
           files: ["**/internal/algo/**", "!$test"]
-          allow: [adit/internal/algo, adit/internal/compiler/interp$, adit/internal/compiler/ir$, adit/internal/work$]
+          allow: [adit/internal/algo, adit/internal/compiler/hugepage$, adit/internal/compiler/interp$, adit/internal/compiler/ir$, adit/internal/work$]
           deny:
-            - {pkg: adit/, desc: algo imports only work and the compiler's ir and interp}
+            - {pkg: adit/, desc: algo imports only work and the compiler's ir and interp and hugepage}
         device:
           list-mode: lax
           files: ["**/internal/device/**", "!$test"]

@@ -5,11 +5,13 @@ import (
 	"encoding/binary"
 	"io"
 	"math/big"
+	"runtime"
 	"sync"
 	"unsafe"
 
 	"golang.org/x/crypto/sha3"
 
+	"adit/internal/compiler/hugepage"
 	"adit/internal/compiler/ir"
 )
 
@@ -26,7 +28,9 @@ const (
 // newSource makes what the host holds of a dataset: its head, and then its cache. That takes seconds, on one core.
 func newSource(seed [32]byte, items uint32, r *recipe, params []uint32) *ir.Dataset {
 	source := &ir.Dataset{Words: make([]uint32, headWords+nodeWords*int(items))}
-	fillCache(unsafe.Slice((*byte)(unsafe.Pointer(&source.Words[headWords])), nodeBytes*int(items)), seed)
+	cache := unsafe.Slice((*byte)(unsafe.Pointer(&source.Words[headWords])), nodeBytes*int(items))
+	hugepage.Prefer(cache) // a share's check is one long chain of reads from it
+	fillCache(cache, seed)
 	r.fillHead(source, params)
 	return source
 }
@@ -45,13 +49,23 @@ func fillCache(cache []byte, seed [32]byte) {
 	for i := 1; i < items; i++ {
 		hash(item(i), item(i-1))
 	}
+	other := func(i int) []byte { return item(int(binary.LittleEndian.Uint32(item(i)) % uint32(items))) }
+	// An item names its other one before it is replaced, so a batch of cache misses can overlap.
+	const batch = 64
+	var touched byte
 	for range passes {
-		for i := range items {
-			other := item(int(binary.LittleEndian.Uint32(item(i)) % uint32(items)))
-			subtle.XORBytes(item(i), item((i+items-1)%items), other)
-			hash(item(i), item(i))
+		for first := 0; first < items; first += batch {
+			end := min(first+batch, items)
+			for i := first; i < end; i++ {
+				touched ^= other(i)[0]
+			}
+			for i := first; i < end; i++ {
+				subtle.XORBytes(item(i), item((i+items-1)%items), other(i))
+				hash(item(i), item(i))
+			}
 		}
 	}
+	runtime.KeepAlive(touched)
 }
 
 // largestPrime is the largest one that is not above n.

@@ -64,23 +64,35 @@ func newRecipe(parents int) *recipe {
 
 // nodes is calc_dataset_item, for several at once so that their reads of the cache overlap.
 func (r *recipe) nodes(b *ir.Builder, indices ...ir.U32) (mixes []ir.U32) {
-	parent := func(x ir.U32) []ir.U32 {
-		return ir.Regroup[ir.U32](ir.Fetch[ir.U64](cacheItems(b).Remainder(x).Add(x.Const(headNodes)), nodeBytes/8)...)
+	parent := func(x ir.U32) []ir.U64 {
+		return ir.Fetch[ir.U64](cacheItems(b).Remainder(x).Add(x.Const(headNodes)), nodeBytes/8)
 	}
 	for _, index := range indices {
-		mix := parent(index)
+		mix := ir.Regroup[ir.U32](parent(index)...)
 		mix[0] = mix[0].Xor(index)
 		mixes = append(mixes, onWords(b, hash.Keccak512, mix)...)
 	}
 	mixes = ir.Repeat(r.parents/nodeWords, mixes, func(t ir.Trip, mixes []ir.U32) []ir.U32 {
 		first := ir.TripConst(t, func(trip int) uint32 { return uint32(trip * nodeWords) })
+		// A step's parents are fetched as soon as they are named, and the rest of the last step is done while they come.
+		var last []ir.U64
+		finish := func(wanted func(pair int) bool) {
+			for i, words := range last {
+				if wanted(i % (nodeWords / 2)) {
+					copy(mixes[2*i:], fnvEach(mixes[2*i:][:2], ir.Regroup[ir.U32](words)))
+				}
+			}
+		}
 		for word := range nodeWords {
-			var parents []ir.U32
+			finish(func(pair int) bool { return pair == word/2 })
+			var parents []ir.U64
 			for i, index := range indices {
 				parents = append(parents, parent(fnv(index.Xor(first, first.Const(uint32(word))), mixes[i*nodeWords+word]))...)
 			}
-			mixes = fnvEach(mixes, parents)
+			finish(func(pair int) bool { return pair != word/2 })
+			last = parents
 		}
+		finish(func(int) bool { return true })
 		return mixes
 	})
 	for mix := range slices.Chunk(mixes, nodeWords) {

@@ -3,6 +3,8 @@ package execmem
 import (
 	"runtime"
 	"unsafe"
+
+	"adit/internal/compiler/hugepage"
 )
 
 // Data is memory for generated code to work in. Unlike a Go allocation, one that fails returns an error.
@@ -12,14 +14,11 @@ type Data struct {
 	cleanup runtime.Cleanup
 }
 
-// hugePage is the size of a huge page, which saves TLB misses in a large memory.
-const hugePage = 2 << 20
-
 // NewData maps at least so many bytes.
 func NewData(size int) (*Data, error) {
-	huge, slack := size >= hugePage/4, 0
+	huge, slack := size >= hugepage.Size/4, 0
 	if huge {
-		size, slack = (size+hugePage-1)/hugePage*hugePage, hugePage
+		size, slack = (size+hugepage.Size-1)/hugepage.Size*hugepage.Size, hugepage.Size
 	}
 	mapping, err := mapWritable(size + slack)
 	if err != nil {
@@ -27,8 +26,8 @@ func NewData(size int) (*Data, error) {
 	}
 	d := &Data{Bytes: mapping, mapping: mapping}
 	if huge {
-		d.Bytes = mapping[-uintptr(unsafe.Pointer(&mapping[0]))%hugePage:][:size]
-		preferHugePages(d.Bytes)
+		d.Bytes = mapping[-uintptr(unsafe.Pointer(&mapping[0]))%hugepage.Size:][:size]
+		hugepage.Prefer(d.Bytes)
 	}
 	d.cleanup = runtime.AddCleanup(d, release, mapping)
 	return d, nil

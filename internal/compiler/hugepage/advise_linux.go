@@ -1,7 +1,7 @@
-package execmem
+package hugepage
 
 import "golang.org/x/sys/unix"
 
-func preferHugePages(memory []byte) {
+func advise(memory []byte) {
 	_ = unix.Madvise(memory, unix.MADV_HUGEPAGE) // small pages are only slower
 }
