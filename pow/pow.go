@@ -4,7 +4,8 @@
 // A header is its bytes as they are in the block. Names are ccminer's, in any case, and aliases work too,
 // as do names with a parameter, such as scrypt:10. An equihash header has 1,487 bytes, since it ends in its solution.
 // wildkeccak is hashed through a [Scratchpad]. A scrypt-jane header's time sets its cost, up to 1 GiB and several
-// seconds, so check a stranger's time before hashing.
+// seconds, so check a stranger's time before hashing. kawpow and the others that depend on the block's height are
+// hashed by [SumAt].
 //
 // An algorithm's first few headers are hashed one by one, with scalar code that starts at once. Then it is compiled to
 // vector code in the background, which takes up to a few seconds. Headers that are too few to gain from that
@@ -58,6 +59,9 @@ func sumAll(algorithm string, dataset work.Dataset, headers [][]byte) ([]Hash, e
 	if dataset == nil && a.Sample().Dataset != nil {
 		return nil, ErrNoScratchpad
 	}
+	if a.UsesHeight() {
+		return nil, ErrNoHeight
+	}
 	byHeader := make([]*hasher, len(headers))
 	for i, header := range headers {
 		program, err := a.Program(work.Header{Bytes: header})
@@ -83,7 +87,7 @@ func sumAll(algorithm string, dataset work.Dataset, headers [][]byte) ([]Hash, e
 }
 
 // Prepare compiles the algorithm now, so that the next call is already fast. It changes no result. Where the
-// header decides the size or the cost, the other programs are still compiled as they come.
+// header decides the size or the cost, the other programs are still compiled as they come. It makes no epoch's cache.
 func Prepare(algorithm string) error {
 	a, err := algo.Lookup(algorithm)
 	if err != nil {
