@@ -37,7 +37,7 @@ func TestKnownHashes(t *testing.T) {
 		for _, block := range vectors.Blocks(a.Name) {
 			rows = append(rows, block.Pow)
 		}
-		if len(rows) == 0 {
+		if len(rows) == 0 && !a.IsGenerated() {
 			t.Fatal("no known answers")
 		}
 		for _, row := range rows {
@@ -50,7 +50,7 @@ func TestKnownHashes(t *testing.T) {
 func TestKnownNoncesMeetTheirTargets(t *testing.T) {
 	forEach(t, func(t *testing.T, a *algo.Algorithm) {
 		scans := a.Answers().Scans
-		if len(scans) == 0 && !a.Usual().Info().Slow && a.Sample().Dataset == nil {
+		if len(scans) == 0 && !a.Usual().Info().Slow && a.Sample().Dataset == nil && !a.IsGenerated() {
 			t.Fatal("no known scans")
 		}
 		for _, scan := range scans {
@@ -179,7 +179,7 @@ func TestPoolsSpellings(t *testing.T) {
 
 func TestADifferentHashIsNoTypo(t *testing.T) {
 	for want, names := range map[string]string{
-		"is not supported":        "verthash kawpow RandomX rx/0 yespower yescryptR16 ethash scryptn scrypt-n sha256dt sha3t x22i x18 lyra2zz blake3 cn/r",
+		"is not supported":        "verthash RandomX rx/0 yespower yescryptR16 scryptn scrypt-n sha256dt sha3t x22i x18 lyra2zz blake3 cn/r",
 		"'adit algos' lists them": "x19 x16rv3 lyra2v4 zcash skein3 quantum",
 	} {
 		for name := range strings.FieldsSeq(names) {

@@ -20,6 +20,8 @@ var (
 	scanFile string
 	//go:embed dataset.tsv
 	datasetFile string
+	//go:embed epochs.tsv
+	epochsFile string
 	//go:embed merkle.tsv
 	merkleFile string
 )
@@ -66,6 +68,17 @@ func DatasetPows(algorithm string) []DatasetPow {
 	return read(datasetFile, algorithm, func(f []string) DatasetPow {
 		return DatasetPow{parsePow(f[1:]), uint64(decimal("0" + f[0])), unhex(f[3])}
 	})
+}
+
+// An Epoch has a seed, a cache of 64-byte items and a dataset of 128-byte items.
+type Epoch struct {
+	Number, CacheItems, DatasetItems uint32
+	Seed                             [32]byte
+}
+
+// Epochs lists those that an algorithm's DatasetPows touch.
+func Epochs(algorithm string) []Epoch {
+	return read(epochsFile, algorithm, func(f []string) Epoch { return Epoch{decimal(f[0]), decimal(f[2]), decimal(f[3]), unhex32(f[1])} })
 }
 
 // A Scan is a range of nonces, with all those that meet a target.
