@@ -9,6 +9,7 @@ import (
 	"adit/internal/algo/ethash"
 	"adit/internal/algo/scrypt"
 	"adit/internal/algo/wildkeccak"
+	"adit/internal/work"
 )
 
 var (
@@ -27,6 +28,9 @@ var (
 	gost = seq(streebog, reversed(streebog256))
 	jha  = slices.Concat(seq(keccak), repeat(3, branch(0x01, groestl, skein), branch(0x01, blake, jh)))
 )
+
+// ravencoinFactor is its pools' scale, where the target of difficulty 1 is 0xff × 2^216.
+const ravencoinFactor = 0xffp216 / work.UnitTarget
 
 var algorithms = declare([]*Algorithm{
 	{Name: "allium", Family: concat(seq(blake256, keccak256), then(lyra2RE, cube256), then(lyra2RE, skein256, groestl256)), DifficultyFactor: 256},
@@ -54,9 +58,9 @@ var algorithms = declare([]*Algorithm{
 	{Name: "equihash", Aliases: []string{"equi"}, Family: equihash.Mined, DifficultyFactor: 1 << 24, Merkle: noMerkle, Dialect: "zcash"},
 	{Name: "etchash", Family: ethash.Etchash, Merkle: noMerkle},
 	{Name: "ethash", Aliases: []string{"daggerhashimoto"}, Family: ethash.Ethash, Merkle: noMerkle},
-	{Name: "evrprogpow", Family: ethash.EvrProgPoW, Merkle: noMerkle},
+	{Name: "evrprogpow", Family: ethash.EvrProgPoW, DifficultyFactor: ravencoinFactor, Merkle: noMerkle, Dialect: "kawpow"},
 	{Name: "exosis", Family: ordered(x11[:8], bySecond(x11[:8], 1538556426)), DifficultyFactor: 256},
-	{Name: "firopow", Aliases: []string{"firo"}, Family: ethash.FiroPoW, Merkle: noMerkle},
+	{Name: "firopow", Aliases: []string{"firo"}, Family: ethash.FiroPoW, Merkle: noMerkle, Dialect: "kawpow"},
 	{Name: "fishhash", Family: ethash.FishHash, Merkle: noMerkle},
 	{Name: "fresh", Family: plain(shavite, simd, shavite, simd, echo), DifficultyFactor: 256},
 	{Name: "fugue256", Aliases: []string{"fugue"}, Family: plain(fugue256), DifficultyFactor: 256, Merkle: merkleSingle},
@@ -75,7 +79,7 @@ var algorithms = declare([]*Algorithm{
 	{Name: "jackpot", Family: plain(jha...), DifficultyFactor: 65536},
 	{Name: "jha", Family: plain(jha...), DifficultyFactor: 65536},
 	{Name: "karlsenhashv2", Aliases: []string{"karlsenv2"}, Family: ethash.KarlsenHashV2, Merkle: noMerkle},
-	{Name: "kawpow", Aliases: []string{"ravencoin"}, Family: ethash.KawPoW, Merkle: noMerkle},
+	{Name: "kawpow", Aliases: []string{"ravencoin"}, Family: ethash.KawPoW, DifficultyFactor: ravencoinFactor, Merkle: noMerkle, Dialect: "kawpow"},
 	{Name: "keccak", Family: plain(keccak256), DifficultyFactor: 128, Merkle: merkleSingle, HigherFactors: []float64{256}},
 	{Name: "keccakc", Family: plain(keccak256), DifficultyFactor: 256},
 	{Name: "lbry", Family: sized(112, 108, sha256, sha256, sha512, ripemdHalves, sha256, sha256),
@@ -89,7 +93,7 @@ var algorithms = declare([]*Algorithm{
 		Family: concat(seq(blake256), then(lyra2V3, cube256), then(lyra2V3, bmw256)), DifficultyFactor: 256},
 	{Name: "lyra2z", Outdated: "Zcoin left it in 2018",
 		Family: concat(seq(blake256), lyra2Z), DifficultyFactor: 256},
-	{Name: "meowpow", Family: ethash.MeowPoW, Merkle: noMerkle},
+	{Name: "meowpow", Family: ethash.MeowPoW, DifficultyFactor: ravencoinFactor, Merkle: noMerkle, Dialect: "kawpow"},
 	{Name: "mjollnir", Family: plain(heavy...), Merkle: merkleHeavy, Dialect: "mjollnir"},
 	blobs(Algorithm{Name: "monero", Outdated: "Monero left it in 2018, and now uses RandomX", Family: cryptonote.Monero, Dialect: "cryptonote"}),
 	{Name: "myr-gr", Aliases: []string{"myriad-groestl", "groestl-myriad", "myriad"}, Family: plain(groestl, sha256), HigherFactors: []float64{256, 4096}},

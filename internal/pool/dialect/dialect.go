@@ -14,6 +14,7 @@ func All(scratchpad *wildkeccak.Pad) stratum.Dialects {
 		"cryptonote":      func() stratum.Dialect { return new(cryptonote) },
 		"decred":          decred.dialect,
 		"heavy":           heavy.dialect,
+		"kawpow":          newKawPoW,
 		"lbry":            lbry.dialect,
 		"mjollnir":        mjollnir.dialect,
 		"phi2":            phi2.dialect,

@@ -45,23 +45,23 @@ func (b bitcoin) notify(c *connection, j *job) []any {
 	return appendHex(append(params, fmt.Sprintf("%08x", bits), fmt.Sprintf("%08x", j.time), true), t.trailer...)
 }
 
-// header takes: worker, job id, extranonce2, ntime, nonce.
-func (b bitcoin) header(c *connection, j *job, params []any) ([]byte, *refusal) {
+// share takes: worker, job id, extranonce2, ntime, nonce.
+func (b bitcoin) share(c *connection, j *job, params []any) (share, *refusal) {
 	const timeAhead = 7200 // seconds
 	t, extranonce2, ntime, nonce := b(c.session, j), hexParam(params, 2), hexParam(params, 3), hexParam(params, 4)
 	if len(extranonce2) != t.extranonce2Size || len(ntime) != 4 || len(nonce) != 4 {
-		return nil, malformed
+		return share{}, malformed
 	}
 	order := cmp.Or[binary.ByteOrder](t.shareOrder, binary.BigEndian)
 	time := order.Uint32(ntime)
 	header := t.header(extranonce2, time, order.Uint32(nonce))
 	switch {
 	case time < j.time || time > j.time+timeAhead:
-		return nil, badTime
+		return share{}, badTime
 	case header == nil:
-		return nil, malformed
+		return share{}, malformed
 	}
-	return header, nil
+	return j.shareOf(header), nil
 }
 
 func bigEndianWords(hash [32]byte) (out []byte) {

@@ -66,15 +66,15 @@ func sendOK(c *connection, r request, result object) {
 	c.send(object{"id": r.ID, "result": result})
 }
 
-func (d cryptonote) judge(c *connection, j *job, share object) *refusal {
-	nonce, blob := hexParam([]any{share["nonce"]}, 0), d.blob(c.session, j)
+func (d cryptonote) judge(c *connection, j *job, fields object) *refusal {
+	nonce, blob := hexParam([]any{fields["nonce"]}, 0), d.blob(c.session, j)
 	switch {
 	case len(nonce) != d.nonceSize:
 		return malformed
-	case share["job_id"] != j.id():
+	case fields["job_id"] != j.id():
 		return &refusal{codeStale, "block expired"}
 	}
 	copy(blob[j.algorithm.Usual().Info().NonceOffset:], nonce)
-	claimed, _ := share["result"].(string)
-	return c.pool.credit(j, blob, &claimed)
+	claimed, _ := fields["result"].(string)
+	return c.pool.credit(j, share{j.shareOf(blob).Header, &claimed})
 }

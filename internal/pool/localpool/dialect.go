@@ -18,6 +18,7 @@ func newDialect(name string) dialect {
 		"cryptonote":      cryptonote{blob: cryptonoteBlob, nonceSize: 4},
 		"decred":          v1{bitcoin(decred)},
 		"heavy":           v1{bitcoin(heavy)},
+		"kawpow":          v1{kawPoW{}},
 		"lbry":            v1{bitcoin(lbry)},
 		"mjollnir":        v1{bitcoin(mjollnir)},
 		"phi2":            v1{bitcoin(phi2)},

@@ -8,6 +8,7 @@ import (
 	"adit/internal/algo"
 	"adit/internal/algo/wildkeccak"
 	"adit/internal/compiler/scalar"
+	"adit/internal/device/devicetest"
 	"adit/internal/pool/client"
 	"adit/internal/pool/dial"
 	clients "adit/internal/pool/dialect"
@@ -22,6 +23,10 @@ func TestTheClientAndThePoolAgreeOnEveryAlgorithm(t *testing.T) {
 		t.Fatal(err)
 	}
 	for _, a := range append(algo.All(), withRoots) {
+		a = devicetest.Small(a)
+		if a.IsGenerated() && a.Dialect == algo.PlainDialect {
+			continue
+		}
 		if newDialect(a.Dialect) == nil {
 			t.Fatalf("the pool lacks the dialect of %s", a.Name)
 		}
@@ -67,12 +72,17 @@ func TestTheClientAndThePoolAgreeOnEveryAlgorithm(t *testing.T) {
 
 func findShare(t *testing.T, a *algo.Algorithm, job work.SourceJob, roll uint64) work.Share {
 	header, _ := job.Header(roll)
+	program, err := a.Program(header)
+	if err != nil {
+		t.Fatal(err)
+	}
 	for nonce := uint32(0x01020304); ; nonce++ {
 		candidate := work.Candidate{Nonce: nonce}
-		hash, err := a.Hash(scalar.Native, a.Usual().Info().Complete(header, candidate))
+		hash, proof, err := program.Verify(scalar.Native, program.Info().Complete(header, candidate))
 		if err != nil {
 			t.Fatal(err)
 		}
+		candidate.Proof = proof
 		if job.Target().MetBy(hash) {
 			return work.Share{Roll: roll, Candidate: candidate, Hash: hash}
 		}

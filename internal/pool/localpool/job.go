@@ -20,6 +20,7 @@ const (
 type job struct {
 	algorithm  *algo.Algorithm
 	dataset    work.Dataset
+	serial     uint32 // from 1
 	height     uint32
 	difficulty float64
 	previous   [32]byte
@@ -35,6 +36,8 @@ func (p *Pool) nextJob(height uint32, difficulty float64) {
 		algorithm: p.config.Algorithm, dataset: p.config.Dataset, height: height, difficulty: difficulty,
 		time: uint32(time.Now().Unix()), seen: map[[32]byte]bool{},
 	}
+	p.jobs++
+	j.serial = p.jobs
 	rand.Read(j.previous[:])
 	rand.Read(j.otherRoot[:])
 	j.branches = make([][32]byte, 1+height%3)
@@ -48,7 +51,7 @@ func (p *Pool) nextJob(height uint32, difficulty float64) {
 	}
 }
 
-func (j *job) id() string { return strconv.FormatUint(uint64(j.height), 16) }
+func (j *job) id() string { return strconv.FormatUint(uint64(j.serial), 16) }
 
 func (j *job) target() work.Target {
 	return work.TargetForDifficulty(j.difficulty, j.algorithm.DifficultyFactor)

@@ -1,6 +1,7 @@
 package localpool
 
 import (
+	"cmp"
 	"encoding/hex"
 	"fmt"
 
@@ -43,9 +44,29 @@ func (p *Pool) jobOf(c *connection) (j *job, admitted bool) {
 	return p.job, admitted
 }
 
-// credit hashes a share's header and judges it. claimed is the miner's own hash in hex, or nil if shares have none.
-func (p *Pool) credit(j *job, header []byte, claimed *string) *refusal {
-	hash, err := j.algorithm.Hash(scalar.Native, work.Header{Bytes: header, Dataset: j.dataset})
+// A share is what a miner has handed in.
+type share struct {
+	work.Header
+	claimed *string // in hex, the mix digest if there is one and else the hash; nil if shares have neither
+}
+
+func (j *job) shareOf(header []byte) share {
+	return share{Header: work.Header{Bytes: header, Dataset: j.dataset}}
+}
+
+// rehash also returns what the share should claim.
+func (j *job) rehash(s share) (hash [32]byte, claim string, err error) {
+	program, err := j.algorithm.Program(s.Header)
+	if err != nil {
+		return hash, "", err
+	}
+	hash, digest, err := program.Verify(scalar.Native, s.Header)
+	return hash, cmp.Or(hex.EncodeToString(digest), hex.EncodeToString(hash[:])), err
+}
+
+// credit hashes a share's header and judges it.
+func (p *Pool) credit(j *job, s share) *refusal {
+	hash, claim, err := j.rehash(s)
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	switch {
@@ -53,7 +74,7 @@ func (p *Pool) credit(j *job, header []byte, claimed *string) *refusal {
 		return &refusal{codeOther, err.Error()}
 	case !j.target().MetBy(hash):
 		return &refusal{codeLowDifficulty, fmt.Sprintf("low difficulty share of %g", work.Difficulty(hash, j.algorithm.DifficultyFactor))}
-	case claimed != nil && *claimed != hex.EncodeToString(hash[:]):
+	case s.claimed != nil && *s.claimed != claim:
 		return &refusal{codeOther, "wrong hash"}
 	case j.seen[hash]:
 		return &refusal{codeDuplicate, "duplicate share"}

@@ -13,15 +13,16 @@ import (
 	"adit/internal/work"
 )
 
-// FirstHeight is that of a pool's first job.
+// FirstHeight is that of a pool's first job, unless its algorithm's hash depends on the height.
 const FirstHeight = 1
 
 // Config describes the pool's work.
 type Config struct {
 	Algorithm   *algo.Algorithm
 	Dataset     work.Dataset  // of the first block, if the algorithm reads one; nil is its sample's
+	Height      uint64        // of the first block, if the hash depends on it; 0 is the sample's
 	Difficulty  float64       // until SetDifficulty
-	JobInterval time.Duration // between clean jobs
+	JobInterval time.Duration // between blocks, each with a clean job
 }
 
 // A Pool serves any number of miners, and accepts any login.
@@ -33,6 +34,7 @@ type Pool struct {
 	mu          sync.Mutex
 	job         *job
 	miners      map[*connection]struct{} // that have logged in
+	jobs        uint32
 	connections uint32
 	verdicts    Verdicts
 }
@@ -49,13 +51,21 @@ func (p *Pool) Verdicts() Verdicts {
 
 // Listen opens a pool on a free loopback port. The caller must call Serve, which closes it.
 func Listen(config Config) (*Pool, error) {
+	height := uint64(FirstHeight)
+	if first := config.Algorithm.Sample(); config.Algorithm.UsesHeight() {
+		first.Height = cmp.Or(config.Height, first.Height)
+		if _, err := config.Algorithm.Program(first); err != nil {
+			return nil, err
+		}
+		height = first.Height
+	}
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
 		return nil, err
 	}
 	config.Dataset = cmp.Or(config.Dataset, config.Algorithm.Sample().Dataset)
 	p := &Pool{config: config, dialect: newDialect(config.Algorithm.Dialect), listener: listener, miners: map[*connection]struct{}{}}
-	p.nextJob(FirstHeight, config.Difficulty)
+	p.nextJob(uint32(height), config.Difficulty)
 	return p, nil
 }
 
@@ -92,5 +102,9 @@ func (p *Pool) Serve(ctx context.Context) {
 func (p *Pool) SetDifficulty(difficulty float64) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.nextJob(p.job.height+1, difficulty)
+	height := p.job.height
+	if !p.config.Algorithm.UsesHeight() { // else a new block may cost a program or a dataset
+		height++
+	}
+	p.nextJob(height, difficulty)
 }

@@ -12,8 +12,8 @@ type v1Form interface {
 	subscription(c *connection, j *job) []any
 	difficulty(j *job) request
 	notify(c *connection, j *job) []any
-	// header rebuilds a share's from the parameters of mining.submit.
-	header(c *connection, j *job, params []any) ([]byte, *refusal)
+	// share reads the parameters of mining.submit.
+	share(c *connection, j *job, params []any) (share, *refusal)
 }
 
 type reply struct {
@@ -54,14 +54,14 @@ func (d v1) answer(c *connection, r request) {
 }
 
 func (d v1) judge(c *connection, j *job, params []any) *refusal {
-	header, refused := d.header(c, j, params)
+	s, refused := d.share(c, j, params)
 	if refused != malformed && params[1] != j.id() {
 		return &refusal{codeStale, "stale share"}
 	}
 	if refused != nil {
 		return refused
 	}
-	return c.pool.credit(j, header, nil)
+	return c.pool.credit(j, s)
 }
 
 func (d v1) sendJob(c *connection, j *job) {
@@ -70,6 +70,10 @@ func (d v1) sendJob(c *connection, j *job) {
 		c.send(d.difficulty(j))
 	}
 	c.send(request{Method: "mining.notify", Params: d.notify(c, j)})
+}
+
+func setTarget(j *job) request {
+	return request{Method: "mining.set_target", Params: []any{j.target().String()}}
 }
 
 // appendHex adds fields to a list of parameters.

@@ -17,22 +17,20 @@ func zcashFields(j *job) [][]byte {
 
 func (zcash) subscription(c *connection, _ *job) []any { return appendHex(nil, c.session, c.session) }
 
-func (zcash) difficulty(j *job) request {
-	return request{Method: "mining.set_target", Params: []any{j.target().String()}}
-}
+func (zcash) difficulty(j *job) request { return setTarget(j) }
 
 func (zcash) notify(_ *connection, j *job) []any {
 	return append(appendHex([]any{j.id()}, zcashFields(j)...), true)
 }
 
-// header takes: worker, job id, time, the miner's part of the nonce, solution.
-func (zcash) header(c *connection, j *job, params []any) ([]byte, *refusal) {
+// share takes: worker, job id, time, the miner's part of the nonce, solution.
+func (zcash) share(c *connection, j *job, params []any) (share, *refusal) {
 	ntime, nonce, solution := hexParam(params, 2), slices.Concat(c.session, hexParam(params, 3)), hexParam(params, 4)
 	switch {
 	case len(nonce) != zcashNonceSize || solution == nil:
-		return nil, malformed
+		return share{}, malformed
 	case !bytes.Equal(ntime, littleEndian(j.time)):
-		return nil, badTime
+		return share{}, badTime
 	}
-	return slices.Concat(append(zcashFields(j), nonce, solution)...), nil
+	return j.shareOf(slices.Concat(append(zcashFields(j), nonce, solution)...)), nil
 }

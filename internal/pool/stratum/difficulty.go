@@ -1,11 +1,8 @@
 package stratum
 
 import (
-	"cmp"
 	"encoding/json"
-	"errors"
 	"fmt"
-	"slices"
 	"strconv"
 
 	"adit/internal/work"
@@ -66,14 +63,21 @@ func fiveDecimals(x float64) string {
 }
 
 func (s *Session) changeTarget(value json.RawMessage) error {
-	var target work.Target
 	var h HexReader
-	h.Exactly("the target", value, target[:])
-	slices.Reverse(target[:])
-	if h.Err != nil || target == (work.Target{}) {
-		return cmp.Or(h.Err, errors.New("the target is zero"))
+	var target work.Target
+	h.Exactly("the target", value, target[:]) // with fewer digits, it may be a number of another kind
+	target = h.Target(value)
+	if h.Err == nil {
+		s.ChangeTarget(target)
 	}
-	s.SetTarget(target)
-	s.Log.Infof("Stratum difficulty set to %.6g", s.Difficulty().Stated)
-	return nil
+	return h.Err
+}
+
+// ChangeTarget is SetTarget that logs a change, and returns the difficulty.
+func (s *Session) ChangeTarget(target work.Target) *Difficulty {
+	if before := s.Difficulty().target; before == nil || *before != target {
+		s.SetTarget(target)
+		s.Log.Infof("Stratum difficulty set to %.6g", s.Difficulty().Stated)
+	}
+	return s.Difficulty()
 }

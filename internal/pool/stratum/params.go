@@ -5,7 +5,10 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
+
+	"adit/internal/work"
 )
 
 // Bounds on what a pool may send. Each is far beyond what real pools need.
@@ -85,4 +88,14 @@ func (h *HexReader) Number(name string, value json.RawMessage, into []byte) {
 		value = []byte(`"` + strings.Repeat("0", 2*len(into)-len(digits)) + digits + `"`)
 	}
 	h.Exactly(name, value, into)
+}
+
+// Target reads a Number that is not zero.
+func (h *HexReader) Target(value json.RawMessage) (target work.Target) {
+	h.Number("the target", value, target[:])
+	slices.Reverse(target[:])
+	if h.Err == nil && target == (work.Target{}) {
+		h.Err = errors.New("the target is zero")
+	}
+	return target
 }
