@@ -12,9 +12,15 @@ import (
 // This is technology mapping. Each gate has a few cuts: sets of at most three values that it is a function of. Every
 // gate starts with the cut of its own arguments, and two local moves are then repeated: a gate takes the cut that
 // adds the fewest operations to the cover, and a gate is dropped if all of its users can do without it.
-func FuseLogic(f *ir.Func) *ir.Func {
+func FuseLogic(f *ir.Func) *ir.Func { return (*LogicCosts)(nil).Fuse(f) }
+
+// LogicCosts gives the cost of each truth table, for a target on which they differ. Nil makes them all equal.
+type LogicCosts [256]int
+
+// Fuse is FuseLogic for the least total cost.
+func (costs *LogicCosts) Fuse(f *ir.Func) *ir.Func {
 	return WithBodies(f, func(f *ir.Func) *ir.Func {
-		c := newCover(f)
+		c := newCover(f, costs)
 		for range 3 {
 			c.chooseCheapest()
 			c.bypassShared()
@@ -30,13 +36,14 @@ const maxCuts = 24
 
 type cover struct {
 	f      *ir.Func
+	costs  *LogicCosts
 	cuts   [][]cut // nil for what is not a gate
 	chosen []cut
 	refs   []int // users in the cover, and outside it
 }
 
-func newCover(f *ir.Func) *cover {
-	c := &cover{f, make([][]cut, len(f.Nodes)), make([]cut, len(f.Nodes)), make([]int, len(f.Nodes))}
+func newCover(f *ir.Func, costs *LogicCosts) *cover {
+	c := &cover{f, costs, make([][]cut, len(f.Nodes)), make([]cut, len(f.Nodes)), make([]int, len(f.Nodes))}
 	roots := slices.Clone(f.Outputs)
 	for v, n := range f.Nodes {
 		if n.Op.Bitwise() && n.Class == ir.PerNonce {
@@ -76,13 +83,21 @@ func (c *cover) constantTruth(v ir.Value) (uint8, bool) {
 	return uint8(n.Imm), n.Op == ir.OpConst && (n.Imm == 0 || n.Imm == n.Type.Ones())
 }
 
-// reference adds (+1) or takes away (-1) a use of each leaf, and returns how many gates enter or leave the cover.
+func (c *cover) cost(v ir.Value, leaves cut) int {
+	if c.costs == nil {
+		return 1
+	}
+	return c.costs[c.truth(v, leaves)]
+}
+
+// reference adds (+1) or takes away (-1) a use of each leaf, and returns the cost of the gates that enter or leave the
+// cover.
 func (c *cover) reference(leaves cut, delta int) (gates int) {
 	for _, v := range leaves {
 		before := c.refs[v]
 		c.refs[v] += delta
 		if c.cuts[v] != nil && min(before, c.refs[v]) == 0 {
-			gates += 1 + c.reference(c.chosen[v], delta)
+			gates += c.cost(v, c.chosen[v]) + c.reference(c.chosen[v], delta)
 		}
 	}
 	return gates
@@ -97,7 +112,7 @@ func (c *cover) cheapest(v, without ir.Value) (best cut, ok bool) {
 		if slices.Contains(leaves, without) {
 			continue
 		}
-		gates := c.reference(leaves, +1)
+		gates := c.cost(v, leaves) + c.reference(leaves, +1)
 		c.reference(leaves, -1)
 		if !ok || gates < least {
 			best, least, ok = leaves, gates, true
@@ -106,7 +121,7 @@ func (c *cover) cheapest(v, without ir.Value) (best cut, ok bool) {
 	return best, ok
 }
 
-// choose gives a covered gate another cut, and returns the growth of the cover.
+// choose gives a covered gate another cut, and returns the growth of the rest of the cover.
 func (c *cover) choose(v ir.Value, leaves cut) int {
 	growth := c.reference(leaves, +1) - c.reference(c.chosen[v], -1)
 	c.chosen[v] = leaves
@@ -149,6 +164,7 @@ func (c *cover) bypass(gate ir.Value, users []ir.Value) {
 			break
 		}
 		before = append(before, c.chosen[user])
+		growth += c.cost(user, leaves) - c.cost(user, c.chosen[user])
 		growth += c.choose(user, leaves)
 	}
 	if growth >= 0 {

@@ -11,12 +11,12 @@ import (
 
 // An Inst is an instruction on physical registers.
 type Inst struct {
-	Op        Op
-	Imm       uint8
-	Dst, A, B uint8 // the result and the sources; a tied source is in Dst
-	InMemory  bool  // Loc replaces the last source, or is a store's destination
-	Offset    int32 // of Loc.IndexOperand() from its area's base, once memory is laid out
-	Loc       Location
+	Op           Op
+	Imm          uint8
+	Dst, A, B, C uint8 // the result and the sources; a tied source is in Dst
+	InMemory     bool  // Loc replaces the last source, or is a store's destination
+	Offset       int32 // of Loc.IndexOperand() from its area's base, once memory is laid out
+	Loc          Location
 }
 
 type allocator struct {
@@ -196,16 +196,16 @@ func (a *allocator) assign(now int32) {
 	if info.Tied {
 		sources = args[1:]
 	}
+	var registers [3]uint8
 	for i, arg := range sources {
 		foldable := i == len(sources)-1 && info.FoldsLoad
-		if foldable && a.register[arg] == noRegister && !a.worthLoading(arg, now) {
+		if foldable && (info.ReadsTable || a.register[arg] == noRegister && !a.worthLoading(arg, now)) {
 			s.InMemory, s.Loc = true, a.home[arg]
-		} else if r := a.load(arg, now); i == 0 {
-			s.A = r
 		} else {
-			s.B = r
+			registers[i] = a.load(arg, now)
 		}
 	}
+	s.A, s.B, s.C = registers[0], registers[1], registers[2]
 	dst := int8(noRegister)
 	if info.Tied {
 		dst = a.tiedRegister(args[0], now)

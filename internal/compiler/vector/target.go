@@ -37,6 +37,7 @@ const (
 type OpInfo struct {
 	Tied       bool  // the result overwrites the first argument
 	FoldsLoad  bool  // the last argument may be a memory operand
+	ReadsTable bool  // and must be, since it is a uniform that is wider than a register
 	Commutes   bool  // its two arguments may be swapped
 	TruthTable bool  // its three arguments may be permuted, along with the truth table in its immediate
 	Registers  int   // how many it can encode

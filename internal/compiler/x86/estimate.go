@@ -1,8 +1,6 @@
 package x86
 
 import (
-	"math/bits"
-
 	"adit/internal/compiler/vector"
 	"adit/internal/compiler/x86/asm"
 )
@@ -35,27 +33,6 @@ var units = [...]struct {
 	asm.Permuter:   {0b1010, 5},
 }
 
-// A timeline holds the ports that are busy in each cycle.
-type timeline []uint8
-
-// first returns the earliest cycle, from the given one, in which one of the ports is free.
-func (t *timeline) first(ports uint8, cycle int32) int32 {
-	for int(cycle) < len(*t) && ports&^(*t)[cycle] == 0 {
-		cycle++
-	}
-	return cycle
-}
-
-// reserve takes one of some ports in the first cycle that has one free.
-func (t *timeline) reserve(ports uint8, cycle int32) int32 {
-	cycle = t.first(ports, cycle)
-	for int(cycle) >= len(*t) {
-		*t = append(*t, 0)
-	}
-	(*t)[cycle] |= 1 << bits.TrailingZeros8(ports&^(*t)[cycle])
-	return cycle
-}
-
 // estimate corrects the simulation, which picks ports perfectly. In a fit to measured times, each instruction cost a
 // tenth of a cycle more, and one of three inputs twice that.
 func estimate(code []vector.Inst) (cycles int, cost float64) {
@@ -68,7 +45,7 @@ func estimate(code []vector.Inst) (cycles int, cost float64) {
 
 // simulate returns the number of cycles that the code takes.
 func simulate(code []vector.Inst) int {
-	var busy timeline
+	var busy vector.Timeline
 	var ready [32]int32
 	stored := map[vector.Location]int32{}
 	var oldest [window]int32 // the cycle by which each recent instruction and all before it had issued
@@ -81,7 +58,7 @@ func simulate(code []vector.Inst) int {
 			if s.Loc.Area == vector.AreaSpills {
 				at = max(at, stored[s.Loc])
 			}
-			at = busy.reserve(loadPorts, at)
+			at = busy.Reserve(loadPorts, at)
 		}
 		binary := info.Form == asm.Binary || info.Form == asm.Tied
 		if binary || !s.InMemory || s.Op == vector.OpStore {
@@ -91,21 +68,21 @@ func simulate(code []vector.Inst) int {
 			at = max(at, ready[s.B])
 		}
 		if info.Form == asm.Tied {
-			at = busy.first(units[info.Unit].ports, max(at, ready[s.Dst]))
+			at = busy.First(units[info.Unit].ports, max(at, ready[s.Dst]))
 			if at > ready[s.Dst] {
-				at = busy.reserve(thirdPorts, at)
+				at = busy.Reserve(thirdPorts, at)
 			}
 		}
 		switch unit := units[info.Unit]; {
 		case s.Op == vector.OpStore:
-			at = busy.reserve(thirdPorts, busy.reserve(thirdPorts, at))
+			at = busy.Reserve(thirdPorts, busy.Reserve(thirdPorts, at))
 			if s.Loc.Area == vector.AreaSpills {
 				stored[s.Loc] = at + loadLatency
 			}
 		case info.Unit == asm.Rename:
 			ready[s.Dst] = at
 		default:
-			at = busy.reserve(unit.ports, at)
+			at = busy.Reserve(unit.ports, at)
 			ready[s.Dst] = at + unit.latency + tiedDelay*int32(asm.Bit(info.Form == asm.Tied))
 		}
 		started = max(started, at)

@@ -13,6 +13,9 @@ type Target struct {
 	MapBytes bool // any linear map of a byte
 
 	LeadingZeros, OnesCount bool
+
+	// LogicCosts, if set, has logic fused without Logic3, into the functions that are cheaper than their gates.
+	LogicCosts *opt.LogicCosts
 }
 
 // Passes lists the passes in order. After them no OpLinear depends on the nonce, and each inner loop has one element
@@ -30,8 +33,8 @@ func Passes(t Target) []opt.Pass {
 		{Name: "unroll", Run: unroll},
 		{Name: "slice bytes", Run: t.sliceBytes},
 	}
-	if t.Logic3 {
-		passes = append(passes, opt.Pass{Name: "fuse logic", Run: opt.FuseLogic})
+	if t.Logic3 || t.LogicCosts != nil {
+		passes = append(passes, opt.Pass{Name: "fuse logic", Run: t.LogicCosts.Fuse})
 	}
 	// Last, because it needs the depth of what will really run.
 	return append(passes, opt.Pass{Name: "balance sums", Run: balanceSums})
