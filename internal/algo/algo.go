@@ -31,8 +31,12 @@ type Algorithm struct {
 	ForeignChecksum string
 }
 
-// PlainDialect is Bitcoin's, and the default.
-const PlainDialect = "plain"
+// The dialects of the algorithms that can also be mined on a node.
+const (
+	PlainDialect    = "plain" // Bitcoin's, and the default
+	EthashDialect   = "ethash"
+	EthProxyDialect = "eth-proxy"
+)
 
 // Hash is the proof-of-work hash of a header, by the program that it needs.
 func (a *Algorithm) Hash(e interp.Evaluator, h work.Header) ([32]byte, error) {

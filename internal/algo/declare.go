@@ -23,7 +23,7 @@ func declare(list []*Algorithm) []*Algorithm {
 	return list
 }
 
-// blobs declares a CryptoNote coin's algorithm: a job is a finished header, and a difficulty is a number of hashes.
+// blobs declares an algorithm whose job is a finished header and whose difficulty is a number of hashes, as in CryptoNote.
 func blobs(a Algorithm) *Algorithm {
 	a.DifficultyFactor, a.Merkle = 0x1p256/work.UnitTarget, noMerkle
 	return &a

@@ -1,6 +1,7 @@
 package pool
 
 import (
+	"fmt"
 	"slices"
 	"time"
 
@@ -93,7 +94,11 @@ func (m *Manager) forward(offer func(*algo.Algorithm, work.Job)) {
 		return
 	}
 	if r := p.record; r.Height > 0 && (m.offered == nil || m.offered.Facts(0).Height != r.Height) {
-		m.logLater(m.options.Log.Routinef, "%s block %d, diff %s", p.Algorithm.Name, r.Height, report.Difficulty(r.NetworkDifficulty))
+		line := fmt.Sprintf("%s block %d", p.Algorithm.Name, r.Height)
+		if r.NetworkDifficulty > 0 {
+			line += ", diff " + report.Difficulty(r.NetworkDifficulty)
+		}
+		m.logLater(m.options.Log.Routinef, "%s", line)
 	}
 	j := &scoredJob{SourceJob: p.latest, manager: m, pool: p, arrived: p.latest.Arrived()}
 	if m.offered == nil { // the job may have been held back

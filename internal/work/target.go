@@ -41,7 +41,7 @@ func TargetForDifficulty(difficulty, factor float64) Target {
 	exact := func(x float64) *big.Rat { return new(big.Rat).SetFloat64(x) }
 	ratio := exact(UnitTarget)
 	ratio.Mul(ratio, exact(factor)).Quo(ratio, exact(difficulty))
-	if t, ok := targetOf(new(big.Int).Quo(ratio.Num(), ratio.Denom())); ok {
+	if t, ok := TargetOf(new(big.Int).Quo(ratio.Num(), ratio.Denom())); ok {
 		return t
 	}
 	return easiest
@@ -52,14 +52,15 @@ func TargetForBits(bits uint32) (Target, error) {
 	const sign = 1 << 23
 	number := big.NewInt(int64(bits % sign))
 	number.Lsh(number, uint(8*(bits>>24))).Rsh(number, 24)
-	t, ok := targetOf(number)
+	t, ok := TargetOf(number)
 	if !ok || bits&sign != 0 || number.Sign() == 0 {
 		return Target{}, fmt.Errorf("nBits %08x is not a target from 1 to 2^256 - 1", bits)
 	}
 	return t, nil
 }
 
-func targetOf(number *big.Int) (t Target, fits bool) {
+// TargetOf takes a number that is not negative.
+func TargetOf(number *big.Int) (t Target, fits bool) {
 	if number.BitLen() > 8*len(t) {
 		return t, false
 	}

@@ -107,3 +107,10 @@ func readHeight(value json.RawMessage) (uint32, error) {
 	}
 	return uint32(height), nil
 }
+
+// awaitWork stops the hashing until the next job.
+func awaitWork(s *stratum.Session) error {
+	s.Log.Warnf("The pool has no work for now")
+	s.RetireJobs()
+	return s.AfterLogin(func() error { return nil }) // in place of a job that came early
+}

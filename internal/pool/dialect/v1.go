@@ -26,12 +26,15 @@ type v1 struct {
 	parseSubscription func(first json.RawMessage) (id string)
 	parseExtranonce   func(list json.RawMessage, skip int) (extranonce, error)
 
+	subscribed   bool   // on this connection
 	subscription string // the pool's id for the session, which the next connection asks to resume
 	extranonce   extranonce
 	unanswered   map[string]time.Time // when each optional request was sent
 }
 
-func (d *v1) start(s *stratum.Session) { d.Session, d.unanswered = s, map[string]time.Time{} }
+func (d *v1) start(s *stratum.Session) {
+	d.Session, d.subscribed, d.unanswered = s, false, map[string]time.Time{}
+}
 
 func (*v1) Frame(r stratum.Request) any { return r }
 
@@ -39,27 +42,47 @@ func (*v1) Frame(r stratum.Request) any { return r }
 func (d *v1) subscribe(params ...any) error {
 	d.subscription = "" // in case the pool hangs up on it
 	return d.Subscribe("mining.subscribe", append([]any{}, params...), func(reply stratum.Message) error {
-		if r, refused := reply.Refusal(); refused || stratum.IsNull(reply.Result) || string(reply.Result) == "false" {
-			if len(params) > 0 {
-				return d.subscribe(params[:len(params)-1]...)
-			}
-			return fmt.Errorf("%w: the pool refused mining.subscribe: %s", stratum.ErrFailed, d.Password.Quote(r.Reason()))
+		if refusesSubscription(reply) && len(params) > 0 {
+			return d.subscribe(params[:len(params)-1]...)
 		}
-		if err := d.setExtranonce("reply to mining.subscribe", reply.Result, 1); err != nil {
-			return err
-		}
-		items, _ := stratum.ParseList(reply.Result, 1) // setExtranonce has checked it
-		if id := d.parseSubscription(items[0]); len(id) <= stratum.MaxID {
-			d.subscription = id
-		}
-		return d.Login("mining.authorize", func(password secret.Secret) any { return []any{d.User, password} }, d.authorized)
+		return d.takeSubscription(reply)
 	})
 }
 
-func (d *v1) authorized(reply stratum.Message) error {
+func refusesSubscription(reply stratum.Message) bool {
+	_, refused := reply.Refusal()
+	return refused || stratum.IsNull(reply.Result) || string(reply.Result) == "false"
+}
+
+// takeSubscription reads the reply to mining.subscribe, and logs in.
+func (d *v1) takeSubscription(reply stratum.Message) error {
+	if r, _ := reply.Refusal(); refusesSubscription(reply) {
+		return fmt.Errorf("%w: the pool refused mining.subscribe: %s", stratum.ErrFailed, d.Password.Quote(r.Reason()))
+	}
+	if err := d.setExtranonce("reply to mining.subscribe", reply.Result, 1); err != nil {
+		return err
+	}
+	d.subscribed = true
+	if items, err := stratum.ParseList(reply.Result, 1); err == nil {
+		if id := d.parseSubscription(items[0]); len(id) <= stratum.MaxID {
+			d.subscription = id
+		}
+	}
+	return d.Login("mining.authorize", func(password secret.Secret) any { return []any{d.User, password} }, d.authorized)
+}
+
+// loginRefusal is nil if the reply accepts a login.
+func loginRefusal(s *stratum.Session, reply stratum.Message) error {
 	// P2Pool's yes is a null result with no error.
 	if r, refused := reply.Refusal(); refused || !stratum.IsNull(reply.Result) && !stratum.IsYes(reply.Result) {
-		return fmt.Errorf("%w: %s", stratum.ErrUnauthorized, d.Password.Quote(r.Reason()))
+		return fmt.Errorf("%w: %s", stratum.ErrUnauthorized, s.Password.Quote(r.Reason()))
+	}
+	return nil
+}
+
+func (d *v1) authorized(reply stratum.Message) error {
+	if err := loginRefusal(d.Session, reply); err != nil {
+		return err
 	}
 	if !d.NoExtranonce {
 		if err := d.callOptional("mining.extranonce.subscribe", []any{}, func(stratum.Message) error { return nil }); err != nil {

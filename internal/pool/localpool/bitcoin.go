@@ -32,9 +32,7 @@ func (b bitcoin) subscription(c *connection, j *job) []any {
 	return []any{[][]string{{"mining.notify", hex.EncodeToString(c.session)}}, hex.EncodeToString(t.extranonce1), t.extranonce2Size}
 }
 
-func (bitcoin) difficulty(j *job) request {
-	return request{Method: "mining.set_difficulty", Params: []any{j.difficulty}}
-}
+func (bitcoin) difficulty(j *job) request { return setDifficulty(j.difficulty) }
 
 func (b bitcoin) notify(c *connection, j *job) []any {
 	t, branches := b(c.session, j), []any{}

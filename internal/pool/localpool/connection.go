@@ -16,6 +16,7 @@ type request struct {
 	ID     json.RawMessage `json:"id"`
 	Method string          `json:"method"`
 	Params any             `json:"params"`
+	Body   object          `json:"body,omitempty"` // in place of Params, for Iron Fish
 }
 
 // A connection is one miner.
@@ -23,7 +24,8 @@ type connection struct {
 	conn       net.Conn
 	pool       *Pool
 	session    []byte  // its id, which the extranonce1 is made of
-	difficulty float64 // the last one sent; guarded by the pool's lock
+	subscribed bool    // by Stratum V1; guarded by the pool's lock
+	difficulty float64 // the last one sent; guarded likewise
 	height     uint32  // of the last block that the miner has; guarded likewise
 }
 

@@ -55,10 +55,14 @@ func (d cryptonote) answerWith(c *connection, r request, jobFor func(*connection
 		c.pool.count(refused)
 	}
 	if refused != nil {
-		c.send(object{"id": r.ID, "error": object{"code": refused.code, "message": refused.text}})
+		sendRefusal(c, r, refused)
 	} else {
 		sendOK(c, r, object{})
 	}
+}
+
+func sendRefusal(c *connection, r request, refused *refusal) {
+	c.send(object{"id": r.ID, "error": object{"code": refused.code, "message": refused.text}})
 }
 
 func sendOK(c *connection, r request, result object) {

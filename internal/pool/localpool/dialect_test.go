@@ -24,9 +24,6 @@ func TestTheClientAndThePoolAgreeOnEveryAlgorithm(t *testing.T) {
 	}
 	for _, a := range append(algo.All(), withRoots) {
 		a = devicetest.Small(a)
-		if a.IsGenerated() && a.Dialect == algo.PlainDialect {
-			continue
-		}
 		if newDialect(a.Dialect) == nil {
 			t.Fatalf("the pool lacks the dialect of %s", a.Name)
 		}

@@ -14,6 +14,7 @@ const (
 	version     = 0x20000000
 	bits        = 0x1b00ffff
 	sessionSize = 4
+	maxOpenJobs = 32
 )
 
 // A job is a made-up block, with its fields in the header's byte order.
@@ -27,6 +28,7 @@ type job struct {
 	otherRoot  [32]byte // of whatever tree a dialect has besides the transactions
 	branches   [][32]byte
 	time       uint32
+	keepsOlder bool              // open, where a dialect has no clean jobs
 	seen       map[[32]byte]bool // the hashes of the accepted shares
 }
 
@@ -45,13 +47,18 @@ func (p *Pool) nextJob(height uint32, difficulty float64) {
 		rand.Read(j.branches[i][:])
 	}
 	p.dialect.prepare(j, p.job)
-	p.job = j
+	if !j.keepsOlder {
+		p.open = nil
+	}
+	p.job, p.open = j, append(p.open[max(len(p.open)+1-maxOpenJobs, 0):], j)
 	for c := range p.miners {
 		p.dialect.sendJob(c, j)
 	}
 }
 
 func (j *job) id() string { return strconv.FormatUint(uint64(j.serial), 16) }
+
+func (j *job) milliseconds() uint64 { return 1000 * uint64(j.time) }
 
 func (j *job) target() work.Target {
 	return work.TargetForDifficulty(j.difficulty, j.algorithm.DifficultyFactor)

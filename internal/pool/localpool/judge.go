@@ -26,6 +26,8 @@ type refusal struct {
 var (
 	notSupported = &refusal{codeOther, "not supported"}
 	malformed    = &refusal{codeOther, "malformed share"}
+	stale        = &refusal{codeStale, "stale share"}
+	unauthorized = &refusal{codeUnauthorized, "unauthorized worker"}
 	badTime      = &refusal{codeOther, "ntime out of range"}
 )
 
@@ -42,6 +44,18 @@ func (p *Pool) jobOf(c *connection) (j *job, admitted bool) {
 	defer p.mu.Unlock()
 	_, admitted = p.miners[c]
 	return p.job, admitted
+}
+
+// openJob finds the job of a name among those that take shares. It returns nil if there is none.
+func (p *Pool) openJob(nameOf func(*job) string, name string) *job {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for _, j := range p.open {
+		if nameOf(j) == name {
+			return j
+		}
+	}
+	return nil
 }
 
 // A share is what a miner has handed in.

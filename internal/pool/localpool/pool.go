@@ -34,6 +34,7 @@ type Pool struct {
 	mu          sync.Mutex
 	job         *job
 	miners      map[*connection]struct{} // that have logged in
+	open        []*job                   // that take shares, oldest first
 	jobs        uint32
 	connections uint32
 	verdicts    Verdicts

@@ -30,7 +30,7 @@ type testMiner struct {
 // call sends a request and returns its reply, noting any job that comes first.
 func (m *testMiner) call(method string, params ...any) reply {
 	m.t.Helper()
-	if err := json.NewEncoder(m.conn).Encode(request{json.RawMessage("1"), method, params}); err != nil {
+	if err := json.NewEncoder(m.conn).Encode(request{ID: json.RawMessage("1"), Method: method, Params: params}); err != nil {
 		m.t.Fatal(err)
 	}
 	for {

@@ -1,6 +1,7 @@
 package localpool
 
 import (
+	"cmp"
 	"encoding/hex"
 	"encoding/json"
 )
@@ -36,9 +37,12 @@ func (d v1) answer(c *connection, r request) {
 		c.send(reply{ID: r.ID, Result: d.subscription(c, j)})
 		return
 	case "mining.authorize":
-		defer c.pool.admit(c, func(j *job) { d.sendJob(c, j) })
+		defer c.pool.admit(c, func(j *job) {
+			c.subscribed = true
+			d.sendJob(c, j)
+		})
 	case "mining.submit":
-		refused = &refusal{codeUnauthorized, "unauthorized worker"}
+		refused = unauthorized
 		if admitted {
 			refused = d.judge(c, j, params)
 		}
@@ -54,14 +58,15 @@ func (d v1) answer(c *connection, r request) {
 }
 
 func (d v1) judge(c *connection, j *job, params []any) *refusal {
-	s, refused := d.share(c, j, params)
-	if refused != malformed && params[1] != j.id() {
-		return &refusal{codeStale, "stale share"}
+	named := c.pool.openJob((*job).id, textParam(params, 1, ""))
+	s, refused := d.share(c, cmp.Or(named, j), params)
+	if refused != malformed && named == nil {
+		return stale
 	}
 	if refused != nil {
 		return refused
 	}
-	return c.pool.credit(j, s)
+	return c.pool.credit(named, s)
 }
 
 func (d v1) sendJob(c *connection, j *job) {
@@ -70,6 +75,10 @@ func (d v1) sendJob(c *connection, j *job) {
 		c.send(d.difficulty(j))
 	}
 	c.send(request{Method: "mining.notify", Params: d.notify(c, j)})
+}
+
+func setDifficulty(difficulty float64) request {
+	return request{Method: "mining.set_difficulty", Params: []any{difficulty}}
 }
 
 func setTarget(j *job) request {

@@ -37,10 +37,19 @@ func (c *Client) targetOf(d *Difficulty) work.Target {
 	return work.TargetForDifficulty(d.Stated*c.Multiplier.Searched(), c.Algorithm.DifficultyFactor)
 }
 
-func (s *Session) changeDifficulty(value json.RawMessage) error {
+// ParseDifficulty reads a number that a pool could mean as one.
+func ParseDifficulty(value json.RawMessage) (float64, error) {
 	d, err := strconv.ParseFloat(Unquoted(value), 64)
 	if err != nil || !(d >= minDifficulty && d <= maxDifficulty) {
-		return fmt.Errorf("the difficulty must be from %g to %g, not %s", minDifficulty, maxDifficulty, value)
+		return 0, fmt.Errorf("the difficulty must be from %g to %g, not %s", minDifficulty, maxDifficulty, value)
+	}
+	return d, nil
+}
+
+func (s *Session) changeDifficulty(value json.RawMessage) error {
+	d, err := ParseDifficulty(value)
+	if err != nil {
+		return err
 	}
 	if *s.Difficulty() == (Difficulty{Stated: d}) && s.HasJob() {
 		return nil
@@ -64,9 +73,8 @@ func fiveDecimals(x float64) string {
 
 func (s *Session) changeTarget(value json.RawMessage) error {
 	var h HexReader
-	var target work.Target
-	h.Exactly("the target", value, target[:]) // with fewer digits, it may be a number of another kind
-	target = h.Target(value)
+	h.Exactly("the target", value, make([]byte, len(work.Target{}))) // with fewer digits, it may be a number of another kind
+	target := h.Target(value)
 	if h.Err == nil {
 		s.ChangeTarget(target)
 	}

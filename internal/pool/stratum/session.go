@@ -23,6 +23,8 @@ type Session struct {
 	Retried   bool    // Dialect.Retry has asked for a connection during this call of Client.Mine
 	LineLimit int     // MaxLine, unless the dialect raises it
 	Stream    *Stream // nil unless a value too long for any line is awaited
+	// FirstReplyTimeout, if set, cuts short the wait for a pool that says nothing at all.
+	FirstReplyTimeout time.Duration
 
 	// Shared with Submit.
 	wire
@@ -118,6 +120,8 @@ func (s *Session) run(ctx context.Context) error {
 // deadlines stand still, so that chatter cannot keep a useless connection open.
 func (s *Session) deadline() (time.Time, string) {
 	switch {
+	case s.heard.IsZero() && s.FirstReplyTimeout > 0:
+		return s.opened.Add(min(s.Timeout, loginTimeout, s.FirstReplyTimeout)), "reply to " + s.step
 	case !s.loggedIn:
 		return s.opened.Add(min(s.Timeout, loginTimeout)), "reply to " + s.step
 	case !s.HasJob() && s.skipped.badJobs > 0:
