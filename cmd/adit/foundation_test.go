@@ -22,7 +22,8 @@ import (
 // verdicts is a pool's own count of the shares that it got.
 type verdicts struct{ Valid, Stale, Invalid int }
 
-// easyDifficulty gives one CPU thread about 40 shares a second, whether it runs AVX-512 or the interpreter.
+// easyDifficulty gives one CPU thread about 40 shares a second, whether it runs AVX-512 or the interpreter. A slow
+// hash gives fewer, so that a wrong one would not pass by luck.
 func easyDifficulty(t *testing.T, algorithm string) float64 {
 	var bench struct {
 		Rate float64 `json:"hashes_per_second"`
@@ -31,7 +32,8 @@ func easyDifficulty(t *testing.T, algorithm string) float64 {
 	if err != nil || json.Unmarshal(line, &bench) != nil {
 		t.Fatalf("bench printed %q, error %v", line, err)
 	}
-	return bench.Rate / 40 / (1 << 32) * devicetest.Algorithm(t, algorithm).DifficultyFactor
+	const leastHashes = 16
+	return max(bench.Rate/40, leastHashes) / (1 << 32) * devicetest.Algorithm(t, algorithm).DifficultyFactor
 }
 
 // foundationSettings are the argument of foundation-pool.js.
@@ -126,7 +128,7 @@ func TestFoundationStratum(t *testing.T) {
 
 	for shares, algorithms := range map[int][]string{
 		50: {"sha256d", "skein"},
-		5:  {"quark", "qubit", "nist5", "c11", "x11", "x13", "x15", "x16r", "x16rv2", "keccakc", "dmd-gr", "scrypt", "allium"},
+		5:  {"quark", "qubit", "nist5", "c11", "x11", "x13", "x15", "x16r", "x16rv2", "keccakc", "dmd-gr", "scrypt", "allium", "ghostrider"},
 	} {
 		for _, algorithm := range algorithms {
 			t.Run("accepts every share of "+algorithm, func(t *testing.T) {

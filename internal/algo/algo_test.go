@@ -94,6 +94,12 @@ func TestTheSampleOrdersEachStageOnce(t *testing.T) {
 	forEachChain(t, func(t *testing.T, a *algo.Algorithm, c *chain.Chain) {
 		steps := c.StepsFor(a.Sample().Bytes)
 		missing := func(s chain.Step) bool { return !slices.Contains(steps, s) }
+		if c.Order != nil && c.Slow { // a job takes only some of the memory-hard stages
+			if slices.ContainsFunc(c.Order.First, missing) {
+				t.Error("it lacks a stage that can come first")
+			}
+			return
+		}
 		if len(steps) != len(c.Steps) || slices.ContainsFunc(c.Steps, missing) {
 			t.Errorf("its %d steps are not the algorithm's %d", len(steps), len(c.Steps))
 		}

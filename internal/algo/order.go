@@ -9,8 +9,8 @@ import (
 
 // The parts of a header that orders depend on.
 const (
-	x16DigitsOffset = 4 // in the previous block's hash
-	timeOffset      = 68
+	parentOffset = 4 // of the previous block's hash
+	timeOffset   = 68
 )
 
 // ordered is a chain on Bitcoin's header that is drawn from some stages, by an order.
@@ -26,7 +26,7 @@ func ordered(stages []chain.Step, o order, first ...chain.Step) *chain.Chain {
 
 // orderEachOnce gives a header 16 different digits in its parent's hash, and a time whose hash has them too.
 func orderEachOnce(header []byte) {
-	binary.LittleEndian.PutUint64(header[x16DigitsOffset:], 0x0123456789abcdef)
+	binary.LittleEndian.PutUint64(header[parentOffset:], 0x0123456789abcdef)
 	binary.LittleEndian.PutUint32(header[timeOffset:], 1823250048)
 }
 
@@ -93,7 +93,7 @@ func followedBy(o order, tail []chain.Step) order {
 }
 
 // parentDigits is the last 16 digits of the previous block's hash, as an explorer prints it.
-func parentDigits(header []byte) []int { return hexDigits(header[x16DigitsOffset:]) }
+func parentDigits(header []byte) []int { return hexDigits(header[parentOffset:]) }
 
 // timeDigits comes from a hash of the time, and changes every 128 seconds.
 func timeDigits(header []byte) []int {

@@ -35,7 +35,7 @@ func (t benchTable) String() string {
 	for _, row := range t.rows {
 		mark := ""
 		if orderedByJob(row.algorithm) {
-			mark, footnote = " *", "\n* The job decides the order of the stages. This is a fixed order that holds each stage once.\n"
+			mark, footnote = " *", "\n* The job decides the order of the stages. This is a fixed order of about the average cost.\n"
 		}
 		line(row.algorithm.Name, row.rates(), mark)
 	}

@@ -97,7 +97,7 @@ func TestBenchPrintsOneTableAndWhereTheTimeGoes(t *testing.T) {
 	gpus := func() ([]device.Device, error) {
 		return []device.Device{profiled{Fake: &devicetest.Fake{Rate: 25e7}}, &devicetest.Fake{Index: 1, Rate: 25e7}}, nil
 	}
-	output := check(t, gpus, "bench -a blake2s,x16r --time-limit 0.05 --stages", 0, "[1/2] blake2s: ", "a fixed order that holds each stage once",
+	output := check(t, gpus, "bench -a blake2s,x16r --time-limit 0.05 --stages", 0, "[1/2] blake2s: ", "a fixed order of about the average cost",
 		"x16r on GPU #0\n ns a hash   share  stages\n     3.000   75.0%  blake, bmw\n     1.000   25.0%  echo\n     4.000 ",
 		"GPU #1: this device cannot time the stages")
 	checkMatch(t, output, `Algorithm +GPU #0 +GPU #1\nblake2s( +\S+ MH/s){2}\nx16r( +\S+ MH/s){2} \*\n`)

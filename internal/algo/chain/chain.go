@@ -35,7 +35,7 @@ type Order struct {
 	Steps func(header []byte) []Step
 	// First lists the stages that can come first, where they read the header. The others read 64 bytes.
 	First []Step
-	// Sample changes a header so that its chain holds each stage once.
+	// Sample changes a header so that its chain costs what a job's does on average: most hold each stage once.
 	Sample func(header []byte)
 }
 

@@ -22,18 +22,23 @@ var (
 	variant1 = cryptoNight("cryptonight-v1", 2<<20, 4)
 )
 
-func cryptoNight(name string, scratchBytes, tweakBit int) *Hash {
-	finalHash := &chain.Fork{Choose: func(state []ir.Byte) ir.U32 {
+// FinalHash lets Keccak's state pick the hash that ends CryptoNight. Each arm is one stage.
+func FinalHash() *chain.Fork {
+	fork := &chain.Fork{Choose: func(state []ir.Byte) ir.U32 {
 		first := ir.Regroup[ir.U32](state[:4]...)[0]
 		return first.And(first.Const(3))
 	}}
 	for _, primitive := range []string{"blake256-14", "groestl256", "jh256", "skein256"} {
-		finalHash.Arms = append(finalHash.Arms, []chain.Step{chain.Primitive(primitive)})
+		fork.Arms = append(fork.Arms, []chain.Step{chain.Primitive(primitive)})
 	}
+	return fork
+}
+
+func cryptoNight(name string, scratchBytes, tweakBit int) *Hash {
 	return &Hash{Spec: family.Spec{Name: name, HeaderSize: 76, NonceOffset: 39, Slow: true}, Steps: []chain.Step{
 		chain.Apply("keccak+keys", hash.CryptoNightStart),
 		chain.NewStage(name, hash.CryptoNight{Cells: scratchBytes / 16, Iterations: scratchBytes / 4, TweakBit: tweakBit}.Mix),
 		chain.Apply("keccak-f", hash.KeccakPermute),
-		{Fork: finalHash},
+		{Fork: FinalHash()},
 	}}
 }

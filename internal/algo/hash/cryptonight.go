@@ -11,6 +11,8 @@ type CryptoNight struct {
 	Cells, Iterations int // a cell is an AES block
 	// TweakBit is 0 in the original. In variant 1 it is the first of the two high bits of a byte that choose its tweak.
 	TweakBit int
+	// Unaddressed cells, the last ones, are filled and folded, but no iteration reaches them.
+	Unaddressed int
 }
 
 // The text is the part of Keccak's state that the scratchpad is made from and folded into.
@@ -72,7 +74,7 @@ func (c CryptoNight) sweep(b *ir.Builder, text, keys []ir.Block, visit func(cell
 func (c CryptoNight) iterate(scratch ir.Scratch[ir.Block], registers []ir.Block) []ir.Block {
 	cellOf := func(x ir.Block) ir.U32 {
 		address := ir.Regroup[ir.U32](x)[0]
-		return address.Shr(4).And(address.Const(uint32(c.Cells - 1)))
+		return address.Shr(4).And(address.Const(uint32(c.Cells - c.Unaddressed - 1)))
 	}
 	a, b, salt := registers[0], registers[1], registers[2:]
 	first := cellOf(a)

@@ -166,15 +166,17 @@ func TestProfileCountsTheNoncesOfEachPart(t *testing.T) {
 }
 
 func TestNewOrdersNeedNoCompiling(t *testing.T) {
-	a := devicetest.Chain(t, "timetravel")
-	code, err := newCodeCache(a, Interpreter, 1, false)
-	if err != nil {
-		t.Fatal(err)
-	}
-	before := len(code.runs)
-	for _, known := range algo.AnswersOf(a).Scans {
-		if _, err := code.plan(a.StepsFor(known.Header.Bytes)); err != nil || len(code.runs) != before {
-			t.Errorf("%d runs became %d: %v", before, len(code.runs), err)
+	for _, name := range []string{"timetravel", "mike"} {
+		a := devicetest.Chain(t, name)
+		code, err := newCodeCache(a, Interpreter, 1, false)
+		if err != nil {
+			t.Fatal(err)
+		}
+		before := len(code.runs)
+		for _, known := range algo.AnswersOf(a).Hashes {
+			if _, err := code.plan(a.StepsFor(known.Header.Bytes)); err != nil || len(code.runs) != before {
+				t.Errorf("%s: %d runs became %d: %v", name, before, len(code.runs), err)
+			}
 		}
 	}
 }

@@ -10,7 +10,6 @@ import (
 	"adit/internal/algo/vectors"
 	"adit/internal/compiler/vector"
 	"adit/internal/device/devicetest"
-	"adit/internal/work"
 )
 
 func newHasher(t testing.TB, a *chain.Chain, path Path) *Hasher {
@@ -62,35 +61,33 @@ func TestHasherRefusesTheInterpreterAndGeneratedDatasets(t *testing.T) {
 	}
 }
 
-// These are too slow for the interpreter's tests to take more than one row. Here each variant takes seconds.
-func TestHasherGivesTheKnownCryptoNight(t *testing.T) {
-	type variant struct {
-		hasher  *Hasher
-		headers [][]byte
-		want    [][32]byte
+// These are too slow for the interpreter's tests to take more than one row. Here each program takes seconds.
+func TestHasherGivesTheSlowKnownAnswers(t *testing.T) {
+	paths, quick := []Path{Fastest}, []string{"cryptolight-v1"}
+	if *exhaustive {
+		paths = slices.DeleteFunc(Paths(), func(p Path) bool { return p == Interpreter })
 	}
-	variants := map[chain.Step]*variant{}
 	for _, a := range algo.All() {
-		if !a.Usual().Info().Slow || !*exhaustive && a.Name != "cryptolight-v1" {
+		if !a.Usual().Info().Slow || !*exhaustive && !slices.Contains(quick, a.Name) {
 			continue
 		}
-		for _, row := range vectors.Pows(a.Name) {
-			p, err := a.Program(work.Header{Bytes: row.Header})
-			if err != nil {
-				t.Fatal(err)
+		for _, p := range a.KnownPrograms() {
+			c, isChain := p.(*chain.Chain)
+			if !isChain {
+				continue
 			}
-			c := p.(*chain.Chain)
-			mix := c.Steps[1]
-			if variants[mix] == nil {
-				variants[mix] = &variant{hasher: newHasher(t, c, Fastest)}
+			var headers [][]byte
+			var want [][32]byte
+			for _, row := range algo.AnswersOf(c).Hashes {
+				headers, want = append(headers, row.Header.Bytes), append(want, row.Hash)
 			}
-			v := variants[mix]
-			v.headers, v.want = append(v.headers, row.Header), append(v.want, row.Hash)
-		}
-	}
-	for mix, v := range variants {
-		if got, err := v.hasher.Hash(nil, v.headers...); err != nil || !slices.Equal(got, v.want) {
-			t.Errorf("%s gave wrong hashes, or the error %v", mix.Stage.Name, err)
+			for _, path := range paths {
+				t.Run(c.Name+"/"+path.String(), func(t *testing.T) {
+					if got, err := newHasher(t, c, path).Hash(nil, headers...); err != nil || len(want) == 0 || !slices.Equal(got, want) {
+						t.Errorf("%d headers gave wrong hashes, or the error %v", len(headers), err)
+					}
+				})
+			}
 		}
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"testing"
 	"weak"
 
+	"adit/internal/algo"
 	"adit/internal/device"
 	"adit/internal/device/devicetest"
 	"adit/internal/device/nvidia/cuda"
@@ -82,4 +83,16 @@ func TestAChangeOfAlgorithmFreesTheOldKernels(t *testing.T) {
 		t.Error("they are still held")
 	}
 	runtime.KeepAlive(devices)
+}
+
+// Cards share a planner without a lock, so a job must find all of its units there.
+func TestGhostRiderHasAKernelForEveryBlock(t *testing.T) {
+	a := devicetest.Chain(t, "ghostrider")
+	p := newPlanner(a, h100)
+	before := len(p.units)
+	for _, known := range algo.AnswersOf(a).Hashes {
+		if p.planFor(device.Range{Header: known.Header}); len(p.units) != before {
+			t.Fatalf("%x: %d units became %d", known.Header.Bytes, before, len(p.units))
+		}
+	}
 }
