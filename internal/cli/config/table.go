@@ -79,7 +79,7 @@ func table(s *Settings, p *Pool) []section {
 				set: items(&s.Devices.Intensities, readIntensity)},
 			{name: "cpu-threads", value: "N", traits: added, help: "threads to hash on, if the CPU is used (default one for each processor, less one beside a GPU)",
 				set: whole(&s.Devices.CPUThreads, 1, 4096)},
-			{name: "cpu-path", value: "PATH", traits: added, help: "the highest instruction set to use: interpreter, avx2, avx2-vaes, avx2-gfni, avx512 or avx512-gfni",
+			{name: "cpu-path", value: "PATH", traits: added, help: "the highest instruction set to use: interpreter, avx2, avx2-vaes, avx2-gfni, avx512, avx512-gfni, neon, neon-aes or neon-sha3",
 				set: text(&s.Devices.CPUPath)},
 			{name: "shared-memory", value: "KIB", traits: added, help: "use at most this much of a GPU's shared memory, as a lesser card would",
 				set: field(&s.Devices.SharedBytes, readKibibytes)},

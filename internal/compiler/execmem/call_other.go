@@ -1,5 +1,5 @@
-//go:build !amd64
+//go:build !amd64 && !arm64
 
 package execmem
 
-func call(*byte, *Args) { panic("execmem: x86 code cannot run on this processor") }
+func call(*byte, *Args) { panic("execmem: no code is generated for this processor") }

@@ -21,6 +21,7 @@ func New(code []byte) (*Code, error) {
 		c.Close()
 		return nil, fmt.Errorf("executable memory was refused: %w", err)
 	}
+	flushInstructions(memory)
 	return c, nil
 }
 

@@ -21,4 +21,10 @@ func makeExecutable(memory []byte) error {
 	return windows.VirtualProtect(address(memory), uintptr(len(memory)), windows.PAGE_EXECUTE_READ, &old)
 }
 
+var flushInstructionCache = windows.NewLazySystemDLL("kernel32.dll").NewProc("FlushInstructionCache")
+
+func flushInstructions(memory []byte) {
+	_, _, _ = flushInstructionCache.Call(uintptr(windows.CurrentProcess()), address(memory), uintptr(len(memory))) // fails only for a bad handle
+}
+
 func unmap(memory []byte) error { return windows.VirtualFree(address(memory), 0, windows.MEM_RELEASE) }

@@ -12,14 +12,15 @@ import (
 // Compile generates code for a graph whose inputs and outputs are 32-bit words. It fails only if memory cannot be
 // allocated, or cannot be made executable.
 func Compile(f *ir.Func, features Features) (vector.Program, error) {
-	k, err := vector.NewKernel(f, features.target())
+	k, err := vector.NewKernel(f, features.Target())
 	if err != nil {
 		return nil, err
 	}
 	return k.Load(encode(k, features))
 }
 
-func (f Features) target() *vector.Target {
+// Target describes the instruction sets.
+func (f Features) Target() *vector.Target {
 	t := &vector.Target{
 		Lowering:    lower.Target{Logic3: f.Has(AVX512), MapBytes: f.Has(GFNI), LeadingZeros: f.Has(AVX512), OnesCount: f.Has(VBMI)},
 		VectorBytes: f.vectorBytes(),

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"adit/internal/compiler/arm64"
 	"adit/internal/compiler/ir"
 	"adit/internal/compiler/vector"
 	"adit/internal/compiler/x86"
@@ -12,7 +13,7 @@ import (
 // A Path is a way to run a hash on the processor.
 type Path int
 
-// The paths, slowest first.
+// The paths, slowest first for each kind of processor.
 const (
 	Interpreter Path = iota
 	AVX2             // Haswell to Comet Lake, and Zen to Zen 2
@@ -21,19 +22,27 @@ const (
 	AVX512           // Skylake's and Cascade Lake's servers
 	AVX512GFNI       // Ice Lake, Zen 4 and later
 
-	Fastest = AVX512GFNI
+	NEON     // Raspberry Pi 3 and 4
+	NEONAES  // Raspberry Pi 5, Graviton 2 and Ampere Altra
+	NEONSHA3 // Apple's, and Graviton 3 and later
+
+	Fastest = NEONSHA3
 )
 
 var paths = [...]struct {
 	name, description string
-	features          x86.Features
+	x86               x86.Features
+	arm64             arm64.Features
 }{
-	Interpreter: {"interpreter", "interpreter", 0},
-	AVX2:        {"avx2", "AVX2", x86.AVX2},
-	AVX2VAES:    {"avx2-vaes", "AVX2 with VAES", x86.AVX2 | x86.VAES},
-	AVX2GFNI:    {"avx2-gfni", "AVX2 with VAES and GFNI", x86.AVX2 | x86.VAES | x86.GFNI},
-	AVX512:      {"avx512", "AVX-512", x86.AVX2 | x86.AVX512},
-	AVX512GFNI:  {"avx512-gfni", "AVX-512 with VAES and GFNI", x86.AVX2 | x86.VAES | x86.GFNI | x86.AVX512 | x86.VBMI},
+	Interpreter: {"interpreter", "interpreter", 0, 0},
+	AVX2:        {"avx2", "AVX2", x86.AVX2, 0},
+	AVX2VAES:    {"avx2-vaes", "AVX2 with VAES", x86.AVX2 | x86.VAES, 0},
+	AVX2GFNI:    {"avx2-gfni", "AVX2 with VAES and GFNI", x86.AVX2 | x86.VAES | x86.GFNI, 0},
+	AVX512:      {"avx512", "AVX-512", x86.AVX2 | x86.AVX512, 0},
+	AVX512GFNI:  {"avx512-gfni", "AVX-512 with VAES and GFNI", x86.AVX2 | x86.VAES | x86.GFNI | x86.AVX512 | x86.VBMI, 0},
+	NEON:        {"neon", "NEON", 0, arm64.NEON},
+	NEONAES:     {"neon-aes", "NEON with AES", 0, arm64.NEON | arm64.AES},
+	NEONSHA3:    {"neon-sha3", "NEON with AES and SHA3", 0, arm64.NEON | arm64.AES | arm64.SHA3},
 }
 
 // String is the name that ParsePath takes.
@@ -53,26 +62,26 @@ func ParsePath(name string) (Path, error) {
 
 // Paths lists the paths that this processor has, slowest first.
 func Paths() (have []Path) {
-	features := x86.Detect()
+	onX86, onARM := x86.Detect(), arm64.Detect()
 	for p, path := range paths {
-		if features.Has(path.features) {
+		if onX86.Has(path.x86) && onARM.Has(path.arm64) {
 			have = append(have, Path(p))
 		}
 	}
 	return have
 }
 
-// choosePath returns the fastest usable path up to the limit, and describes it. The probe tells whether generated
-// code may run.
+// choosePath returns the fastest usable path up to the limit, and describes it. A limit for the other kind of processor
+// is none, so that a farm can share a config file. The probe tells whether generated code may run.
 func choosePath(limit Path, probe func() error) (best Path, description string) {
 	for _, p := range Paths() {
-		if p <= limit {
+		if p <= limit || limit != Interpreter && (p >= NEON) != (limit >= NEON) {
 			best = p
 		}
 	}
 	if best == Interpreter {
 		if limit > Interpreter {
-			return best, "interpreter, because vector code needs AVX2 and AES-NI"
+			return best, "interpreter, because vector code needs AVX2 and AES-NI, or ARM64"
 		}
 	} else if err := probe(); err != nil {
 		return Interpreter, fmt.Sprintf("interpreter, because %v", err)
@@ -81,8 +90,12 @@ func choosePath(limit Path, probe func() error) (best Path, description string) 
 }
 
 func (p Path) compile(graph *ir.Func) (vector.Program, error) {
-	if p == Interpreter {
+	switch {
+	case p == Interpreter:
 		return vector.Interpret(graph), nil
+	case p >= NEON:
+		return arm64.Compile(graph, paths[p].arm64|arm64.Detect()&arm64.Apple)
+	default:
+		return x86.Compile(graph, paths[p].x86|x86.Detect()&x86.Zen5)
 	}
-	return x86.Compile(graph, paths[p].features|x86.Detect()&x86.Zen5)
 }

@@ -1,4 +1,4 @@
-package x86
+package vector_test
 
 import (
 	"bytes"
@@ -13,34 +13,59 @@ import (
 
 	"adit/internal/algo/hash"
 	"adit/internal/algo/vectors"
+	"adit/internal/compiler/arm64"
 	"adit/internal/compiler/execmem"
 	"adit/internal/compiler/interp"
 	"adit/internal/compiler/ir"
 	"adit/internal/compiler/irtest"
 	"adit/internal/compiler/vector"
+	"adit/internal/compiler/x86"
 )
 
-var levels = map[string]Features{
-	"avx2":        AVX2,
-	"avx2-vaes":   AVX2 | VAES,
-	"avx2-gfni":   AVX2 | VAES | GFNI,
-	"avx512":      AVX2 | AVX512,
-	"avx512-gfni": AVX2 | VAES | GFNI | AVX512 | VBMI,
-	"zen5":        AVX2 | VAES | GFNI | AVX512 | VBMI | Zen5,
+// A level is a target with some of its features.
+type level struct {
+	seed    uint64
+	runs    bool // on this machine
+	target  func() *vector.Target
+	compile func(*ir.Func) (vector.Program, error)
+}
+
+func onX86(f x86.Features) level {
+	f |= x86.AVX2
+	return level{uint64(f), (x86.Detect() | x86.Zen5).Has(f), f.Target, func(g *ir.Func) (vector.Program, error) { return x86.Compile(g, f) }}
+}
+
+func onARM(f arm64.Features) level {
+	f |= arm64.NEON
+	return level{uint64(f), (arm64.Detect() | arm64.Apple).Has(f), f.Target, func(g *ir.Func) (vector.Program, error) { return arm64.Compile(g, f) }}
+}
+
+var levels = map[string]level{
+	"avx2":        onX86(0),
+	"avx2-vaes":   onX86(x86.VAES),
+	"avx2-gfni":   onX86(x86.VAES | x86.GFNI),
+	"avx512":      onX86(x86.AVX512),
+	"avx512-gfni": onX86(x86.VAES | x86.GFNI | x86.AVX512 | x86.VBMI),
+	"zen5":        onX86(x86.VAES | x86.GFNI | x86.AVX512 | x86.VBMI | x86.Zen5),
+
+	"neon":      onARM(0),
+	"neon-aes":  onARM(arm64.AES),
+	"neon-sha3": onARM(arm64.AES | arm64.SHA3),
+	"apple":     onARM(arm64.AES | arm64.SHA3 | arm64.Apple),
 }
 
 // supported yields the levels that this machine can run.
-func supported(yield func(string, Features) bool) {
+func supported(yield func(string, level) bool) {
 	for _, name := range slices.Sorted(maps.Keys(levels)) {
-		if (Detect() | Zen5).Has(levels[name]) && !yield(name, levels[name]) {
+		if levels[name].runs && !yield(name, levels[name]) {
 			return
 		}
 	}
 }
 
-func newRunner(t testing.TB, f *ir.Func, features Features) vector.Runner {
+func newRunner(t testing.TB, f *ir.Func, features level) vector.Runner {
 	t.Helper()
-	p, err := Compile(f, features)
+	p, err := features.compile(f)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -53,7 +78,7 @@ func newRunner(t testing.TB, f *ir.Func, features Features) vector.Runner {
 }
 
 // checkAgainstInterpreter gives every lane different inputs.
-func checkAgainstInterpreter(t *testing.T, f *ir.Func, features Features, lanes int) {
+func checkAgainstInterpreter(t *testing.T, f *ir.Func, features level, lanes int) {
 	t.Helper()
 	m, random := interp.New(f, lanes), rand.New(rand.NewPCG(1, 2))
 	m.Dataset = irtest.Dataset
@@ -90,7 +115,7 @@ func checkAgainstInterpreter(t *testing.T, f *ir.Func, features Features, lanes 
 func TestRandomProgramsAgreeWithInterpreter(t *testing.T) {
 	for name, features := range supported {
 		for i := range uint64(12) {
-			seed := uint64(features)<<8 + i
+			seed := features.seed<<8 + i
 			t.Run(fmt.Sprint(name, "/", seed), func(t *testing.T) {
 				checkAgainstInterpreter(t, irtest.Random(seed, 1+int(seed%5)), features, vector.Lanes-int(seed*37%vector.Lanes))
 			})
@@ -214,7 +239,7 @@ func TestHugeMemoryIsRefusedWithItsSize(t *testing.T) {
 	x := ir.Inputs[ir.U32](b, 1, ir.PerNonce)[0]
 	memory := ir.NewScratch[ir.U32](b, 1<<26, 4)
 	memory.Store(x.Shr(6), []ir.U32{x, x, x, x})
-	_, err := Compile(ir.Finish(b, memory.Load(x.Shr(6))...), AVX2)
+	_, err := levels["avx2"].compile(ir.Finish(b, memory.Load(x.Shr(6))...))
 	if err == nil || !strings.Contains(err.Error(), "8192 MiB") {
 		t.Errorf("eight lanes of 1 GiB gave %v", err)
 	}
@@ -228,7 +253,7 @@ func primitiveGraph(f hash.Func, words int) *ir.Func {
 
 func TestPrimitivesGiveKnownAnswers(t *testing.T) {
 	// The levels between these differ from them only in instructions that the samples use.
-	fullLevels := []string{"avx2", "zen5"}
+	fullLevels := []string{"avx2", "zen5", "neon", "neon-aes", "neon-sha3", "apple"}
 	samples := []string{"echo512", "groestl256", "keccak256", "sha256", "shavite512", "simd512", "whirlpool"}
 	for name, f := range hash.Primitives {
 		rows := vectors.Digests(name)
