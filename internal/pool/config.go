@@ -16,7 +16,7 @@ type Config struct {
 	Algorithm *algo.Algorithm // required
 	Disabled  bool
 
-	ScanTime time.Duration // between polls of a node; 0 is 10 s
+	ScanTime time.Duration // between polls of a node; 0 is the protocol's default
 
 	// At either of these mining moves to the next pool. If there is no other, Manager.Finished is closed.
 	TimeLimit   time.Duration // from the pool's first job

@@ -66,7 +66,7 @@ func table(s *Settings, p *Pool) []section {
 		}},
 		{"Solo mining", []*option{
 			{name: "coinbase-addr", value: "ADDRESS", traits: added, help: "the address that blocks pay", set: text(&s.Connection.CoinbaseAddress)},
-			{name: "scantime", short: 's', value: "SECONDS", help: "the time between polls of a node (default 10)", set: seconds(&s.common.ScanTime, 1, 9999)},
+			{name: "scantime", short: 's', value: "SECONDS", help: "the time between polls of a node (default 10; for eth_getWork 0.25)", set: seconds(&s.common.ScanTime, 1, 9999)},
 			{name: "no-longpoll", help: "do not hold a request open for the next block", set: on(&s.Connection.NoLongPoll)},
 			{name: "no-gbt", help: "never call getblocktemplate", set: on(&s.Connection.NoGBT)},
 			{name: "no-getwork", traits: added, help: "never call getwork", set: on(&s.Connection.NoGetwork)},

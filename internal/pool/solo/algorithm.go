@@ -1,6 +1,7 @@
 package solo
 
 import (
+	"cmp"
 	"context"
 	"encoding/binary"
 	"fmt"
@@ -91,21 +92,30 @@ func (b *chainBlock) minedLike(w *blockWork) bool {
 // odds are against a random hash meeting the block's target.
 func (b *chainBlock) odds() float64 { return math.Ldexp(b.bits().Difficulty(), 32) }
 
-// meets does not wait for a hash beyond ctx, since some take many seconds.
+// meets returns an error only when ctx ends.
 func meets(ctx context.Context, a *algo.Algorithm, b *chainBlock) (bool, error) {
-	if ctx.Err() != nil {
-		return false, ctx.Err()
+	sum, _, err := rehash(ctx, a, work.Header{Bytes: b.header()})
+	return err == nil && b.bits().MetBy(sum), ctx.Err()
+}
+
+// rehash does not wait for a hash beyond ctx, since some take many seconds.
+func rehash(ctx context.Context, a *algo.Algorithm, h work.Header) ([32]byte, []byte, error) {
+	program, err := a.Program(h)
+	if err := cmp.Or(err, ctx.Err()); err != nil {
+		return [32]byte{}, nil, err
 	}
-	met := make(chan bool, 1)
+	var sum [32]byte
+	var proof []byte
+	done := make(chan struct{})
 	go func() {
-		sum, err := a.Hash(scalar.Native, work.Header{Bytes: b.header()})
-		met <- err == nil && b.bits().MetBy(sum)
+		defer close(done)
+		sum, proof, err = program.Verify(scalar.Native, h)
 	}()
 	select {
-	case result := <-met:
-		return result, nil
+	case <-done:
+		return sum, proof, err
 	case <-ctx.Done():
-		return false, ctx.Err()
+		return [32]byte{}, nil, ctx.Err()
 	}
 }
 

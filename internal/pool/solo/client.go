@@ -1,4 +1,4 @@
-// Package solo mines on a node, by getblocktemplate (BIP 22, 23 and 145) or by getwork.
+// Package solo mines on a node, by getblocktemplate (BIP 22, 23 and 145), getwork or eth_getWork.
 package solo
 
 import (
@@ -37,6 +37,10 @@ type Client struct {
 // Check reports settings that no node could work with.
 func (c *Client) Check() error {
 	switch {
+	case usesEthGetWork(c.Algorithm) && (c.CoinbaseAddress != "" || c.NoGetwork):
+		return fmt.Errorf("%s's nodes have only eth_getWork, which pays the address that the node is set to; leave out --coinbase-addr and --no-getwork", c.Algorithm.Name)
+	case usesEthGetWork(c.Algorithm):
+		return nil
 	case !hasBitcoinsHeader(c.Algorithm):
 		return fmt.Errorf("%s cannot be mined solo, since its header is not Bitcoin's; use a stratum+tcp:// pool", c.Algorithm.Name)
 	case c.CoinbaseAddress != "" && c.NoGBT:
@@ -53,14 +57,17 @@ func hasBitcoinsHeader(a *algo.Algorithm) bool {
 
 // Mine implements work.Source.
 func (c *Client) Mine(ctx context.Context, offer func(work.SourceJob)) error {
-	s := &session{Client: c, offer: offer, refresh: make(chan struct{}, 1)}
-	err := s.run(ctx)
+	run := (&session{Client: c, offer: offer, refresh: make(chan struct{}, 1)}).run
+	if usesEthGetWork(c.Algorithm) {
+		run = (&ethSession{Client: c, offer: offer}).run
+	}
+	offered, err := run(ctx)
 	switch {
 	case errors.Is(err, work.ErrUnusable):
 		return err
 	case errors.As(err, new(unpaidError)):
 		return fmt.Errorf("%w: %w", errUnpaid, err)
-	case s.latest != nil && !errors.Is(err, work.ErrLoginRefused):
+	case offered && !errors.Is(err, work.ErrLoginRefused):
 		return fmt.Errorf("%w: %w", errInterrupted, err)
 	}
 	return fmt.Errorf("%w: %w", errFailed, err)

@@ -72,13 +72,17 @@ func (c *Client) callForHeader(ctx context.Context, result any, method string, p
 
 // post sends a request and decodes its result. Its errors name the method, and hold no secret.
 func (c *Client) post(ctx context.Context, to string, result any, method string, params ...any) (http.Header, error) {
-	// btcd ignores a request without the version.
+	// btcd ignores a request without the version, and go-ethereum refuses one with Bitcoin's.
+	version := "1.0"
+	if usesEthGetWork(c.Algorithm) {
+		version = "2.0"
+	}
 	body, err := json.Marshal(struct {
 		Version string `json:"jsonrpc"`
 		ID      int    `json:"id"`
 		Method  string `json:"method"`
 		Params  []any  `json:"params"`
-	}{"1.0", 1, method, append([]any{}, params...)})
+	}{version, 1, method, append([]any{}, params...)})
 	if err != nil {
 		return nil, err
 	}

@@ -61,13 +61,13 @@ type miningInfo struct {
 	NetworkRate float64 `json:"networkhashps"`
 }
 
-func (s *session) run(ctx context.Context) error {
+func (s *session) run(ctx context.Context) (offered bool, _ error) {
 	var watching sync.WaitGroup
 	defer watching.Wait()
 	ctx, s.end = context.WithCancelCause(ctx)
 	s.alive = ctx
 	s.end(s.poll(ctx, &watching))
-	return context.Cause(ctx)
+	return s.latest != nil, context.Cause(ctx)
 }
 
 func (s *session) poll(ctx context.Context, watching *sync.WaitGroup) error {

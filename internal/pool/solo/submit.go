@@ -98,14 +98,22 @@ func (j *job) deliver(ctx context.Context, share work.Share) (work.Verdict, race
 			return work.Verdict{Outcome: work.Late, Reason: s.secrets().Quote(objection)}, r
 		case err == nil:
 			return work.Verdict{Outcome: work.Rejected, Reason: s.secrets().Quote(objection)}, r
-		case !retried && ctx.Err() == nil:
-			s.Log.Warnf("A block is found, but the node does not take it: %v; trying until it does", err)
-		}
-		select {
-		case <-time.After(retryPause):
-		case <-ctx.Done():
+		case !s.pauseBeforeResending(ctx, err, retried):
 			return work.Verdict{Outcome: work.Unanswered, Reason: "mining stopped before the node answered"}, r
 		}
+	}
+}
+
+// pauseBeforeResending reports false if ctx ends first.
+func (c *Client) pauseBeforeResending(ctx context.Context, cause error, retried bool) bool {
+	if !retried && ctx.Err() == nil {
+		c.Log.Warnf("A block is found, but the node does not take it: %v; trying until it does", cause)
+	}
+	select {
+	case <-time.After(retryPause):
+		return true
+	case <-ctx.Done():
+		return false
 	}
 }
 
