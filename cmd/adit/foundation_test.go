@@ -45,12 +45,13 @@ type foundationSettings struct {
 	Port            string  `json:"port"`
 	NodePort        string  `json:"nodePort"`
 	Address         string  `json:"address"`
+	Height          int     `json:"height,omitempty"` // in place of the node's
 }
 
 func settingsFor(t *testing.T, n node, algorithm string) foundationSettings {
 	poolsName := map[string]string{"keccakc": "keccak", "dmd-gr": "groestl"}
 	difficulty := easyDifficulty(t, algorithm)
-	return foundationSettings{cmp.Or(poolsName[algorithm], algorithm), difficulty, difficulty, false, testenv.FreePort(t), n.port, payoutAddress}
+	return foundationSettings{cmp.Or(poolsName[algorithm], algorithm), difficulty, difficulty, false, testenv.FreePort(t), n.port, payoutAddress, 0}
 }
 
 // writeCertificate leaves Go's test certificate for 127.0.0.1 where the pool looks for it, and returns its path.

@@ -5,7 +5,7 @@
 const net = require('net');
 const foundation = require('foundation-stratum');
 
-const { algorithm, difficulty, finalDifficulty, tls, port, nodePort, address } = JSON.parse(process.argv[2]);
+const { algorithm, difficulty, finalDifficulty, tls, port, nodePort, address, height } = JSON.parse(process.argv[2]);
 
 // The library has no setting for the interface, and would listen on all of them.
 const listen = net.Server.prototype.listen;
@@ -54,7 +54,9 @@ pool.setupJobManager = () => {
   setupJobManager.call(pool);
   for (const name of ['processTemplate', 'updateCurrentJob']) {
     const original = pool.manager[name];
-    pool.manager[name] = (template, ...rest) => original({ ...template, target: '1'.padStart(64, '0'), bits: '03000001' }, ...rest);
+    pool.manager[name] = (template, ...rest) => original({
+      ...template, target: '1'.padStart(64, '0'), bits: '03000001', height: height ?? template.height,
+    }, ...rest);
   }
 };
 
