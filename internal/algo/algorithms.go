@@ -7,6 +7,7 @@ import (
 	"adit/internal/algo/cryptonote"
 	"adit/internal/algo/equihash"
 	"adit/internal/algo/ethash"
+	"adit/internal/algo/hash"
 	"adit/internal/algo/scrypt"
 	"adit/internal/algo/wildkeccak"
 	"adit/internal/work"
@@ -34,6 +35,16 @@ const ravencoinFactor = 0xffp216 / work.UnitTarget
 
 var algorithms = declare([]*Algorithm{
 	{Name: "allium", Family: concat(seq(blake256, keccak256), then(lyra2RE, cube256), then(lyra2RE, skein256, groestl256)), DifficultyFactor: 256},
+	{Name: "argon2d250", Aliases: []string{"argon2d-crds"}, DifficultyFactor: 65536,
+		Family: argon2d(hash.Argon2d{KiB: 250, Lanes: 4, Passes: 1, Version: 0x10})},
+	{Name: "argon2d500", Aliases: []string{"argon2d-dyn"}, DifficultyFactor: 65536,
+		Family: argon2d(hash.Argon2d{KiB: 500, Lanes: 8, Passes: 2, Version: 0x10})},
+	{Name: "argon2d1000", DifficultyFactor: 65536,
+		Family: argon2d(hash.Argon2d{KiB: 1000, Lanes: 8, Passes: 2, Version: 0x10})},
+	{Name: "argon2d4096", Aliases: []string{"argon2d-uis"}, DifficultyFactor: 65536,
+		Family: argon2d(hash.Argon2d{KiB: 4096, Lanes: 1, Passes: 1, Version: 0x13})},
+	{Name: "argon2d16000", DifficultyFactor: 65536, PrefersCPU: true,
+		Family: argon2d(hash.Argon2d{KiB: 16000, Lanes: 1, Passes: 1, Version: 0x10})},
 	{Name: "autolykos2", Aliases: []string{"autolykos", "autolykos-v2", "ergo"}, Family: autolykos.Ergo, Merkle: noMerkle, Dialect: "ergo"},
 	{Name: "bastion", Family: plain(padded(hefty1), luffa, branch(0x08, fugue, skein), whirlpool, fugue,
 		branch(0x08, echo, luffa), shabal, skein, branch(0x08, shabal, whirlpool), shabal, branch(0x08, hamsi, luffa))},

@@ -40,6 +40,12 @@ func sized(headerSize, nonceOffset int, steps ...chain.Step) *chain.Chain {
 	return &chain.Chain{Spec: family.Spec{HeaderSize: headerSize, NonceOffset: nonceOffset}, Steps: steps}
 }
 
+// slow marks a chain whose hash takes much memory and time.
+func slow(c *chain.Chain) *chain.Chain {
+	c.Slow = true
+	return c
+}
+
 func seq(steps ...chain.Step) []chain.Step { return steps }
 
 // then is a list with more steps after it.

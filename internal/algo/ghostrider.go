@@ -36,8 +36,8 @@ func ghostRider(hashes []chain.Step) *chain.Chain {
 		return steps
 	}, hashes...)
 	// Dark, fast and turtle make as many iterations as a block's three do on average.
-	c.Slow, c.Order.Sample = true, func(header []byte) { copy(header[parentOffset:], []byte{0x20, 0x04}) }
-	return c
+	c.Order.Sample = func(header []byte) { copy(header[parentOffset:], []byte{0x20, 0x04}) }
+	return slow(c)
 }
 
 // byFirstMention sorts a list by where a digit first names each element, modulo their number. A byte's low digit comes

@@ -1,6 +1,7 @@
 package algo
 
 import (
+	"fmt"
 	"slices"
 
 	"adit/internal/algo/chain"
@@ -18,6 +19,11 @@ var (
 
 func lyra2(name string, l hash.Lyra2) []chain.Step {
 	return seq(chain.Apply(name+"-absorb", l.Absorb), chain.Apply(name, l.Fill), chain.Apply(name+"-squeeze", l.Squeeze))
+}
+
+func argon2d(a hash.Argon2d) *chain.Chain {
+	name := fmt.Sprint("argon2d", a.KiB)
+	return slow(plain(chain.Apply(name+"-start", a.Start), chain.Apply(name, a.Fill), chain.Apply("argon2-tag", a.Tag)))
 }
 
 // ahead makes stages work on the front of a digest, while so many bytes ride along behind it.

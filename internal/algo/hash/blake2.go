@@ -74,6 +74,21 @@ func (p blake2[T]) compress(h []ir.Word[T], block []ir.Byte, counter ir.Word[T],
 	return xorEach(h, v[:8], v[8:])
 }
 
+// A blakeRow is four words.
+type blakeRow[R any] interface {
+	blakeWord[R]
+	Turn(int) R
+}
+
+// blake2bRowRound is BLAKE2b's round of four rows, without a message. The second row stays in place, since it is the
+// last to be finished and the first to be needed.
+func blake2bRowRound[R blakeRow[R]](v []R) {
+	for _, turn := range []int{1, -1} {
+		blakeG(&v[0], &v[1], &v[2], &v[3], blake2bRotations, nil)
+		v[0], v[2], v[3] = v[0].Turn(-turn), v[2].Turn(turn), v[3].Turn(2)
+	}
+}
+
 // BLAKE2bLong is BLAKE2b of a message that is shorter than a block and then of a constant tail of many blocks. Those
 // in the middle are a loop.
 func BLAKE2bLong(b *ir.Builder, message []ir.Byte, tail []byte) []ir.Byte {

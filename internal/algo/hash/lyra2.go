@@ -197,12 +197,4 @@ func (s *lyra2Sponge) rotatedRate() []lyra2Row {
 
 func (s *lyra2Sponge) permute() { s.repeat(12, nil, func(ir.Trip, []ir.U64) { s.round() }) }
 
-// round is BLAKE2b's, without a message. The second row stays in place, since it is the last to be finished and the
-// first to be needed.
-func (s *lyra2Sponge) round() {
-	v := s.state
-	for _, turn := range []int{1, -1} {
-		blakeG(&v[0], &v[1], &v[2], &v[3], blake2bRotations, nil)
-		v[0], v[2], v[3] = v[0].Turn(-turn), v[2].Turn(turn), v[3].Turn(2)
-	}
-}
+func (s *lyra2Sponge) round() { blake2bRowRound(s.state) }

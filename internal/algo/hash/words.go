@@ -63,11 +63,12 @@ func reversed[E any](xs []E) []E {
 // mod is the remainder that is never negative.
 func mod(x, n int) int { return (x%n + n) % n }
 
+func lowHalf(x ir.U64) ir.U64 { return x.And(x.Const(1<<32 - 1)) }
+
 // fullProduct is the high and then the low half of x times y.
 func fullProduct(x, y ir.U64) []ir.U64 {
-	low := func(w ir.U64) ir.U64 { return w.And(w.Const(1<<32 - 1)) }
-	bottom := low(x).Mul(low(y))
-	left := x.Shr(32).Mul(low(y)).Add(bottom.Shr(32))
-	right := low(x).Mul(y.Shr(32)).Add(low(left))
-	return []ir.U64{x.Shr(32).Mul(y.Shr(32)).Add(left.Shr(32), right.Shr(32)), right.Shl(32).Or(low(bottom))}
+	bottom := lowHalf(x).Mul(lowHalf(y))
+	left := x.Shr(32).Mul(lowHalf(y)).Add(bottom.Shr(32))
+	right := lowHalf(x).Mul(y.Shr(32)).Add(lowHalf(left))
+	return []ir.U64{x.Shr(32).Mul(y.Shr(32)).Add(left.Shr(32), right.Shr(32)), right.Shl(32).Or(lowHalf(bottom))}
 }
