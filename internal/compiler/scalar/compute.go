@@ -53,6 +53,10 @@ func (r *routine) refuse(n *ir.Node) { r.err = fmt.Errorf("no scalar code for %v
 func (r *routine) arg(n *ir.Node, i int) *value { return &r.values[n.Args[i]] }
 
 func (r *routine) binary(n *ir.Node, v *value) {
+	if n.Op == ir.OpAESRound && !hasAES {
+		r.aesRoundByTables(n, r.allocate(v, n.Type))
+		return
+	}
 	a, b := n.Args[0], n.Args[1]
 	if n.Op.Commutative() && r.values[b].diesInRegister() {
 		a, b = b, a
@@ -84,21 +88,10 @@ func (r *routine) compute32(n *ir.Node, dst register) {
 	case ir.OpMin:
 		r.emit(compare, dst, b)
 		r.emit(ifAbove, dst, b)
-	case ir.OpRotLBy: // the count must be in cx, which is swapped with ax meanwhile
-		r.move(ax, b)
-		r.emit(exchange, ax, cx.operand())
-		rotated := dst
-		if dst == cx {
-			rotated = ax
-		}
-		r.emit(shiftByCX, digitRotate, rotated.operand())
-		r.emit(exchange, ax, cx.operand())
-	case ir.OpLeadingZeros: // 32 less the highest bit of 2a+1, which is never zero
-		r.emit(add, dst, dst.operand())
-		r.emit32(withNumber, digitAdd, dst.operand(), 1)
-		r.emit(highestBit, ax, dst.operand())
-		r.emit32(set, 0, dst.operand(), 32)
-		r.emit(sub, dst, ax.operand())
+	case ir.OpRotLBy:
+		r.rotateBy(dst, b)
+	case ir.OpLeadingZeros:
+		r.leadingZeros(dst)
 	default:
 		r.emit(onesCount, dst, dst.operand())
 	}
@@ -172,6 +165,22 @@ func (r *routine) lookUp(n *ir.Node, dst register) {
 			combine = xor
 		}
 	}
+}
+
+// aesRoundByTables makes each column of the round from four lookups.
+func (r *routine) aesRoundByTables(n *ir.Node, dst register) {
+	word := r.allocate(&value{}, ir.Type32)
+	for column := range 4 {
+		combine := load
+		for row := range 4 {
+			r.extract(ax, r.arg(n, 0), 1, ir.AESShiftRows(row, column))
+			r.emit(combine, word, r.table(tableKey{sbox: ir.AESSBox, column: &ir.AESMixColumn.Columns[row]}).indexed())
+			combine = xor
+		}
+		r.emit(inserts[4], dst, word.operand(), byte(column))
+	}
+	r.holders[word] = nil
+	r.emit(vectorXor, dst, r.inRegister(n.Args[1]).operand())
 }
 
 // element checks the bounds of a load, a store or a fetch, and returns the element's address, which is based on ax.

@@ -1,9 +1,15 @@
+//go:build !arm64
+
 package scalar
 
-import "encoding/binary"
+import (
+	"encoding/binary"
+	"runtime"
 
-// A register is a general one, or from xmm0 up a vector one.
-type register uint8
+	"golang.org/x/sys/cpu"
+)
+
+var canRun, hasAES = runtime.GOARCH == "amd64" && cpu.X86.HasSSE41 && cpu.X86.HasPOPCNT, cpu.X86.HasAES
 
 const (
 	ax       register = 0 // a temporary within one node
@@ -18,21 +24,6 @@ var (
 	generals = []register{1, 2, 3, 6, 8, 9, 10, 11, 12, 13, 15}
 	vectors  = []register{16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29}
 )
-
-// An operand is a register, or the memory at that register plus an offset.
-type operand struct {
-	register register
-	inMemory bool
-	offset   int32
-	scale    uint8 // if not 0, ax times 1<<scale is added to the address
-}
-
-func (r register) operand() operand        { return operand{register: r} }
-func (r register) plus(offset int) operand { return operand{r, true, int32(offset), 0} }
-func (s slot) operand() operand            { return di.plus(int(s)) }
-
-// indexed is word ax of the table that starts at s.
-func (s slot) indexed() operand { return operand{di, true, int32(s), 3} }
 
 // An opcode is as volume 2 of Intel's Software Developer's Manual gives it. The second operand may be in memory.
 type opcode struct {
@@ -85,8 +76,6 @@ const (
 	notBelow, notSign, returnToGo      byte     = 0x83, 0x89, 0xc3
 )
 
-type assembler struct{ code []byte }
-
 // emit always writes a REX prefix, which makes every register's low byte addressable.
 func (a *assembler) emit(o opcode, r register, x operand, immediate ...byte) {
 	if o.prefix != 0 {
@@ -116,8 +105,6 @@ func (a *assembler) emit(o opcode, r register, x operand, immediate ...byte) {
 	a.code = append(a.code, immediate...)
 }
 
-func (a *assembler) put32(x int) { a.code = binary.LittleEndian.AppendUint32(a.code, uint32(x)) }
-
 func (a *assembler) emit32(o opcode, r register, x operand, immediate int) {
 	a.emit(o, r, x)
 	a.put32(immediate)
@@ -129,22 +116,25 @@ func (a *assembler) shift(digit, r register, size, by int) {
 	}
 }
 
-// wholeSize is how many bytes of a slot a register takes.
-func (r register) wholeSize() int {
-	if r >= xmm0 {
-		return 16
+// rotateBy needs the count in cx, which is swapped with ax meanwhile.
+func (a *assembler) rotateBy(dst register, b operand) {
+	a.move(ax, b)
+	a.emit(exchange, ax, cx.operand())
+	rotated := dst
+	if dst == cx {
+		rotated = ax
 	}
-	return 8
+	a.emit(shiftByCX, digitRotate, rotated.operand())
+	a.emit(exchange, ax, cx.operand())
 }
 
-func (a *assembler) move(to register, from operand) {
-	if from != to.operand() {
-		a.emit(loads[to.wholeSize()], to, from)
-	}
-}
-
-func (a *assembler) save(to slot, from register) {
-	a.emit(stores[from.wholeSize()], from, to.operand())
+// leadingZeros is 32 less the highest bit of 2x+1, which is never zero.
+func (a *assembler) leadingZeros(dst register) {
+	a.emit(add, dst, dst.operand())
+	a.emit32(withNumber, digitAdd, dst.operand(), 1)
+	a.emit(highestBit, ax, dst.operand())
+	a.emit32(set, 0, dst.operand(), 32)
+	a.emit(sub, dst, ax.operand())
 }
 
 func (a *assembler) jump(condition byte, target int) {

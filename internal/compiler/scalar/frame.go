@@ -63,6 +63,8 @@ func (c *compiler) table(key tableKey) slot {
 		words := c.frame[first/8:]
 		for x := range words {
 			switch {
+			case key.sbox != nil && key.column != nil:
+				words[x] = key.column[key.sbox[x]]
 			case key.sbox != nil:
 				words[x] = uint64(key.sbox[x])
 			case key.column != nil:

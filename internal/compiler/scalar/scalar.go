@@ -1,4 +1,4 @@
-// Package scalar runs a graph for one nonce, as plain x86-64 code with a few instructions for each node. It checks
+// Package scalar runs a graph for one nonce, as plain machine code with a few instructions for each node. It checks
 // shares, so it takes the graph as it was recorded and has no pass, selection or encoder in common with a device.
 package scalar
 
@@ -7,8 +7,6 @@ import (
 	"runtime"
 	"slices"
 	"unsafe"
-
-	"golang.org/x/sys/cpu"
 
 	"adit/internal/compiler/execmem"
 	"adit/internal/compiler/ir"
@@ -54,8 +52,8 @@ type Program struct {
 // Compile takes a graph whose inputs and outputs are words. It fails if this processor or system cannot run the code,
 // or if a pass has lowered the graph.
 func Compile(f *ir.Func) (*Program, error) {
-	if runtime.GOARCH != "amd64" || !cpu.X86.HasAES || !cpu.X86.HasSSE41 || !cpu.X86.HasPOPCNT {
-		return nil, errors.New("scalar code needs x86-64 with AES, SSE4.1 and POPCNT")
+	if !canRun {
+		return nil, errors.New("scalar code needs ARM64, or x86-64 with SSE4.1 and POPCNT")
 	}
 	c := newCompiler()
 	c.leave(outOfBounds) // at offset 0, for every failed check to jump to

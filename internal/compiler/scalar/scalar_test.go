@@ -3,8 +3,6 @@ package scalar
 import (
 	"testing"
 
-	"golang.org/x/sys/cpu"
-
 	"adit/internal/compiler/execmem"
 	"adit/internal/compiler/ir"
 	"adit/internal/compiler/irtest"
@@ -12,7 +10,7 @@ import (
 
 func compile(t testing.TB, f *ir.Func) *Machine {
 	t.Helper()
-	if !cpu.X86.HasAES || execmem.Probe() != nil {
+	if !canRun || execmem.Probe() != nil {
 		t.Skip("scalar code cannot run here")
 	}
 	p, err := Compile(f)
@@ -23,7 +21,13 @@ func compile(t testing.TB, f *ir.Func) *Machine {
 }
 
 func TestRandomProgramsRunAsTheyAreInterpreted(t *testing.T) {
+	present := hasAES
+	defer func() { hasAES = present }()
 	for seed := range uint64(400) {
+		if testing.Short() && seed%7 != 0 {
+			continue
+		}
+		hasAES = present && seed%4 != 0
 		f := irtest.Random(seed, 8)
 		inputs, m := irtest.Inputs(f, seed), compile(t, f)
 		want := irtest.Run(f, inputs)
