@@ -27,8 +27,9 @@ func Compile(f *ir.Func, features Features) (vector.Program, error) {
 // Target describes the instruction sets, for one kernel.
 func (f Features) Target() *vector.Target {
 	core, fusion := f.core(), newFusion()
+	_, logicCosts := formulas()
 	t := &vector.Target{
-		Lowering:    lower.Target{LogicCosts: logicCosts(), LeadingZeros: true, OnesCount: true},
+		Lowering:    lower.Target{LogicCosts: logicCosts, LeadingZeros: true, OnesCount: true},
 		VectorBytes: vectorBytes,
 		Ports:       core.pipes,
 		MaxLoop:     maxLoop,

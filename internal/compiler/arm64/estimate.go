@@ -8,11 +8,10 @@ import (
 // The machine models by which candidate routines are compared. Nothing here was measured: the figures are rounded from
 // LLVM's scheduling models, and Apple's core is the wide one without its limits.
 const (
-	maxLoop      = 6000 // instructions, which is half of the smallest instruction cache
-	loadLatency  = 6
-	spillLatency = 4 // more, after a store
-	loadPorts    = 0b0011_0000
-	storePorts   = 0b0000_0011 // a store's data goes through a vector pipe
+	maxLoop     = 6000 // instructions, which is half of the smallest instruction cache
+	loadLatency = 6
+	loadPorts   = 0b0011_0000
+	storePorts  = 0b0000_0011 // a store's data goes through a vector pipe
 )
 
 type unitTable[T any] [asm.SHA3 + 1]T
@@ -48,7 +47,7 @@ func (f Features) core() *core {
 func (c *core) estimate(code []vector.Inst) (cycles int, cost float64) {
 	var busy vector.Timeline
 	var ready [32]int32
-	stored, issued := map[int32]int32{}, make([]int32, c.window)
+	issued := make([]int32, c.window)
 	var slot, last int32
 	for i := range code {
 		in, info, oldest := &code[i], asm.Op(code[i].Op).Info(), &issued[int32(i)%c.window]
@@ -60,16 +59,10 @@ func (c *core) estimate(code []vector.Inst) (cycles int, cost float64) {
 				at = max(at, ready[sources[n]])
 			}
 		}
-		switch spill := in.Loc.Area == vector.AreaSpills; {
+		switch {
 		case in.Op == vector.OpStore:
 			at = busy.Reserve(storePorts, at)
-			if spill {
-				stored[in.Loc.Slot] = at + spillLatency
-			}
 		case in.Op == vector.OpMove && in.InMemory:
-			if spill {
-				at = max(at, stored[in.Loc.Slot])
-			}
 			at = busy.Reserve(loadPorts, at)
 			ready[in.Dst] = at + loadLatency
 		default:

@@ -29,21 +29,17 @@ func Detect() (found Features) {
 	if runtime.GOARCH != "arm64" {
 		return 0
 	}
+	// For Linux on a Mac: the Main ID Register names the implementer. It only tunes the code.
+	id, _ := os.ReadFile("/sys/devices/system/cpu/cpu0/regs/identification/midr_el1")
 	for feature, present := range map[Features]bool{
 		NEON:  true, // Go itself needs it
 		AES:   cpu.ARM64.HasAES,
 		SHA3:  cpu.ARM64.HasSHA3,
-		Apple: isApple(),
+		Apple: runtime.GOOS == "darwin" || strings.HasPrefix(string(id), "0x0000000061"),
 	} {
 		if present {
 			found |= feature
 		}
 	}
 	return found
-}
-
-// isApple reads the implementer from the Main ID Register, for Linux on a Mac.
-func isApple() bool {
-	id, _ := os.ReadFile("/sys/devices/system/cpu/cpu0/regs/identification/midr_el1") // it only tunes the code
-	return runtime.GOOS == "darwin" || strings.HasPrefix(string(id), "0x0000000061")
 }

@@ -14,59 +14,41 @@ import (
 type formula struct {
 	op   asm.Op
 	args []uint8
-	cost int
 }
-
-// A selection costs more than a gate, because it overwrites a source and so often needs a copy.
-const gateCost, selectionCost = 2, 3
 
 var logicInputs = []uint8{ir.LogicA, ir.LogicB, ir.LogicC}
 
 func selection(mask, a, b uint8) uint8 { return mask&a | b&^mask }
 
-// formulas has the cheapest for each truth table. It finds them in order of cost.
-var formulas = sync.OnceValue(func() (best [256]formula) {
+// formulas finds the cheapest of at most two levels for each truth table. A function that has none is never fused.
+var formulas = sync.OnceValues(func() (*[256]formula, *opt.LogicCosts) {
+	const gate, choice, never = 2, 3, 1000 // a selection overwrites a source, and so often needs a copy
+	best, costs := new([256]formula), opt.LogicCosts(slices.Repeat([]int{never}, 256))
+	costs[ir.LogicA], costs[ir.LogicB], costs[ir.LogicC] = 0, 0, 0
 	known := slices.Clone(logicInputs)
-	for cost := gateCost; len(known) < len(best); cost++ {
-		try := func(truth uint8, op asm.Op, args ...uint8) {
-			if best[truth].op == 0 && !slices.Contains(logicInputs, truth) {
-				best[truth], known = formula{op, slices.Clone(args), cost}, append(known, truth)
-			}
+	try := func(truth uint8, cost int, op asm.Op, args ...uint8) {
+		for _, a := range args {
+			cost += costs[a]
 		}
-		cheaper := known
-		for _, a := range cheaper {
-			if best[a].cost+gateCost == cost {
-				try(^a, asm.Mvn, a)
-			}
-			for _, b := range cheaper {
-				left := cost - best[a].cost - best[b].cost
-				if left == gateCost {
-					try(a^b, asm.Eor, a, b)
-					try(a&b, asm.And, a, b)
-					try(a|b, asm.Orr, a, b)
-					try(a&^b, asm.Bic, a, b)
-					try(a|^b, asm.Orn, a, b)
+		if cost < costs[truth] {
+			best[truth], costs[truth], known = formula{op, slices.Clone(args)}, cost, append(known, truth)
+		}
+	}
+	for range 2 {
+		simpler := known
+		for _, a := range simpler {
+			try(^a, gate, asm.Mvn, a)
+			for _, b := range simpler {
+				for i, truth := range [...]uint8{a ^ b, a & b, a &^ b, a | b, a | ^b} {
+					try(truth, gate, asm.Eor+asm.Op(i), a, b)
 				}
-				for _, c := range cheaper {
-					if left-selectionCost < best[c].cost {
-						break
-					}
-					if left-selectionCost == best[c].cost {
-						try(selection(a, b, c), asm.Bsl, a, b, c)
-					}
+				for _, c := range simpler {
+					try(selection(a, b, c), choice, asm.Bsl, a, b, c)
 				}
 			}
 		}
 	}
-	return best
-})
-
-var logicCosts = sync.OnceValue(func() *opt.LogicCosts {
-	var costs opt.LogicCosts
-	for truth, f := range formulas() {
-		costs[truth] = f.cost
-	}
-	return &costs
+	return best, &costs
 })
 
 // logic emits any function of three values.
@@ -74,7 +56,8 @@ func (e emitter) logic(truth uint8, inputs []vector.Ref) vector.Ref {
 	if i := slices.Index(logicInputs, truth); i >= 0 {
 		return inputs[i]
 	}
-	f := formulas()[truth]
+	best, _ := formulas()
+	f := best[truth]
 	var args []vector.Ref
 	for _, a := range f.args {
 		args = append(args, e.logic(a, inputs))

@@ -80,11 +80,11 @@ var (
 	Umull    = define("umull", 0x2e20c000, Multiplier, Second|Sized|Commutes)
 	Umull2   = define("umull2", 0x6e20c000, Multiplier, Second|Sized|Commutes)
 
+	Eor = define("eor", 0x6e201c00, ALU, Second|Commutes)
 	And = define("and", 0x4e201c00, ALU, Second|Commutes)
 	Bic = define("bic", 0x4e601c00, ALU, Second)
 	Orr = define("orr", 0x4ea01c00, ALU, Second|Commutes)
 	Orn = define("orn", 0x4ee01c00, ALU, Second)
-	Eor = define("eor", 0x6e201c00, ALU, Second|Commutes)
 	Mvn = define("mvn", 0x6e205800, ALU, 0)
 	Bsl = define("bsl", 0x6e601c00, ALU, Second|Tied)
 	Bit = define("bit", 0x6ea01c00, ALU, Second|Tied)
