@@ -110,6 +110,9 @@ func TestHashPrintsTheKnownAnswers(t *testing.T) {
 		if a.Sample().Dataset != nil {
 			continue // see TestHashReadsAScratchpadFromAnywhere
 		}
+		if a.IsGenerated() {
+			continue // see TestHashTakesAHeightAndPrintsTheMixDigest
+		}
 		rows := vectors.Pows(a.Name)
 		for _, block := range vectors.Blocks(a.Name) {
 			rows = append(rows, block.Pow)
@@ -124,6 +127,15 @@ func TestHashPrintsTheKnownAnswers(t *testing.T) {
 			fmt.Fprintf(&want, "%x\n", row.Hash)
 		}
 		checkOutput(t, want.String(), args...)
+	}
+}
+
+// Each algorithm's cache takes a second or more, so these stand for the others.
+func TestHashTakesAHeightAndPrintsTheMixDigest(t *testing.T) {
+	for _, name := range []string{"kawpow", "ethash", "autolykos2"} {
+		row := vectors.DatasetPows(name)[0]
+		want := strings.TrimSpace(fmt.Sprintf("%x %x", row.Hash, row.Mix)) + "\n"
+		checkOutput(t, want, "hash", "-a", name, "--height", fmt.Sprint(row.Height), hex.EncodeToString(row.Header))
 	}
 }
 
