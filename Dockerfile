@@ -12,6 +12,6 @@ COPY --from=build /etc/ssl/certs/ca-certificates.crt /etc/ssl/certs/
 COPY --from=build /src/adit /usr/local/bin/
 # compute is CUDA, and utility is NVML.
 ENV NVIDIA_DRIVER_CAPABILITIES=compute,utility
-ENV CUDA_CACHE_PATH=/tmp/cuda
+ENV CUDA_CACHE_PATH=/tmp/cuda XDG_CACHE_HOME=/tmp
 USER 65532:65532
 ENTRYPOINT ["adit"]

@@ -20,6 +20,7 @@ import (
 	"adit/internal/device"
 	"adit/internal/device/nvidia/cuda"
 	"adit/internal/device/nvidia/nvml"
+	"adit/internal/diskcache"
 	"adit/internal/pool"
 	"adit/internal/report"
 	"adit/internal/ui/dashboard"
@@ -44,6 +45,7 @@ type app struct {
 	gpus           func() ([]device.Device, error)
 	driver         func() ([]cuda.Card, error) // in a card's own process
 	nvml           func() (nvml.Library, error)
+	disk           diskcache.Dir
 	defaultConfig  string
 	launched       time.Time
 }
@@ -51,9 +53,10 @@ type app struct {
 // Main runs the command that os.Args names, and returns the exit code.
 func Main() int {
 	a := &app{
-		stdout: os.Stdout, stderr: os.Stderr, gpus: hostedGPUs, driver: cuda.Cards, nvml: nvml.Open,
-		defaultConfig: config.DefaultFile(), launched: time.Now(),
+		stdout: os.Stdout, stderr: os.Stderr, driver: cuda.Cards, nvml: nvml.Open,
+		disk: diskcache.ForUser(version), defaultConfig: config.DefaultFile(), launched: time.Now(),
 	}
+	a.gpus = func() ([]device.Device, error) { return hostedGPUs(a.disk) }
 	return a.main()
 }
 

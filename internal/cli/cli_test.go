@@ -22,6 +22,7 @@ import (
 	"adit/internal/device/nvidia/cuda/cudatest"
 	"adit/internal/device/nvidia/nvml"
 	"adit/internal/device/nvidia/nvml/nvmltest"
+	"adit/internal/diskcache"
 	"adit/internal/report"
 	"adit/internal/testenv"
 )
@@ -29,9 +30,11 @@ import (
 // fakeRigMark in its environment makes the test program adit itself, on two fake cards that print what is set on them.
 const fakeRigMark = "ADIT_TEST_RIG"
 
+func untunedGPUs() ([]device.Device, error) { return hostedGPUs(diskcache.Dir{}) }
+
 func TestMain(m *testing.M) {
 	if machine := cudatest.InheritedMachine(); machine != "" {
-		os.Exit((&app{stdout: os.Stdout, stderr: os.Stderr, gpus: hostedGPUs, driver: machine.Cards, nvml: nvmltest.Library{}.Open}).main())
+		os.Exit((&app{stdout: os.Stdout, stderr: os.Stderr, gpus: untunedGPUs, driver: machine.Cards, nvml: nvmltest.Library{}.Open}).main())
 	}
 	if slices.Contains(os.Args, driverName) {
 		os.Exit(Main())

@@ -19,7 +19,7 @@ import (
 // of the bench rate. Luck moves that by 0.6%.
 func BenchmarkCreditInAFloodOfShares(b *testing.B) {
 	const sharesPerSecond, span = 1000, 30 * time.Second
-	cards, err := hostedGPUs()
+	cards, err := untunedGPUs()
 	if err != nil || len(cards) == 0 {
 		b.Skip("this needs an NVIDIA GPU")
 	}
@@ -43,7 +43,7 @@ func BenchmarkCreditInAFloodOfShares(b *testing.B) {
 	defer stop()
 	running.Go(func() { p.Serve(ctx) })
 	running.Go(func() {
-		a := &app{stdout: io.Discard, stderr: b.Output(), gpus: hostedGPUs, nvml: nvml.Open}
+		a := &app{stdout: io.Discard, stderr: b.Output(), gpus: untunedGPUs, nvml: nvml.Open}
 		a.run(ctx, strings.Fields("-a scrypt -d 0 -b 0 -u bench -o stratum+tcp://"+p.Address()))
 	})
 	time.Sleep(5 * time.Second) // for the self-test

@@ -16,6 +16,7 @@ import (
 	"adit/internal/device"
 	"adit/internal/device/gpu"
 	"adit/internal/device/nvidia/cuda/host"
+	"adit/internal/diskcache"
 	"adit/internal/report"
 	"adit/internal/rig/hardware"
 )
@@ -75,9 +76,9 @@ func (a *app) driverCommand() *cobra.Command {
 }
 
 // hostedGPUs lists the machine's cards, in CUDA's order.
-func hostedGPUs() ([]device.Device, error) {
+func hostedGPUs(disk diskcache.Dir) ([]device.Device, error) {
 	cards, err := host.Cards(func() (*exec.Cmd, error) { return process.SameBinary(driverName) })
-	return gpu.Rig(cards), err
+	return gpu.Rig(cards, disk), err
 }
 
 const guardName = "guard-cards"

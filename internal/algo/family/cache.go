@@ -13,3 +13,6 @@ func (c *Cache[K, V]) Get(key K, build func() V) V {
 	}
 	return value.(func() V)()
 }
+
+// Delete makes the next Get build the key's value again.
+func (c *Cache[K, V]) Delete(key K) { c.values.Delete(key) }

@@ -23,6 +23,12 @@ type barrierPlan struct {
 type phase struct{ start, end int }
 
 func (t Target) planBarriers(usages []usage) (plan barrierPlan) {
+	switch t.Tuning.Barriers {
+	case NoBarriers:
+		return barrierPlan{}
+	case OneBarrier:
+		return barrierPlan{barriers: []ir.Value{0}}
+	}
 	phases := lookupPhases(usages)
 	for i, p := range phases {
 		// The kernel is a loop, so the last phase is followed by the first.

@@ -12,8 +12,8 @@ import (
 type Target struct {
 	SM          int // compute capability: 86 for 8.6
 	SharedBytes int // what one block may use
-	// FastDoubles is set if FP64 multiplication is as fast as 32-bit integer addition.
-	FastDoubles bool
+	Speeds
+	Tuning Tuning
 	// CoScheduled is set for all the kernels of a chain if one of them has Profile.LowOccupancy.
 	CoScheduled bool
 	// MemoryBound is set for a kernel that waits for a dataset in global memory. It gets many warps that never synchronize.
@@ -22,7 +22,7 @@ type Target struct {
 	LongHash int
 }
 
-// Check refuses a card that lacks dp4a, which computes every table address.
+// Check refuses a card that lacks dot products, which compute every table address.
 func (t Target) Check() error {
 	if t.SM < 61 {
 		return fmt.Errorf("compute capability %d.%d is too old: 6.1 is the first that works", t.SM/10, t.SM%10)

@@ -1,6 +1,7 @@
 package ptx
 
 import (
+	"cmp"
 	"math/bits"
 	"unsafe"
 
@@ -17,14 +18,18 @@ type quad struct {
 // fetchElement loads the quad that holds an element, unless that has been done for a neighbour.
 func (g *graphWriter) fetchElement(n *ir.Node) []Operand {
 	cell, offset := g.wordsOf(n.Cell())[0], int(n.Imm)*n.Type.Size()
-	if n.Memory.Cells > 0 {
+	if readsHead(*n) {
+		if len(g.quads) > 0 && !g.fenced && !g.target.Tuning.Unpipelined { // or ptxas would sink the loads from global memory to the end of the trip
+			g.Do("bar.warp.sync", allLanes)
+			g.fenced = true
+		}
 		return g.LoadWords("shared", 1, At(g.Op("mad.lo.u32", cell, g.opaque(uint64(4*g.head.copies)), g.head.own), 0))
 	}
 	q := quad{n.Cell(), n.Memory, offset &^ 15}
 	if g.quads[q] == nil {
 		address := g.Wide("mad.wide.u32", cell, Number(n.Memory.CellBytes()), g.dataset())
 		space := "global"
-		if g.target.MemoryBound {
+		if g.target.MemoryBound && g.head.copies == 0 { // ptxas moves such loads freely, even past the barrier above
 			space = "global.nc"
 		}
 		g.quads[q] = g.LoadWords(space, 4, At(address, q.offset))
@@ -41,29 +46,35 @@ type sharedHead struct {
 	own    Operand // the address of the lane's copy of word 0
 }
 
-// sizeForDataset chooses the block of a memory-bound kernel, and returns how many should fit on an SM. More warps would
-// have too few registers to keep their reads in flight.
-func (kw *kernelWriter) sizeForDataset(body *ir.Func) (blocks int) {
-	var headWords int
-	if !contains(body, func(_ *ir.Func, n *ir.Node) bool {
-		headWords = int(n.Memory.Cells)
-		return n.Op == ir.OpFetch && headWords > 0
-	}) {
-		kw.kernel.Threads, blocks = 256, 3
-		return blocks
-	}
-	// Shared memory bounds this one as much as the dataset does, and it takes more warps to keep both busy.
-	kw.kernel.Threads, blocks = 512, 2
-	copies := 4
-	for copies > 1 && blocks*copies*4*headWords > kw.target.SharedBytes {
-		copies /= 2
-	}
-	kw.copyHead(headWords, copies)
-	return blocks
+// headWords is the size of the head that a graph reads, or 0.
+func headWords(f *ir.Func) (words int) {
+	contains(f, func(_ *ir.Func, n *ir.Node) bool {
+		if readsHead(*n) {
+			words = int(n.Memory.Cells)
+		}
+		return words > 0
+	})
+	return words
 }
 
-func (kw *kernelWriter) copyHead(words, copies int) {
-	p := kw.prologue
+// datasetBlocks is the block size of a memory-bound kernel, and how many blocks should fit on an SM. More warps would
+// have too few registers to keep their reads in flight.
+func datasetBlocks(body *ir.Func) (threads, blocks int) {
+	if headWords(body) > 0 { // shared memory bounds it as much as the dataset does, and it takes more warps to keep both busy
+		return 1024, 1
+	}
+	return 256, 3
+}
+
+// copyHead makes as many copies as leave room for so many blocks on an SM.
+func (kw *kernelWriter) copyHead(words, blocks int) {
+	if words == 0 {
+		return
+	}
+	p, copies := kw.prologue, cmp.Or(kw.target.Tuning.HeadCopies, 4)
+	for copies > 1 && blocks*copies*4*words > kw.target.SharedBytes {
+		copies /= 2
+	}
 	start, index := kw.reserveShared(4*words*copies), p.Op("mov.u32", "%tid.x")
 	p.Loop(index, Number(kw.kernel.Threads), Number(words*copies), func() {
 		word := p.Op("shr.u32", index, Number(bits.TrailingZeros(uint(copies))))

@@ -19,7 +19,12 @@ func TestRandomProgramsRunInTheEmulator(t *testing.T) {
 	for seed := range uint64(100) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			t.Parallel()
-			target := ptx.Target{SM: 75 - 14*int(seed%2), SharedBytes: (160 + 96*int(seed%3)) << 10}
+			target := ptx.Target{SM: 75 - 14*int(seed%2), SharedBytes: (160 + 96*int(seed%3)) << 10, MemoryBound: seed%4 == 0}
+			target.SlowDot, target.SlowFloats, target.OnePipe = seed%5 == 0, seed%7 == 0, seed%4 == 1
+			choice := ptx.Choices[seed%uint64(len(ptx.Choices))]
+			if n := int(seed) / len(ptx.Choices); n < len(choice.Alternatives) && choice.Name != "table size" { // which may not fit
+				choice.Alternatives[n](&target.Tuning)
+			}
 			expectAsInterpreted(t, irtest.Random(seed, outputs), target, seed)
 		})
 	}
@@ -52,7 +57,7 @@ func TestRotationsByDoubles(t *testing.T) {
 			}
 			return x
 		})
-		k := expectAsInterpreted(t, ir.Finish(b, words...), ptx.Target{SM: 75, FastDoubles: true}, uint64(distance))
+		k := expectAsInterpreted(t, ir.Finish(b, words...), ptx.Target{SM: 75, Speeds: ptx.Speeds{FastDoubles: true}}, uint64(distance))
 		if used := strings.Contains(k.Text, "mul.rz.f64"); used != (distance <= 21) {
 			t.Errorf("a rotation by %d uses doubles: %v", distance, used)
 		}

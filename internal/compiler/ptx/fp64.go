@@ -22,7 +22,7 @@ const maxFP64Rotation = 21
 // fp64Rotations picks the rotations of a loop's body to do in FP64, and maps each to the input whose register pair it
 // uses. It picks none unless they are a third of the work.
 func (t Target) fp64Rotations(body *ir.Func) map[ir.Value]ir.Value {
-	if !t.FastDoubles {
+	if !t.FastDoubles || t.Tuning.NoDoubles {
 		return nil
 	}
 	// Reuse a register pair along a def-use chain: from a rotated word to its other users, and from those to the next
@@ -95,22 +95,4 @@ func (kw *kernelWriter) opaqueWide(c uint64) Operand {
 		kw.addConstant(Number(c >> 32))
 	}
 	return kw.loaded[c]
-}
-
-// raiseRegisterCount writes code that never runs but needs many registers. ptxas allocates only as many as the peak
-// pressure needs. The zeros of the pairs then use up the odd ones, and an instruction that reads two even ones runs at
-// half speed.
-func (kw *kernelWriter) raiseRegisterCount() {
-	const claimed = fillerRegisters - 12 // at the bound itself, ptxas spills
-	p := kw.prologue
-	p.Unless(kw.opaque(0), "eq", "0", func() {
-		var words []Operand
-		for i := 0; i < claimed; i += 4 {
-			words = append(words, p.LoadWords("global", 4, At(kw.tables, 4*i))...)
-		}
-		p.Do("bar.sync", "0")
-		for i := 0; i < claimed; i += 4 {
-			p.StoreWords("global", At(kw.tables, 4*i), words[i:i+4])
-		}
-	})
 }

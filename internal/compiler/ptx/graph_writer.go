@@ -17,6 +17,7 @@ type graphWriter struct {
 	barriers []ir.Value
 	fetched  map[Operand]recordWord
 	quads    map[quad][]Operand
+	fenced   bool                 // see fetchElement
 	zeros    map[ir.Value]Operand // the zero high word of each rotation that is done in FP64
 	counters []ir.Value           // inputs of a loop's body that are the same in every lane
 }

@@ -4,7 +4,7 @@ import "adit/internal/compiler/ir"
 
 var (
 	mnemonics = map[ir.Op]string{
-		ir.OpAdd: "add.u32", ir.OpSub: "sub.u32", ir.OpMul: "mul.lo.u32", ir.OpDot: "dp4a.u32.s32",
+		ir.OpAdd: "add.u32", ir.OpSub: "sub.u32", ir.OpMul: "mul.lo.u32",
 		ir.OpAnd: "and.b32", ir.OpOr: "or.b32", ir.OpXor: "xor.b32", ir.OpLogic3: "lop3.b32",
 		ir.OpShl: "shl.b32", ir.OpShr: "shr.u32", ir.OpPermute: "prmt.b32",
 		ir.OpMulHigh: "mul.hi.u32", ir.OpMin: "min.u32", ir.OpLeadingZeros: "clz.b32", ir.OpOnesCount: "popc.b32",
@@ -56,6 +56,8 @@ func (g *graphWriter) instruction32(n *ir.Node, args []Operand) Operand {
 			return g.Op("shf.r.wrap.b32", args[0], args[0], g.wordsOf(by.Args[1])[0])
 		}
 		return g.Op("shf.l.wrap.b32", args[0], args[0], args[1])
+	case ir.OpDot:
+		return g.dot("s32", args[0], g.f.Nodes[n.Args[1]].Imm, args[2])
 	case ir.OpShuffle:
 		return g.Shuffle(args[0], args[1])
 	case ir.OpRotL, ir.OpFunnel:
@@ -71,6 +73,11 @@ func (g *graphWriter) lookup(n *ir.Node) []Operand {
 	if lanes := g.f.Nodes[n.Args[2]].Table; lanes != nil {
 		column = g.lane(lanes, true)
 	}
-	address := At(g.Op("dp4a.u32.u32", append(g.wordsOf(n.Args[:2]...), column)...), int(n.Imm))
-	return g.LoadWords("shared", wordsIn(n.Type), address)
+	var row Operand
+	if weights, constant := g.f.Const(n.Args[1]); constant {
+		row = g.dot("u32", g.wordsOf(n.Args[0])[0], weights, column)
+	} else {
+		row = g.Op("dp4a.u32.u32", append(g.wordsOf(n.Args[:2]...), column)...)
+	}
+	return g.LoadWords("shared", wordsIn(n.Type), At(row, int(n.Imm)))
 }

@@ -1,6 +1,7 @@
 package ptx
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 	"unsafe"
@@ -41,28 +42,28 @@ func newKernelWriter(k *Kernel, t Target) *kernelWriter {
 }
 
 func writeKernel(k *Kernel, body *ir.Func, exit Exit, t Target) (*Kernel, error) {
-	k.Threads, k.SharedBytes = threadsFor(liveWords(body)), 4*len(k.Tables)
-	residentThreads := k.Threads
+	threads, blocks := threadsFor(liveWords(body)), 1
+	if t.MemoryBound {
+		threads, blocks = datasetBlocks(body)
+	}
+	threads, blocks = cmp.Or(t.Tuning.Threads, threads), cmp.Or(t.Tuning.Blocks, blocks)
+	k.Threads, k.SharedBytes = threads, 4*len(k.Tables)
 	kw := newKernelWriter(k, t)
 	kw.tables = kw.prologue.WideArgument(unsafe.Offsetof(Arguments{}.Tables))
 	if err := kw.allocateScratch(body); err != nil {
 		return nil, err
 	}
-	registers := minBlocksDirective(1)
+	registers := minBlocksDirective(blocks)
 	switch {
-	case t.MemoryBound:
-		registers = minBlocksDirective(kw.sizeForDataset(body))
 	case k.Scratch.Bytes() > 0:
-		registers = minBlocksDirective(residentThreads / k.Threads)
+		registers = minBlocksDirective(blocks * threads / k.Threads)
 	case t.CoScheduled && kw.scratch != nil:
 		k.HighPriority = true
 	case t.CoScheduled && k.SharedBytes == 0:
 		k.Filler, k.Threads, registers = true, fillerThreads, ".maxnreg "+string(Number(fillerRegisters))
 	}
 	kw.copyTables()
-	if t.rotatesInFP64(body) {
-		kw.raiseRegisterCount()
-	}
+	kw.copyHead(headWords(body), blocks)
 	kw.writeGridLoop(body, len(body.Inputs)-len(k.job.Outputs), exit)
 
 	if size := k.parameterBytes(); size > maxParameterBytes {

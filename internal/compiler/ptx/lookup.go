@@ -8,10 +8,10 @@ import (
 )
 
 // lowerLookups turns S-boxes and matrices into loads from the image of shared memory.
-func (l *tableLayout) lowerLookups(f *ir.Func, image *ir.Table) *ir.Func {
+func (l *tableLayout) lowerLookups(f *ir.Func, image *ir.Table, slowDot bool) *ir.Func {
 	lanes := map[[32]uint32]*ir.Table{}
 	return opt.WithBodies(f, func(f *ir.Func) *ir.Func {
-		w := &lookupWriter{permuter: newPermuter(f), tableLayout: l, image: image, lanes: lanes}
+		w := &lookupWriter{permuter: newPermuter(f), tableLayout: l, image: image, lanes: lanes, slowDot: slowDot}
 		sums := sumsOf(f)
 		groups := make([][]lookupGroup, len(f.Nodes))
 		for v, terms := range sums {
@@ -61,8 +61,9 @@ func (l *tableLayout) groupTerms(terms []term) (groups []lookupGroup) {
 type lookupWriter struct {
 	*permuter
 	*tableLayout
-	image *ir.Table
-	lanes map[[32]uint32]*ir.Table
+	image   *ir.Table
+	lanes   map[[32]uint32]*ir.Table
+	slowDot bool
 }
 
 func (w *lookupWriter) sum(t ir.Type, terms []term, groups []lookupGroup) ir.Value {
@@ -131,9 +132,13 @@ func (w *lookupWriter) lookUpGroup(g lookupGroup) (entries []ir.Value) {
 		from = []bytePos{{w.Op(ir.OpPermute, low, high, choice), 0}, {w.Op(ir.OpPermute, high, low, choice), 0}}
 	}
 	for k := range size {
-		weights := w.perLane(func(lane int) int { return rowBytes << (8 * (from[k/4].index + (k^skew(lane))%4)) })
+		index := func(lane int) int { return from[k/4].index + (k^skew(lane))%4 }
+		word, weights := from[k/4].word, w.perLane(func(lane int) int { return rowBytes << (8 * index(lane)) })
+		if w.slowDot && size > 1 { // a dp2a sees only half of the word, so each lane moves its byte there
+			word, weights = w.Op(ir.OpPermute, word, word, w.perLane(index)), w.Const(ir.Type32, rowBytes)
+		}
 		column := w.perLane(func(lane int) int { return ((k^skew(lane))*g.copies() + lane%g.copies()) * g.width })
-		entries = append(entries, w.lookUp(g.width, g.offset(), from[k/4].word, weights, column))
+		entries = append(entries, w.lookUp(g.width, g.offset(), word, weights, column))
 	}
 	return entries
 }

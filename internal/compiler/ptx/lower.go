@@ -3,6 +3,7 @@ package ptx
 import (
 	"adit/internal/compiler/ir"
 	"adit/internal/compiler/opt"
+	"cmp"
 )
 
 // A lowering runs the passes that turn a graph into operations that the target has.
@@ -27,6 +28,7 @@ func (l *lowering) earlyPasses() []opt.Pass {
 		{Name: "xor in place", Run: l.xorInPlace},
 		// Before loops are shaped, so that peeling is judged by 32-bit work.
 		{Name: "narrow", Run: narrow},
+		{Name: "pipeline fetches", Run: l.pipelineFetches},
 		{Name: "shape loops", Run: l.shapeLoops},
 		// Before lookups: it can make a byte uniform.
 		{Name: "reassociate", Run: opt.Reassociate},
@@ -55,8 +57,9 @@ func (l *lowering) lower(f *ir.Func) *ir.Func {
 		return aluPenalty * float64(sum.arithmetic()), float64(sum.lookups)
 	}
 	f = opt.Run(f, l.earlyPasses())
+	l.halved = l.Tuning.HalfTables
 	best := opt.Run(f, l.latePasses())
-	for halved := 1; halved <= 2 && l.err == nil && !l.partial; halved++ {
+	for halved := 1; halved <= 2 && l.err == nil && !l.partial && l.Tuning.HalfTables == 0; halved++ {
 		arithmetic, lookups := slots(best)
 		if lookups <= arithmetic {
 			break
@@ -75,6 +78,8 @@ func (l *lowering) shapeLoops(f *ir.Func) *ir.Func {
 	const whole, short = 8500, 10_000 // in the units of opt.Cost
 	policy := opt.LoopPolicy{Body: 200, Peel: 0.15}
 	switch cost := opt.Cost(f); {
+	case headWords(f) > 0 && !l.Tuning.Unpipelined: // unrolling would undo pipelineFetches
+		policy = opt.LoopPolicy{Peel: 1}
 	case l.MemoryBound: // a few trips of a short loop put enough reads in flight, and more would need too many registers
 		policy.Body = 300
 	case f.Spread(): // a round is so short that loop overhead would show
@@ -91,6 +96,7 @@ func (l *lowering) shapeLoops(f *ir.Func) *ir.Func {
 	default:
 		policy.Unroll = whole
 	}
+	policy.Body, policy.Unroll = l.Tuning.unrolled(policy.Body), l.Tuning.unrolled(policy.Unroll)
 	return opt.ShapeLoops(f, policy)
 }
 
@@ -99,7 +105,7 @@ func (l *lowering) lowerLookups(f *ir.Func) *ir.Func {
 		f = halveTables(f, l.halved)
 	}
 	l.layers = layersOf(f)
-	budget := l.SharedBytes
+	budget := min(l.SharedBytes, cmp.Or(l.Tuning.TableBytes, l.SharedBytes))
 	if len(f.Memories()) > 0 {
 		budget = pageBytes // so that several of its small blocks fit on a multiprocessor
 	}
@@ -111,7 +117,7 @@ func (l *lowering) lowerLookups(f *ir.Func) *ir.Func {
 	if len(l.layers) == 0 {
 		return f
 	}
-	return l.tables.lowerLookups(f, l.image)
+	return l.tables.lowerLookups(f, l.image, l.SlowDot)
 }
 
 func hoist(f *ir.Func) *ir.Func {

@@ -8,10 +8,9 @@ import (
 	"adit/internal/compiler/ir"
 )
 
-// From compute capability 7.0, an SM can issue two instructions in the time that its ALU pipe takes for one. Logic,
+// On most cards an SM can issue two instructions in the time that its ALU pipe takes for one. Logic,
 // shifts and permutes run only on the ALU, which bounds most hashes while the multiplier (FMA) pipe is idle. So
 // additions, and then ever costlier rotations, are offloaded as multiplications until the two pipes are even.
-const firstSMWithTwoPipes = 70
 
 // A pipeUse is the instructions that a node takes on each pipe.
 type pipeUse struct {
@@ -36,10 +35,10 @@ func (t Target) balancePipes(f *ir.Func, policy offloadPolicy) []pipeUse {
 		}
 		*p = defaultPipeUse(f, n, uses)
 		// An FP64 rotation leaves the ALU free but occupies the register file, so it counts as ALU work.
-		if _, inFP64 := fp64[ir.Value(v)]; inFP64 || t.SM < firstSMWithTwoPipes || policy.maxCost == 0 {
+		if _, inFP64 := fp64[ir.Value(v)]; inFP64 || t.OnePipe || policy.maxCost <= 0 {
 			continue
 		}
-		if cost := costOnMultiplier(n); p.alu > 0 && cost > 0 && cost <= policy.maxCost && lead > float64(cost-1)*window/4 {
+		if cost := t.costOnMultiplier(n); p.alu > 0 && cost > 0 && cost <= policy.maxCost && lead > float64(cost-1)*window/4 {
 			*p = pipeUse{multiplier: cost, offloaded: true}
 		}
 		// For a lone 64-bit addition of a uniform value, ptxas would put the upper half on the ALU too.
@@ -74,6 +73,8 @@ func (g *graphWriter) offloadPolicy() offloadPolicy {
 			policy.maxCost, policy.bias = 2, -0.15
 		}
 	}
+	policy.maxCost += g.target.Tuning.Offload
+	policy.bias += float64(g.target.Tuning.Bias) / 100
 	return policy
 }
 
@@ -120,26 +121,26 @@ func defaultPipeUse(f *ir.Func, n *ir.Node, uses []int) pipeUse {
 }
 
 // costOnMultiplier is how many instructions writeOffloaded takes for a node, or 0 if it cannot be offloaded.
-func costOnMultiplier(n *ir.Node) int {
+func (s Speeds) costOnMultiplier(n *ir.Node) int {
 	switch {
 	case n.Type != ir.Type32:
 		return 0
 	case n.Op == ir.OpAdd || n.Op == ir.OpSub:
 		return 1
 	case n.Op == ir.OpShr:
-		return shiftCost(n.Imm)
-	case (n.Op == ir.OpRotL || n.Op == ir.OpFunnel) && shiftCost(32-n.Imm) > 0:
-		return 1 + shiftCost(32-n.Imm)
+		return s.shiftCost(n.Imm)
+	case (n.Op == ir.OpRotL || n.Op == ir.OpFunnel) && s.shiftCost(32-n.Imm) > 0:
+		return 1 + s.shiftCost(32-n.Imm)
 	}
 	return 0
 }
 
 // shiftCost is how many instructions shiftRight takes, or 0 if it cannot shift by that much.
-func shiftCost(by uint64) int {
+func (s Speeds) shiftCost(by uint64) int {
 	switch {
 	case by == 16 || by == 24:
 		return 1
-	case by == 8 || by > 16:
+	case by == 8 && !s.SlowDot || by > 16 && !s.SlowFloats:
 		return 2
 	}
 	return 0
@@ -181,11 +182,11 @@ func (g *graphWriter) shiftRight(x Operand, by uint64) Operand {
 	dropped := by &^ 7
 	switch dropped {
 	case 24:
-		x = g.Op("dp4a.u32.u32", x, Number(0x01000000), "0")
+		x = g.dot("u32", x, 0x01000000, "0")
 	case 16:
 		x = g.Op("dp2a.lo.u32.u32", x, Number(0x0100), "0")
 	default: // the top byte's weight of 65536 is one more than a half can hold
-		x = g.Op("dp2a.hi.u32.u32", Number(0xffff_0100), x, g.Op("dp4a.u32.u32", x, Number(0x01000100), "0"))
+		x = g.Op("dp2a.hi.u32.u32", Number(0xffff_0100), x, g.dot("u32", x, 0x01000100, "0"))
 	}
 	if by == dropped {
 		return x

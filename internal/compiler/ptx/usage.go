@@ -40,13 +40,20 @@ func (t Target) usagesOf(f *ir.Func) []usage {
 			body, trips := total(t.usagesOf(n.Body)), int(n.Imm)
 			*l = usage{trips * body.alu, trips * body.multiplier, trips * body.lookups, trips * body.issued, 0, body.straight}
 		case n.Op == ir.OpLookup:
-			// Shared memory delivers half as many words in a slot as a pipe computes.
-			*l = usage{multiplier: p.multiplier, lookups: 2 * wordsIn(n.Type), issued: 1 + p.multiplier, straight: 1 + p.multiplier}
+			*l = usage{multiplier: p.multiplier, lookups: t.sharedSlots() * wordsIn(n.Type), issued: 1 + p.multiplier, straight: 1 + p.multiplier}
 		default:
 			*l = usage{alu: p.alu, multiplier: p.multiplier, issued: p.alu + p.multiplier, straight: p.alu + p.multiplier}
 		}
 	}
 	return usages
+}
+
+// sharedSlots is the time that a word of shared memory takes.
+func (s Speeds) sharedSlots() int {
+	if s.SlowShared {
+		return 4
+	}
+	return 2
 }
 
 func total(usages []usage) (sum usage) {

@@ -14,6 +14,8 @@ type Operand string
 // Number spells a number that is not negative.
 func Number[T int | uint64 | uintptr](n T) Operand { return Operand(strconv.FormatUint(uint64(n), 10)) }
 
+func (o Operand) wide() bool { return strings.HasPrefix(string(o), "%a") }
+
 // At is the address base+offset.
 func At(base Operand, offset int) Operand { return "[" + base + "+" + Number(offset) + "]" }
 

@@ -13,7 +13,7 @@ func BenchmarkCompile(b *testing.B) {
 		b.Run(name, func(b *testing.B) {
 			a := devicetest.Chain(b, name)
 			for b.Loop() {
-				p := newProgram(a, ptx.Target{SM: 90, SharedBytes: 227 << 10})
+				p := newProgram(a, ptx.Target{SM: 90, SharedBytes: 227 << 10}, tuning{})
 				for _, u := range p.planner.units {
 					if _, err := p.module(u, 1); err != nil {
 						b.Fatal(err)

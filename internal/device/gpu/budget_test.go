@@ -17,23 +17,16 @@ import (
 	"adit/internal/testenv"
 )
 
-var h100 = ptx.Target{SM: 90, SharedBytes: 227 << 10, FastDoubles: true}
+var h100 = ptx.Target{SM: 90, SharedBytes: 227 << 10, Speeds: ptx.Speeds{FastDoubles: true}}
 
 // name tells a kernel from all others, whichever algorithm has it.
 func (p *planner) name(a *algo.Algorithm, u *unit) string {
-	words := []string{fmt.Sprint("digest/", u.DigestSize)}
-	if u.DigestSize == 0 {
-		words[0] = fmt.Sprintf("header/%d/%d", p.chain.HeaderSize, p.chain.NonceOffset)
-	}
-	for _, stage := range u.Stages {
-		words = append(words, stage.Name)
-	}
-	words = append(words, []string{"compare", "queue", "fork"}[min(u.exit().Arms, 2)])
+	name := strings.Replace(u.name(), "digest/0", fmt.Sprintf("header/%d/%d", p.chain.HeaderSize, p.chain.NonceOffset), 1)
 	// The kinds of scrypt give their stages the same names.
 	if p.target.CoScheduled || strings.HasPrefix(a.Name, "scrypt") {
-		words = append(words, "of", a.Name)
+		return name + " of " + a.Name
 	}
-	return strings.Join(words, " ")
+	return name
 }
 
 // solverModules are written by hand, so only the assembler can count them. They come shortest first.
@@ -65,13 +58,13 @@ func TestKernelsKeepTheirBudgets(t *testing.T) {
 				}
 				continue
 			}
-			p := newPlanner(c, h100)
+			p := newPlanner(c, h100, cuts{})
 			for _, u := range p.units {
 				if name := p.name(a, u); !seen[name] {
 					seen[name] = true
 					t.Run(name, func(t *testing.T) {
 						t.Parallel()
-						k, err := p.compile(u, 1)
+						k, err := p.compile(variant{unit: u, lookupGap: 1})
 						if err != nil {
 							t.Fatal(err)
 						}

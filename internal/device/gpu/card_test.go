@@ -1,6 +1,7 @@
 package gpu_test
 
 import (
+	"cmp"
 	"errors"
 	"flag"
 	"slices"
@@ -10,15 +11,20 @@ import (
 
 	"adit/internal/algo"
 	"adit/internal/algo/family"
+	"adit/internal/algo/vectors"
 	"adit/internal/device"
 	"adit/internal/device/devicetest"
 	"adit/internal/device/gpu"
 	"adit/internal/device/nvidia/cuda"
+	"adit/internal/diskcache"
+	"adit/internal/work"
 )
 
 var (
 	capKiB     = flag.Int("shared", 1<<20, "cap a real card's shared memory, in `KiB`")
 	exhaustive = flag.Bool("exhaustive", false, "try every known answer of the slow algorithms on a real card")
+	datasetGiB = flag.Uint64("datasets", 5, "try the known answers of datasets up to so many `GiB` on a real card")
+	slowDot    = flag.Bool("slow-dp4a", false, "compile for a real card as if its dp4a were slow")
 )
 
 func realDevice(t *testing.T) device.Device {
@@ -29,7 +35,12 @@ func realDevice(t *testing.T) device.Device {
 	} else if err != nil {
 		t.Fatal(err)
 	}
-	d := gpu.New(0, cards[0])
+	d := gpu.Rig(cards, diskcache.Dir{})[0].(*gpu.Device)
+	if *slowDot {
+		d = gpu.New(0, cards[0])
+		d.Target.SlowDot = true
+	}
+	t.Cleanup(func() { _ = d.Reset() })
 	d.Target.SharedBytes = min(d.Target.SharedBytes, *capKiB<<10)
 	return d
 }
@@ -38,7 +49,9 @@ func TestRealCardGivesTheKnownAnswers(t *testing.T) {
 	realDevice(t)
 	var programs []family.Program
 	for _, a := range algo.All() {
-		programs = append(programs, a.KnownPrograms()...)
+		if !a.IsGenerated() {
+			programs = append(programs, a.KnownPrograms()...)
+		}
 	}
 	for _, name := range []string{"scrypt:0", "scrypt:6", "scrypt:10", "scrypt:14", "scrypt-jane:8", "scrypt-jane:14", "scrypt-jane:17"} {
 		programs = append(programs, devicetest.Chain(t, name))
@@ -69,6 +82,57 @@ func expectKnownAnswers(t *testing.T, d device.Device, a family.Program) {
 		if err := device.ExpectTop(s, a, row); err != nil {
 			t.Errorf("%x: %v", row.Header.Bytes, err)
 		}
+	}
+}
+
+// These are quick enough for compute-sanitizer.
+func TestRealCardMakesSmallDatasets(t *testing.T) {
+	realDevice(t)
+	for _, a := range algo.All() {
+		if a.IsGenerated() {
+			t.Run(a.Name, func(t *testing.T) {
+				t.Parallel()
+				p := devicetest.Small(a).Usual()
+				expectAsOnTheCPU(t, devicetest.Searcher(t, realDevice(t), p), p, p.Sample(), 45)
+			})
+		}
+	}
+}
+
+// Each algorithm that runs in parallel holds one dataset, so a small card needs -parallel 1.
+func TestRealCardGivesTheKnownAnswersOfFullDatasets(t *testing.T) {
+	realDevice(t)
+	for _, a := range algo.All() {
+		if !a.IsGenerated() {
+			continue
+		}
+		t.Run(a.Name, func(t *testing.T) {
+			t.Parallel()
+			d, held, rows := realDevice(t), "", vectors.DatasetPows(a.Name)
+			slices.SortStableFunc(rows, func(x, y vectors.DatasetPow) int { return cmp.Compare(x.Height, y.Height) })
+			for _, row := range rows {
+				h := work.Header{Bytes: row.Header, Height: row.Height}
+				p, err := a.Program(h)
+				if err != nil {
+					t.Fatal(err)
+				}
+				dataset := device.DatasetOf(p, h)
+				if dataset.Bytes > *datasetGiB<<30 {
+					continue
+				}
+				if dataset.Name != held {
+					held, err = dataset.Name, d.Reset()
+				}
+				s, loadErr := d.Load(p)
+				if err := cmp.Or(err, loadErr); err != nil {
+					t.Fatal(err)
+				}
+				if err := errors.Join(device.ExpectTop(s, p, algo.KnownHash{Header: h, Hash: row.Hash}), s.Close()); err != nil {
+					t.Errorf("height %d: %v", row.Height, err)
+				}
+				t.Logf("height %d, %s", row.Height, dataset)
+			}
+		})
 	}
 }
 

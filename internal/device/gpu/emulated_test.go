@@ -69,22 +69,15 @@ func TestEveryAlgorithm(t *testing.T) {
 
 // Only the H100's model has room for a block of Lyra2's matrices, and only some cards of that model have fast doubles.
 func TestLargestModel(t *testing.T) {
-	for _, c := range []struct {
-		algorithm, card string
-		doubles         bool
-	}{
-		{"lyra2v2", "NVIDIA H100 80GB HBM3", true},
-		{"allium", "NVIDIA H200", true},
-		{"qubit", "NVIDIA H100 PCIe", true},
-		{"lyra2v3", "NVIDIA H20", false},
-	} {
-		t.Run(c.algorithm, func(t *testing.T) {
+	for name, fast := range map[string]bool{"lyra2v2": true, "allium": true, "qubit": true, "lyra2v3": false} {
+		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			a, card := devicetest.Chain(t, c.algorithm), emulated(4)
-			card.Name = c.card
-			expectAsOnTheCPU(t, devicetest.Searcher(t, gpu.New(0, card), a), a, a.Sample(), 300)
-			if doubles := strings.Contains(strings.Join(card.Loaded(), ""), ".f64"); doubles != c.doubles {
-				t.Errorf("doubles on the %s: %v", c.card, doubles)
+			a, card := devicetest.Chain(t, name), emulated(4)
+			d := gpu.New(0, card)
+			d.Target.FastDoubles = fast
+			expectAsOnTheCPU(t, devicetest.Searcher(t, d, a), a, a.Sample(), 300)
+			if doubles := strings.Contains(strings.Join(card.Loaded(), ""), ".f64"); doubles != fast {
+				t.Errorf("doubles: %v", doubles)
 			}
 			t.Run("ptxas", func(t *testing.T) { card.Assemble(t, mostSpilled) })
 		})

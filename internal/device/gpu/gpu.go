@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"strings"
 	"sync/atomic"
 
 	"adit/internal/algo/family"
@@ -13,14 +12,15 @@ import (
 	"adit/internal/compiler/ptx"
 	"adit/internal/device"
 	"adit/internal/device/nvidia/cuda"
+	"adit/internal/diskcache"
 )
 
-// Rig makes devices that compile each kernel once for each kind of card.
-func Rig(cards []cuda.Card) []device.Device {
-	devices, shared := make([]device.Device, len(cards)), &cache{}
+// Rig makes devices that measure their cards, use what Tune has found, and compile each kernel once for each kind of card.
+func Rig(cards []cuda.Card, disk diskcache.Dir) []device.Device {
+	devices, shared := make([]device.Device, len(cards)), &cache{disk: disk}
 	for i, card := range cards {
 		d := New(i, card)
-		devices[i], d.cache = d, shared
+		devices[i], d.cache, d.probes = d, shared, true
 	}
 	return devices
 }
@@ -31,16 +31,16 @@ type Device struct {
 	card    cuda.Card
 	cache   *cache
 	context atomic.Pointer[cardContext] // nil until a program is loaded
+	probes  bool                        // the speeds of Target give way to measured ones
+	speeds  atomic.Pointer[ptx.Speeds]
 	// Target starts as all that the card offers. Lowering it shows how a lesser card would run.
 	Target ptx.Target
 }
 
-// New makes the device of the card that has this number.
+// New makes the device of the card that has this number. It takes the card's speeds from Target.
 func New(index int, card cuda.Card) *Device {
 	p := card.Describe()
-	// Compute capability does not tell: the H800 and the H20 have the H100's chip, with slow doubles.
-	fastDoubles := strings.Contains(p.Name, "H100") || strings.Contains(p.Name, "H200")
-	return &Device{index: index, card: card, cache: &cache{}, Target: ptx.Target{SM: p.SM, SharedBytes: p.SharedBytes, FastDoubles: fastDoubles}}
+	return &Device{index: index, card: card, cache: &cache{}, Target: ptx.Target{SM: p.SM, SharedBytes: p.SharedBytes}}
 }
 
 // Info implements device.Device.
@@ -72,17 +72,20 @@ func (d *Device) Interrupt() {
 
 // Load implements device.Device.
 func (d *Device) Load(p family.Program) (device.Searcher, error) {
-	if fault := d.card.Describe().Fault; fault != "" {
-		return nil, errors.New(fault)
-	}
-	if err := d.Target.Check(); err != nil {
-		return nil, err
+	if !d.recallSpeeds() {
+		if _, err := d.open(); err != nil {
+			return nil, err
+		}
 	}
 	// The kernels compile in the background while the context is made, which takes about as long.
 	code, err := d.cache.compile(p, d.kind())
 	if err != nil {
 		return nil, err
 	}
+	return d.load(code)
+}
+
+func (d *Device) load(code compiled) (device.Searcher, error) {
 	ctx, err := d.open()
 	if err != nil {
 		return nil, err
@@ -94,17 +97,41 @@ func (d *Device) Load(p family.Program) (device.Searcher, error) {
 	return s, nil
 }
 
-func (d *Device) kind() kind { return kind{d.Target, d.card.Describe().SM} }
+// model is the same for cards that can share a measurement.
+func (d *Device) model() string {
+	p := d.card.Describe()
+	return fmt.Sprintf("%s, SM %d, %d multiprocessors, CUDA %d", p.Name, p.SM, p.Multiprocessors, p.Driver)
+}
+
+func (d *Device) kind() kind {
+	k := kind{d.Target, d.model()}
+	if measured := d.speeds.Load(); measured != nil {
+		k.target.Speeds = *measured
+	}
+	return k
+}
 
 func (d *Device) open() (*cardContext, error) {
 	if kept := d.context.Load(); kept != nil && !kept.closed.Load() {
 		return kept, nil
 	}
+	if fault := d.card.Describe().Fault; fault != "" {
+		return nil, errors.New(fault)
+	}
+	if err := d.Target.Check(); err != nil {
+		return nil, err
+	}
 	ctx, err := d.card.Open()
 	if err != nil {
 		return nil, err
 	}
-	fresh := &cardContext{Context: ctx, kind: d.kind(), multiprocessors: d.card.Describe().Multiprocessors, generators: map[*ir.Generator]*kernel{}}
+	fresh := &cardContext{Context: ctx, multiprocessors: d.card.Describe().Multiprocessors, generators: map[*ir.Generator]*kernel{}}
+	if !d.recallSpeeds() {
+		if err := d.measureSpeeds(fresh); err != nil {
+			return nil, errors.Join(err, fresh.Close())
+		}
+	}
+	fresh.kind = d.kind()
 	d.context.Store(fresh)
 	return fresh, nil
 }

@@ -82,8 +82,8 @@ func (p *planner) group(steps []chain.Step, digestSize int) []group {
 			g.stages = slices.Concat(singles[first].stages, g.stages)
 			profiles = append(profiles, facts[first].profile())
 			g.slots = p.target.Estimate(profiles)
-			if first == last || total[first]+g.slots < total[last+1] {
-				best[last+1], total[last+1] = slices.Concat(best[first], []group{g}), total[first]+g.slots
+			if sum := total[first] + g.slots + float64(p.cuts.KernelSlots); first == last || sum < total[last+1] {
+				best[last+1], total[last+1] = slices.Concat(best[first], []group{g}), sum
 			}
 		}
 	}

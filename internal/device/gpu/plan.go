@@ -1,7 +1,10 @@
 package gpu
 
 import (
+	"fmt"
+	"maps"
 	"slices"
+	"strings"
 
 	"adit/internal/algo/chain"
 	"adit/internal/compiler/ptx"
@@ -10,6 +13,15 @@ import (
 
 // A unit is a run of stages that makes one kernel.
 type unit struct{ chain.Run }
+
+// name tells a unit from the others of its chain.
+func (u *unit) name() string {
+	words := []string{fmt.Sprint("digest/", u.DigestSize)}
+	for _, stage := range u.Stages {
+		words = append(words, stage.Name)
+	}
+	return strings.Join(append(words, []string{"compare", "queue", "fork"}[min(u.exit().Arms, 2)]), " ")
+}
 
 func (u *unit) exit() ptx.Exit {
 	switch {
@@ -57,15 +69,22 @@ func (p *plan) forks() bool {
 type planner struct {
 	chain  *chain.Chain
 	target ptx.Target
+	cuts   cuts
 	facts  map[stageInput]stageInfo
 	units  []*unit
 	// The plans that keep and that drop costly arms; nil if the chain depends on the job.
 	allBranches, pruned *plan
 }
 
-func newPlanner(c *chain.Chain, target ptx.Target) *planner {
+func newPlanner(c *chain.Chain, target ptx.Target, how cuts) *planner {
+	return (&planner{chain: c, facts: map[stageInput]stageInfo{}}).recut(target, how)
+}
+
+// recut plans the chain anew, with the stages' profiles that it has.
+func (p *planner) recut(target ptx.Target, how cuts) *planner {
+	c := p.chain
 	target.MemoryBound = c.Generator != nil
-	p := &planner{chain: c, target: target, facts: map[stageInput]stageInfo{}}
+	p = &planner{chain: c, target: target, cuts: how, facts: maps.Clone(p.facts)}
 	if c.Order != nil {
 		for _, first := range c.Order.First {
 			p.planChain(slices.Concat([]chain.Step{first}, c.Steps))
@@ -79,8 +98,17 @@ func newPlanner(c *chain.Chain, target ptx.Target) *planner {
 	for _, facts := range p.facts {
 		coScheduled = facts.profile().LowOccupancy || coScheduled
 	}
-	p.target.CoScheduled = coScheduled // not before, since the profiles read the target in the background
+	p.target.CoScheduled = coScheduled && !how.Alone // not before, since the profiles read the target in the background
 	return p
+}
+
+// String is the same for planners that make the same kernels.
+func (p *planner) String() string {
+	names := []string{fmt.Sprint("co-scheduled: ", p.target.CoScheduled)}
+	for _, u := range p.units {
+		names = append(names, u.name())
+	}
+	return strings.Join(names, ", ")
 }
 
 func (p *planner) planFor(r device.Range) *plan {
@@ -110,15 +138,15 @@ func (p *planner) unitFor(run chain.Run) *unit {
 	return p.units[len(p.units)-1]
 }
 
-func (p *planner) compile(u *unit, lookupGap int) (*ptx.Kernel, error) {
-	run := u.Run
-	run.LookupGap, run.Warps = lookupGap, true
+func (p *planner) compile(v variant) (*ptx.Kernel, error) {
+	run, target := v.unit.Run, p.target
+	run.LookupGap, run.Warps, target.Tuning = v.lookupGap, true, v.tuning
 	graph := p.chain.Graph(run)
 	if p.target.PrefersSpread(graph) {
 		run.Spread = true
 		graph = p.chain.Graph(run)
 	}
-	return ptx.Compile(graph, u.exit(), p.target)
+	return ptx.Compile(graph, v.unit.exit(), target)
 }
 
 // A destination is the queues that a stretch of stages writes to: a fork's, the next kernel's or the candidates.

@@ -11,6 +11,7 @@ import (
 	"adit/internal/device/devicetest"
 	"adit/internal/device/nvidia/cuda"
 	"adit/internal/device/nvidia/cuda/cudatest"
+	"adit/internal/diskcache"
 )
 
 func loadOnAll(t *testing.T, devices []device.Device, name string) []device.Searcher {
@@ -57,7 +58,10 @@ func TestEachKernelIsCompiledOnceForEachKindOfCard(t *testing.T) {
 			for i := range 12 {
 				cards = append(cards, countingCard{cudatest.NewCard([]int{86, 89, 75}[i%c.kinds], 64<<10)})
 			}
-			devices := Rig(cards)
+			devices := Rig(cards, diskcache.Dir{})
+			for _, d := range devices {
+				d.(*Device).probes = false
+			}
 			first := loadOnAll(t, devices, c.algorithm)
 			again := loadOnAll(t, devices, c.algorithm) // as after a fault
 			compilations := 0
@@ -75,7 +79,7 @@ func TestEachKernelIsCompiledOnceForEachKindOfCard(t *testing.T) {
 }
 
 func TestAChangeOfAlgorithmFreesTheOldKernels(t *testing.T) {
-	devices := Rig([]cuda.Card{cudatest.NewCard(86, 99<<10)})
+	devices := Rig([]cuda.Card{cudatest.NewCard(86, 99<<10)}, diskcache.Dir{})
 	old := weak.Make(loadOnAll(t, devices, "blake2s")[0].(*searcher).planner)
 	loadOnAll(t, devices, "skein")
 	runtime.GC()
@@ -88,7 +92,7 @@ func TestAChangeOfAlgorithmFreesTheOldKernels(t *testing.T) {
 // Cards share a planner without a lock, so a job must find all of its units there.
 func TestGhostRiderHasAKernelForEveryBlock(t *testing.T) {
 	a := devicetest.Chain(t, "ghostrider")
-	p := newPlanner(a, h100)
+	p := newPlanner(a, h100, cuts{})
 	before := len(p.units)
 	for _, known := range algo.AnswersOf(a).Hashes {
 		if p.planFor(device.Range{Header: known.Header}); len(p.units) != before {

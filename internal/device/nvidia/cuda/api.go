@@ -16,6 +16,7 @@ type result int32
 type api struct {
 	init               func(flags uint32) result                                                                                                                         `c:"cuInit"`
 	getErrorName       func(r result, name **byte) result                                                                                                                `c:"cuGetErrorName"`
+	driverGetVersion   func(version *int32) result                                                                                                                       `c:"cuDriverGetVersion"`
 	deviceGetCount     func(count *int32) result                                                                                                                         `c:"cuDeviceGetCount"`
 	deviceGet          func(device *int32, ordinal int32) result                                                                                                         `c:"cuDeviceGet"`
 	deviceGetName      func(name *byte, size, device int32) result                                                                                                       `c:"cuDeviceGetName"`

@@ -40,7 +40,7 @@ func (a *api) describe(ordinal int32) *card {
 	c := &card{api: a}
 	var name, address [256]byte
 	var uuid [16]byte
-	var major, minor, multiprocessors, shared, clock, memoryClock int32
+	var major, minor, multiprocessors, shared, clock, memoryClock, driver int32
 	if c.noteFault(a.deviceGet(&c.device, ordinal)) {
 		return c // other queries would describe the first card
 	}
@@ -55,11 +55,12 @@ func (a *api) describe(ordinal int32) *card {
 		a.deviceGetAttribute(&multiprocessors, attributeMultiprocessors, c.device),
 		a.deviceGetAttribute(&shared, attributeSharedOptIn, c.device),
 		a.deviceTotalMem(&c.properties.MemoryBytes, c.device),
+		a.driverGetVersion(&driver),
 	)
 	c.properties.Name = dynlib.String(&name[0])
 	c.properties.PCIAddress = dynlib.String(&address[0])
 	c.properties.ClockMHz, c.properties.MemoryClockMHz = int(clock/1000), int(memoryClock/1000)
-	c.properties.SM = int(10*major + minor)
+	c.properties.SM, c.properties.Driver = int(10*major+minor), int(driver)
 	c.properties.Multiprocessors, c.properties.SharedBytes = int(multiprocessors), int(shared)
 	c.properties.UUID = fmt.Sprintf("GPU-%x-%x-%x-%x-%x", uuid[:4], uuid[4:6], uuid[6:8], uuid[8:10], uuid[10:])
 	c.noteFault(r)

@@ -15,10 +15,11 @@ func threeCards(failing string) *api {
 		return 0
 	}
 	return &api{
-		init:           func(uint32) result { return 0 },
-		getErrorName:   func(result, **byte) result { return 0 },
-		deviceGetCount: func(count *int32) result { *count = 3; return 0 },
-		deviceGet:      func(device *int32, ordinal int32) result { *device = ordinal; return answer("handle", ordinal) },
+		init:             func(uint32) result { return 0 },
+		getErrorName:     func(result, **byte) result { return 0 },
+		driverGetVersion: func(*int32) result { return 0 },
+		deviceGetCount:   func(count *int32) result { *count = 3; return 0 },
+		deviceGet:        func(device *int32, ordinal int32) result { *device = ordinal; return answer("handle", ordinal) },
 		deviceGetName: func(name *byte, size, device int32) result {
 			copy(unsafe.Slice(name, size), "GTX 1070")
 			return answer("name", device)

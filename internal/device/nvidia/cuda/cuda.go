@@ -26,6 +26,7 @@ type Properties struct {
 	PCIAddress               string // "0000:01:00.0"
 	UUID                     string // as CUDA_VISIBLE_DEVICES takes it
 	ClockMHz, MemoryClockMHz int
+	Driver                   int // its CUDA version: 13000 for 13.0
 	// Fault is set if the card failed a query. Then it does not open, and its other properties may be missing.
 	Fault string
 }

@@ -17,6 +17,8 @@ type Card struct {
 	cuda.Properties
 	// Fault, if set, is asked before each launch, and an error from it is the launch's.
 	Fault func() error
+	// Costs is what a kernel that reads %clock sees.
+	Costs map[string]Cost
 
 	mu           sync.Mutex
 	traffic      Traffic
@@ -52,7 +54,7 @@ func (c *Card) Compilations() int {
 
 // NewCard makes a card of two multiprocessors.
 func NewCard(sm, sharedBytes int) *Card {
-	return &Card{Properties: cuda.Properties{Name: "Emulator", SM: sm, Multiprocessors: 2, SharedBytes: sharedBytes, MemoryBytes: 4 << 30}}
+	return &Card{Properties: cuda.Properties{Name: "Emulator", SM: sm, Multiprocessors: 2, SharedBytes: sharedBytes, MemoryBytes: 4 << 30}, Costs: geForceCosts()}
 }
 
 // Describe implements cuda.Card.
@@ -139,6 +141,9 @@ func (c *context) Launch(s cuda.Stream, f cuda.Function, blocks int, parameter [
 		return fmt.Errorf("a launch of %d blocks with a parameter of %d bytes", blocks, len(parameter))
 	}
 	g := &grid{module: m, function: f, blocks: blocks, parameter: slices.Clone(parameter), global: &c.memory, traffic: &c.traffic}
+	if _, read := m.slots["%clock"]; read {
+		g.clock = &clock{costs: c.Costs, busy: map[string]uint64{}}
+	}
 	if c.Fault != nil {
 		c.streams[s] = append(c.streams[s], c.Fault)
 	}

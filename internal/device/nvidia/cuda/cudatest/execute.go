@@ -14,6 +14,9 @@ func (w *warp) execute(in *instruction, active uint32) bool {
 	if in.guard >= 0 && in.name != "bra" {
 		active &= w.holds(in.guard)
 	}
+	if w.clock != nil {
+		w.keepTime(in)
+	}
 	if in.compute != nil {
 		operand := func(i int) *[lanes]uint64 { return &w.values[in.operands[min(i, len(in.operands)-1)]] }
 		dst, a, b, c, d := operand(0), operand(1), operand(2), operand(3), operand(4)
@@ -94,8 +97,10 @@ var arithmetic = map[string]operation{
 	"shf.r.wrap.b32":  word(func(low, high, n uint32) uint32 { return low>>(n%32) | high<<(32-n%32) }),
 	"dp4a.u32.u32":    word(dot[uint8]),
 	"dp4a.u32.s32":    word(dot[int8]),
-	"dp2a.lo.u32.u32": word(dotHalves),
-	"dp2a.hi.u32.u32": word(func(a, b, c uint32) uint32 { return dotHalves(a, b>>16, c) }),
+	"dp2a.lo.u32.u32": dotHalves[uint16](0),
+	"dp2a.hi.u32.u32": dotHalves[uint16](16),
+	"dp2a.lo.s32.u32": dotHalves[int16](0),
+	"dp2a.hi.s32.u32": dotHalves[int16](16),
 
 	"setp.lt.u32": compare(func(a, b uint32) bool { return a < b }),
 	"setp.gt.u32": compare(func(a, b uint32) bool { return a > b }),
@@ -162,7 +167,12 @@ func multiplyDoublesTowardZero(a, b, _, _ uint64, _ *uint64) uint64 {
 	return math.Float64bits(nearest)
 }
 
-func dotHalves(a, b, sum uint32) uint32 { return sum + a&0xffff*(b&0xff) + a>>16*(b>>8&0xff) }
+// dotHalves multiplies the halves of a word by two bytes of another, from this bit on.
+func dotHalves[Half int16 | uint16](bit int) operation {
+	return word(func(a, b, sum uint32) uint32 {
+		return sum + uint32(Half(a))*(b>>bit&0xff) + uint32(Half(a>>16))*(b>>(bit+8)&0xff)
+	})
+}
 
 func (w *warp) shuffle(in *instruction, active uint32) {
 	if uint64(active) != w.values[in.operands[4]][0] {

@@ -27,6 +27,7 @@ type grid struct {
 	global    *memory
 	shared    []uint32
 	traffic   *Traffic
+	clock     *clock // nil unless the kernel reads it
 }
 
 type warp struct {

@@ -15,6 +15,7 @@ import (
 	"adit/internal/device/gpu"
 	"adit/internal/device/nvidia/cuda"
 	"adit/internal/device/nvidia/cuda/cudatest"
+	"adit/internal/diskcache"
 	"adit/internal/testenv"
 )
 
@@ -91,7 +92,7 @@ func BenchmarkLoadARig(b *testing.B) {
 			before, peak := usage("self")
 			for b.Loop() {
 				var loading errgroup.Group
-				for _, d := range gpu.Rig(must(Cards(command(b, "assembling", m)))) {
+				for _, d := range gpu.Rig(must(Cards(command(b, "assembling", m))), diskcache.Dir{}) {
 					loading.Go(func() error { _, err := d.Load(a); return err })
 				}
 				loaded := make(chan error, 1)

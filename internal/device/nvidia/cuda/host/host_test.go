@@ -17,6 +17,7 @@ import (
 	"adit/internal/device/gpu"
 	"adit/internal/device/nvidia/cuda"
 	"adit/internal/device/nvidia/cuda/cudatest"
+	"adit/internal/diskcache"
 )
 
 // drivers are what the test program can serve as a child, by its argument.
@@ -49,7 +50,7 @@ func newRig(t *testing.T, n int) (cudatest.Machine, []cuda.Card, []device.Device
 	t.Parallel()
 	m := cudatest.NewMachine(t, n)
 	cards := must(Cards(command(t, "emulated", m)))
-	return m, cards, gpu.Rig(cards)
+	return m, cards, gpu.Rig(cards, diskcache.Dir{})
 }
 
 // search compares a short range's candidates with the CPU's.
