@@ -20,6 +20,10 @@ var (
 	x15 = then(x14, whirlpool)
 	x17 = then(x15, sha512, haval)
 
+	x17Wide = widened(x17)
+	// quarkTail follows quark's first two stages.
+	quarkTail = seq(branch(0x08, groestl, skein), groestl, jh, branch(0x08, blake, bmw), keccak, skein, branch(0x08, keccak, jh))
+
 	x16 = seq(blake, bmw, groestl, jh, keccak, skein, luffa, cube, shavite, simd, echo,
 		hamsi, fugue, shabal, whirlpool, sha512)
 	// x16v2 has Tiger before three of the stages.
@@ -35,6 +39,7 @@ const ravencoinFactor = 0xffp216 / work.UnitTarget
 
 var algorithms = declare([]*Algorithm{
 	{Name: "allium", Family: concat(seq(blake256, keccak256), then(lyra2RE, cube256), then(lyra2RE, skein256, groestl256)), DifficultyFactor: 256},
+	{Name: "anime", Family: concat(seq(bmw, blake), quarkTail)},
 	{Name: "argon2d250", Aliases: []string{"argon2d-crds"}, DifficultyFactor: 65536,
 		Family: argon2d(hash.Argon2d{KiB: 250, Lanes: 4, Passes: 1, Version: 0x10})},
 	{Name: "argon2d500", Aliases: []string{"argon2d-dyn"}, DifficultyFactor: 65536,
@@ -105,6 +110,7 @@ var algorithms = declare([]*Algorithm{
 		Family: concat(seq(blake256), then(lyra2V3, cube256), then(lyra2V3, bmw256)), DifficultyFactor: 256},
 	{Name: "lyra2z", Outdated: "Zcoin left it in 2018",
 		Family: concat(seq(blake256), lyra2Z), DifficultyFactor: 256},
+	{Name: "lyra2z330", Family: slow(concat(lyra2Z330)), DifficultyFactor: 256, PrefersCPU: true},
 	{Name: "meowpow", Family: ethash.MeowPoW, DifficultyFactor: ravencoinFactor, Merkle: noMerkle, Dialect: "kawpow"},
 	{Name: "mike", Family: ghostRider(x16[:11]), DifficultyFactor: 65536, PrefersCPU: true},
 	{Name: "mjollnir", Family: plain(heavy...), Merkle: merkleHeavy, Dialect: "mjollnir"},
@@ -118,8 +124,7 @@ var algorithms = declare([]*Algorithm{
 	{Name: "phi2", Family: phi2{phi2Plain}, Parameter: parsePhi2, DifficultyFactor: 256, Dialect: "phi2"},
 	{Name: "polytimos", Family: plain(skein, shabal, echo, luffa, fugue, streebog)},
 	blobs(Algorithm{Name: "progpowz", Aliases: []string{"progpow-zano", "zano"}, Family: ethash.ProgPoWZ, Dialect: EthProxyDialect}),
-	{Name: "quark", Family: plain(blake, bmw, branch(0x08, groestl, skein), groestl, jh, branch(0x08, blake, bmw),
-		keccak, skein, branch(0x08, keccak, jh))},
+	{Name: "quark", Family: concat(seq(blake, bmw), quarkTail)},
 	{Name: "qubit", Family: plain(luffa, cube, shavite, simd, echo)},
 	{Name: "s3", Family: plain(shavite, simd, skein)},
 	{Name: "scrypt", Family: scrypt.Litecoin, Parameter: scrypt.Parse, DifficultyFactor: 65536},
@@ -150,6 +155,7 @@ var algorithms = declare([]*Algorithm{
 	{Name: "x11evo", Family: ordered(x11, byDay(x11, 1462060800), blake)},
 	{Name: "x12", Family: plain(blake, bmw, luffa, cube, shavite, simd, echo, groestl, skein, jh, keccak, hamsi)},
 	{Name: "x13", Family: plain(x13...)},
+	{Name: "x13bcd", Aliases: []string{"bcd"}, Family: concat(x13[:6], seq(padded(sm3)), x13[7:])},
 	{Name: "x14", Family: plain(x14...)},
 	{Name: "x15", Family: plain(x15...)},
 	{Name: "x16r", Outdated: "Ravencoin left it in 2019; some of its forks have not",
@@ -161,5 +167,6 @@ var algorithms = declare([]*Algorithm{
 	{Name: "x17", Family: plain(x17...)},
 	{Name: "x21s", Family: ordered(then(x16, x21sTail...), followedBy(byShuffle(x16, parentDigits), x21sTail), x16...),
 		DifficultyFactor: 256},
+	{Name: "xevan", Family: concat(seq(blake), x17Wide[1:], x17Wide), DifficultyFactor: 256},
 	{Name: "zr5", Aliases: []string{"ziftr"}, Family: plain(zr5()...), Dialect: "zr5"},
 })

@@ -68,12 +68,12 @@ func (a Algorithm) with(parameter string) (_ *Algorithm, err error) {
 // otherHashes matches the bare names of proofs of work that pools offer and adit lacks. Many are a letter away from one
 // that it has.
 var otherHashes = regexp.MustCompile(`^(` + strings.Join(strings.Fields(`
-	anime argon2.* autolykosv?1 axiom balloon beam.* blake3.* cn.+ cpupower cryptonight(v\d|r|gpu|heavy|fast|haven|turtle).*
+	argon2.* autolykosv?1 axiom balloon beam.* blake3.* cn.+ cpupower cryptonight(v\d|r|gpu|heavy|fast|haven|turtle).*
 	cuck.* curve(hash)? eaglesong equihash\d.* etc?hash.+ fishhash.+ flex grin.* handshake
-	(k|optical)?heavyhash hex hodl k12 karlsen(hash)?(v1)? kezzak lyra2(h|zz|z330|vc0ban) m7m minotaurx? neoscryptxaya nexapow
+	(k|optical)?heavyhash hex hodl k12 karlsen(hash)?(v1)? kezzak lyra2(h|zz|vc0ban) m7m minotaurx? neoscryptxaya nexapow
 	octopus odo(crypt)? pascal phi5 power2b progpow.* random.* rinhash rx.* scrypt(n|og|janenf).*
-	sha1 sha256(s|dt|dv|csm) sha3(t|256|256t|512d?)? shavite3 skydoge verthash verus(hash)? whirlpoolx2 x11k(vs)? x13bcd
-	x16rtveil x17r x18 x20r x22i? x25x xelis.* xevan yescrypt.* yespower.* zelhash zhash
+	sha1 sha256(s|dt|dv|csm) sha3(t|256|256t|512d?)? shavite3 skydoge verthash verus(hash)? whirlpoolx2 x11k(vs)?
+	x16rtveil x17r x18 x20r x22i? x25x xelis.* yescrypt.* yespower.* zelhash zhash
 	abelhash alephium astrobwt.* cortex dynex.* hoohash janushash kaspa meraki panthera pyrin.* qhash sccpow sha3x ubqhash`), "|") + `)$`)
 
 // slipFor is the only algorithm whose name is a key away, or two neighbours swapped. Other digits make another hash.

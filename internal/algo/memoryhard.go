@@ -11,10 +11,11 @@ import (
 
 // A memory-hard function is a stage by itself, since it needs a launch shape of its own.
 var (
-	lyra2RE = lyra2("lyra2-re", hash.Lyra2RE)
-	lyra2V2 = lyra2("lyra2-v2", hash.Lyra2V2)
-	lyra2V3 = lyra2("lyra2-v3", hash.Lyra2V3)
-	lyra2Z  = lyra2("lyra2-z", hash.Lyra2Z)
+	lyra2RE   = lyra2("lyra2-re", hash.Lyra2RE)
+	lyra2V2   = lyra2("lyra2-v2", hash.Lyra2V2)
+	lyra2V3   = lyra2("lyra2-v3", hash.Lyra2V3)
+	lyra2Z    = lyra2("lyra2-z", hash.Lyra2Z)
+	lyra2Z330 = lyra2("lyra2-z330", hash.Lyra2Z330)
 )
 
 func lyra2(name string, l hash.Lyra2) []chain.Step {

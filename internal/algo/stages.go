@@ -74,10 +74,20 @@ func reversed(s chain.Step) chain.Step {
 }
 
 // padded is a stage with zeros after its digest, up to 64 bytes.
-func padded(s chain.Step) chain.Step {
-	return joined(s, chain.Apply("pad", func(b *ir.Builder, digest []ir.Byte) []ir.Byte {
-		return slices.Concat(digest, ir.Consts(b, make([]byte, 64-len(digest))...))
-	}))
+func padded(s chain.Step) chain.Step { return joined(s, padTo("pad", 64)) }
+
+// widened is some stages, each of which hashes the digest with zeros after it, up to 128 bytes.
+func widened(steps []chain.Step) (wide []chain.Step) {
+	for _, s := range steps {
+		wide = append(wide, joined(padTo("pad128", 128), s))
+	}
+	return wide
+}
+
+func padTo(name string, size int) chain.Step {
+	return chain.Apply(name, func(b *ir.Builder, digest []ir.Byte) []ir.Byte {
+		return slices.Concat(digest, ir.Consts(b, make([]byte, size-len(digest))...))
+	})
 }
 
 // folded is a stage whose bytes 0 to 31 are xored with its bytes 16 to 47.

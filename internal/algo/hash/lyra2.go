@@ -11,36 +11,42 @@ import (
 //
 // It comes in three parts, Absorb, Fill and Squeeze, which pass the state on as bytes; only Fill needs memory.
 type Lyra2 struct {
-	passes, size int  // the matrix has size rows and size columns
-	skipsBasil   bool // the paper's basil, the block of parameters, is not absorbed
-	chasesIndex  bool // the wandering phase finds its row through the state twice
+	passes        int
+	height, width int  // of the matrix, in rows and columns
+	skipsBasil    bool // the paper's basil, the block of parameters, is not absorbed
+	chasesIndex   bool // the wandering phase finds its row through the state twice
 }
 
 // The forms, named after the algorithms that brought them.
 var (
-	Lyra2RE = Lyra2{passes: 1, size: 8, skipsBasil: true}
-	Lyra2V2 = Lyra2{passes: 1, size: 4}
-	Lyra2V3 = Lyra2{passes: 1, size: 4, chasesIndex: true}
-	Lyra2Z  = Lyra2{passes: 8, size: 8}
+	Lyra2RE   = Lyra2{passes: 1, height: 8, width: 8, skipsBasil: true}
+	Lyra2V2   = Lyra2{passes: 1, height: 4, width: 4}
+	Lyra2V3   = Lyra2{passes: 1, height: 4, width: 4, chasesIndex: true}
+	Lyra2Z    = Lyra2{passes: 8, height: 8, width: 8}
+	Lyra2Z330 = Lyra2{passes: 2, height: 330, width: 256}
 )
 
 type lyra2Row = ir.Row[uint64]
 
-// Absorb takes in 32 bytes.
+// Absorb takes in the message, in blocks of half the state.
 func (l Lyra2) Absorb(b *ir.Builder, message []ir.Byte) []ir.Byte {
-	s := l.open(b, slices.Concat(message, message, ir.Regroup[ir.Byte](ir.Consts(b, sha512.iv()...)...)))
-	s.permute()
-	if n := uint64(l.size); !l.skipsBasil {
-		s.absorb(ir.Rows(ir.Consts(b, 32, 32, 32, uint64(l.passes), n, n, 0x80, 1<<56)...))
+	const blockSize, digestSize = 64, 32
+	n := uint64(len(message))
+	basil := ir.Regroup[ir.Byte](ir.Consts(b, digestSize, n, n, uint64(l.passes), uint64(l.height), uint64(l.width))...)
+	s := l.open(b, ir.Regroup[ir.Byte](slices.Concat(zeros[uint64](b, blockSize/8), ir.Consts(b, sha512.iv()...))...))
+	for i, block := range blocks(pad(b, slices.Concat(message, message, basil), 0x80, blockSize, []byte{0x01}), blockSize) {
+		if i == 0 || !l.skipsBasil {
+			s.absorb(ir.Rows(ir.Regroup[ir.U64](block...)...))
+		}
+		s.permute()
 	}
-	s.permute()
 	return s.bytes()
 }
 
 // Fill sets the matrix up and wanders over it.
 func (l Lyra2) Fill(b *ir.Builder, state []ir.Byte) []ir.Byte {
 	s := l.open(b, state)
-	s.matrix = ir.NewScratch[ir.U64](b, l.size*l.size, 3*b.RowSize())
+	s.matrix = ir.NewScratch[ir.U64](b, l.height*l.width, 3*b.RowSize())
 	defer s.matrix.Release()
 	s.setUp()
 	s.absorb(s.load(s.wander()))
@@ -66,29 +72,70 @@ func (s *lyra2Sponge) words() []ir.U64 {
 
 type lyra2Sponge struct {
 	Lyra2
-	b     *ir.Builder
-	state []lyra2Row
-	// A cell's number is its row plus size times its column.
+	b      *ir.Builder
+	state  []lyra2Row
 	matrix ir.Scratch[ir.U64]
 }
 
+// strides are how far apart the cells of two rows lie, and of two columns. A matrix that outgrows the caches keeps each
+// row in one piece. In a small one a chosen row's number needs no scaling.
+func (l Lyra2) strides() (row, column int) {
+	const cachedCells = 64
+	if l.height*l.width > cachedCells {
+		return l.width, 1
+	}
+	return 1, l.height
+}
+
+// row is the index of the first cell of the row that each trip of a loop picks.
+func (s *lyra2Sponge) row(t ir.Trip, pick func(i int) int) ir.U32 {
+	stride, _ := s.strides()
+	return ir.TripConst(t, func(i int) uint32 { return uint32(pick(i) * stride) })
+}
+
+// revisits lists the earlier row that each row from 2 on is made with. They stride through a window that doubles.
+func (l Lyra2) revisits() (rows []int) {
+	for row, step, window, gap := 0, 1, 2, 1; len(rows) < l.height-2; {
+		rows, row = append(rows, row), (row+step)%window
+		if row == 0 {
+			step, window, gap = window+gap, 2*window, -gap
+		}
+	}
+	return rows
+}
+
+// visits lists the last row of the setup, the rows that the wandering goes through, and a 0. A pass ends when it comes
+// back to row 0, and a step back from there wraps at 2^64, so it may miss rows unless they are a power of two.
+func (l Lyra2) visits() []int {
+	rows := []int{l.height - 1, 0}
+	for pass := 0; pass < l.passes; {
+		step := []int{l.height/2 - 1, -1}[pass%2]
+		next := int(uint64(rows[len(rows)-1]+step) % uint64(l.height))
+		rows = append(rows, next)
+		if next == 0 {
+			pass++
+		}
+	}
+	return rows
+}
+
 func (s *lyra2Sponge) setUp() {
-	second := ir.Const[uint32](s.b, 1)
-	s.repeat(s.size, nil, func(t ir.Trip, _ []ir.U64) {
+	stride, _ := s.strides()
+	second := ir.Const(s.b, uint32(stride))
+	s.repeat(s.width, nil, func(t ir.Trip, _ []ir.U64) {
 		s.store(s.mirrored(t), s.state[:3])
 		s.round()
 	})
-	s.repeat(s.size, nil, func(t ir.Trip, _ []ir.U64) {
+	s.repeat(s.width, nil, func(t ir.Trip, _ []ir.U64) {
 		x := s.load(s.column(t, 0))
 		s.absorb(x)
 		s.round()
 		s.store(second.Add(s.mirrored(t)), xorEach(x, s.state))
 	})
-	s.repeat(s.size-2, nil, func(t ir.Trip, _ []ir.U64) {
-		previous := ir.TripConst(t, func(i int) uint32 { return uint32(i + 1) })
-		row := ir.TripConst(t, func(i int) uint32 { return uint32(i + 2) })
-		revisited := ir.TripConst(t, func(i int) uint32 { return [...]uint32{0, 1, 0, 3, 2, 1}[i] })
-		s.duplexRow(previous, revisited, func(t ir.Trip, x []lyra2Row) {
+	revisits := s.revisits()
+	s.repeat(len(revisits), nil, func(t ir.Trip, _ []ir.U64) {
+		previous, row := s.row(t, func(i int) int { return i + 1 }), s.row(t, func(i int) int { return i + 2 })
+		s.duplexRow(previous, s.row(t, func(i int) int { return revisits[i] }), func(t ir.Trip, x []lyra2Row) {
 			s.store(row.Add(s.mirrored(t)), xorEach(x, s.state))
 		})
 	})
@@ -96,28 +143,34 @@ func (s *lyra2Sponge) setUp() {
 
 // wander returns the row that it chose last.
 func (s *lyra2Sponge) wander() ir.U32 {
-	visits := []uint32{uint32(s.size - 1), 0}
-	for i := range s.passes * s.size {
-		step := []int{s.size/2 - 1, -1}[i/s.size%2]
-		visits = append(visits, uint32(mod(int(visits[i+1])+step, s.size)))
-	}
+	visits := s.visits()
 	low := func(x ir.U64) ir.U32 { return ir.Regroup[ir.U32](x)[0] }
-	rowOf := func(x ir.U64) ir.U32 { return low(x).And(ir.Const(s.b, uint32(s.size-1))) }
-	carried := s.repeat(s.passes*s.size, zeros[uint64](s.b, 2), func(t ir.Trip, carried []ir.U64) {
+	carried := s.repeat(len(visits)-2, zeros[uint64](s.b, 2), func(t ir.Trip, carried []ir.U64) {
 		chosen, index := &carried[0], &carried[1]
 		*chosen = s.state[0].Word(0)
 		if s.chasesIndex {
 			*index = s.wordAt(low(*index))
 			*chosen = s.wordAt(low(*index))
 		}
-		previous := ir.TripConst(t, func(i int) uint32 { return visits[i] })
-		row, other := ir.TripConst(t, func(i int) uint32 { return visits[i+1] }), rowOf(*chosen)
-		s.duplexRow(previous, other, func(t ir.Trip, _ []lyra2Row) {
+		previous, row := s.row(t, func(i int) int { return visits[i] }), s.row(t, func(i int) int { return visits[i+1] })
+		s.duplexRow(previous, s.rowOf(*chosen), func(t ir.Trip, _ []lyra2Row) {
 			cell := row.Add(s.column(t, 0))
 			s.store(cell, xorEach(s.load(cell), s.state)) // it may be in the chosen row
 		})
 	})
-	return rowOf(carried[0])
+	return s.rowOf(carried[0])
+}
+
+// rowOf is the index of the first cell of the row that a word names.
+func (s *lyra2Sponge) rowOf(x ir.U64) ir.U32 {
+	height := uint32(s.height)
+	row := ir.Regroup[ir.U32](x)[0].And(ir.Const(s.b, height-1))
+	if height&(height-1) != 0 {
+		divisor, _ := DivisorIn(ir.Consts(s.b, DivisorWords(height)...))
+		row = divisor.Remainder64(x)
+	}
+	stride, _ := s.strides()
+	return row.Mul(row.Const(uint32(stride)))
 }
 
 // wordAt is word index mod 16 of the state.
@@ -146,12 +199,14 @@ func (s *lyra2Sponge) repeat(n int, more []ir.U64, body func(t ir.Trip, more []i
 
 // column is the index of the cell in row 0 at the loop's current column, plus further columns.
 func (s *lyra2Sponge) column(t ir.Trip, further int) ir.U32 {
-	return ir.TripConst(t, func(c int) uint32 { return uint32((c + further) % s.size * s.size) })
+	_, stride := s.strides()
+	return ir.TripConst(t, func(c int) uint32 { return uint32((c + further) % s.width * stride) })
 }
 
 // mirrored is column, counted from the other end.
 func (s *lyra2Sponge) mirrored(t ir.Trip) ir.U32 {
-	return ir.TripConst(t, func(c int) uint32 { return uint32((s.size - 1 - c) * s.size) })
+	_, stride := s.strides()
+	return ir.TripConst(t, func(c int) uint32 { return uint32((s.width - 1 - c) * stride) })
 }
 
 func (s *lyra2Sponge) rows(words lyra2Row) []lyra2Row {
@@ -175,7 +230,7 @@ func (s *lyra2Sponge) duplexRow(previous, other ir.U32, write func(t ir.Trip, pr
 	if s.b.RowSize() < ir.RowLength {
 		ahead = read(other.Const(0))
 	}
-	s.repeat(s.size, ahead, func(t ir.Trip, ahead []ir.U64) {
+	s.repeat(s.width, ahead, func(t ir.Trip, ahead []ir.U64) {
 		column, cells := s.column(t, 0), slices.Clone(ahead)
 		if len(ahead) == 0 {
 			cells = read(column)

@@ -35,7 +35,7 @@ func (t Target) threadsOnChip(f *ir.Func) int {
 func (t Target) scratchOnChip(f *ir.Func) bool { return t.threadsOnChip(f) >= ir.WarpLanes }
 
 // allocateScratch puts a kernel's scratch in shared or global memory, and sizes the block to suit.
-func (kw *kernelWriter) allocateScratch(body *ir.Func) (err error) {
+func (kw *kernelWriter) allocateScratch(body *ir.Func) error {
 	memories := body.Memories()
 	switch {
 	case len(memories) == 0:
@@ -44,8 +44,8 @@ func (kw *kernelWriter) allocateScratch(body *ir.Func) (err error) {
 		return errors.New("a kernel can have only one shape of scratch")
 	}
 	if !kw.target.scratchOnChip(body) {
-		kw.scratch, err = kw.newGlobalScratch(memories[0])
-		return err
+		kw.scratch = kw.newGlobalScratch(memories[0])
+		return nil
 	}
 	threads := (kw.target.SharedBytes - kw.kernel.SharedBytes) / int(memories[0].Bytes())
 	if threads < ir.WarpLanes {

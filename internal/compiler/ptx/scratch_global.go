@@ -1,7 +1,6 @@
 package ptx
 
 import (
-	"errors"
 	"slices"
 	"unsafe"
 
@@ -15,7 +14,8 @@ const ScratchThreads = 2 * ir.WarpLanes
 //
 // A lane that loaded its own cell would touch a new cache line with every instruction and use an eighth of it, at a third
 // of the speed. So accesses are coalesced: a group of lanes, one per element of a cell, copies each member's cell in
-// turn. The cells pass through a staging buffer in shared memory, which has a row for each lane.
+// turn. The cells pass through a staging buffer in shared memory, which has a row for each lane. Where such groups do
+// not fill a warp, each lane does access its own cell.
 type globalScratch struct {
 	memory ir.Memory
 	global Operand  // the global address of the first element that the lane copies, in cell 0
@@ -31,10 +31,9 @@ type globalScratch struct {
 // pitch is the distance between rows. One element of padding avoids bank conflicts.
 func (s *globalScratch) pitch() int { return (int(s.memory.Width) + 1) * s.memory.Type.Size() }
 
-func (kw *kernelWriter) newGlobalScratch(m ir.Memory) (*globalScratch, error) {
-	if ir.WarpLanes%m.Width != 0 {
-		return nil, errors.New("a scratch in global memory needs cells whose width divides a warp")
-	}
+func (s *globalScratch) coalesced() bool { return ir.WarpLanes%s.memory.Width == 0 }
+
+func (kw *kernelWriter) newGlobalScratch(m ir.Memory) *globalScratch {
 	k, p, s := kw.kernel, kw.prologue, &globalScratch{memory: m}
 	k.Threads, k.Scratch = ScratchThreads, m
 	thread, lane, size := p.Op("mov.u32", "%tid.x"), p.Op("mov.u32", "%laneid"), Number(m.Type.Size())
@@ -42,17 +41,26 @@ func (kw *kernelWriter) newGlobalScratch(m ir.Memory) (*globalScratch, error) {
 
 	base := p.WideArgument(unsafe.Offsetof(Arguments{}.Scratch))
 	before := p.Wide("cvt.u64.u32", p.Op("mad.lo.u32", p.Op("mov.u32", "%ctaid.x"), Number(k.Threads), firstOfWarp))
+	if !s.coalesced() {
+		element = "0"
+	}
 	first := p.Op("mad.lo.u32", p.Op("sub.u32", lane, element), Number(int(m.Width)), element)
 	s.global = p.Wide("mad.wide.u32", first, size, p.Wide("mad.lo.u64", before, Number(m.Bytes()), base))
+	if !s.coalesced() {
+		return s
+	}
 
 	staging, pitch := kw.reserveShared(k.Threads*s.pitch()), Number(s.pitch())
 	s.row = p.Op("mad.lo.u32", thread, pitch, staging)
 	s.copied = p.Op("mad.lo.u32", element, size, p.Op("mad.lo.u32", p.Op("sub.u32", thread, element), pitch, staging))
-	return s, nil
+	return s
 }
 
 // access relies on a cell being stored whole and in order, as the builder records it.
 func (s *globalScratch) access(g *graphWriter, n *ir.Node) []Operand {
+	if !s.coalesced() {
+		return s.accessOwn(g, n)
+	}
 	inRow := At(s.row, int(n.Imm)*s.memory.Type.Size())
 	if n.Op == ir.OpStore {
 		g.StoreWords("shared", inRow, g.wordsOf(n.Args[2]))
@@ -67,6 +75,16 @@ func (s *globalScratch) access(g *graphWriter, n *ir.Node) []Operand {
 		s.copyCells(g, n)
 	}
 	return g.LoadWords("shared", wordsIn(n.Type), inRow)
+}
+
+func (s *globalScratch) accessOwn(g *graphWriter, n *ir.Node) []Operand {
+	size := s.memory.Type.Size()
+	cell := g.Wide("mad.wide.u32", g.wordsOf(n.Cell())[0], Number(ir.WarpLanes*int(s.memory.Width)*size), s.global)
+	if n.Op == ir.OpLoad {
+		return g.LoadWords("global", wordsIn(n.Type), At(cell, int(n.Imm)*size))
+	}
+	g.StoreWords("global", At(cell, int(n.Imm)*size), g.wordsOf(n.Args[2]))
+	return nil
 }
 
 // copyCells copies every lane's cell from the staging buffer to global memory for a store, and back for a load.

@@ -99,6 +99,21 @@ func TestCryptoNightInSmall(t *testing.T) {
 	t.Run("ptxas", func(t *testing.T) { card.Assemble(t, mostSpilled) })
 }
 
+func TestArgon2dInSmall(t *testing.T) {
+	t.Parallel()
+	small := hash.Argon2d{KiB: 24, Lanes: 2, Passes: 2, Version: 0x10}
+	a := &chain.Chain{Spec: family.Spec{Name: "small", HeaderSize: 80, NonceOffset: 76},
+		Steps: []chain.Step{chain.Apply("start", small.Start), chain.Apply("fill", small.Fill)}}
+	expectAsOnTheCPU(t, devicetest.Searcher(t, gpu.New(0, emulated(2)), a), a, a.Sample(), 24)
+}
+
+// This card has no room on chip for even a small matrix, so it is where lyra2z330's always is.
+func TestLyra2InGlobalMemory(t *testing.T) {
+	t.Parallel()
+	a, card := devicetest.Chain(t, "lyra2z"), cudatest.NewCard(86, 20<<10)
+	expectAsOnTheCPU(t, devicetest.Searcher(t, gpu.New(0, card), a), a, a.Sample(), 70)
+}
+
 func TestKnownNoncesOnEveryModel(t *testing.T) {
 	for _, name := range []string{"blake2s", "gostcoin", "sha256d", "skein", "skein2", "tribus", "whirlpool"} {
 		t.Run(name, func(t *testing.T) {
