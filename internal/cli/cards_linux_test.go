@@ -61,7 +61,7 @@ func TestARigMinesOnThroughTheFaultsOfItsCards(t *testing.T) {
 	}
 
 	await(t, c.output, `GPU #2 failed, and restarts in 8 s`)
-	await(t, c.output, `GPU #2 is out of use: self-test failed: CUDA error 719`)
+	await(t, c.output, `GPU #2 is out of use: measuring the card: CUDA error 719`)
 	before = c.accepted(t)
 	awaitTrue(t, "more shares", func() bool { return c.accepted(t) > before })
 	if log := c.output(); strings.Contains(log, "GPU #1 failed") || strings.Count(log, "GPU #0 failed") != 1 || strings.Count(log, "Starting on") != 1 {

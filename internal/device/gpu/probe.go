@@ -3,6 +3,7 @@ package gpu
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"slices"
 
 	"adit/internal/compiler/ptx"
@@ -33,7 +34,7 @@ func (d *Device) measureSpeeds(ctx *cardContext) error {
 		return newModule(func() (*ptx.Kernel, error) { return ptx.ProbeKernel(target), nil })
 	}))
 	if err := errors.Join(err, s.Close()); err != nil {
-		return err
+		return fmt.Errorf("measuring the card: %w", err)
 	}
 	speeds := p.Speeds()
 	d.speeds.Store(&speeds)
