@@ -19,6 +19,9 @@ builds:
   - <<: *build
     id: windows-amd64
     targets: [windows_amd64_v1]
+  - <<: *build
+    id: darwin
+    targets: [darwin_arm64_v8.0, darwin_amd64_v1]
 
 archives:
   - id: plain

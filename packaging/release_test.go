@@ -62,7 +62,7 @@ func TestRelease(t *testing.T) {
 		variables = append(variables, name+"="+run(t, ".", "go", "env", name))
 	}
 	for script, programs := range map[string][]string{
-		"archives":   {"unzip"},
+		"archives":   {"unzip", "qemu-aarch64"},
 		"completion": {"dpkg-deb", "zsh", "fish", "pwsh"},
 		"deb":        {"dpkg"},
 		"service":    {"dpkg-deb", "systemd-analyze"},

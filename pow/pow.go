@@ -9,7 +9,8 @@
 //
 // An algorithm's first few headers are hashed one by one, with scalar code that starts at once. Then it is compiled to
 // vector code in the background, which takes up to a few seconds. Headers that are too few to gain from that
-// still go one by one, in the memory of one hash. Without x86-64 or executable memory all are interpreted.
+// still go one by one, in the memory of one hash. Without executable memory, or on neither x86-64 nor ARM64, all
+// are interpreted.
 package pow
 
 import (

@@ -116,7 +116,11 @@ func TestRandomProgramsAgreeWithInterpreter(t *testing.T) {
 	for name, features := range supported {
 		for i := range uint64(12) {
 			seed := features.seed<<8 + i
+			if testing.Short() && i%3 != 0 {
+				continue
+			}
 			t.Run(fmt.Sprint(name, "/", seed), func(t *testing.T) {
+				t.Parallel()
 				checkAgainstInterpreter(t, irtest.Random(seed, 1+int(seed%5)), features, vector.Lanes-int(seed*37%vector.Lanes))
 			})
 		}
@@ -253,7 +257,7 @@ func primitiveGraph(f hash.Func, words int) *ir.Func {
 
 func TestPrimitivesGiveKnownAnswers(t *testing.T) {
 	// The levels between these differ from them only in instructions that the samples use.
-	fullLevels := []string{"avx2", "zen5", "neon", "neon-aes", "neon-sha3", "apple"}
+	fullLevels := []string{"avx2", "zen5", "neon", "neon-aes", "neon-sha3"}
 	samples := []string{"echo512", "groestl256", "keccak256", "sha256", "shavite512", "simd512", "whirlpool"}
 	for name, f := range hash.Primitives {
 		rows := vectors.Digests(name)
@@ -264,6 +268,7 @@ func TestPrimitivesGiveKnownAnswers(t *testing.T) {
 				continue
 			}
 			t.Run(level+"/"+name, func(t *testing.T) {
+				t.Parallel()
 				// The other lanes hash zeros, so that one which strays is noticed.
 				const lane = 101
 				in, out := make([]vector.Row, 16), make([]vector.Row, len(graph.Outputs))

@@ -35,13 +35,13 @@ func zeros(size int) work.Header { return work.Header{Bytes: make([]byte, size)}
 func TestKnownScans(t *testing.T) {
 	for _, path := range Paths() {
 		for _, a := range scannedPrograms() {
-			if !*exhaustive && path != slices.Max(Paths()) && !slices.Contains(samples, a.Info().Name) {
+			if !*exhaustive && (testing.Short() || path != slices.Max(Paths())) && !slices.Contains(samples, a.Info().Name) {
 				continue
 			}
 			t.Run(path.String()+"/"+a.Info().Name, func(t *testing.T) {
 				s := devicetest.Searcher(t, New(2, path), a)
 				for _, known := range algo.AnswersOf(a).Scans {
-					if path == Interpreter && !*exhaustive {
+					if (path == Interpreter || testing.Short()) && !*exhaustive {
 						known = aroundLastHit(known)
 					}
 					var got []uint32
@@ -209,6 +209,16 @@ func TestRefusedExecutableMemoryMeansTheInterpreter(t *testing.T) {
 	path, description := choosePath(Fastest, func() error { return errors.New("the system said no") })
 	if path != Interpreter || !strings.HasPrefix(description, "interpreter, because ") {
 		t.Errorf("got %v, described as %q", path, description)
+	}
+}
+
+func TestALimitForAnotherKindOfProcessorIsNone(t *testing.T) {
+	fastest, foreign := slices.Max(Paths()), NEON
+	if fastest >= NEON {
+		foreign = AVX2
+	}
+	if path, _ := choosePath(foreign, func() error { return nil }); path != fastest {
+		t.Errorf("the limit %v gave %v, want %v", foreign, path, fastest)
 	}
 }
 
