@@ -34,6 +34,8 @@ func (a *app) ccminer(ctx context.Context, root *cobra.Command, args []string) e
 	}
 
 	switch {
+	case s.CheckOnly && (s.Benchmark || len(s.Pools) > 0):
+		return a.checkConfig(ctx, s)
 	case s.Benchmark && (strings.EqualFold(s.Algorithm, "all") || strings.EqualFold(s.Algorithm, "auto")):
 		s.Algorithm = "all"
 		return a.bench(ctx, s, benchOptions{duration: max(s.TimeLimit, time.Second)})

@@ -127,7 +127,7 @@ func TestDeviceLists(t *testing.T) {
 		{config.Devices{Names: []string{"", "0"}}, "[]"},
 		{config.Devices{Names: []string{"-1"}}, "[]"},
 	} {
-		assignments, err := (&app{gpus: fakeGPUs(3)}).assignDevices(c.options, report.Log{})
+		assignments, err := (&app{gpus: fakeGPUs(3)}).assignDevices(c.options, nil, report.Log{})
 		var got []string
 		for _, each := range assignments {
 			got = append(got, fmt.Sprintf("%s:%d", each.Device.Info().ID(), each.FixedCount))

@@ -98,17 +98,16 @@ func (a *app) demo(ctx context.Context, s *config.Settings) error {
 	out.log.Infof("This is a demo: the pool runs inside adit, its blocks are made up, and nothing is earned")
 
 	s.Pools = []config.Pool{{Config: pool.Config{URL: "stratum+tcp://" + p.Address(), User: "demo", Name: "built-in demo pool"}}}
-	source, err := newSource(ctx, s, demoScratchpad(sample), out.log)
+	r, err := a.newSession(ctx, s, demoScratchpad(sample), out.log)
 	if err != nil {
 		return err
 	}
-	r := a.newRig(s, source, out.log)
-	return a.runRig(ctx, s, r, out, func(ctx context.Context) { followRate(ctx, p, r, difficulty, sharesPerSecond) })
+	return r.run(ctx, out, func(ctx context.Context) { followRate(ctx, p, r.Rig, algorithm, difficulty, sharesPerSecond) })
 }
 
 // followRate keeps the pool's difficulty near the one that gives so many shares a second. A change ends the job
 // and loses the shares of the ranges under way, so it waits for two measurements that agree.
-func followRate(ctx context.Context, p *localpool.Pool, r *rig.Rig, difficulty, sharesPerSecond float64) {
+func followRate(ctx context.Context, p *localpool.Pool, r *rig.Rig, a *algo.Algorithm, difficulty, sharesPerSecond float64) {
 	const period = 200 * time.Millisecond
 	var last miner.Stats
 	for tick := time.Tick(period); ; {
@@ -123,7 +122,7 @@ func followRate(ctx context.Context, p *localpool.Pool, r *rig.Rig, difficulty, 
 		}
 		steady := math.Abs(last.MeanRate()/stats.MeanRate()-1) < 0.25
 		last = stats
-		ideal := difficultyOf(r.Miner.Algorithm, max(stats.MeanRate()/sharesPerSecond, 1))
+		ideal := difficultyOf(a, max(stats.MeanRate()/sharesPerSecond, 1))
 		if steady && (ideal > 2*difficulty || ideal < difficulty/2) {
 			difficulty = twoDigits(ideal)
 			p.SetDifficulty(difficulty)

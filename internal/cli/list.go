@@ -18,7 +18,7 @@ func (a *app) devicesCommand() *cobra.Command {
 		Args:  onlyOptions,
 		RunE: func(*cobra.Command, []string) error {
 			gpus, err := a.gpus()
-			for _, d := range append(gpus, newCPU(s.Devices)) {
+			for _, d := range append(gpus, newCPU(s.Devices, false)) {
 				fmt.Fprintln(a.stdout, d.Info())
 			}
 			if errors.Is(err, cuda.ErrNoDriver) {

@@ -10,9 +10,7 @@ import (
 	"adit/internal/cli/config"
 	"adit/internal/device/cpu"
 	"adit/internal/device/nvidia/nvml"
-	"adit/internal/pool"
 	"adit/internal/report"
-	"adit/internal/rig"
 	"adit/internal/rig/hardware"
 	"adit/internal/ui/api"
 )
@@ -42,13 +40,6 @@ func (a *app) loadSettings(ctx context.Context, args []string) (s *config.Settin
 		}
 	}
 	return s, stray, checkAccess(s)
-}
-
-func poolConfigs(s *config.Settings) (configs []pool.Config) {
-	for _, p := range s.Pools {
-		configs = append(configs, p.Config)
-	}
-	return configs
 }
 
 func cpuPath(o config.Devices) cpu.Path {
@@ -93,9 +84,9 @@ func checkAccess(s *config.Settings) error {
 	return err
 }
 
-func apiServer(s *config.Settings, r *rig.Rig, log report.Log) *api.Server {
-	access, _ := api.ParseAccess(s.API.Allow, s.API.Groups, s.API.Remote) // checkAccess has passed it
-	server := &api.Server{Address: s.API.Address, Access: access, Origin: s.HTTP.Origin, Rig: r, Log: log}
+func apiServer(o config.API, origin string, r api.Rig, log report.Log) *api.Server {
+	access, _ := api.ParseAccess(o.Allow, o.Groups, o.Remote) // checkAccess has passed it
+	server := &api.Server{Address: o.Address, Access: access, Origin: origin, Rig: r, Log: log}
 	if access.ListsEveryone() && server.Address.Addr().IsLoopback() {
 		server.Address = netip.AddrPortFrom(netip.IPv4Unspecified(), server.Address.Port())
 	}

@@ -40,7 +40,7 @@ func TestClockListsGoByPositionAndDoNotRepeat(t *testing.T) {
 
 func TestNamesAreLookedUp(t *testing.T) {
 	s := mustLoadSettings(t, "-o stratum+tcp://a:1 -o stratum+tcp://b:1 --pool-algo SHA256 --cpu-path avx2")
-	if pools := poolConfigs(s); pools[0].Algorithm != nil || pools[1].Algorithm.Name != "sha256d" {
+	if pools := s.Pools; pools[0].Algorithm != nil || pools[1].Algorithm.Name != "sha256d" {
 		t.Errorf("%+v", pools)
 	}
 	if named, unnamed := cpuPath(s.Devices), cpuPath(config.Devices{}); named != cpu.AVX2 || unnamed != cpu.Fastest {
@@ -52,7 +52,7 @@ func TestAllowingEveryoneOpensTheAPI(t *testing.T) {
 	for line, want := range map[string]string{
 		"--api-allow 0/0": "0.0.0.0:4068 100", "--api-allow 10.0.0.0/8": "127.0.0.1:4068 100", "-b 10.0.0.2:5 --api-allow 0/0": "10.0.0.2:5 0",
 	} {
-		if server := apiServer(mustLoadSettings(t, line), nil, report.Log{}); fmt.Sprint(server.Address, server.SparePorts) != want {
+		if server := apiServer(mustLoadSettings(t, line).API, "", nil, report.Log{}); fmt.Sprint(server.Address, server.SparePorts) != want {
 			t.Errorf("%s: %+v, want %s", line, server, want)
 		}
 	}

@@ -106,5 +106,9 @@ func startGuard() (io.WriteCloser, error) {
 	if err != nil {
 		return nil, err
 	}
-	return journal, cmd.Start()
+	if err := cmd.Start(); err != nil {
+		return nil, err
+	}
+	go func() { _ = cmd.Wait() }() // a reload may start another
+	return journal, nil
 }

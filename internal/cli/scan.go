@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"adit/internal/algo"
 	"adit/internal/cli/config"
 	"adit/internal/device"
 	"adit/internal/work"
@@ -69,7 +70,7 @@ func (a *app) scan(ctx context.Context, o *scanOptions) error {
 	if o.span.Header, err = withScratchpad(ctx, algorithm, o.span.Header, o.Settings, a.sideLog()); err != nil {
 		return err
 	}
-	devices, err := a.assignDevices(o.Devices, a.sideLog())
+	devices, err := a.assignDevices(o.Devices, []*algo.Algorithm{algorithm}, a.sideLog())
 	if err != nil {
 		return err
 	}

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"sync"
 
+	"adit/internal/algo"
 	"adit/internal/cli/config"
 	"adit/internal/device"
 	"adit/internal/device/cpu"
@@ -35,31 +36,77 @@ func intensityCount(intensity float64) uint32 {
 	return 1<<int(power) + 256*uint32(math.Ldexp(fraction, int(power)-8))
 }
 
-// assignDevices returns the chosen devices with their settings.
-func (a *app) assignDevices(o config.Devices, log report.Log) (assigned []rig.Device, err error) {
-	devices, err := chooseDevices(o, sync.OnceValues(a.gpus), log)
+// An inventory makes each device once, so that a new plan has the same ones as the last.
+type inventory struct {
+	gpus func() ([]device.Device, error)
+	cpu  device.Device
+}
+
+func (a *app) newInventory() *inventory { return &inventory{gpus: sync.OnceValues(a.gpus)} }
+
+// cpuID names the CPU in a list of devices.
+var cpuID = device.Info{Kind: device.CPU}.ID()
+
+// assignDevices returns the devices that the options choose for some algorithms, with their settings.
+func (a *app) assignDevices(o config.Devices, algorithms []*algo.Algorithm, log report.Log) ([]rig.Device, error) {
+	inv := a.newInventory()
+	listed, err := inv.choose(o, algorithms, log)
 	if err != nil {
 		return nil, err
 	}
+	return inv.configure(usable(listed, o, log), listed, o, hasGPU(listed), log)
+}
+
+func hasGPU(ids []string) bool {
+	return slices.ContainsFunc(ids, func(id string) bool { return id != cpuID })
+}
+
+// usable leaves out of the listed devices those that come twice, and the GPUs that -t does.
+func usable(listed []string, o config.Devices, log report.Log) (ids []string) {
 	gpus := 0
-	for position, d := range devices {
-		info := d.Info()
-		if slices.ContainsFunc(devices[:position], func(other device.Device) bool { return other.Info().ID() == info.ID() }) {
-			log.Warnf("-d names %s twice; one worker keeps it busy", info.Label())
+	for position, id := range listed {
+		if slices.Contains(listed[:position], id) {
+			log.Warnf("-d names %s twice; one worker keeps it busy", label(id))
 			continue
 		}
-		if info.Kind == device.GPU {
+		if id != cpuID {
 			gpus++
 			if o.GPULimit > 0 && gpus > o.GPULimit {
 				continue
 			}
 		}
-		assigned = append(assigned, configure(d, o, position, log))
+		ids = append(ids, id)
 	}
 	if o.GPULimit > 0 && gpus == 0 {
 		log.Warnf("-t counts GPUs; the CPU's threads are set with --cpu-threads")
 	}
-	return assigned, nil
+	return ids
+}
+
+func label(id string) string {
+	index, err := strconv.Atoi(id)
+	if err != nil {
+		return device.Info{Kind: device.CPU}.Label()
+	}
+	return device.Info{Kind: device.GPU, Index: index}.Label()
+}
+
+// configure gives each device the settings at its position among the listed ones. One that is not there gets none.
+func (inv *inventory) configure(ids, listed []string, o config.Devices, anyGPU bool, log report.Log) (devices []rig.Device, err error) {
+	for _, id := range ids {
+		var d device.Device
+		if id == cpuID {
+			d = inv.processor(o, anyGPU)
+		} else if d, err = inv.findGPU(id); err != nil {
+			return nil, err
+		}
+		settings, position := o, slices.Index(listed, id)
+		if position < 0 {
+			settings, position = config.Devices{SharedBytes: o.SharedBytes}, 0
+		}
+		devices = append(devices, configure(d, settings, position, log))
+	}
+	return devices, nil
 }
 
 func configure(d device.Device, o config.Devices, position int, log report.Log) rig.Device {
@@ -74,58 +121,84 @@ func configure(d device.Device, o config.Devices, position int, log report.Log) 
 		}
 	}
 	if card, ok := d.(*gpu.Device); ok && o.SharedBytes > 0 {
-		card.Target.SharedBytes = min(card.Target.SharedBytes, o.SharedBytes)
+		if o.SharedBytes < card.Target.SharedBytes { // a card that already mines is not written to
+			card.Target.SharedBytes = o.SharedBytes
+		}
 		log.Infof("%s: using at most %d KiB of shared memory", info.Label(), card.Target.SharedBytes>>10)
 	}
 	return assigned
 }
 
-// chooseDevices returns a device for each name, or the default ones.
-func chooseDevices(o config.Devices, listGPUs func() ([]device.Device, error), log report.Log) (chosen []device.Device, err error) {
-	for _, name := range o.Names {
-		d, err := findDevice(o, name, listGPUs)
-		if err != nil {
-			return nil, err
-		}
-		chosen = append(chosen, d)
+// choose lists the IDs of the devices that -d names, or else of the default ones for the algorithms.
+func (inv *inventory) choose(o config.Devices, algorithms []*algo.Algorithm, log report.Log) ([]string, error) {
+	if len(o.Names) > 0 {
+		return inv.resolve(o.Names)
 	}
-	if len(chosen) > 0 {
-		return chosen, nil
+	if len(algorithms) > 0 && !slices.ContainsFunc(algorithms, func(a *algo.Algorithm) bool { return !a.PrefersCPU }) {
+		log.Infof("%s runs better on a CPU than on a GPU, so the CPU is used; -d chooses other devices", algorithms[0].Name)
+		return []string{cpuID}, nil
 	}
 
-	gpus, err := listGPUs()
+	gpus, err := inv.gpus()
 	switch {
 	case errors.Is(err, cuda.ErrNoDriver):
 		log.Infof("No NVIDIA driver is installed, so the CPU is used")
-		return []device.Device{newCPU(o)}, nil
+		return []string{cpuID}, nil
 	case err == nil && len(gpus) == 0:
 		err = errors.New("the NVIDIA driver shows no GPU")
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%w; to use the CPU instead, add -d cpu", err)
 	}
-	return gpus, nil
+	return idsOf(gpus), nil
+}
+
+func idsOf(devices []device.Device) (ids []string) {
+	for _, d := range devices {
+		ids = append(ids, d.Info().ID())
+	}
+	return ids
+}
+
+// resolve gives the ID of each item of a list such as -d's. The driver is left alone unless an item needs it.
+func (inv *inventory) resolve(names []string) (ids []string, _ error) {
+	for _, name := range names {
+		id := cpuID
+		if !strings.EqualFold(name, cpuID) {
+			d, err := inv.findGPU(name)
+			if err != nil {
+				return nil, err
+			}
+			id = d.Info().ID()
+		}
+		ids = append(ids, id)
+	}
+	return ids, nil
+}
+
+// processor is the same device for as long as its threads and its path are.
+func (inv *inventory) processor(o config.Devices, besideGPU bool) device.Device {
+	if d := newCPU(o, besideGPU); inv.cpu == nil || inv.cpu.Info() != d.Info() {
+		inv.cpu = d
+	}
+	return inv.cpu
 }
 
 // newCPU leaves Go's scheduler room beside the hashing threads. With no idle P, it polls the network only every 10 ms
 // or so, and new jobs, shares and GPUs all wait.
-func newCPU(o config.Devices) device.Device {
+func newCPU(o config.Devices, besideGPU bool) device.Device {
 	const spare = 2 // one checks candidates, one does everything else
 	threads := processors
-	if len(o.Names) > 1 { // a GPU works too, and its next launch must not wait for a core
+	if besideGPU { // its next launch must not wait for a core
 		threads = max(threads-1, 1)
 	}
 	threads = cmp.Or(o.CPUThreads, threads)
-	runtime.GOMAXPROCS(max(processors, threads+spare))
+	runtime.GOMAXPROCS(max(runtime.GOMAXPROCS(0), threads+spare))
 	return cpu.New(threads, cpuPath(o))
 }
 
-// findDevice reads one item of -d. The driver is left alone unless the item needs it.
-func findDevice(o config.Devices, name string, listGPUs func() ([]device.Device, error)) (device.Device, error) {
-	if strings.EqualFold(name, "cpu") {
-		return newCPU(o), nil
-	}
-	gpus, err := listGPUs()
+func (inv *inventory) findGPU(name string) (device.Device, error) {
+	gpus, err := inv.gpus()
 	if errors.Is(err, cuda.ErrNoDriver) {
 		return nil, fmt.Errorf("%w %q: no NVIDIA driver is installed, so there is only 'cpu'", errNoSuchDevice, name)
 	} else if err != nil {

@@ -25,7 +25,7 @@ func (a *app) newTrials(s *config.Settings) (t *trials, err error) {
 	if t.algorithms, err = lookUpAlgorithms(s.Algorithm); err != nil {
 		return nil, err
 	}
-	t.devices, err = a.assignDevices(s.Devices, t.log)
+	t.devices, err = a.assignDevices(s.Devices, t.algorithms, t.log)
 	return t, err
 }
 

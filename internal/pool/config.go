@@ -5,7 +5,25 @@ import (
 
 	"adit/internal/algo"
 	"adit/internal/pool/client"
+	"adit/internal/pool/stratum"
 )
+
+// A Plan is all that a Manager is made of.
+type Plan struct {
+	Pools    []Config // in order of preference
+	Options  Options
+	Dialects stratum.Dialects
+	// Number gives a pool's number among all of the rig's, by its index here. SetURL goes on past the end of Pools. If
+	// it is nil, the two are the same.
+	Number func(index int) int
+}
+
+func (p Plan) number(index int) int {
+	if p.Number == nil {
+		return index
+	}
+	return p.Number(index)
+}
 
 // Config is one pool or node. A zero limit is no limit.
 type Config struct {

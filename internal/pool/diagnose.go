@@ -23,7 +23,7 @@ func (m *Manager) diagnose(p *upstream, least int) {
 		return
 	}
 	p.diagnosed = time.Now()
-	m.logLater(m.options.Log.Warnf, "%s refused %d of the last %d shares: %s", p.record.Name, len(refused), len(p.verdicts), p.causeOf(refused))
+	m.logLater(m.plan.Options.Log.Warnf, "%s refused %d of the last %d shares: %s", p.record.Name, len(refused), len(p.verdicts), p.causeOf(refused))
 }
 
 func (p *upstream) causeOf(refused verdicts) string {

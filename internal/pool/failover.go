@@ -39,6 +39,18 @@ func (m *Manager) current() *upstream {
 	if m.serving != nil && m.serving.latest != nil {
 		return m.serving
 	}
+	return m.expected()
+}
+
+// currentListed is current, but never a pool that Adopt has removed.
+func (m *Manager) currentListed() *upstream {
+	if p := m.current(); !p.removed() {
+		return p
+	}
+	return m.expected()
+}
+
+func (m *Manager) expected() *upstream {
 	wanted := m.wanted()
 	if last := wanted[len(wanted)-1]; !m.givenUp(last) {
 		return last
@@ -76,7 +88,7 @@ func (m *Manager) choose() {
 		if best.solo {
 			kind = "solo"
 		}
-		m.logLater(m.options.Log.Infof, "Switch to %s pool %d: %s", kind, best.index, best.record.Name)
+		m.logLater(m.plan.Options.Log.Infof, "Switch to %s pool %d: %s", kind, best.number, best.record.Name)
 	}
 	m.serving, m.offered, m.uselessSince = best, nil, time.Time{}
 	m.beginTurn()
@@ -84,7 +96,7 @@ func (m *Manager) choose() {
 
 // forward gives the miner the latest job, if it lacks it. Of a flood of jobs it gets only as many as it can take.
 func (m *Manager) forward(offer func(*algo.Algorithm, work.Job)) {
-	for _, p := range m.upstreams {
+	for _, p := range slices.Concat(m.upstreams, m.leaving) {
 		state := m.stateOf(p)
 		p.mining.set(state == status.PoolMining)
 		p.waited.set(state == status.PoolPaused)
@@ -98,9 +110,9 @@ func (m *Manager) forward(offer func(*algo.Algorithm, work.Job)) {
 		if r.NetworkDifficulty > 0 {
 			line += ", diff " + report.Difficulty(r.NetworkDifficulty)
 		}
-		m.logLater(m.options.Log.Routinef, "%s", line)
+		m.logLater(m.plan.Options.Log.Routinef, "%s", line)
 	}
-	j := &scoredJob{SourceJob: p.latest, manager: m, pool: p, arrived: p.latest.Arrived()}
+	j := &scoredJob{SourceJob: p.latest, manager: m, pool: p, arrived: p.latest.Arrived(), patience: min(overdueAfter, m.plan.Options.Timeout)}
 	if m.offered == nil { // the job may have been held back
 		j.arrived = time.Now()
 	}
@@ -116,7 +128,7 @@ func (m *Manager) adjustConnections() (toConnect []*upstream) {
 		case needed:
 			p.lastWanted = time.Now()
 			if p.disconnect == nil {
-				m.logLater(m.options.Log.Infof, "Starting on %s", p.url)
+				m.logLater(m.plan.Options.Log.Infof, "Starting on %s", p.url)
 				toConnect = append(toConnect, p)
 			}
 			m.watchProbe(p)

@@ -28,7 +28,7 @@ func (m *Manager) beginTurn() {
 }
 
 func (m *Manager) untilReview() time.Duration {
-	if m.serving == nil || m.serving.TimeLimit == 0 || m.turn.over {
+	if m.serving == nil || m.serving.removed() || m.serving.TimeLimit == 0 || m.turn.over {
 		return reviewInterval
 	}
 	return min(reviewInterval, m.serving.TimeLimit-time.Since(m.turn.began))
@@ -36,7 +36,7 @@ func (m *Manager) untilReview() time.Duration {
 
 func (m *Manager) enforceLimits() {
 	p := m.serving
-	if p == nil {
+	if p == nil || p.removed() {
 		return
 	}
 	switch {
@@ -50,7 +50,7 @@ func (m *Manager) enforceLimits() {
 }
 
 func (m *Manager) endTurn(reason string) {
-	m.logLater(m.options.Log.Infof, "%s", reason)
+	m.logLater(m.plan.Options.Log.Infof, "%s", reason)
 	if next := m.after(m.serving); next != m.serving {
 		m.preferred = next.index
 		m.beginTurn() // in case the others are down
@@ -62,7 +62,7 @@ func (m *Manager) endTurn(reason string) {
 
 // followNetwork pauses and resumes by the network's difficulty and rate.
 func (m *Manager) followNetwork(p *upstream) {
-	o, wasPaused := m.options, p.paused.Load()
+	o, wasPaused := m.plan.Options, p.paused.Load()
 	above := func(value, limit, resume float64) bool {
 		if wasPaused {
 			limit = min(limit, cmp.Or(resume, limit))

@@ -13,7 +13,6 @@ import (
 
 	"adit/internal/algo"
 	"adit/internal/pool/dial"
-	"adit/internal/pool/stratum"
 	"adit/internal/work"
 )
 
@@ -31,15 +30,15 @@ var (
 
 // A Manager chooses among pools, and keeps their score. Its methods are safe for concurrent use, also before Run.
 type Manager struct {
-	options  Options
-	dialects stratum.Dialects
-	network  network
 	changed  chan struct{} // wakes Run
 	finished chan struct{}
 	finish   func()
 
 	mu           sync.Mutex // also guards the upstreams
+	plan         Plan
+	network      network
 	upstreams    []*upstream
+	leaving      []*upstream // those that Adopt has removed, until their connections end
 	preferred    int
 	serving      *upstream // whose jobs the miner gets; nil until there is one
 	offered      work.SourceJob
@@ -51,30 +50,34 @@ type Manager struct {
 
 // New checks the pools, which come in order of preference, the proxy and the certificate file. It connects nowhere.
 // Its errors are faults of usage, and hold no password.
-func New(configs []Config, options Options, dialects stratum.Dialects) (*Manager, error) {
-	dialer, err := dial.New(options.Proxy, options.CertFile)
+func New(plan Plan) (*Manager, error) {
+	dialer, err := dial.New(plan.Options.Proxy, plan.Options.CertFile)
 	if err != nil {
 		return nil, err
 	}
-	return newManager(configs, options, dialects, dialer)
+	return newManager(plan, dialer)
 }
 
-func newManager(configs []Config, options Options, dialects stratum.Dialects, network network) (*Manager, error) {
-	m := &Manager{options: options, dialects: dialects, network: network, changed: make(chan struct{}, 1), finished: make(chan struct{})}
+func newManager(plan Plan, network network) (*Manager, error) {
+	m := &Manager{plan: plan, network: network, changed: make(chan struct{}, 1), finished: make(chan struct{})}
 	m.finish = sync.OnceFunc(func() { close(m.finished) })
-	for i, config := range configs {
+	for i, config := range plan.Pools {
 		if err := m.add(config); err != nil {
-			if len(configs) > 1 {
-				err = fmt.Errorf("pool %d: %w", i, err)
+			if len(plan.Pools) > 1 || plan.Number != nil {
+				err = fmt.Errorf("pool %d: %w", plan.number(i), err)
 			}
 			return nil, err
 		}
 	}
-	m.preferred = slices.IndexFunc(configs, func(c Config) bool { return !c.Disabled })
+	m.preferred = m.firstEnabled()
 	if m.preferred < 0 {
 		return nil, errors.New("no pool is enabled")
 	}
 	return m, nil
+}
+
+func (m *Manager) firstEnabled() int {
+	return slices.IndexFunc(m.upstreams, func(p *upstream) bool { return !p.Disabled })
 }
 
 // Run offers jobs until ctx ends, which is no error, or until it returns ErrGaveUp or ErrUnusable. Each job comes with its
@@ -90,6 +93,7 @@ func (m *Manager) Run(ctx context.Context, offer func(*algo.Algorithm, work.Job)
 		err := m.fatalError()
 		if err == nil {
 			m.choose()
+			m.dismissLeaving()
 			m.enforceLimits()
 			m.leaveIfUnpaid()
 			m.forward(offer)
@@ -154,7 +158,7 @@ func (m *Manager) Switch(n int) (err error) {
 // SwitchNext is Switch to the next enabled pool.
 func (m *Manager) SwitchNext() (err error) {
 	m.update(func() {
-		if next := m.after(m.current()); next == m.current() {
+		if next := m.after(m.currentListed()); next == m.currentListed() {
 			err = errors.New("there is no other pool")
 		} else {
 			err = m.prefer(next.index)
@@ -165,7 +169,7 @@ func (m *Manager) SwitchNext() (err error) {
 
 func (m *Manager) prefer(n int) error {
 	if n < 0 || n >= len(m.upstreams) || m.upstreams[n].Disabled {
-		return fmt.Errorf("there is no enabled pool %d", n)
+		return fmt.Errorf("there is no enabled pool %d", m.plan.number(n))
 	}
 	m.preferred = n
 	m.upstreams[n].retryNow()
@@ -180,7 +184,7 @@ func (m *Manager) SetURL(url string) error {
 		return err
 	}
 	m.update(func() {
-		current := m.current()
+		current := m.currentListed()
 		config := current.Config
 		config.URL, config.Name = l.endpoint, ""
 		if l.host != current.host || current.tls && !l.tls {

@@ -213,7 +213,7 @@ func TestSettingsThatCannotWorkAreRefusedAtOnce(t *testing.T) {
 		"needs --coinbase-addr":        {[]Config{node}, Options{Options: client.Options{NoGetwork: true}}},
 		"the proxy's scheme":           {[]Config{pool}, Options{Proxy: "ftp://proxy:1"}},
 	} {
-		if _, err := New(c.configs, c.options, dialect.All(nil)); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := New(Plan{Pools: c.configs, Options: c.options, Dialects: dialect.All(nil)}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}

@@ -49,7 +49,7 @@ func (h *health) unusable() bool { return errors.Is(h.ending, ErrUnusable) }
 
 // givenUp reports that a pool is down and has used up its retries. Where there are others, these are never endless.
 func (m *Manager) givenUp(p *upstream) bool {
-	retries := m.options.Retries
+	retries := m.plan.Options.Retries
 	switch {
 	case p.latest != nil:
 		return false
@@ -60,7 +60,7 @@ func (m *Manager) givenUp(p *upstream) bool {
 	case retries < 0:
 		retries = 1
 	}
-	patience := joblessPatience.Seconds() + float64(retries)*m.options.RetryPause.Seconds()
+	patience := joblessPatience.Seconds() + float64(retries)*m.plan.Options.RetryPause.Seconds()
 	return p.failures > retries || p.unpaid > 0 || p.disconnect != nil && time.Since(p.joblessSince).Seconds() >= patience
 }
 
@@ -85,9 +85,10 @@ func (m *Manager) connect(loop context.Context, p *upstream) (pause time.Duratio
 	began, accepted := time.Now(), 0
 	ctx, drop := context.WithCancelCause(loop)
 	defer drop(nil)
-	m.update(func() { accepted, p.drop, p.dialed = p.record.Shares.Accepted, drop, began })
+	var source work.Source
+	m.update(func() { source, accepted, p.drop, p.dialed = p.source, p.record.Shares.Accepted, drop, began })
 
-	err := p.source.Mine(ctx, func(j work.SourceJob) { m.update(func() { p.recordJob(j) }) })
+	err := source.Mine(ctx, func(j work.SourceJob) { m.update(func() { p.recordJob(j) }) })
 	if loop.Err() != nil {
 		return 0
 	}
@@ -95,6 +96,10 @@ func (m *Manager) connect(loop context.Context, p *upstream) (pause time.Duratio
 		err = context.Cause(ctx)
 	}
 	m.update(func() {
+		if p.removed() {
+			p.disconnect()
+			return
+		}
 		lasted := time.Since(began)
 		pause = m.recordEnd(p, err, lasted, lasted >= provenAfter || p.record.Shares.Accepted > accepted)
 	})
@@ -105,7 +110,7 @@ func (m *Manager) connect(loop context.Context, p *upstream) (pause time.Duratio
 func (m *Manager) watchProbe(p *upstream) {
 	givenUp := m.givenUp(p)
 	if givenUp && !p.failedOver && m.after(p) != p {
-		m.logLater(m.options.Log.Warnf, "%s", p.failoverLine())
+		m.logLater(m.plan.Options.Log.Warnf, "%s", p.failoverLine())
 	}
 	p.failedOver = givenUp
 	if givenUp && p.drop != nil && time.Since(p.dialed) >= probeTimeout && m.serving != nil && m.serving.latest != nil {
@@ -117,18 +122,18 @@ func (p *upstream) failoverLine() string {
 	if errors.Is(p.ending, work.ErrTimedOut) || p.failures == 0 {
 		return "Stratum connect timeout, failover..." // ccminer's words
 	}
-	return fmt.Sprintf("Pool %d cannot be mined, failover...", p.index)
+	return fmt.Sprintf("Pool %d cannot be mined, failover...", p.number)
 }
 
 // recordEnd accounts for a connection that has ended, and returns the pause before the next.
 func (m *Manager) recordEnd(p *upstream, err error, lasted time.Duration, proven bool) time.Duration {
-	log, worked := m.options.Log, p.latest != nil
+	log, worked := m.plan.Options.Log, p.latest != nil
 	_, unpaid := errors.AsType[unpaidError](err)
 	switch {
 	case unpaid:
 		m.logLater(log.Errorf, "Leaving %s, which does not pay: %v", p.record.Name, err)
 	case m.givenUp(p) && p.record.LastError == err.Error():
-		m.logLater(log.Debugf, "Pool %d is still down: %v", p.index, err)
+		m.logLater(log.Debugf, "Pool %d is still down: %v", p.number, err)
 	default:
 		m.logLater(log.Errorf, "%v", err)
 	}
@@ -157,7 +162,7 @@ func (m *Manager) recordEnd(p *upstream, err error, lasted time.Duration, proven
 		p.factor.revert()
 	}
 
-	pause := m.options.RetryPause
+	pause := m.plan.Options.RetryPause
 	if m.givenUp(p) {
 		pause = max(probeInterval-lasted, minInterval)
 	}

@@ -11,9 +11,10 @@ import (
 // A scoredJob is a pool's job as the miner gets it. Its verdicts go on that pool's record, whichever is mined by then.
 type scoredJob struct {
 	work.SourceJob
-	manager *Manager
-	pool    *upstream
-	arrived time.Time
+	manager  *Manager
+	pool     *upstream
+	arrived  time.Time
+	patience time.Duration // until a verdict is overdue
 }
 
 func (j *scoredJob) Arrived() time.Time { return j.arrived }
@@ -31,7 +32,7 @@ func (j *scoredJob) Submit(ctx context.Context, share work.Share) work.Verdict {
 	}
 
 	sent, answered := time.Now(), false
-	patience := min(overdueAfter, m.options.Timeout)
+	patience := j.patience
 	overdue := time.AfterFunc(patience, func() {
 		m.update(func() {
 			if !answered {
@@ -49,7 +50,7 @@ func (j *scoredJob) Submit(ctx context.Context, share work.Share) work.Verdict {
 			p.factor.conclude(judged.Verdict, j.SourceJob.Void())
 			if judged.refused() {
 				judged.Outcome = work.Trial
-				m.logLater(m.options.Log.Infof, "%s refused a trial share, as expected: it takes no easier ones", p.record.Name)
+				m.logLater(m.plan.Options.Log.Infof, "%s refused a trial share, as expected: it takes no easier ones", p.record.Name)
 			}
 		case judged.refused() || judged.Outcome == work.Accepted:
 			p.recordVerdict(judged, facts.Scaled)
@@ -112,6 +113,6 @@ func (j *scoredJob) record(s judgedShare, facts work.Facts, latency time.Duratio
 func (m *Manager) announceFactor(p *upstream) {
 	if multiplier := p.factor.settled(); multiplier != p.announced {
 		p.announced = multiplier
-		m.logLater(m.options.Log.Infof, "%s has the difficulty factor %.6g; mining as with -m %.6g", p.record.Name, p.Algorithm.DifficultyFactor/multiplier, multiplier)
+		m.logLater(m.plan.Options.Log.Infof, "%s has the difficulty factor %.6g; mining as with -m %.6g", p.record.Name, p.Algorithm.DifficultyFactor/multiplier, multiplier)
 	}
 }

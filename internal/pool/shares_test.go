@@ -18,7 +18,8 @@ import (
 
 // mine starts the world with a real miner on a fake card, and returns a function that stops the miner.
 func (w *world) mine(card *devicetest.Fake) (stop func() miner.Stats) {
-	m := miner.New(miner.Config{Algorithm: w.configs[0].Algorithm, Devices: []miner.Assignment{{Device: card}}, Log: w.options.Log})
+	m := miner.New(miner.Config{Algorithm: w.configs[0].Algorithm, Log: w.options.Log})
+	m.Add(miner.Assignment{Device: card}, "")
 	ctx, cancel := context.WithCancel(w.t.Context())
 	ended := make(chan error)
 	go func() { ended <- m.Run(ctx) }()

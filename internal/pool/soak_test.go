@@ -81,7 +81,7 @@ func TestSoak(t *testing.T) {
 	var output valve
 	var queues report.Queues
 	options.Log = report.LogTo(queues.Add("the output", report.Lines(&output, slog.LevelDebug)))
-	manager, err := New(configs, options, dialect.All(nil))
+	manager, err := New(Plan{Pools: configs, Options: options, Dialects: dialect.All(nil)})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -94,7 +94,8 @@ func TestSoak(t *testing.T) {
 		found.Add(int64(len(nonces)))
 		return nonces
 	}
-	m := miner.New(miner.Config{Algorithm: a, Devices: []miner.Assignment{{Device: card}}, Log: options.Log})
+	m := miner.New(miner.Config{Algorithm: a, Log: options.Log})
+	m.Add(miner.Assignment{Device: card}, "")
 	mining, stopMining := context.WithCancel(t.Context())
 	connected, disconnect := context.WithCancel(t.Context())
 	defer disconnect()

@@ -13,7 +13,7 @@ import (
 type Status struct {
 	Current   int             // the pool that is mined, or being connected to
 	Algorithm *algo.Algorithm // of that pool
-	Pools     []status.Pool
+	Pools     []status.Pool   // one that Adopt has removed comes last, for as long as it is mined
 }
 
 // Status is the state of every pool now.
@@ -21,11 +21,19 @@ func (m *Manager) Status() Status {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	s := Status{Current: m.current().index, Algorithm: m.current().Algorithm}
-	for _, p := range m.upstreams {
+	pools := m.upstreams
+	if m.current().removed() {
+		s.Current, pools = len(pools), append(slices.Clip(pools), m.current())
+	}
+	for _, p := range pools {
 		r := p.record
+		r.Number = p.number
 		r.State, r.MiningSeconds, r.PausedSeconds = m.stateOf(p), p.mining.read().Seconds(), p.waited.read().Seconds()
 		r.Difficulty, r.NetworkDifficulty = finite(r.Difficulty), finite(r.NetworkDifficulty)
 		r.NetworkRate, r.BestShare = finite(r.NetworkRate), finite(r.BestShare)
+		if p.solo && r.State == status.PoolMining {
+			r.BlockSeconds = finite(p.latest.Target().ExpectedHashes() / m.hashing.Rate)
+		}
 		// A pool that is tried again counts as not paying until it has accepted a share.
 		if p.unpaid > 0 && (r.State == status.PoolMining || r.State == status.PoolDown && errors.As(p.ending, new(unpaidError))) {
 			r.State = status.PoolUnpaid

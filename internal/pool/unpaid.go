@@ -64,7 +64,7 @@ func (m *Manager) Observe(h Hashing) { m.update(func() { m.hashing = h }) }
 // leaveIfUnpaid hangs up on the pool that is mined if that earns nothing.
 func (m *Manager) leaveIfUnpaid() {
 	p := m.serving
-	if p == nil || p.latest == nil || p.paused.Load() {
+	if p == nil || p.removed() || p.latest == nil || p.paused.Load() {
 		m.uselessSince = time.Time{}
 		return
 	}
@@ -73,7 +73,7 @@ func (m *Manager) leaveIfUnpaid() {
 		m.uselessSince = time.Now()
 	}
 	switch s := p.strikes; {
-	case s.refusalsInRow >= maxRefusalsInRow, s.count >= strikeLimit && p.mining.read()-s.since >= min(unpaidAfter, m.options.Timeout):
+	case s.refusalsInRow >= maxRefusalsInRow, s.count >= strikeLimit && p.mining.read()-s.since >= min(unpaidAfter, m.plan.Options.Timeout):
 		m.diagnose(p, 1)
 		p.drop(s.cause)
 	case time.Since(m.uselessSince) >= uselessAfter && m.after(p) != p:

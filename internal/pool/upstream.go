@@ -30,15 +30,18 @@ type network interface {
 type upstream struct {
 	Config
 	location
-	index  int
-	source work.Source
-	retry  chan struct{} // cuts the pause before the next try short
-	paused atomic.Bool
+	index   int     // in the manager's list
+	number  int     // among all of the rig's pools
+	options Options // that source was made with
+	source  work.Source
+	retry   chan struct{} // cuts the pause before the next try short
+	paused  atomic.Bool
 
 	disconnect context.CancelFunc      // stops keepConnected; nil unless that runs
 	drop       context.CancelCauseFunc // ends only the present connection
 	dialed     time.Time               // when that connection began
 	lastWanted time.Time
+	removedAt  time.Time      // zero unless Adopt has removed it
 	latest     work.SourceJob // nil unless it is connected
 	health
 	lastOverLimit time.Time
@@ -62,26 +65,35 @@ func (m *Manager) add(config Config) error {
 	if config.Algorithm == nil {
 		return errors.New("the pool has no algorithm")
 	}
-	p := &upstream{Config: config, location: l, index: len(m.upstreams), retry: make(chan struct{}, 1)}
-	p.factor, p.announced = newFactor(config.Algorithm, m.options), m.options.DifficultyScale
+	p := &upstream{Config: config, location: l, retry: make(chan struct{}, 1)}
+	p.factor, p.announced = newFactor(config.Algorithm, m.plan.Options), m.plan.Options.DifficultyScale
 	p.record = status.Pool{Name: cmp.Or(report.Printable(config.Name), l.address), URL: l.url, Algorithm: config.Algorithm.Name}
-	login := client.Config{User: p.User, Password: secret.Secret(p.Password), Algorithm: p.Algorithm, Options: m.options.Options}
-	if l.solo {
-		node := &solo.Client{Config: login, URL: p.endpoint, Transport: m.network.Transport(), ScanTime: p.ScanTime}
-		if err := node.Check(); err != nil && !config.Disabled {
-			return err
-		}
-		p.source = node
-	} else {
-		dial := m.network.Plain
-		if p.tls {
-			dial = m.network.TLS
-		}
-		p.source = &stratum.Client{Config: login, Address: p.address, Dial: dial, Dialect: m.dialects[p.Algorithm.Dialect](), Multiplier: p.factor}
+	p.options, p.source = m.plan.Options, m.newSource(p)
+	if node, ok := p.source.(*solo.Client); !ok {
 		p.record.User = report.Printable(config.User)
+	} else if err := node.Check(); err != nil && !config.Disabled {
+		return err
 	}
-	m.upstreams = append(m.upstreams, p)
+	m.enlist(p)
 	return nil
+}
+
+// enlist puts a pool at the end of the list.
+func (m *Manager) enlist(p *upstream) {
+	p.index, p.number = len(m.upstreams), m.plan.number(len(m.upstreams))
+	m.upstreams = append(m.upstreams, p)
+}
+
+func (m *Manager) newSource(p *upstream) work.Source {
+	login := client.Config{User: p.User, Password: secret.Secret(p.Password), Algorithm: p.Algorithm, Options: m.plan.Options.Options}
+	if p.solo {
+		return &solo.Client{Config: login, URL: p.endpoint, Transport: m.network.Transport(), ScanTime: p.ScanTime}
+	}
+	dial := m.network.Plain
+	if p.tls {
+		dial = m.network.TLS
+	}
+	return &stratum.Client{Config: login, Address: p.address, Dial: dial, Dialect: m.plan.Dialects[p.Algorithm.Dialect](), Multiplier: p.factor}
 }
 
 // startLoop returns the context for keepConnected.

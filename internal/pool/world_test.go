@@ -62,9 +62,13 @@ func inWorld(t *testing.T, name string, pools int, test func(*world)) {
 	})
 }
 
+func (w *world) plan() Plan {
+	return Plan{Pools: w.configs, Options: w.options, Dialects: dialect.All(nil)}
+}
+
 func (w *world) start() {
 	var err error
-	if w.Manager, err = newManager(w.configs, w.options, dialect.All(nil), w); err != nil {
+	if w.Manager, err = newManager(w.plan(), w); err != nil {
 		w.t.Fatal(err)
 	}
 	go func() {

@@ -7,6 +7,7 @@ import (
 	"io"
 	"log/slog"
 	"strings"
+	"sync/atomic"
 	"time"
 	"unicode"
 )
@@ -17,21 +18,41 @@ const LevelRoutine = slog.LevelInfo - 1
 // Log writes formatted lines to slog handlers. It is safe for concurrent use, and its zero value discards them.
 type Log struct {
 	handler slog.Handler
+	tag     *Tag
 }
 
 // NewLog returns a log that writes "[YYYY-MM-DD HH:MM:SS] text" lines of the given level and above.
 func NewLog(w io.Writer, level slog.Level) Log { return LogTo(Lines(w, level)) }
 
 // LogTo returns a log that writes to all of the handlers.
-func LogTo(handlers ...slog.Handler) Log { return Log{slog.NewMultiHandler(handlers...)} }
+func LogTo(handlers ...slog.Handler) Log { return Log{handler: slog.NewMultiHandler(handlers...)} }
 
 // With returns a log whose lines carry the fields, which only JSON shows.
 func (l Log) With(fields ...slog.Attr) Log {
 	if l.handler == nil {
 		return l
 	}
-	return Log{l.handler.WithAttrs(fields)}
+	return Log{l.handler.WithAttrs(fields), l.tag}
 }
+
+// A Tag says what a log's lines are about. It may change while they are written, and starts empty.
+type Tag struct{ text atomic.Pointer[string] }
+
+// Set changes the tag. The empty one is not shown.
+func (t *Tag) Set(text string) { t.text.Store(&text) }
+
+func (t *Tag) prefix() string {
+	if t == nil {
+		return ""
+	}
+	if text := t.text.Load(); text != nil && *text != "" {
+		return "[" + *text + "] "
+	}
+	return ""
+}
+
+// Tagged returns a log whose lines begin with the tag, in brackets.
+func (l Log) Tagged(t *Tag) Log { return Log{l.handler, t} }
 
 // Debugf logs what only -D shows.
 func (l Log) Debugf(format string, args ...any) { l.logf(slog.LevelDebug, format, args...) }
@@ -52,7 +73,7 @@ func (l Log) logf(level slog.Level, format string, args ...any) {
 	ctx := context.Background()
 	if l.handler != nil && l.handler.Enabled(ctx, level) {
 		// A log that cannot be written has nowhere to say so, and mining goes on.
-		_ = l.handler.Handle(ctx, slog.NewRecord(time.Now(), level, Printable(fmt.Sprintf(format, args...)), 0))
+		_ = l.handler.Handle(ctx, slog.NewRecord(time.Now(), level, Printable(l.tag.prefix()+fmt.Sprintf(format, args...)), 0))
 	}
 }
 

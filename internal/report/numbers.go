@@ -16,7 +16,9 @@ func Rate(perSecond float64, unit string) string {
 }
 
 // Difficulty formats a difficulty with ccminer's three decimals, or with more where those would show only zeros.
-func Difficulty(d float64) string {
+func Difficulty(d float64) string { return decimal(d) }
+
+func decimal(d float64) string {
 	decimals := 3
 	for scaled := d; scaled > 0 && scaled < 0.001; scaled *= 1000 {
 		decimals += 3
@@ -44,4 +46,30 @@ func Bytes(n uint64) string {
 		size, prefixes = size/1024, prefixes[1:]
 	}
 	return fmt.Sprintf("%.2f %ciB", size, prefixes[0])
+}
+
+// Duration formats seconds in their two largest units.
+func Duration(seconds float64) string {
+	const day, year = 86400, 365.25 * 86400
+	switch s := int64(min(seconds, year)); {
+	case s < 60:
+		return fmt.Sprintf("%ds", s)
+	case s < 3600:
+		return fmt.Sprintf("%dm %02ds", s/60, s%60)
+	case s < day:
+		return fmt.Sprintf("%dh %02dm", s/3600, s/60%60)
+	case s < year:
+		return fmt.Sprintf("%dd %02dh", s/day, s/3600%24)
+	case seconds < 100*year:
+		return fmt.Sprintf("%.1f years", seconds/year)
+	}
+	return fmt.Sprintf("%.0f years", seconds/year)
+}
+
+// Energy formats kilowatt-hours, and their cost unless that is 0.
+func Energy(kWh, cost float64) string {
+	if cost == 0 {
+		return decimal(kWh) + " kWh"
+	}
+	return decimal(kWh) + " kWh, costing " + decimal(cost)
 }

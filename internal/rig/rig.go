@@ -1,55 +1,35 @@
-// Package rig runs the pools, the miner and the cards' monitor together, and reports their status.
+// Package rig runs groups of devices, each with its pools and its miner, beside the cards' monitor. It reports their
+// status, and takes a new plan while it runs.
 package rig
 
 import (
 	"context"
 	"errors"
+	"fmt"
+	"slices"
 	"sync"
-	"sync/atomic"
 	"time"
 
-	"adit/internal/algo"
-	"adit/internal/device"
 	"adit/internal/pool"
 	"adit/internal/rig/hardware"
 	"adit/internal/rig/miner"
 	"adit/internal/rig/status"
-	"adit/internal/work"
 )
-
-// connectingGrace is how long a first connection may take, however short the time limit.
-const connectingGrace = 5 * time.Second
-
-// sensorDelay is the longest that the sensors wait for hashing to begin.
-const sensorDelay = 3 * time.Second
 
 // ErrQuit ends a run that Quit has stopped.
 var ErrQuit = errors.New("stopped by the API's quit")
 
-// A Source of work is a pool.Manager, or Offline.
-type Source interface {
-	Run(ctx context.Context, offer func(*algo.Algorithm, work.Job)) error
-	Finished() <-chan struct{}
-	Status() pool.Status
-	Observe(pool.Hashing)
-	Switch(n int) error
-	SwitchNext() error
-	SetURL(url string) error
-}
-
-// A Device is one to mine on, with all of its settings.
-type Device struct {
-	miner.Assignment
-	Changes []hardware.Change
-}
-
 // Config says what a rig is made of.
 type Config struct {
-	Source
-	// FindDevices may take many seconds, as the driver starts. The rig tells its status meanwhile.
-	FindDevices func() ([]Device, error)
-	Miner       miner.Config // but for its Devices
-	Hardware    hardware.Config
+	// Pools are those of all groups, which the status shows until there is a plan.
+	Pools pool.Plan
+	// Offline, if set, is the only group's source of work in place of any pool.
+	Offline Source
+	// FirstPlan may take many seconds, as the driver starts.
+	FirstPlan func() (Plan, error)
+
+	Miner    miner.Config    // but for its Algorithm
+	Hardware hardware.Config // but for its Limits
 
 	Version  string
 	Launched time.Time
@@ -58,141 +38,188 @@ type Config struct {
 // A Rig runs once. Its methods are safe for concurrent use, also before Run.
 type Rig struct {
 	Config
-	parts   atomic.Pointer[parts] // nil until the devices are found
-	history status.History
+	history   status.History
+	energy    energyMeter
+	processor hardware.Processor
+	holds     holds
 
-	quitting chan struct{}
-	quit     func()
+	mu      sync.Mutex
+	current layout
+
+	steering sync.Mutex      // lets one change through at a time; the status never waits for it
+	running  context.Context // nil until the devices are found
+	mining   sync.WaitGroup  // the groups
+	ended    chan struct{}   // has a token when one has ended
+
+	hashing      chan struct{} // closed by beganHashing
+	beganHashing func()
+	quitting     chan struct{}
+	quit         func()
 }
 
-type parts struct {
-	miner   *miner.Miner
-	monitor *hardware.Monitor
+// A layout is a plan, with what carries it out. Its slices are never changed in place.
+type layout struct {
+	plan   Plan
+	groups []*group // in the plan's order; before there is one, a group with all pools and no device
+	cards  *cards   // nil before there is a plan
 }
 
-// New touches no device and no pool.
-func New(config Config) *Rig {
-	r := &Rig{Config: config, quitting: make(chan struct{})}
+// New checks the pools. It touches no device and connects nowhere.
+func New(config Config) (*Rig, error) {
+	r := &Rig{Config: config, ended: make(chan struct{}, 1), hashing: make(chan struct{}), quitting: make(chan struct{})}
+	r.holds.operator, r.holds.hot = map[string]bool{}, map[string]string{}
+	r.beganHashing = sync.OnceFunc(func() { close(r.hashing) })
 	r.quit = sync.OnceFunc(func() { close(r.quitting) })
-	return r
+	g := r.newGroup()
+	source, err := r.newSource(config.Pools, g.log)
+	if err != nil {
+		return nil, err
+	}
+	g.adopt(source)
+	r.current.groups = []*group{g}
+	return r, nil
 }
+
+func (r *Rig) update(change func(*layout)) layout {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	change(&r.current)
+	return r.current
+}
+
+func (r *Rig) layout() layout { return r.update(func(*layout) {}) }
 
 // Quit makes Run end in good order.
 func (r *Rig) Quit() { r.quit() }
 
-// Run mines until a limit, a fatal error, Quit or the end of ctx. However it ends, the shares that were found are
-// submitted and the cards' settings put back.
+// Run mines until every group has reached a limit or a fatal error, or until Quit or the end of ctx. However it ends,
+// the shares that were found are submitted and the cards' settings put back.
 func (r *Rig) Run(ctx context.Context) error {
 	ctx, stop := context.WithCancelCause(ctx)
-	var running sync.WaitGroup
-	running.Go(func() { stop(r.watch(ctx)) })
-
-	// The last shares need the connection, and the cards their limits, until the miner has stopped.
-	supporting, stopSupporting := context.WithCancel(context.WithoutCancel(ctx))
-	var sourceErr error
-	p, err := r.assemble(ctx)
-	if p != nil {
-		running.Go(func() {
-			sourceErr = r.Source.Run(supporting, p.miner.Offer)
-			stop(nil)
-		})
-		idle := make(chan struct{})
-		running.Go(func() { p.monitor.Run(supporting, idle) })
-		running.Go(func() {
-			select {
-			case <-p.miner.Hashing():
-			case <-time.After(sensorDelay):
-			case <-ctx.Done():
-				return
-			}
-			close(idle)
-		})
-		err = p.miner.Run(ctx)
+	var watching sync.WaitGroup
+	watching.Go(func() { stop(r.watch(ctx)) })
+	err := r.begin(ctx)
+	if err == nil {
+		<-ctx.Done()
 	}
 	stop(nil)
-	stopSupporting()
-	running.Wait()
+	watching.Wait()
+
+	r.steering.Lock() // an Apply that is under way may yet start a group
+	defer r.steering.Unlock()
+	r.mining.Wait()
+	l := r.layout()
+	l.cards.stop() // they need their limits until the miners have stopped
 	if errors.Is(context.Cause(ctx), ErrQuit) {
 		return ErrQuit
 	}
-	return errors.Join(err, sourceErr)
+	return errors.Join(err, failures(l.groups))
 }
 
-// watch keeps the history and tells the source the hash rate, until there is a reason to stop.
+// begin applies the first plan, unless ctx ends before there is one: a driver may hang while it starts.
+func (r *Rig) begin(ctx context.Context) error {
+	var plan Plan
+	found := make(chan error, 1)
+	go func() {
+		var err error
+		plan, err = r.FirstPlan()
+		found <- err
+	}()
+	select {
+	case err := <-found:
+		if err != nil {
+			return err
+		}
+	case <-ctx.Done():
+		return nil
+	}
+
+	r.steering.Lock()
+	defer r.steering.Unlock()
+	r.running = ctx
+	if err := r.apply(plan); !errors.Is(err, errNotRunning) {
+		return err
+	}
+	return nil
+}
+
+func (r *Rig) start(g *group) {
+	ctx, stop := context.WithCancelCause(r.running)
+	g.stop = stop
+	r.mining.Go(func() {
+		defer stop(nil)
+		err := g.run(ctx)
+		g.ending.Store(&ending{err})
+		switch {
+		case errors.Is(context.Cause(ctx), errRetired):
+			g.summarize()
+		case err != nil && !errors.Is(err, miner.ErrDeviceLost) && slices.ContainsFunc(r.layout().groups, isMining):
+			g.log.Errorf("%v; the other devices mine on", err)
+		}
+		select {
+		case r.ended <- struct{}{}:
+		default:
+		}
+	})
+	r.mining.Go(func() {
+		select {
+		case <-g.miner.Hashing():
+			r.beganHashing()
+		case <-ctx.Done():
+		}
+	})
+}
+
+func isMining(g *group) bool { return g.ending.Load() == nil }
+
+// watch keeps the history and counts the energy, until there is a reason to stop.
 func (r *Rig) watch(ctx context.Context) error {
-	var idle time.Duration
 	for tick := time.Tick(status.SampleInterval); ; {
 		select {
 		case <-tick:
+			r.processor.Sample()
 			s := r.Snapshot()
 			r.history.Add(s)
-			r.Observe(pool.Hashing{Rate: s.Rate, Idle: s.Idle()})
-			if r.Stats().Began.IsZero() && s.Loaded() {
-				idle += status.SampleInterval
-			}
-			if r.idleTooLong(idle, s) {
-				r.Miner.Log.Warnf("Time limit of %g s reached with nothing mined; %s", r.Miner.TimeLimit.Seconds(), s.Condition)
+			r.energy.add(s, r.layout().plan.PowerPrice)
+		case <-r.ended:
+			if r.isOver() {
 				return nil
 			}
 		case <-r.quitting:
 			return ErrQuit
-		case <-r.Finished():
-			return nil
 		case <-ctx.Done():
 			return nil
 		}
 	}
 }
 
-// idleTooLong reports whether the time limit ends a run that has not begun to hash, whose devices have been ready for so long.
-func (r *Rig) idleTooLong(idle time.Duration, s status.Snapshot) bool {
-	limit := r.Miner.TimeLimit
-	if limit == 0 || !r.Stats().Began.IsZero() {
-		return false
-	}
-	if s.Condition.State == status.Starting {
-		limit = max(limit, connectingGrace)
-	}
-	return idle >= limit
+func (r *Rig) isOver() bool {
+	r.steering.Lock()
+	defer r.steering.Unlock()
+	groups := r.layout().groups
+	return !slices.ContainsFunc(groups, isMining) || errors.Is(failures(groups), miner.ErrDeviceLost)
 }
 
-// assemble returns nothing if ctx ends first, since a driver may hang while it starts.
-func (r *Rig) assemble(ctx context.Context) (*parts, error) {
-	var devices []Device
-	found := make(chan error, 1)
-	go func() {
-		var err error
-		devices, err = r.FindDevices()
-		found <- err
-	}()
-	select {
-	case err := <-found:
-		if err != nil {
-			return nil, err
-		}
-	case <-ctx.Done():
-		return nil, nil
-	}
-
-	p, config := &parts{}, r.Miner
-	var gpus []hardware.GPU
-	for n, d := range devices {
-		config.Devices = append(config.Devices, d.Assignment)
-		if info := d.Device.Info(); info.Kind == device.GPU {
-			gpus = append(gpus, hardware.GPU{Info: info, Changes: d.Changes, SetPaused: func(reason string) { p.miner.SetPaused(n, reason) }})
-		} else if len(d.Changes) > 0 || r.Hardware.MaxCelsius > 0 {
-			config.Log.Warnf("--max-temp, clocks and power limits are for GPUs, and do nothing for the CPU")
+// failures joins the errors of the groups that have ended.
+func failures(groups []*group) error {
+	var errs []error
+	for _, g := range groups {
+		switch e := g.ending.Load(); {
+		case e == nil || e.err == nil:
+		case len(groups) == 1:
+			return e.err
+		default:
+			errs = append(errs, fmt.Errorf("%s: %w", g.snapshot().AllGroups()[0].Title(), e.err))
 		}
 	}
-	p.miner, p.monitor = miner.New(config), hardware.NewMonitor(r.Hardware, gpus)
-	r.parts.Store(p)
-	return p, nil
+	return errors.Join(errs...)
 }
 
-// Stats is the miner's counters.
-func (r *Rig) Stats() miner.Stats {
-	if p := r.parts.Load(); p != nil {
-		return p.miner.Stats()
+func (r *Rig) retag() {
+	for _, g := range r.layout().groups {
+		g.retag(g.source.Status().Algorithm.Name)
 	}
-	return miner.Stats{}
 }
+
+// Stats is the counters of the first group's miner.
+func (r *Rig) Stats() miner.Stats { return r.layout().groups[0].miner.Stats() }

@@ -67,6 +67,7 @@ func (s *Settings) set(o *option, p *Pool, v value) error {
 			return err
 		}
 	}
+	s.given[o.name] = true
 	bound := flatten(table(s, p))[slices.Index(allOptions, o)]
 	return bound.set(v)
 }

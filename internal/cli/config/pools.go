@@ -1,9 +1,13 @@
 package config
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
+
+	"adit/internal/pool"
 )
 
 const maxPools = 64
@@ -60,6 +64,9 @@ func (s *Settings) settlePools(line, file source) error {
 	for _, p := range slices.Concat(first, second) {
 		s.Pools = append(s.Pools, p.Pool)
 	}
+	if err := cmp.Or(s.fillInHostname(), s.checkUsers()); err != nil {
+		return err
+	}
 	return s.settleTimeLimit()
 }
 
@@ -82,17 +89,43 @@ func (s *Settings) makePools(lists [][]assignment) ([]poolDraft, error) {
 	return drafts, nil
 }
 
-// settleTimeLimit makes a lone pool's limit the run's, which counts from the first hash and not from the first job.
+// settleTimeLimit makes the pools' limit the run's if they all have the same and none has a backup to move to. The run's
+// counts from the first hash, and not from the first job.
 func (s *Settings) settleTimeLimit() error {
-	enabled := func(p Pool) bool { return !p.Disabled }
-	i := slices.IndexFunc(s.Pools, enabled)
+	enabled := slices.DeleteFunc(slices.Clone(s.Pools), func(p Pool) bool { return p.Disabled })
 	switch {
 	case s.Benchmark || len(s.Pools) == 0:
 		s.TimeLimit = s.common.TimeLimit
-	case i < 0:
+		return nil
+	case len(enabled) == 0:
 		return errors.New("every pool is disabled")
-	case !slices.ContainsFunc(s.Pools[i+1:], enabled):
-		s.TimeLimit, s.Pools[i].TimeLimit = s.Pools[i].TimeLimit, 0
+	}
+	taken := map[string]bool{}
+	for _, p := range enabled {
+		devices := strings.ToLower(fmt.Sprint(slices.Sorted(slices.Values(p.Devices))))
+		if taken[devices] || p.TimeLimit != enabled[0].TimeLimit {
+			return nil
+		}
+		taken[devices] = true
+	}
+	s.TimeLimit = enabled[0].TimeLimit
+	for i := range s.Pools {
+		s.Pools[i].TimeLimit = 0
 	}
 	return nil
+}
+
+// ConnectionFor is Connection with the defaults for a group of so many pools, where they are not all of the rig's.
+func (s *Settings) ConnectionFor(pools int) pool.Options {
+	o, usual := s.Connection, pool.DefaultOptions(pools)
+	if !s.given["retries"] {
+		o.Retries = usual.Retries
+	}
+	if !s.given["retry-pause"] {
+		o.RetryPause = usual.RetryPause
+	}
+	if !s.given["timeout"] {
+		o.Timeout = usual.Timeout
+	}
+	return o
 }

@@ -2,6 +2,8 @@ package config
 
 import (
 	"cmp"
+	"errors"
+	"net/url"
 	"runtime"
 	"strings"
 	"time"
@@ -95,6 +97,16 @@ func readRateInterval(v value) (time.Duration, error) {
 }
 
 func readName(v value) (string, error) { return strings.TrimSpace(v.text), nil }
+
+// readWebURL's error quotes nothing, since the path of such a URL is often its secret.
+func readWebURL(v value) (string, error) {
+	text := strings.TrimSpace(v.text)
+	u, err := url.Parse(text)
+	if text != "" && (err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Hostname() == "") {
+		return "", errors.New("must be an http:// or https:// URL")
+	}
+	return text, nil
+}
 
 func readIntensity(v value) (float64, error) {
 	if v.text == "" {

@@ -27,6 +27,7 @@ type Settings struct {
 	Algorithm  string // as given; it may be "all"
 	Scratchpad string // a file or a URL
 	Benchmark  bool
+	CheckOnly  bool          // try the settings, and mine nothing
 	TimeLimit  time.Duration // of the whole run
 	Pools      []Pool
 	Connection pool.Options
@@ -34,6 +35,8 @@ type Settings struct {
 	Devices    Devices
 	Cards      Cards
 	StopOnLoss bool
+	PowerPrice float64 // of a kWh
+	NotifyURL  string
 	Log        Log
 	API        API
 	HTTP       HTTP
@@ -43,10 +46,11 @@ type Settings struct {
 	Notes []string
 
 	checks      Checks
-	common      Pool   // what a pool has unless it says otherwise
-	allTLS      bool   // a config asks for TLS to every pool
-	apiMode     string // --api-mode
-	apiHTTPPort int    // --api-http-port
+	given       map[string]bool // the names of the options that were set
+	common      Pool            // what a pool has unless it says otherwise
+	allTLS      bool            // a config asks for TLS to every pool
+	apiMode     string          // --api-mode
+	apiHTTPPort int             // --api-http-port
 }
 
 // Checks validate the values that only another package knows, by the name of their option. They run as the option is
@@ -56,7 +60,8 @@ type Checks map[string]func(text string) error
 // A Pool is a pool or a node, whose Algorithm is yet to be looked up.
 type Pool struct {
 	pool.Config
-	AlgorithmName string // empty for that of the Settings
+	AlgorithmName string   // empty for that of the Settings
+	Devices       []string // empty for those that no other pool names
 }
 
 // Devices choose devices and their settings. The lists go by position in Names.
@@ -119,5 +124,8 @@ type Process struct {
 
 // Default returns the settings of an empty command line.
 func Default(checks Checks) *Settings {
-	return &Settings{Connection: pool.DefaultOptions(1), API: API{Address: netip.AddrPortFrom(loopback, DefaultAPIPort)}, checks: checks}
+	return &Settings{
+		Connection: pool.DefaultOptions(1), API: API{Address: netip.AddrPortFrom(loopback, DefaultAPIPort)},
+		checks: checks, given: map[string]bool{},
+	}
 }

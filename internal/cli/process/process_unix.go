@@ -26,3 +26,9 @@ func OwnsTerminal(terminal *os.File) bool {
 
 // AllowBackgroundWrites keeps a terminal with "stty tostop" from stopping a background job at its next line.
 func AllowBackgroundWrites() { signal.Ignore(syscall.SIGTTOU) }
+
+// NotifyReload relays the signal that asks for the config to be read again, SIGUSR1, until stop is called.
+func NotifyReload(c chan<- os.Signal) (stop func()) {
+	signal.Notify(c, syscall.SIGUSR1)
+	return func() { signal.Stop(c) }
+}

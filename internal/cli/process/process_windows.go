@@ -41,3 +41,6 @@ func OwnsTerminal(terminal *os.File) bool {
 
 // AllowBackgroundWrites has nothing to do where there is no job control.
 func AllowBackgroundWrites() {}
+
+// NotifyReload relays nothing, since Windows has no such signal.
+func NotifyReload(chan<- os.Signal) (stop func()) { return func() {} }

@@ -274,10 +274,10 @@ func TestTheProcessorsSensorsComeFromSysfs(t *testing.T) {
 	} {
 		sys[name] = &fstest.MapFile{Data: []byte(text)}
 	}
-	if r := ReadProcessor(sys); *r.Celsius != 48 || *r.CoreMHz != 3600 {
+	if r := (&Processor{Sys: sys}).Read(); *r.Celsius != 48 || *r.CoreMHz != 3600 {
 		t.Errorf("%d C, %d MHz", *r.Celsius, *r.CoreMHz)
 	}
-	if r := ReadProcessor(fstest.MapFS{}); r != (status.Sensors{}) {
+	if r := (&Processor{Sys: fstest.MapFS{}}).Read(); r != (status.Sensors{}) {
 		t.Errorf("with no sysfs: %+v", r)
 	}
 }

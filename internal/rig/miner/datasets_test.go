@@ -187,11 +187,11 @@ func TestANewEpoch(t *testing.T) {
 		card := fastCard()
 		r := startToy(t, 15*time.Second, card)
 		r.offerBlock(199, &testJob{}, 4*time.Second)
-		r.SetPaused(0, "too hot")
+		r.SetPaused("0", "too hot")
 		r.offerBlock(200, &testJob{}, 4*time.Second)
 		r.offerBlock(300, &testJob{}, time.Second)
 		r.checkCondition(t, "paused: GPU #0 is paused (too hot)")
-		r.SetPaused(0, "")
+		r.SetPaused("0", "")
 		if r.finish(t); fmt.Sprint(card.Datasets.Built()) != "[toy epoch 1 toy epoch 3]" {
 			t.Errorf("it built %v", card.Datasets.Built())
 		}
@@ -343,10 +343,8 @@ func TestAnEmulatedCardMinesAcrossAPeriodAndAnEpoch(t *testing.T) {
 			var log testenv.Buffer
 			a, target := devicetest.Small(devicetest.Algorithm(t, name)), flood
 			target[31] = 0x0f
-			m := miner.New(miner.Config{
-				Algorithm: a, Log: report.NewLog(&log, slog.LevelInfo),
-				Devices: []miner.Assignment{{Device: gpu.New(0, cudatest.NewCard(86, 99<<10))}},
-			})
+			m := miner.New(miner.Config{Algorithm: a, Log: report.NewLog(&log, slog.LevelInfo)})
+			m.Add(miner.Assignment{Device: gpu.New(0, cudatest.NewCard(86, 99<<10))}, "")
 			ctx, stop := context.WithTimeout(t.Context(), 2*time.Minute)
 			ended := make(chan error)
 			go func() { ended <- m.Run(ctx) }()

@@ -305,13 +305,13 @@ func TestAChangeOfAlgorithmReloadsEveryDevice(t *testing.T) {
 func TestAPausedDeviceRestsWhileTheOthersMine(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		r := startPair(t, 45*time.Second, &fault{})
-		r.SetPaused(0, "too hot")
+		r.SetPaused("0", "too hot")
 		time.Sleep(20 * time.Second)
 		r.offerClean(&testJob{number: 1})
 		time.Sleep(20 * time.Second)
 		r.checkDevice(t, 0, status.DevicePaused, 0)
 		r.checkDevice(t, 1, status.DeviceHashing, slow)
-		r.SetPaused(0, "")
+		r.SetPaused("0", "")
 		time.Sleep(2 * time.Second)
 		r.checkDevice(t, 0, status.DeviceHashing, slow)
 		if stats := r.finish(t); r.DeviceStats()[0].Hashes > 5.1*slow || stats.TakeoverLongest > 25*time.Millisecond {

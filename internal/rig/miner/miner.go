@@ -32,12 +32,11 @@ var (
 	ErrDeviceLost = errors.New("a device is out of use")
 )
 
-// Config says what to mine and on what.
+// Config says what to mine.
 type Config struct {
 	Algorithm  *algo.Algorithm // loaded before any job comes, unless it builds datasets; a job may name another
-	Devices    []Assignment
-	TimeLimit  time.Duration // from the first range; 0 is none
-	StopOnLoss bool          // end the run when any device is dropped, not only the last
+	TimeLimit  time.Duration   // from the first range; 0 is none
+	StopOnLoss bool            // end the run when any device is dropped, not only the last
 
 	Log            report.Log
 	RateInterval   time.Duration // between the lines of device rates; 0 is 3 s
@@ -57,7 +56,7 @@ type Miner struct {
 	allocator *allocator
 	setups    setups
 	wanted    watched[*setup] // by the newest job
-	workers   []*worker
+	crew      crew
 	backlog   *backlog
 	tally     tally
 	stopped   atomic.Pointer[time.Time] // when the run was told to end
@@ -68,7 +67,7 @@ type Miner struct {
 	beganHashing func()
 }
 
-// New returns a miner that has not touched its devices yet.
+// New returns a miner with no devices.
 func New(config Config) *Miner {
 	m := &Miner{
 		Config:    config,
@@ -82,9 +81,6 @@ func New(config Config) *Miner {
 	m.stopSubmitting = func() {
 		m.backlog.abandon()
 		cancel()
-	}
-	for _, assignment := range config.Devices {
-		m.workers = append(m.workers, newWorker(m, assignment))
 	}
 	return m
 }
@@ -109,16 +105,13 @@ func (m *Miner) Offer(a *algo.Algorithm, job work.Job) {
 	m.wanted.set(wanted)
 	serial, changed := m.tally.offered(a)
 	if changed {
-		for _, w := range m.workers {
+		for _, w := range m.crew.list() {
 			w.meter.stop() // a device's last ranges are not of the new algorithm
 		}
 	}
 	m.allocator.offer(task{job, serial, a, wanted, m.setups.after(a, first)}, first)
 	m.backlog.supersede(serial)
 }
-
-// SetPaused stops the hashing of Devices[n] for the given reason. With none, it goes on.
-func (m *Miner) SetPaused(n int, reason string) { m.workers[n].paused.set(reason) }
 
 // Hashing is closed when the first range starts.
 func (m *Miner) Hashing() <-chan struct{} { return m.hashing }
@@ -127,21 +120,19 @@ func (m *Miner) Hashing() <-chan struct{} { return m.hashing }
 // were found and waits briefly for their verdicts, so their source should outlive ctx. A device that fails or hangs is
 // restarted or dropped, and the others go on.
 func (m *Miner) Run(ctx context.Context) error {
-	m.Log.Infof("%s started, using '%s' algorithm.", report.Count(len(m.workers), "miner thread"), m.Algorithm.Name)
+	m.Log.Infof("%s started, using '%s' algorithm.", report.Count(len(m.crew.list()), "miner thread"), m.Algorithm.Name)
 	defer m.stopSubmitting()
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 
-	var workers, others sync.WaitGroup
-	for _, w := range m.workers {
-		workers.Go(func() {
-			w.run(ctx, func() {
-				if err := m.lossError(); err != nil {
-					stop(err)
-				}
-			})
+	m.crew.start(func(w *worker) {
+		w.run(ctx, func() {
+			if err := m.lossError(); err != nil {
+				stop(err)
+			}
 		})
-	}
+	})
+	var others sync.WaitGroup
 	var grace *time.Timer
 	others.Go(func() {
 		m.watch(ctx)
@@ -151,7 +142,8 @@ func (m *Miner) Run(ctx context.Context) error {
 		grace = time.AfterFunc(verdictGrace, m.stopSubmitting)
 	})
 
-	workers.Wait()
+	<-ctx.Done()
+	m.crew.wait()
 	m.backlog.drain()
 	others.Wait()
 	grace.Stop()
@@ -166,7 +158,7 @@ func (m *Miner) lossError() error {
 	if m.StopOnLoss {
 		return ErrDeviceLost
 	}
-	for _, w := range m.workers {
+	for _, w := range m.crew.list() {
 		if w.stats().State != status.DeviceDropped {
 			return nil
 		}
@@ -189,7 +181,7 @@ func (m *Miner) watch(ctx context.Context) {
 		select {
 		case <-tick:
 			unit := cmp.Or(m.tally.read().Unit, m.Algorithm.Unit())
-			for _, w := range m.workers {
+			for _, w := range m.crew.list() {
 				rate := w.meter.rate()
 				w.log.With(slog.Float64("hashes_per_second", rate)).Routinef("%s: %s, %s", w.info.Label(), w.info.Name, report.Rate(rate, unit))
 			}
@@ -217,7 +209,7 @@ func (m *Miner) countedTo() time.Time {
 	now := *cmp.Or(m.stopped.Load(), new(time.Now()))
 	var last time.Time
 	anyBusy := false
-	for _, w := range m.workers {
+	for _, w := range m.crew.list() {
 		at, busy := w.meter.countedTo(now)
 		anyBusy = anyBusy || busy
 		if at.After(last) {
@@ -230,18 +222,18 @@ func (m *Miner) countedTo() time.Time {
 	return now
 }
 
-// DeviceStats returns each device's state and counters, in the order of Devices.
+// DeviceStats returns each device's state and counters, in the order of Add.
 func (m *Miner) DeviceStats() []status.Device {
-	stats := make([]status.Device, len(m.workers))
-	for i, w := range m.workers {
-		stats[i] = w.stats()
+	var stats []status.Device
+	for _, w := range m.crew.list() {
+		stats = append(stats, w.stats())
 	}
 	return stats
 }
 
 // Rate is the recent hashes a second of all devices.
 func (m *Miner) Rate() (sum float64) {
-	for _, w := range m.workers {
+	for _, w := range m.crew.list() {
 		sum += w.meter.rate()
 	}
 	return sum

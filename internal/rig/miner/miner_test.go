@@ -114,11 +114,11 @@ func start(t *testing.T, limit time.Duration, fakes ...*devicetest.Fake) *rig {
 func startWith(t *testing.T, config miner.Config, fixedCount uint32, fakes ...*devicetest.Fake) *rig {
 	r := &rig{fakes: fakes, err: make(chan error, 1)}
 	config.Algorithm, config.Log = cmp.Or(config.Algorithm, blake2s), report.LogTo(report.Lines(&r.log, slog.LevelDebug), report.Lines(&r.notes, slog.LevelInfo))
+	r.Miner = miner.New(config)
 	for i, fake := range fakes {
 		fake.Index = i
-		config.Devices = append(config.Devices, miner.Assignment{Device: fake, FixedCount: fixedCount})
+		r.Add(miner.Assignment{Device: fake, FixedCount: fixedCount}, "")
 	}
-	r.Miner = miner.New(config)
 	go func() { r.err <- r.Run(t.Context()) }()
 	time.Sleep(time.Second) // for the self-tests
 	return r

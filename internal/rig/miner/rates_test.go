@@ -50,7 +50,7 @@ func TestRangesThatOutlastTheWindowHaveARate(t *testing.T) {
 func TestAnOutageLowersTheMeansAndNotTheRateAfterIt(t *testing.T) {
 	for name, halt := range map[string]func(*rig){
 		"no job": func(r *rig) { r.job.void.Store(true) },
-		"paused": func(r *rig) { r.SetPaused(0, "hot") },
+		"paused": func(r *rig) { r.SetPaused("0", "hot") },
 	} {
 		bubble(t, name, func(t *testing.T) {
 			r := start(t, 50*time.Second, &devicetest.Fake{Rate: 500, Find: everyNonce})
@@ -64,7 +64,7 @@ func TestAnOutageLowersTheMeansAndNotTheRateAfterIt(t *testing.T) {
 			checkNear(t, "the mean", stats.MeanRate(), float64(stats.Hashes)/40)
 			checkNear(t, "the implied rate", stats.ImpliedRate(), float64(stats.Shares.Accepted)/40)
 
-			r.SetPaused(0, "")
+			r.SetPaused("0", "")
 			r.offerClean(&testJob{number: 1, target: flood})
 			time.Sleep(3 * time.Second)
 			checkNear(t, "the rate afterwards", r.Rate(), 500)

@@ -22,6 +22,10 @@ type worker struct {
 	meter  meter
 	paused watched[string] // the reason
 
+	dismissed context.Context // ends when the device is removed
+	dismiss   context.CancelFunc
+	running   sync.WaitGroup
+
 	mu       sync.Mutex
 	counters status.Device
 	load     *quietLoad // the one under way, if any
@@ -34,16 +38,23 @@ type quietLoad struct {
 
 func newWorker(m *Miner, assignment Assignment) *worker {
 	info := assignment.Device.Info()
-	return &worker{
+	w := &worker{
 		Assignment: assignment, miner: m, info: info,
 		log:      m.Log.With(slog.String("device", info.ID())),
 		meter:    meter{window: cmp.Or(m.RateWindow, defaultRateWindow)},
 		counters: describe(info),
 	}
+	w.dismissed, w.dismiss = context.WithCancel(context.Background())
+	return w
 }
 
-// run returns when ctx ends, even if the device is stuck in a call. It calls dropped when it gives the device up.
+// run returns when ctx ends or the device is removed, even if it is stuck in a call. It calls dropped when it gives
+// the device up.
 func (w *worker) run(ctx context.Context, dropped func()) {
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	defer context.AfterFunc(w.dismissed, stop)()
+
 	var last *feed
 	var record faultRecord
 	for ctx.Err() == nil {

@@ -19,7 +19,7 @@ type State string
 const (
 	Earning    State = "earning"
 	Degraded   State = "degraded" // earning, but not on every device
-	Paused     State = "paused"   // at one of the operator's limits
+	Paused     State = "paused"   // by the operator, or at one of their limits
 	Starting   State = "starting"
 	NotEarning State = "not earning"
 )
@@ -37,8 +37,11 @@ func (c Condition) String() string {
 	return string(c.State) + ": " + c.Reason
 }
 
-// Assess derives the Condition from the rest of the snapshot.
+// Assess derives the Condition from the rest of the snapshot, whose groups have theirs.
 func (s Snapshot) Assess() Condition {
+	if s.Groups != nil {
+		return combine(s.Groups)
+	}
 	p := s.Pool()
 	switch p.State {
 	case PoolDown, PoolLoginRefused, PoolUnpaid:
@@ -69,6 +72,32 @@ func (s Snapshot) Assess() Condition {
 		return Condition{Paused, reason}
 	}
 	return Condition{NotEarning, reason}
+}
+
+// combine is the condition of a rig with several groups. It is degraded if one earns and another should but does not.
+func combine(groups []Group) (c Condition) {
+	seen := map[State]bool{}
+	var reasons []string
+	for _, g := range groups {
+		seen[g.Condition.State] = true
+		if g.Condition.Reason != "" {
+			reasons = append(reasons, "["+g.Title()+"] "+g.Condition.Reason)
+		}
+	}
+	switch {
+	case seen[Degraded], seen[Earning] && (seen[Starting] || seen[NotEarning]):
+		c.State = Degraded
+	case seen[Earning]:
+		c.State = Earning
+	case seen[NotEarning]:
+		c.State = NotEarning
+	case seen[Starting]:
+		c.State = Starting
+	default:
+		c.State = Paused
+	}
+	c.Reason = strings.Join(reasons, "; ")
+	return c
 }
 
 // Loaded reports whether every device is past loading.

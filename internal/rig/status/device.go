@@ -18,9 +18,13 @@ type Device struct {
 	RangeSize      uint32  `json:"nonces_per_launch"`
 	Shares         Shares  `json:"shares"`
 
+	Energy
 	Sensors Sensors `json:"sensors"`
 	Card    *Card   `json:"card,omitempty"` // nil for the CPU
 }
+
+// ByOperator is the PauseReason of a device that Controls.Pause holds.
+const ByOperator = "by the operator"
 
 // DeviceState is what a device is doing.
 type DeviceState string

@@ -4,6 +4,7 @@ import "time"
 
 // A Pool is a pool or a node. Its counts are of the whole run, and the job's fields are zero until there is one.
 type Pool struct {
+	Number    int    `json:"-"`    // by which the snapshot sorts them
 	Name      string `json:"name"` // as configured, or host:port
 	URL       string `json:"url"`
 	User      string `json:"user"` // empty for a node, whose login is not public
@@ -21,7 +22,8 @@ type Pool struct {
 	Height            uint32  `json:"height"`
 	Difficulty        float64 `json:"difficulty"` // that a share must reach
 	NetworkDifficulty float64 `json:"network_difficulty"`
-	NetworkRate       float64 `json:"network_rate"` // only nodes report it
+	NetworkRate       float64 `json:"network_rate"`                     // only nodes report it
+	BlockSeconds      float64 `json:"expected_block_seconds,omitempty"` // while a node is mined, at the recent rate
 	Extranonce2Size   int     `json:"-"`
 	Extranonce2       string  `json:"-"` // of the latest share, in hex
 

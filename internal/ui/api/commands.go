@@ -31,6 +31,9 @@ func commands() []command {
 		{"scanlog", false, func(call) (string, error) { return "", nil }},
 		{"seturl", true, func(c call) (string, error) { return "ok|", c.rig.SetURL(c.argument) }},
 		{"switchpool", true, switchPool},
+		{"pause", true, func(c call) (string, error) { return steerDevice(c, c.rig.Pause) }},
+		{"resume", true, func(c call) (string, error) { return steerDevice(c, c.rig.Resume) }},
+		{"reload", true, reload},
 		{"quit", true, func(c call) (string, error) { c.rig.Quit(); return "bye|", nil }},
 		{"help", false, help},
 	}
@@ -62,6 +65,27 @@ func switchPool(c call) (string, error) {
 		return "", err
 	}
 	return "ok|", c.rig.Switch(n)
+}
+
+// steerDevice takes "cpu" or the number that threads gives a device, and no argument for all.
+func steerDevice(c call, steer func(device string) error) (string, error) {
+	if c.argument == "" {
+		return "ok|", steer("")
+	}
+	for _, d := range withCPUAsGPU(c.rig.Snapshot().Devices) {
+		if strings.EqualFold(c.argument, d.ID) || c.argument == strconv.Itoa(d.Card.Number) {
+			return "ok|", steer(d.ID)
+		}
+	}
+	return "", errors.New("its argument names no device that is mining")
+}
+
+// reload tells the client why it has failed. The rig has logged that.
+func reload(c call) (string, error) {
+	if err := c.rig.Reload(); err != nil {
+		return "fail|" + record(text("REASON", err.Error())), nil
+	}
+	return "ok|", nil
 }
 
 func help(c call) (string, error) {

@@ -17,20 +17,33 @@ import (
 
 const maxHistory = 50
 
+// summary has a record for each algorithm.
 func summary(c call) (string, error) {
 	s := c.rig.Snapshot()
-	p := s.Pool()
-	var paused float64
-	for _, each := range s.Pools {
-		paused += each.PausedSeconds
+	var reply strings.Builder
+	for _, g := range s.ByAlgorithm() {
+		p := s.Pools[g.CurrentPool]
+		var paused float64
+		for _, n := range g.Pools {
+			paused += s.Pools[n].PausedSeconds
+		}
+		reply.WriteString(record(
+			text("NAME", "adit"), text("VER", s.Version), text("API", "1.9"), text("ALGO", g.Algorithm), whole("GPUS", len(g.Devices)),
+			kiloRate(g.Rate), whole("SOLV", g.Solved), whole("ACC", g.Shares.Accepted), whole("REJ", g.Shares.Refused()),
+			decimal("ACCMN", 60*float64(g.Shares.Accepted)/max(s.UptimeSeconds, 1), 3),
+			decimal("DIFF", cmp.Or(p.NetworkDifficulty, p.Difficulty), 6), decimal("NETKHS", p.NetworkRate/1000, 0),
+			whole("POOLS", len(g.Pools)), whole("WAIT", paused), whole("UPTIME", s.UptimeSeconds), whole("TS", s.Time.Unix()),
+		))
 	}
-	return record(
-		text("NAME", "adit"), text("VER", s.Version), text("API", "1.9"), text("ALGO", s.Algorithm), whole("GPUS", len(s.Devices)),
-		kiloRate(s.Rate), whole("SOLV", s.Solved), whole("ACC", s.Shares.Accepted), whole("REJ", s.Shares.Refused()),
-		decimal("ACCMN", 60*float64(s.Shares.Accepted)/max(s.UptimeSeconds, 1), 3),
-		decimal("DIFF", cmp.Or(p.NetworkDifficulty, p.Difficulty), 6), decimal("NETKHS", p.NetworkRate/1000, 0),
-		whole("POOLS", len(s.Pools)), whole("WAIT", paused), whole("UPTIME", s.UptimeSeconds), whole("TS", s.Time.Unix()),
-	), nil
+	return reply.String(), nil
+}
+
+// algorithmOf is the last field of a device's records, if the rig mines several.
+func algorithmOf(d status.Device, s status.Snapshot) []string {
+	if len(s.ByAlgorithm()) == 1 {
+		return nil
+	}
+	return []string{text("ALGO", s.GroupOf(d).Algorithm)}
 }
 
 // withCPUAsGPU gives the CPU a Card, numbered after the last GPU, since the API knows only GPUs.
@@ -76,13 +89,14 @@ func fanAndClocks(d status.Device) []string {
 }
 
 func threads(c call) (string, error) {
+	s := c.rig.Snapshot()
 	var reply strings.Builder
-	for _, d := range withCPUAsGPU(c.rig.Snapshot().Devices) {
+	for _, d := range withCPUAsGPU(s.Devices) {
 		reply.WriteString(record(slices.Concat(identify(d), []string{temperature(d), sensor("POWER", d.Sensors.Milliwatts)}, fanAndClocks(d), []string{
 			kiloRate(d.Rate), decimal("KHW", d.HashesPerJoule/1000, 5), sensor("PLIM", d.Sensors.LimitMilliwatts),
 			whole("ACC", d.Shares.Found()), whole("REJ", d.Shares.Invalid), whole("HWF", d.Faults),
 			decimal("I", math.Log2(float64(max(d.RangeSize, 1))), 1), whole("THR", d.RangeSize),
-		})...))
+		}, algorithmOf(d, s))...))
 	}
 	return reply.String(), nil
 }
@@ -137,18 +151,19 @@ func poolInfo(c call) (string, error) {
 
 // history gives a record for each second of each device, or only of the one whose index is the argument.
 func history(c call) (string, error) {
-	samples := c.rig.History()
+	rig := c.rig.Snapshot()
+	samples := rig.Fitting(c.rig.History())
 	var reply strings.Builder
-	for n, d := range withCPUAsGPU(c.rig.Snapshot().Devices) {
+	for n, d := range withCPUAsGPU(rig.Devices) {
 		if c.argument != "" && c.argument != strconv.Itoa(n) {
 			continue
 		}
 		for i := max(len(samples)-maxHistory, 1); i < len(samples); i++ {
 			s, now, before := samples[i], samples[i].Devices[n], samples[i-1].Devices[n]
-			reply.WriteString(record(
-				whole("GPU", d.Card.Number), whole("H", s.Height), kiloRate(now.Rate), decimal("DIFF", s.Difficulty, 6),
+			reply.WriteString(record(append([]string{
+				whole("GPU", d.Card.Number), whole("H", now.Height), kiloRate(now.Rate), decimal("DIFF", now.Difficulty, 6),
 				whole("COUNT", now.Hashes-before.Hashes), whole("FOUND", now.Found-before.Found), whole("ID", s.Time.Unix()), whole("TS", s.Time.Unix()),
-			))
+			}, algorithmOf(d, rig)...)...))
 		}
 	}
 	return reply.String(), nil

@@ -34,6 +34,8 @@ func (r testRig) Processor() status.Sensors {
 func (r testRig) Switch(n int) error      { return r.order(fmt.Sprint("switch ", n)) }
 func (r testRig) SwitchNext() error       { return r.order("next") }
 func (r testRig) SetURL(url string) error { return r.order("url " + url) }
+func (r testRig) Pause(id string) error   { return r.order("pause " + id) }
+func (r testRig) Resume(id string) error  { return r.order("resume " + id) }
 func (r testRig) Quit()                   { _ = r.order("quit") }
 
 var everything = rights{reads: true, writes: true}
@@ -58,7 +60,7 @@ func TestRepliesHaveCcminersFieldsInOrder(t *testing.T) {
 			"DIFF=0.000000;BEST=0.000000;N2SZ=0;N2=0x;PING=0;DISCO=0;WAIT=0;UPTIME=0;LAST=0|",
 		"pool|2":  "fail|",
 		"pool|-1": "fail|",
-		"help":    "summary\nthreads\npool\nhisto\nhwinfo\nmeminfo\nscanlog\nseturl\nswitchpool\nquit\n|",
+		"help":    "summary\nthreads\npool\nhisto\nhwinfo\nmeminfo\nscanlog\nseturl\nswitchpool\npause\nresume\nreload\nquit\n|",
 	} {
 		if got := answer(newTestRig(), request); got != want+"\x00" {
 			t.Errorf("%s:\n got %q\nwant %q", request, got, want)

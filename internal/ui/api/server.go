@@ -25,8 +25,8 @@ const (
 // A Rig is what the API shows and steers.
 type Rig interface {
 	status.Source
+	status.Controls
 	Processor() status.Sensors
-	Switch(pool int) error
 	SwitchNext() error
 	SetURL(url string) error
 	Quit()
@@ -94,8 +94,14 @@ func (s *Server) handle(ctx context.Context, conn *net.TCPConn, client netip.Add
 	if err != nil {
 		return
 	}
+	reply := s.answer(buffer[:n], client, rights)
+	patience := clientTimeout // anew, since a reload may have taken longer
+	if ctx.Err() != nil {
+		patience = report.WriteTimeout
+	}
+	_ = conn.SetWriteDeadline(time.Now().Add(patience))
 	// One write, since some clients read only once.
-	if _, err := conn.Write(s.answer(buffer[:n], client, rights)); err != nil {
+	if _, err := conn.Write(reply); err != nil {
 		return
 	}
 	// Closing with unread input would send a TCP reset, which can discard the reply.

@@ -5,6 +5,7 @@ import (
 	"math"
 	"strings"
 
+	"adit/internal/report"
 	"adit/internal/rig/status"
 )
 
@@ -49,9 +50,13 @@ func (f frame) rateChart(height int) []string {
 	width := max(f.width-axisWidth-2, 0)
 	rates := f.recent(width, func(s status.Sample) float64 { return s.Rate })
 	scale := top(rates)
-	rows := []string{f.rule("Total rate, last " + duration(float64(width)))}
+	title := "Total rate"
+	if len(f.ByAlgorithm()) > 1 {
+		title += " of " + f.Algorithm
+	}
+	rows := []string{f.rule(title + ", last " + report.Duration(float64(width)))}
 	for y, row := range bars(rates, scale, height) {
-		label := map[int]string{0: f.rate(scale), height - 1: "0"}[y]
+		label := map[int]string{0: report.Rate(scale, f.Unit), height - 1: "0"}[y]
 		rows = append(rows, faint.Render(fmt.Sprintf("%*s │", axisWidth, label))+accent.Render(row))
 	}
 	return rows

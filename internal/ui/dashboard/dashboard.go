@@ -16,13 +16,13 @@ import (
 	"golang.org/x/term"
 
 	"adit/internal/report"
-	"adit/internal/rig/status"
 )
 
 const (
 	refreshInterval = 500 * time.Millisecond
-	framesPerSecond = 10 // Bubble Tea's default of 60 is a load on a rig's small CPU
-	keptLines       = 200
+	framesPerSecond = 10   // Bubble Tea's default of 60 is a load on a rig's small CPU
+	keptLines       = 2000 // for scrolling
+	leftLines       = 200  // in the terminal at the end
 )
 
 // A Screen is a terminal that shows the dashboard for a while, and plain log lines after it.
@@ -33,6 +33,7 @@ type Screen struct {
 
 	mu     sync.Mutex
 	lines  []report.Line
+	count  int // of all lines so far
 	closed bool
 }
 
@@ -45,13 +46,14 @@ func (s *Screen) WriteLine(line report.Line) error {
 		return err
 	}
 	s.lines = append(s.lines[max(len(s.lines)+1-keptLines, 0):], line)
+	s.count++
 	return nil
 }
 
-func (s *Screen) recentLines() []report.Line {
+func (s *Screen) recentLines() (_ []report.Line, count int) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return slices.Clone(s.lines)
+	return slices.Clone(s.lines), s.count
 }
 
 // ErrLeft means that the user has asked to stop, with q or Ctrl-C.
@@ -59,7 +61,7 @@ var ErrLeft = errors.New("stopped from the keyboard")
 
 // Show runs the dashboard until ctx ends, which is no error. It closes the screen. A blocked terminal delays its
 // return by at most report.WriteTimeout.
-func (s *Screen) Show(ctx context.Context, rig status.Source) error {
+func (s *Screen) Show(ctx context.Context, rig Rig) error {
 	ctx, stop := context.WithCancelCause(ctx)
 	restoreTerminal := s.saveTerminal()
 	var running sync.WaitGroup
@@ -108,58 +110,8 @@ func (s *Screen) saveTerminal() (restore func()) {
 func (s *Screen) Close() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	for _, line := range s.lines {
+	for _, line := range s.lines[max(len(s.lines)-leftLines, 0):] {
 		fmt.Fprintln(s.Out, line)
 	}
 	s.lines, s.closed = nil, true
-}
-
-type model struct {
-	rig      status.Source
-	screen   *Screen
-	leave    func()
-	switched time.Time // to this algorithm
-	frame
-}
-
-type tick struct{}
-
-func nextTick() tea.Cmd { return tea.Tick(refreshInterval, func(time.Time) tea.Msg { return tick{} }) }
-
-func (m *model) refresh() {
-	before := m.Algorithm
-	m.Snapshot, m.history, m.lines = m.rig.Snapshot(), m.rig.History(), m.screen.recentLines()
-	if before != "" && before != m.Algorithm {
-		m.switched = m.Time
-	}
-	// After a change of algorithm the history is of the old one, until the next sample.
-	if n := len(m.history); n > 0 && m.history[n-1].Time.Before(m.switched) {
-		m.history = nil
-	}
-}
-
-func (m *model) Init() tea.Cmd { return nextTick() }
-
-func (m *model) Update(message tea.Msg) (tea.Model, tea.Cmd) {
-	switch message := message.(type) {
-	case tick:
-		m.refresh()
-		return m, nextTick()
-	case tea.WindowSizeMsg:
-		m.width, m.height = message.Width, message.Height
-	case tea.KeyPressMsg:
-		switch message.String() {
-		case "q", "ctrl+c":
-			m.leave()
-		case "ctrl+z":
-			return m, tea.Suspend
-		}
-	}
-	return m, nil
-}
-
-func (m *model) View() tea.View {
-	view := tea.NewView(m.render())
-	view.AltScreen = true
-	return view
 }

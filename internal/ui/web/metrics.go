@@ -26,20 +26,50 @@ func (collector) Describe(chan<- *prometheus.Desc) {}
 
 func (c collector) Collect(out chan<- prometheus.Metric) {
 	s, w := c.rig.Snapshot(), writer{out: out}
-	w.with("version", s.Version).with("algorithm", s.Algorithm).with("unit", s.Unit).with("driver", s.Driver).
-		gauge("info", "Always 1. Where the unit is Sol, all that is named for hashes counts solutions.", 1)
+	algorithms := s.ByAlgorithm()
+	// of labels a figure with its algorithm, if the rig mines several.
+	of := func(g status.Group) writer {
+		if len(algorithms) == 1 {
+			return w
+		}
+		return w.with("algorithm", g.Algorithm)
+	}
+	for _, g := range algorithms {
+		w.with("version", s.Version).with("algorithm", g.Algorithm).with("unit", g.Unit).with("driver", s.Driver).
+			gauge("info", "Always 1. Where the unit is Sol, all that is named for hashes counts solutions.", 1)
+		of(g).gauge("hashes_per_second", "The recent rate of all devices.", g.Rate)
+		of(g).gauge("implied_hashes_per_second", "The rate that all accepted shares imply.", g.ImpliedRate)
+		of(g).gauge("mean_hashes_per_second", "The measured rate over the same time.", g.MeanRate)
+	}
 	w.gauge("healthy", "1 if /healthz says ok.", oneIf(s.Condition.Healthy()))
-	for _, state := range status.States {
-		w.with("state", string(state)).gauge("state", "1 for the rig's state. /healthz has the reason.", oneIf(s.Condition.State == state))
+	w.state("state", "1 for the rig's state. /healthz has the reason.", s.Condition.State)
+	for _, g := range s.Groups {
+		of(g).with("group", g.Name()).state("group_state", "1 for the state of a group of devices, if there are several.", g.Condition.State)
 	}
-	w.gauge("hashes_per_second", "The recent rate of all devices.", s.Rate)
-	w.gauge("implied_hashes_per_second", "The rate that all accepted shares imply.", s.ImpliedRate)
-	w.gauge("mean_hashes_per_second", "The measured rate over the same time.", s.MeanRate)
+	w.energy("", s.Energy)
 	for _, d := range s.Devices {
-		w.with("device", d.ID).device(d)
+		of(s.GroupOf(d)).with("device", d.ID).device(d)
 	}
-	for n, p := range s.Pools {
-		w.with("pool", strconv.Itoa(n)).pool(p, n == s.CurrentPool)
+	for _, g := range s.AllGroups() {
+		for _, n := range g.Pools {
+			w.with("pool", strconv.Itoa(n)).pool(s.Pools[n], n == g.CurrentPool)
+		}
+	}
+}
+
+func (w writer) state(name, help string, present status.State) {
+	for _, state := range status.States {
+		w.with("state", string(state)).gauge(name, help, oneIf(present == state))
+	}
+}
+
+func (w writer) energy(prefix string, e status.Energy) {
+	const joulesInKWh = 3.6e6
+	if e.KWh > 0 {
+		w.counter(prefix+"energy_joules_total", "The energy used, where the power is known.", e.KWh*joulesInKWh)
+	}
+	if e.Cost > 0 {
+		w.counter(prefix+"power_cost_total", "Its cost at --power-price.", e.Cost)
 	}
 }
 
@@ -57,6 +87,7 @@ func (w writer) device(d status.Device) {
 	w.counter("device_faults_total", "Failures and hangs.", float64(d.Faults))
 	w.counter("device_invalid_results_total", "Results that did not validate on the CPU.", float64(d.Shares.Invalid))
 	w.shares("device_shares_total", d.Shares)
+	w.energy("device_", d.Energy)
 
 	w.sensor("device_temperature_celsius", "The chip's temperature.", d.Sensors.Celsius, 1)
 	w.sensor("device_power_watts", "The power drawn.", d.Sensors.Milliwatts, 1e-3)
@@ -82,6 +113,9 @@ func (w writer) pool(p status.Pool, current bool) {
 	w.counter("pool_disconnects_total", "Working connections that were lost.", float64(p.Disconnects))
 	w.counter("pool_blocks_total", "Accepted shares that were blocks.", float64(p.Solved))
 	w.shares("pool_shares_total", p.Shares)
+	if p.BlockSeconds > 0 {
+		w.gauge("pool_expected_block_seconds", "The mean time to a block on a node, at the recent rate.", p.BlockSeconds)
+	}
 	if !p.LastShare.IsZero() {
 		w.gauge("pool_last_share_timestamp_seconds", "When a share was last accepted.", float64(p.LastShare.Unix()))
 	}

@@ -25,7 +25,7 @@ func TestThePageInABrowser(t *testing.T) {
 	browser := startBrowser(t)
 	for name, test := range map[string]func(tab){
 		"scenes": testScenes, "tokens": testTokens, "selection": testSelection, "axis": testAxis,
-		"sleep": testSleep, "restart": testRestart, "no answer": testNoAnswer,
+		"sleep": testSleep, "restart": testRestart, "no answer": testNoAnswer, "groups": testGroups,
 	} {
 		t.Run(name, func(t *testing.T) { test(tab{t, browser}) })
 	}
@@ -117,12 +117,32 @@ func testScenes(t tab) {
 					}
 				}
 			}
-			if *screenshots != "" {
-				if err := os.WriteFile(filepath.Join(*screenshots, fmt.Sprintf("%s-%d.png", name, width)), run(t, chromedp.FullScreenshot(100)), 0o644); err != nil {
-					t.Fatal(err)
-				}
-			}
+			t.savePicture(name, width)
 		}
+	}
+}
+
+func (t tab) savePicture(name string, width int64) {
+	if *screenshots != "" {
+		if err := os.WriteFile(filepath.Join(*screenshots, fmt.Sprintf("%s-%d.png", name, width)), run(t, chromedp.FullScreenshot(100)), 0o644); err != nil {
+			t.Fatal(err)
+		}
+	}
+}
+
+func testGroups(t tab) {
+	address := (&liveRig{rig: statustest.NewMixed()}).serve(t.T, "")
+	for _, width := range []int64{1280, 375} {
+		t.open(address, width)
+		t.awaitText("#tiles .group", "x11 on 1,0|equihash on cpu")
+		t.awaitText("#devices [data-label=Rate]", "50.00 MH/s|11.00 MH/s|12.50 Sol/s")
+		t.awaitText("#pools [data-label=Devices]", "1,0|1,0|cpu")
+		checkHas(t.T, t.text("#tiles, #about"), "61.00 MH/s", "mean 12.00 Sol/s", "a block in about 2 d 7 h", "1.250 kWh, costing 0.375")
+		checkHas(t.T, t.text("#charts article:nth-child(3) :is(h2, text)"), "equihash on cpu", "15 Sol/s")
+		if cut := t.eval(misfits); cut != "" {
+			t.Errorf("at %d px these do not fit:\n%s", width, cut)
+		}
+		t.savePicture("groups", width)
 	}
 }
 

@@ -68,7 +68,7 @@ func (s *Server) Handler() http.Handler {
 	mux.Handle("GET /", http.FileServerFS(files))
 	mux.HandleFunc("GET /healthz", s.health)
 	mux.Handle("GET /status", s.requireToken(serveJSON(s.Rig.Snapshot)))
-	mux.Handle("GET /history", s.requireToken(serveJSON(func() []status.Sample { return append([]status.Sample{}, s.Rig.History()...) })))
+	mux.Handle("GET /history", s.requireToken(serveJSON(s.history)))
 	mux.Handle("GET /metrics", s.requireToken(metricsHandler(s.Rig)))
 
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -89,6 +89,10 @@ func (s *Server) Handler() http.Handler {
 			mux.ServeHTTP(w, r)
 		}
 	})
+}
+
+func (s *Server) history() []status.Sample {
+	return append([]status.Sample{}, s.Rig.Snapshot().Fitting(s.Rig.History())...)
 }
 
 // isLocalName guards against DNS rebinding: it is false for a name that a web site could resolve to loopback.

@@ -32,15 +32,21 @@ async function get(path) {
     : new Refusal("Token needed", "Add #token=TOKEN to this page's address, with the miner's --api-token.");
 }
 
+// A rig with one group is that group.
+export const groupsOf = (status) =>
+  status.groups ?? [{ ...status, devices: status.devices.map((d) => d.id), pools: status.pools.map((_, n) => n) }];
+
+const layout = (status) => JSON.stringify(groupsOf(status).map((group) => [group.algorithm, group.devices]));
+
 let latest = null;
 let samples = [];
 let whole = false; // whether the samples have all that the miner's history has
 
-// Returns the rig's status, and the samples of this run and algorithm.
+// Returns the rig's status, and the samples of this run since its devices or their algorithms changed.
 export async function read() {
   const status = await get("status");
   const age = (sample) => Date.parse(status.time) - Date.parse(sample.time);
-  if (latest && (status.launched !== latest.launched || status.algorithm !== latest.algorithm)) {
+  if (latest && (status.launched !== latest.launched || layout(status) !== layout(latest))) {
     // The history is left for the next poll, since it takes a second to start again.
     [samples, whole] = [[], false];
   } else if (!whole || age(latest) > gapMilliseconds) {

@@ -19,9 +19,13 @@ export function axisLabel(value, top, unit) {
 }
 
 export function duration(seconds) {
+  const year = 365.25 * 86400;
+  if (seconds >= year) return `${(seconds / year).toFixed(seconds < 100 * year ? 1 : 0)} years`;
   const units = [["d", seconds / 86400], ["h", (seconds / 3600) % 24], ["min", (seconds / 60) % 60], ["s", seconds % 60]];
   const first = units.findIndex(([, count]) => count >= 1);
   return first < 0 ? "0 s" : units.slice(first, first + 2).map(([unit, count]) => `${Math.floor(count)} ${unit}`).join(" ");
 }
+
+export const decimal = (value) => (value < 0.001 ? value.toFixed(6) : value.toFixed(3));
 
 export const clock = (time) => new Date(time).toLocaleTimeString();

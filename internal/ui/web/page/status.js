@@ -1,13 +1,15 @@
 import { chart } from "./chart.js";
 import { html, update } from "./dom.js";
-import { gapMilliseconds, read, Refusal } from "./feed.js";
-import { clock, duration, scaled } from "./format.js";
+import { gapMilliseconds, groupsOf, read, Refusal } from "./feed.js";
+import { clock, decimal, duration, scaled } from "./format.js";
 
 const pollMilliseconds = 2000;
 const byId = (id) => document.getElementById(id);
 const main = document.querySelector("main");
 
-const rate = (status, value) => scaled(value, `${status.unit}/s`);
+const rate = (group, value) => scaled(value, `${group.unit}/s`);
+const groupOf = (status, device) => groupsOf(status).find((group) => group.devices.includes(device.id));
+const groupTitle = (group) => `${group.algorithm} on ${group.devices.join(",")}`;
 const known = (value, format) => (value === undefined ? "–" : format(value));
 const watts = (milliwatts) => milliwatts === undefined ? undefined : milliwatts / 1000;
 const state = (thing) => html("span", { "data-state": thing.state }, thing.state);
@@ -27,21 +29,22 @@ function showCondition(kind, title, reason) {
   update(byId("condition"), html("strong", {}, title), html("span", {}, reason));
 }
 
-function showTiles(status) {
-  const { shares } = status;
-  const pool = status.pools[status.current_pool];
+function tiles(status, group) {
+  const { shares } = group;
+  const pool = status.pools[group.current_pool];
   const tile = (title, figure, detail) => html("article", {}, html("h2", {}, title), html("strong", {}, figure), html("small", {}, detail));
   const [accepted, ...others] = Object.entries(outcomes).map(([name, count]) => `${count(shares)} ${name.toLowerCase()}`);
   others.push(`${shares.invalid} invalid`, ...(shares.trial ? [`${shares.trial} trial`] : []));
-  update(
-    byId("tiles"),
-    tile("Rate", rate(status, status.rate), `mean ${rate(status, status.mean_rate)}`),
+  const outlook = pool.expected_block_seconds ? ` · a block in about ${duration(pool.expected_block_seconds)}` : "";
+  return [
+    ...(status.groups ? [html("h2", { class: "group" }, groupTitle(group))] : []),
+    tile("Rate", rate(group, group.rate), `mean ${rate(group, group.mean_rate)}`),
     shares.accepted
-      ? tile("Implied rate", rate(status, status.implied_rate), `mean, ±${Math.ceil(100 / Math.sqrt(shares.accepted))}% by luck`)
+      ? tile("Implied rate", rate(group, group.implied_rate), `mean, ±${Math.ceil(100 / Math.sqrt(shares.accepted))}% by luck`)
       : tile("Implied rate", "–", "no share accepted yet"),
     tile("Shares", accepted, html("span", { class: "counts" }, ...others.map((text) => html("span", {}, text)))),
-    tile("Pool", state(pool), pool.name),
-  );
+    tile("Pool", state(pool), pool.name + outlook),
+  ];
 }
 
 // An item's note has a row to itself, since it may be long.
@@ -62,11 +65,14 @@ function showTable(id, items, columns, note) {
 const notes = (texts) => Object.entries(texts).filter(([, text]) => text).map((pair) => pair.join(": ")).join(" · ");
 
 function showTables(status) {
+  const ifGroups = (columns) => (status.groups ? columns : {});
+  const devicesOf = (p) => status.groups.find((group) => group.pools.includes(status.pools.indexOf(p))).devices.join(",");
   showTable("devices", status.devices, {
     Device: (d) => named(d.label, d.name),
     State: state,
-    Rate: (d) => rate(status, d.rate),
-    Efficiency: (d) => known(d.hashes_per_joule, (value) => scaled(value, `${status.unit}/J`)),
+    ...ifGroups({ Algorithm: (d) => groupOf(status, d).algorithm }),
+    Rate: (d) => rate(groupOf(status, d), d.rate),
+    Efficiency: (d) => known(d.hashes_per_joule, (value) => scaled(value, `${groupOf(status, d).unit}/J`)),
     Temp: (d) => known(d.sensors.celsius, (celsius) => `${celsius} °C`),
     Fan: (d) => known(d.sensors.fan_percent, (percent) => `${percent}%`),
     Power: (d) => known(watts(d.sensors.milliwatts), (value) => `${Math.round(value)} W`),
@@ -77,6 +83,7 @@ function showTables(status) {
     Pool: (p) => named(p.name, p.user),
     State: state,
     Algorithm: (p) => p.algorithm,
+    ...ifGroups({ Devices: (p) => (p.state === "disabled" ? "–" : devicesOf(p)) }),
     Latency: (p) => (p.latency_seconds ? `${(1000 * p.latency_seconds).toFixed(1)} ms` : "–"),
     Difficulty: (p) => Number(p.difficulty.toPrecision(6)) || "–",
     ...shareColumns,
@@ -85,15 +92,21 @@ function showTables(status) {
 }
 
 function showCharts(status, samples) {
-  const byDevice = (value) => status.devices.map((d, n) => ({ name: d.label, value: (sample) => value(sample.devices[n] ?? {}) }));
-  const unit = `${status.unit}/s`;
+  const byDevice = (value, ids) => status.devices.flatMap((d, n) =>
+    !ids || ids.includes(d.id) ? [{ name: d.label, value: (sample) => value(sample.devices[n] ?? {}) }] : []);
+  const rateCharts = (group, n) => {
+    const [unit, of] = [`${group.unit}/s`, status.groups ? `: ${groupTitle(group)}` : ""];
+    const rates = (sample) => (status.groups ? sample.groups?.[n] ?? {} : sample);
+    const total = { title: `Measured and implied rate${of}`, unit, series: [
+      { name: "Now", value: (sample) => rates(sample).rate },
+      { name: "Mean", value: (sample) => rates(sample).mean_rate },
+      { name: "Implied by shares", value: (sample) => rates(sample).implied_rate || undefined },
+    ] };
+    const each = { title: `Rate by device${of}`, unit, series: byDevice((point) => point.rate, group.devices) };
+    return status.groups && group.devices.length === 1 ? [total] : [total, each];
+  };
   const charts = [
-    { title: "Measured and implied rate", unit, series: [
-      { name: "Now", value: (sample) => sample.rate },
-      { name: "Mean", value: (sample) => sample.mean_rate },
-      { name: "Implied by shares", value: (sample) => sample.implied_rate || undefined },
-    ] },
-    { title: "Rate by device", unit, series: byDevice((point) => point.rate) },
+    ...groupsOf(status).flatMap(rateCharts),
     { title: "Temperature", unit: "°C", series: byDevice((point) => point.celsius) },
     { title: "Power", unit: "W", series: byDevice((point) => watts(point.milliwatts)) },
   ].filter(({ series }) => series.some((each) => samples.some((sample) => each.value(sample) !== undefined)));
@@ -106,13 +119,17 @@ function showCharts(status, samples) {
 
 function show({ status, samples }) {
   const { condition } = status;
-  document.title = `${condition.state === "earning" ? "" : `${condition.state} · `}${rate(status, status.rate)} · adit`;
-  const about = [`${status.version} · ${status.algorithm} · up `, duration(status.uptime_seconds)];
-  update(byId("about"), ...about);
-  showCondition(condition.state, condition.state, condition.reason ?? `${status.algorithm} on ${status.pools[status.current_pool].name}`);
+  const groups = groupsOf(status);
+  const rates = groups.map((group) => rate(group, group.rate)).join(" · ");
+  document.title = `${condition.state === "earning" ? "" : `${condition.state} · `}${rates} · adit`;
+  const algorithms = [...new Set(groups.map((group) => group.algorithm))].join(", ");
+  const energy = status.kwh ? ` · ${decimal(status.kwh)} kWh${status.power_cost ? `, costing ${decimal(status.power_cost)}` : ""}` : "";
+  update(byId("about"), `${status.version} · ${algorithms} · up `, duration(status.uptime_seconds), energy);
+  const doing = groups.map((group) => `${group.algorithm} on ${status.pools[group.current_pool].name}`).join("; ");
+  showCondition(condition.state, condition.state, condition.reason ?? doing);
   main.hidden = false;
   main.classList.remove("stale");
-  showTiles(status);
+  update(byId("tiles"), ...groups.flatMap((group) => tiles(status, group)));
   showTables(status);
   showCharts(status, samples);
 }

@@ -1,4 +1,4 @@
-package cli
+package rig
 
 import (
 	"log/slog"
@@ -17,7 +17,7 @@ func TestTheSummaryNamesAChangeOfAlgorithmAndTrialsOnlyIfThereWereAny(t *testing
 	eventful.Since, eventful.Shares.Trial = began.Add(time.Minute), 1
 	for s, extra := range map[miner.Stats]bool{plain: false, eventful: true} {
 		var log strings.Builder
-		new(app).summarize(report.NewLog(&log, slog.LevelInfo), s, "H")
+		summarize(report.NewLog(&log, slog.LevelInfo), s, "H", began)
 		for text, want := range map[string]bool{"(50 Sol/s)": true, "0 accepted, 0 rejected": true, "of equihash alone": extra, "1 trial share": extra} {
 			if strings.Contains(log.String(), text) != want {
 				t.Errorf("%q should be there: %t\n%s", text, want, &log)

@@ -1,0 +1,72 @@
+package config
+
+import (
+	"fmt"
+	"net/netip"
+	"net/url"
+	"os"
+	"slices"
+	"strings"
+)
+
+// hostnameMark in a login stands for this machine's name, so that one config serves a farm.
+const hostnameMark = "{hostname}"
+
+// Hostname is the machine's name up to its first dot, since pools cut a login there.
+func Hostname() (string, error) {
+	name, err := os.Hostname()
+	name, _, _ = strings.Cut(name, ".")
+	return name, err
+}
+
+func (s *Settings) fillInHostname() error {
+	for i := range s.Pools {
+		for _, text := range []*string{&s.Pools[i].User, &s.Pools[i].Password} {
+			if !strings.Contains(*text, hostnameMark) {
+				continue
+			}
+			name, err := Hostname()
+			if err != nil {
+				return fmt.Errorf("a login has %s: %w", hostnameMark, err)
+			}
+			*text = strings.ReplaceAll(*text, hostnameMark, name)
+		}
+	}
+	return nil
+}
+
+// checkUsers refuses to mine for nobody. A Stratum pool with no user is left out, which is an error if no other remains.
+// One on the rig's own network stays, since it may be a proxy that has the wallet.
+func (s *Settings) checkUsers() error {
+	const advice = `put -u WALLET after its -o, or "user" beside its "url"`
+	for i := range s.Pools {
+		p := &s.Pools[i]
+		switch {
+		case p.User != "" || isNode(*p) || p.Disabled || s.Benchmark:
+		case isNearby(*p):
+			s.note("%s has no user, so nobody is paid unless it is a proxy with a wallet of its own; %s", redact(p.URL), advice)
+		default:
+			p.Disabled = true
+			if !slices.ContainsFunc(s.Pools, isEnabled) {
+				return fmt.Errorf("%s has no user, so nobody would be paid; %s", redact(p.URL), advice)
+			}
+			s.note("%s has no user, so it is left out; %s", redact(p.URL), advice)
+		}
+	}
+	return nil
+}
+
+func isEnabled(p Pool) bool { return !p.Disabled }
+
+// isNearby reports whether a pool's host is this machine or on a private network, as far as its name tells.
+func isNearby(p Pool) bool {
+	u, err := url.Parse(strings.ToLower(p.URL))
+	if err != nil {
+		return false
+	}
+	if ip, err := netip.ParseAddr(u.Hostname()); err == nil {
+		return ip.IsPrivate() || !ip.IsGlobalUnicast()
+	}
+	labels := strings.Split(strings.TrimSuffix(u.Hostname(), "."), ".")
+	return len(labels) == 1 || slices.Contains([]string{"local", "localhost", "localdomain", "lan", "home", "arpa", "internal", "svc"}, labels[len(labels)-1])
+}

@@ -1,0 +1,171 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"sync"
+
+	"adit/internal/algo/wildkeccak"
+	"adit/internal/cli/config"
+	"adit/internal/pool/dial"
+	"adit/internal/report"
+	"adit/internal/rig"
+	"adit/internal/rig/hardware"
+	"adit/internal/rig/miner"
+	"adit/internal/ui/dashboard"
+	"adit/internal/ui/notify"
+	"adit/internal/ui/web"
+)
+
+// A session is one run of a rig, with the interfaces that show and steer it.
+type session struct {
+	*rig.Rig
+	app *app
+	log report.Log
+
+	reloadable bool
+	args       []string        // which a reload reads again
+	mining     context.Context // ends with the run
+	serving    context.Context // ends after the last shares
+
+	reloading sync.Mutex // guards the rest
+	planner   *planner
+	api       service[apiSettings]
+	web       service[config.HTTP]
+	notifier  service[notifySettings]
+}
+
+// newSession checks the pools. It touches no device and connects nowhere.
+func (a *app) newSession(ctx context.Context, s *config.Settings, pad *wildkeccak.Pad, log report.Log) (*session, error) {
+	p, err := newPlanner(s, pad, a.newInventory())
+	if err != nil {
+		return nil, err
+	}
+	c := rig.Config{
+		Pools: p.allPools(), FirstPlan: func() (rig.Plan, error) { return p.plan(log) },
+		Miner: miner.Config{
+			TimeLimit: s.TimeLimit, StopOnLoss: s.StopOnLoss,
+			Log: log, RateInterval: s.Log.RateInterval, RateWindow: s.Log.RateWindow, HideDifficulty: s.Log.HideDifficulty,
+		},
+		Hardware: hardware.Config{Open: a.nvml, StartGuard: startGuard, Log: log},
+		Version:  version, Launched: a.launched,
+	}
+	if s.Benchmark {
+		header, err := sampleHeader(ctx, p.common, s, benchEntries, log)
+		if err != nil {
+			return nil, err
+		}
+		c.Offline = rig.Offline(p.common, header)
+	}
+	r, err := rig.New(c)
+	return &session{Rig: r, app: a, log: log, planner: p}, err
+}
+
+// run mines, with the APIs, the dashboard and the given tasks beside it, and logs the summary.
+func (r *session) run(ctx context.Context, out *output, tasks ...func(context.Context)) error {
+	s := r.planner.Settings
+	warn(s.Notes, r.log)
+	schedule(s.Process, r.log)
+
+	ctx, stop := context.WithCancelCause(ctx)
+	if out.screen != nil {
+		tasks = append(tasks, func(context.Context) {
+			// The dashboard ends with ctx, ahead of the other tasks, so that the terminal is back before a second signal.
+			if err := out.screen.Show(ctx, r); errors.Is(err, dashboard.ErrLeft) {
+				stop(err)
+			} else if err != nil && ctx.Err() == nil {
+				r.log.Warnf("Mining on without the dashboard: %v", err)
+			}
+		})
+	}
+	beside, stopTasks := context.WithCancel(context.WithoutCancel(ctx))
+	r.mining, r.serving = ctx, beside
+	r.reloading.Lock()
+	r.serve(s)
+	r.reloading.Unlock()
+	var running sync.WaitGroup
+	for _, task := range append(tasks, r.reloadOnSignal) {
+		running.Go(func() { task(beside) })
+	}
+
+	err := out.record(r.Run(ctx))
+	if errors.Is(context.Cause(ctx), dashboard.ErrLeft) {
+		err = dashboard.ErrLeft
+	}
+	stop(nil)
+	r.reloading.Lock() // no later reload starts a service, since the rig has stopped
+	stopTasks()
+	r.reloading.Unlock()
+	running.Wait()
+	r.api.wait()
+	r.web.wait()
+	r.notifier.wait()
+	r.Summarize()
+	return err
+}
+
+func warn(notes []string, log report.Log) {
+	for _, note := range notes {
+		log.Warnf("%s", note)
+	}
+}
+
+type apiSettings struct {
+	config.API
+	origin string
+}
+
+type notifySettings struct{ url, proxy string }
+
+// serve starts the ports and the notifier, or starts again those whose settings have changed.
+func (r *session) serve(s *config.Settings) {
+	r.api.keep(r.serving, apiSettings{s.API, s.HTTP.Origin}, func(ctx context.Context, o apiSettings) {
+		if o.Address.Port() != 0 {
+			apiServer(o.API, o.origin, r, r.log).Run(ctx)
+		}
+	})
+	r.web.keep(r.serving, s.HTTP, func(ctx context.Context, o config.HTTP) {
+		if o.Address.Port() != 0 {
+			(&web.Server{Address: o.Address, Token: o.Token, Origin: o.Origin, Rig: r, Log: r.log}).Run(ctx)
+		}
+	})
+	r.notifier.keep(r.serving, notifySettings{s.NotifyURL, s.Connection.Proxy}, func(ctx context.Context, o notifySettings) {
+		if o.url == "" {
+			return
+		}
+		dialer, err := dial.New(o.proxy, "") // --cert is for the pools
+		if err != nil {
+			r.log.Errorf("--notify-url is not used: %v", err)
+			return
+		}
+		host, _ := config.Hostname() // an event is of use without it
+		(&notify.Notifier{URL: o.url, Transport: dialer.Transport(), Host: host, Rig: r, Log: r.log}).Run(ctx, r.mining)
+	})
+}
+
+// A service is a task that starts again when its settings change.
+type service[S comparable] struct {
+	settings S
+	stop     context.CancelFunc
+	done     chan struct{} // nil until it has started
+}
+
+// keep does not wait for the old task's end, since that may be answering the very request that changes its settings.
+func (s *service[S]) keep(ctx context.Context, settings S, run func(context.Context, S)) {
+	if s.done != nil && settings == s.settings {
+		return
+	}
+	old, done := *s, make(chan struct{})
+	ctx, stop := context.WithCancel(ctx)
+	*s = service[S]{settings, stop, done}
+	go func() {
+		defer close(done)
+		if old.done != nil {
+			old.stop()
+			old.wait()
+		}
+		run(ctx, settings)
+	}()
+}
+
+func (s *service[S]) wait() { <-s.done }
