@@ -17,6 +17,7 @@ import (
 	"adit/internal/device"
 	"adit/internal/report"
 	"adit/internal/rig"
+	"adit/internal/rig/hardware"
 	"adit/internal/work"
 )
 
@@ -25,6 +26,7 @@ type benchOptions struct {
 	json     bool
 	stages   bool
 	height   heightOption
+	power    hardware.Wattmeter
 }
 
 // A measurement is of one algorithm on one device, and a line of --json.
@@ -34,6 +36,8 @@ type measurement struct {
 	Name            string        `json:"name"`
 	Detail          string        `json:"detail"`
 	HashesPerSecond float64       `json:"hashes_per_second"`
+	Watts           float64       `json:"watts,omitempty"`
+	HashesPerJoule  float64       `json:"hashes_per_joule,omitempty"`
 	FixedOrder      bool          `json:"fixed_order,omitempty"`
 	Parts           []device.Cost `json:"parts,omitempty"`
 	Dataset         *builtDataset `json:"dataset,omitempty"`
@@ -77,6 +81,7 @@ func (a *app) bench(ctx context.Context, s *config.Settings, o benchOptions) err
 	if err := o.height.check(t.algorithms...); err != nil {
 		return err
 	}
+	o.power = hardware.NewWattmeter(a.nvml)
 	table := benchTable{devices: t.infos()}
 	for n, algorithm := range t.algorithms {
 		var header work.Header
@@ -134,10 +139,14 @@ func (o benchOptions) measure(ctx context.Context, algorithm *algo.Algorithm, he
 		return measurement{}, err
 	}
 	defer searcher.Close()
-	rate, err := device.Bench(ctx, searcher, program, header, o.duration, on.FixedCount)
+	var rate float64
+	watts := o.power.During(info, func() { rate, err = device.Bench(ctx, searcher, program, header, o.duration, on.FixedCount) })
 	m := measurement{
 		Algorithm: algorithm.Name, Device: info.ID(), Name: info.Name, Detail: info.Detail,
 		HashesPerSecond: math.Round(rate), FixedOrder: orderedByJob(algorithm),
+	}
+	if watts > 0 {
+		m.Watts, m.HashesPerJoule = math.Round(watts*10)/10, rate/watts
 	}
 	if setup.Builds() {
 		m.Dataset = &builtDataset{setup.Dataset, built.Round(time.Millisecond).Seconds(), madeUp}

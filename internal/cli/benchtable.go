@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"adit/internal/device"
+	"adit/internal/report"
 )
 
 // A benchTable has a row for each algorithm and a column for each device.
@@ -16,10 +17,14 @@ type benchTable struct {
 
 func (t benchTable) String() string {
 	var out strings.Builder
-	line := func(name string, cells []string, mark string) {
+	line := func(name string, rates []string, power func(device int) (watts, efficiency string), mark string) {
 		fmt.Fprintf(&out, "%-14s", name)
-		for _, cell := range cells {
-			fmt.Fprintf(&out, "%14s", cell)
+		for i, rate := range rates {
+			fmt.Fprintf(&out, "%14s", rate)
+			if t.knowsPower(i) {
+				watts, efficiency := power(i)
+				fmt.Fprintf(&out, "%8s%14s", watts, efficiency)
+			}
 		}
 		fmt.Fprintln(&out, mark)
 	}
@@ -30,14 +35,14 @@ func (t benchTable) String() string {
 		labels = append(labels, info.Label())
 	}
 	fmt.Fprintln(&out)
-	line("Algorithm", labels, "")
+	line("Algorithm", labels, func(int) (string, string) { return "Power", "Efficiency" }, "")
 	footnote := ""
 	for _, row := range t.rows {
 		mark := ""
 		if orderedByJob(row.algorithm) {
 			mark, footnote = " *", "\n* The job decides the order of the stages. This is a fixed order of about the average cost.\n"
 		}
-		line(row.algorithm.Name, row.rates(), mark)
+		line(row.algorithm.Name, row.rates(), row.power, mark)
 	}
 	out.WriteString(footnote)
 	out.WriteString(t.datasets())
@@ -50,6 +55,18 @@ func (t benchTable) String() string {
 		}
 	}
 	return out.String()
+}
+
+func (t benchTable) knowsPower(device int) bool {
+	return slices.ContainsFunc(t.rows, func(r benchRow) bool { return r.measurements[device] != nil && r.measurements[device].Watts > 0 })
+}
+
+func (r benchRow) power(device int) (watts, efficiency string) {
+	m := r.measurements[device]
+	if m == nil || m.Watts == 0 {
+		return "-", "-"
+	}
+	return fmt.Sprintf("%.0f W", m.Watts), report.Efficiency(m.HashesPerJoule, r.algorithm.Unit())
 }
 
 // datasets has a line for each that was built.

@@ -108,7 +108,7 @@ func TestCapsOnlyLower(t *testing.T) {
 	for asked, want := range map[int]int{48: 48, 227: 99} {
 		card := gpu.New(0, cudatest.NewCard(86, 99<<10))
 		a := &app{gpus: func() ([]device.Device, error) { return []device.Device{card}, nil }}
-		if _, err := a.assignDevices(config.Devices{SharedBytes: asked << 10}, report.Log{}); err != nil || card.Target.SharedBytes != want<<10 {
+		if _, err := a.assignDevices(config.Devices{SharedBytes: asked << 10}, nil, report.Log{}); err != nil || card.Target.SharedBytes != want<<10 {
 			t.Errorf("a cap of %d KiB gave %d bytes, error %v", asked, card.Target.SharedBytes, err)
 		}
 	}

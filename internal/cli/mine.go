@@ -15,7 +15,7 @@ func (a *app) mine(ctx context.Context, s *config.Settings, args []string) error
 		return err
 	}
 	defer out.close()
-	r, err := a.newSession(ctx, s, nil, out.log)
+	r, err := a.newSession(ctx, s, nil, a.newInventory(), out.log)
 	if err != nil {
 		return out.record(err)
 	}
@@ -27,7 +27,7 @@ func (a *app) mine(ctx context.Context, s *config.Settings, args []string) error
 	}
 	pad, err := poolsScratchpad(ctx, s, out.log)
 	if pad != nil { // it is read last, since that may take minutes
-		r, err = a.newSession(ctx, s, pad, out.log)
+		r, err = a.newSession(ctx, s, pad, a.newInventory(), out.log)
 	}
 	if err != nil {
 		return out.record(err)

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"net/netip"
@@ -28,7 +29,7 @@ var nameChecks = config.Checks{
 	},
 }
 
-// loadSettings is config.Load, with the pools' algorithms looked up and the API's access list checked.
+// loadSettings is config.Load, with the pools' algorithms looked up, and their users and the API's access list checked.
 func (a *app) loadSettings(ctx context.Context, args []string) (s *config.Settings, stray []string, err error) {
 	s, stray, err = config.Load(ctx, args, a.defaultConfig, nameChecks)
 	if err != nil || s.Action != config.Mine {
@@ -39,7 +40,7 @@ func (a *app) loadSettings(ctx context.Context, args []string) (s *config.Settin
 			s.Pools[i].Algorithm, _ = algo.Lookup(p.AlgorithmName) // nameChecks has passed it
 		}
 	}
-	return s, stray, checkAccess(s)
+	return s, stray, cmp.Or(s.CheckUsers(), checkAccess(s))
 }
 
 func cpuPath(o config.Devices) cpu.Path {

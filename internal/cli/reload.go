@@ -100,7 +100,7 @@ func (r *session) reloadOnSignal(ctx context.Context) {
 func (a *app) checkConfig(ctx context.Context, s *config.Settings) error {
 	log := a.sideLog()
 	warn(s.Notes, log)
-	r, err := a.newSession(ctx, s, nil, log)
+	r, err := a.newSession(ctx, s, nil, a.newInventory(), log)
 	if err != nil {
 		return err
 	}

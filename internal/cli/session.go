@@ -36,8 +36,8 @@ type session struct {
 }
 
 // newSession checks the pools. It touches no device and connects nowhere.
-func (a *app) newSession(ctx context.Context, s *config.Settings, pad *wildkeccak.Pad, log report.Log) (*session, error) {
-	p, err := newPlanner(s, pad, a.newInventory())
+func (a *app) newSession(ctx context.Context, s *config.Settings, pad *wildkeccak.Pad, devices *inventory, log report.Log) (*session, error) {
+	p, err := newPlanner(s, pad, devices)
 	if err != nil {
 		return nil, err
 	}

@@ -80,7 +80,7 @@ func TestSpellingsAgree(t *testing.T) {
 		t.Fatalf("%+v", want)
 	}
 	for _, line := range []string{"-q -D -P -i 20", "-qDPi20 -r-1", "-PqDi 20, --", "--qui --deb --protocol --intensity=20", "-i 9 -qDP --inten=20"} {
-		if got := mustLoad(t, line); !reflect.DeepEqual(got, want) {
+		if got := mustLoad(t, "-r -1 "+line); !reflect.DeepEqual(got, want) {
 			t.Errorf("%s: %+v", line, got)
 		}
 	}

@@ -67,7 +67,6 @@ func (s *Settings) set(o *option, p *Pool, v value) error {
 			return err
 		}
 	}
-	s.given[o.name] = true
 	bound := flatten(table(s, p))[slices.Index(allOptions, o)]
 	return bound.set(v)
 }

@@ -1,7 +1,6 @@
 package config
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -64,7 +63,7 @@ func (s *Settings) settlePools(line, file source) error {
 	for _, p := range slices.Concat(first, second) {
 		s.Pools = append(s.Pools, p.Pool)
 	}
-	if err := cmp.Or(s.fillInHostname(), s.checkUsers()); err != nil {
+	if err := s.fillInHostname(); err != nil {
 		return err
 	}
 	return s.settleTimeLimit()
@@ -118,13 +117,13 @@ func (s *Settings) settleTimeLimit() error {
 // ConnectionFor is Connection with the defaults for a group of so many pools, where they are not all of the rig's.
 func (s *Settings) ConnectionFor(pools int) pool.Options {
 	o, usual := s.Connection, pool.DefaultOptions(pools)
-	if !s.given["retries"] {
+	if !s.given.retries {
 		o.Retries = usual.Retries
 	}
-	if !s.given["retry-pause"] {
+	if !s.given.retryPause {
 		o.RetryPause = usual.RetryPause
 	}
-	if !s.given["timeout"] {
+	if !s.given.timeout {
 		o.Timeout = usual.Timeout
 	}
 	return o

@@ -23,6 +23,14 @@ func fixed[T any](at *T, to T) setter {
 	return field(at, func(value) (T, error) { return to, nil })
 }
 
+// noting also records that the option is given.
+func noting(given *bool, set setter) setter {
+	return func(v value) error {
+		*given = true
+		return set(v)
+	}
+}
+
 func on(at *bool) setter { return fixed(at, true) }
 
 func text(at *string) setter {

@@ -46,11 +46,11 @@ type Settings struct {
 	Notes []string
 
 	checks      Checks
-	given       map[string]bool // the names of the options that were set
-	common      Pool            // what a pool has unless it says otherwise
-	allTLS      bool            // a config asks for TLS to every pool
-	apiMode     string          // --api-mode
-	apiHTTPPort int             // --api-http-port
+	given       struct{ retries, retryPause, timeout bool } // whose defaults go by the number of pools
+	common      Pool                                        // what a pool has unless it says otherwise
+	allTLS      bool                                        // a config asks for TLS to every pool
+	apiMode     string                                      // --api-mode
+	apiHTTPPort int                                         // --api-http-port
 }
 
 // Checks validate the values that only another package knows, by the name of their option. They run as the option is
@@ -124,8 +124,5 @@ type Process struct {
 
 // Default returns the settings of an empty command line.
 func Default(checks Checks) *Settings {
-	return &Settings{
-		Connection: pool.DefaultOptions(1), API: API{Address: netip.AddrPortFrom(loopback, DefaultAPIPort)},
-		checks: checks, given: map[string]bool{},
-	}
+	return &Settings{Connection: pool.DefaultOptions(1), API: API{Address: netip.AddrPortFrom(loopback, DefaultAPIPort)}, checks: checks}
 }

@@ -35,9 +35,9 @@ func (s *Settings) fillInHostname() error {
 	return nil
 }
 
-// checkUsers refuses to mine for nobody. A Stratum pool with no user is left out, which is an error if no other remains.
+// CheckUsers refuses to mine for nobody. A Stratum pool with no user is left out, which is an error if no other remains.
 // One on the rig's own network stays, since it may be a proxy that has the wallet.
-func (s *Settings) checkUsers() error {
+func (s *Settings) CheckUsers() error {
 	const advice = `put -u WALLET after its -o, or "user" beside its "url"`
 	for i := range s.Pools {
 		p := &s.Pools[i]

@@ -22,7 +22,7 @@ type Config struct {
 	Dataset     work.Dataset  // of the first block, if the algorithm reads one; nil is its sample's
 	Height      uint64        // of the first block, if the hash depends on it; 0 is the sample's
 	Difficulty  float64       // until SetDifficulty
-	JobInterval time.Duration // between blocks, each with a clean job
+	JobInterval time.Duration // between blocks, each with a clean job; 0 leaves them to NextBlock
 }
 
 // A Pool serves any number of miners, and accepts any login.
@@ -90,13 +90,18 @@ func (p *Pool) Serve(ctx context.Context) {
 	for tick := time.Tick(p.config.JobInterval); ; {
 		select {
 		case <-tick:
-			p.mu.Lock()
-			p.nextJob(p.job.height+1, p.job.difficulty)
-			p.mu.Unlock()
+			p.NextBlock()
 		case <-ctx.Done():
 			return
 		}
 	}
+}
+
+// NextBlock sends the clean job of the next block.
+func (p *Pool) NextBlock() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.nextJob(p.job.height+1, p.job.difficulty)
 }
 
 // SetDifficulty sends a clean job at the new difficulty.
