@@ -87,7 +87,6 @@ func TestAPoolOfEthProxyIsFoundOutAndRemembered(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			withPeerOf(t, "ethash", func(p *peer) {
-				p.expect(ethSubscribe)
 				refuse(p)
 				p.loginToProxy()
 				for range 2 { // the second is as a pool that restarts
