@@ -31,20 +31,20 @@ func mineLight(t *testing.T, algorithm string, config pool.Config, certFile stri
 	log := report.NewLog(&output, slog.LevelInfo)
 	config.Algorithm, config.SharesLimit = devicetest.Algorithm(t, algorithm), lightShares
 	options := pool.DefaultOptions(1)
-	options.Retries, options.UserAgent, options.CertFile, options.Log = 0, "adit/test", certFile, log
-	pools, err := pool.New([]pool.Config{config}, options, dialect.All(nil))
-	if err != nil {
-		t.Fatal(err)
-	}
+	options.Retries, options.UserAgent, options.CertFile = 0, "adit/test", certFile
+	pools := pool.Plan{Pools: []pool.Config{config}, Options: options, Dialects: dialect.All(nil)}
 	card := &devicetest.Fake{Rate: 2000, Find: func(p family.Program, r device.Range) []uint32 {
 		r.Count = min(r.Count, hashesPerShare/2) // so that a range is soon over
 		return devicetest.Hash(p, r)
 	}}
-	r := rig.New(rig.Config{
-		Source: pools, Miner: miner.Config{Algorithm: config.Algorithm, Log: log},
-		Hardware:    hardware.Config{Open: nvmltest.Library{}.Open, Log: log},
-		FindDevices: func() ([]rig.Device, error) { return []rig.Device{{Assignment: miner.Assignment{Device: card}}}, nil },
+	plan := rig.Plan{Groups: []rig.GroupPlan{{Devices: []rig.Device{{Assignment: miner.Assignment{Device: card}}}, Pools: pools}}}
+	r, err := rig.New(rig.Config{
+		Pools: pools, FirstPlan: func() (rig.Plan, error) { return plan, nil },
+		Miner: miner.Config{Log: log}, Hardware: hardware.Config{Open: nvmltest.Library{}.Open, Log: log},
 	})
+	if err != nil {
+		t.Fatal(err)
+	}
 	ctx, cancel := context.WithTimeout(t.Context(), 3*time.Minute)
 	defer cancel()
 	err = cmp.Or(r.Run(ctx), ctx.Err())
