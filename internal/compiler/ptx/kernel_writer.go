@@ -42,10 +42,7 @@ func newKernelWriter(k *Kernel, t Target) *kernelWriter {
 }
 
 func writeKernel(k *Kernel, body *ir.Func, exit Exit, t Target) (*Kernel, error) {
-	threads, blocks := threadsFor(liveWords(body)), 1
-	if t.MemoryBound {
-		threads, blocks = datasetBlocks(body)
-	}
+	threads, blocks := t.blockOf(body, len(k.Tables) > 0)
 	threads, blocks = cmp.Or(t.Tuning.Threads, threads), cmp.Or(t.Tuning.Blocks, blocks)
 	k.Threads, k.SharedBytes = threads, 4*len(k.Tables)
 	kw := newKernelWriter(k, t)

@@ -22,7 +22,8 @@ type Profile struct {
 func ProfileOf(f *ir.Func, t Target) Profile {
 	l := &lowering{Target: t, partial: true}
 	f = l.lower(f) // if the tables do not fit, Estimate says so
-	return Profile{total(t.usagesOf(f)), liveWords(f), l.layers, len(f.Memories()) > 0, t.lowOccupancy(f)}
+	live, _ := liveWords(f)
+	return Profile{total(t.usagesOf(f)), live, l.layers, len(f.Memories()) > 0, t.lowOccupancy(f)}
 }
 
 // lowOccupancy is false before sm_90, where co-scheduling has not been measured.
@@ -40,6 +41,20 @@ func threadsFor(liveWords int) int {
 		return 256
 	}
 	return 512
+}
+
+// blockOf is a kernel's block size, and how many blocks should fit on an SM.
+func (t Target) blockOf(body *ir.Func, hasTables bool) (threads, blocks int) {
+	live, peak := liveWords(body)
+	switch {
+	case t.MemoryBound:
+		return datasetBlocks(body)
+	case hasTables || len(body.Memories()) > 0 || peak <= 135: // warps that wait for memory gain more than a spill costs
+		return threadsFor(live), 1
+	case peak <= 160:
+		return min(threadsFor(live), 384), 1
+	}
+	return 256, 1
 }
 
 // The constants of Estimate, fitted to timings on an H100.

@@ -25,6 +25,9 @@ func (t Target) PrefersSpread(f *ir.Func) bool {
 
 // threadsOnChip is how many threads have room in shared memory for a graph's scratch, or 0 if it has none.
 func (t Target) threadsOnChip(f *ir.Func) int {
+	if t.Tuning.GlobalScratch {
+		return 0
+	}
 	for _, m := range f.Memories() {
 		return int(uint64(t.SharedBytes) / m.Bytes())
 	}

@@ -14,9 +14,10 @@ type Tuning struct {
 	HalfTables int `json:",omitempty"` // pairs of columns that use them; negative for none
 	HeadCopies int `json:",omitempty"` // see sharedHead
 
-	Barriers    Barriers `json:",omitempty"`
-	NoDoubles   bool     `json:",omitempty"`
-	Unpipelined bool     `json:",omitempty"` // see pipelineFetches
+	Barriers      Barriers `json:",omitempty"`
+	GlobalScratch bool     `json:",omitempty"` // even if it fits in shared memory
+	NoDoubles     bool     `json:",omitempty"`
+	Unpipelined   bool     `json:",omitempty"` // see pipelineFetches
 }
 
 // Barriers overrides a barrierPlan.
@@ -46,6 +47,7 @@ func choice[T any](name string, set func(*Tuning, T), values ...T) Choice {
 var Choices = []Choice{
 	choice("offloading", func(t *Tuning, n int) { t.Offload = n }, -3, -2, -1, 1),
 	choice("doubles", func(t *Tuning, off bool) { t.NoDoubles = off }, true),
+	choice("place of the scratch", func(t *Tuning, global bool) { t.GlobalScratch = global }, true),
 	choice("block size", func(t *Tuning, n [2]int) { t.Threads, t.Blocks = n[0], n[1] },
 		[2]int{256, 1}, [2]int{384, 1}, [2]int{512, 1}, [2]int{640, 1}, [2]int{768, 1}, [2]int{1024, 1}, [2]int{256, 4}, [2]int{512, 2}),
 	choice("unrolling", func(t *Tuning, n int) { t.Unroll = n }, -2, -1, 1, 2),

@@ -63,9 +63,9 @@ func total(usages []usage) (sum usage) {
 	return sum
 }
 
-// liveWords estimates register pressure: the per-nonce words that are live through the busiest third of a graph. A
-// shorter peak usually comes from the order of the nodes, and ptxas schedules it away.
-func liveWords(f *ir.Func) int {
+// liveWords estimates register pressure: the per-nonce words that are live through the busiest third of a graph, and
+// through its busiest tenth. A shorter peak usually comes from the order of the nodes, and ptxas schedules it away.
+func liveWords(f *ir.Func) (third, tenth int) {
 	uses, live := f.Uses(), 0
 	size := func(v ir.Value) int {
 		if f.Uniform(v) || f.Nodes[v].Type.Size() < 4 {
@@ -87,5 +87,5 @@ func liveWords(f *ir.Func) int {
 		}
 	}
 	slices.Sort(history)
-	return history[len(history)*2/3]
+	return history[len(history)*2/3], history[len(history)*9/10]
 }

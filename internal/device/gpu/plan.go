@@ -142,7 +142,7 @@ func (p *planner) compile(v variant) (*ptx.Kernel, error) {
 	run, target := v.unit.Run, p.target
 	run.LookupGap, run.Warps, target.Tuning = v.lookupGap, true, v.tuning
 	graph := p.chain.Graph(run)
-	if p.target.PrefersSpread(graph) {
+	if target.PrefersSpread(graph) {
 		run.Spread = true
 		graph = p.chain.Graph(run)
 	}

@@ -35,7 +35,7 @@ func expectRightHashes(t *testing.T, d device.Device, c *chain.Chain) {
 func TestNoAlternativeChangesAHash(t *testing.T) {
 	for name, choices := range map[string][]string{
 		"myr-gr":  {"offloading", "block size", "unrolling", "half tables", "table size", "balance of the pipes", "barriers"},
-		"lyra2v2": {"doubles"},
+		"lyra2v2": {"doubles", "place of the scratch"},
 		"meowpow": {"copies of the dataset's head", "pipelining"},
 	} {
 		for _, choice := range ptx.Choices {

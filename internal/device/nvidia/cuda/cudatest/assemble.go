@@ -14,10 +14,11 @@ import (
 )
 
 // An Assembled is what NVIDIA's assembler made of a module.
-type Assembled struct{ Bytes, SpilledBytes int }
+type Assembled struct{ Bytes, Registers, SpilledBytes int }
 
 var (
 	spills    = regexp.MustCompile(`(\d+) bytes spill stores`)
+	registers = regexp.MustCompile(`Used (\d+) registers`)
 	assembled sync.Map // tests share many kernels
 )
 
@@ -36,6 +37,7 @@ func Assemble(t *testing.T, sm int, text string) (a Assembled) {
 		t.Fatalf("%s: %v\n%s", arch, err, report)
 	}
 	a.SpilledBytes, _ = strconv.Atoi(string(spills.FindSubmatch(report)[1])) // the pattern lets only digits through
+	a.Registers, _ = strconv.Atoi(string(registers.FindSubmatch(report)[1]))
 	cubin, err := os.Stat(source + ".cubin")
 	if err != nil {
 		t.Fatal(err)
