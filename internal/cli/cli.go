@@ -100,7 +100,7 @@ func (a *app) dispatch(ctx context.Context, args []string) error {
 		Run: func(*cobra.Command, []string) {}, // mining does not go through cobra
 	}
 	root.AddCommand(
-		a.demoCommand(), a.benchCommand(), a.hashCommand(), a.scanCommand(),
+		a.demoCommand(), a.benchCommand(), a.tuneCommand(), a.hashCommand(), a.scanCommand(),
 		a.selfTestCommand(), a.algosCommand(), a.devicesCommand(), a.versionCommand(),
 		a.guardCommand(), a.driverCommand(),
 	)

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -66,6 +67,8 @@ func flagValues(f *pflag.Flag) (values []string, isList bool) {
 		for _, path := range cpu.Paths() {
 			values = append(values, path.String())
 		}
+	case "goal":
+		values = slices.Sorted(maps.Keys(goals))
 	case "log-format":
 		values = []string{"text", "json"}
 	}

@@ -4,6 +4,7 @@ package diskcache
 
 import (
 	"bytes"
+	"cmp"
 	"crypto/sha256"
 	"encoding/json"
 	"errors"
@@ -25,6 +26,22 @@ func ForUser(version string) Dir {
 		return Dir{}
 	}
 	return Dir{filepath.Join(path, "adit"), version}
+}
+
+func (d Dir) create() error {
+	if d.Path == "" {
+		return errors.New("this user has no cache folder")
+	}
+	return os.MkdirAll(d.Path, 0o700)
+}
+
+// CheckWritable lets a long measurement fail before it starts.
+func (d Dir) CheckWritable() error {
+	e := Entry[bool]{Dir: d, Kind: "trial"}
+	if err := e.Store(true); err != nil {
+		return err
+	}
+	return os.Remove(e.path())
 }
 
 // An Entry is one file: a line with a checksum, and then a T as JSON.
@@ -59,15 +76,10 @@ func (e Entry[T]) Load() (value T, found bool) {
 
 // Store replaces the entry. A write that is cut short, or that meets another, leaves a file that Load ignores.
 func (e Entry[T]) Store(value T) error {
-	if e.Dir.Path == "" {
-		return errors.New("this user has no cache folder")
-	}
 	text, err := json.Marshal(value)
-	if err != nil {
+	if err := cmp.Or(err, e.Dir.create()); err != nil {
 		return err
 	}
-	if err := os.MkdirAll(e.Dir.Path, 0o700); err != nil {
-		return err
-	}
-	return os.WriteFile(e.path(), fmt.Appendf(nil, "%s\n%s", e.checksum(text), text), 0o600)
+	// All may read it, so that a service can use what root has measured for it.
+	return os.WriteFile(e.path(), fmt.Appendf(nil, "%s\n%s", e.checksum(text), text), 0o644)
 }

@@ -62,7 +62,9 @@ func TestEveryAlgorithm(t *testing.T) {
 			t.Parallel()
 			card := emulated(i)
 			expectAsOnTheCPU(t, devicetest.Searcher(t, gpu.New(0, card), a), a, a.Sample(), 45)
-			t.Run("ptxas", func(t *testing.T) { card.Assemble(t, mostSpilled) })
+			if card.SM == 61 { // the others' kernels have budgets
+				t.Run("ptxas", func(t *testing.T) { card.Assemble(t, mostSpilled) })
+			}
 		})
 	}
 }

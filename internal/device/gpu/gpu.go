@@ -97,14 +97,14 @@ func (d *Device) load(code compiled) (device.Searcher, error) {
 	return s, nil
 }
 
-// model is the same for cards that can share a measurement.
-func (d *Device) model() string {
+// Model is the same for cards that can share a measurement.
+func (d *Device) Model() string {
 	p := d.card.Describe()
 	return fmt.Sprintf("%s, SM %d, %d multiprocessors, CUDA %d", p.Name, p.SM, p.Multiprocessors, p.Driver)
 }
 
 func (d *Device) kind() kind {
-	k := kind{d.Target, d.model()}
+	k := kind{d.Target, d.Model()}
 	if measured := d.speeds.Load(); measured != nil {
 		k.target.Speeds = *measured
 	}

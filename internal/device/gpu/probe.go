@@ -12,7 +12,7 @@ import (
 )
 
 func (d *Device) speedsEntry() diskcache.Entry[ptx.Speeds] {
-	return diskcache.Entry[ptx.Speeds]{Dir: d.cache.disk, Kind: "speeds", Key: d.model()}
+	return diskcache.Entry[ptx.Speeds]{Dir: d.cache.disk, Kind: "speeds", Key: d.Model()}
 }
 
 // recallSpeeds reports whether the card's speeds are known, from its Target or from an earlier measurement.

@@ -27,7 +27,7 @@ type Search struct {
 	Header work.Header
 	// Score measures a variant that has passed its self-test. More is better.
 	Score func(context.Context, device.Searcher) (float64, error)
-	// Limit is the time after which no new choice is begun.
+	// Limit is the time after which no new variant is tried.
 	Limit time.Duration
 	// Progress is told of each choice once it is made, with the product of the gains so far.
 	Progress func(choice string, done, all int, gain float64)
@@ -46,14 +46,14 @@ func (d *Device) Tune(ctx context.Context, s Search) (gain float64, err error) {
 	if err != nil {
 		return 0, err
 	}
-	began, untuned := time.Now(), newProgram(c, card.kind.target, tuning{})
-	t := &tuner{Search: s, device: d, best: untuned, gain: 1}
+	untuned := newProgram(c, card.kind.target, tuning{})
+	t := &tuner{Search: s, device: d, best: untuned, gain: 1, deadline: time.Now().Add(s.Limit)}
 	if err := t.chooseCuts(ctx, card.kind.target); err != nil {
 		return 0, err
 	}
 	t.Progress("cuts", 1, 1+len(ptx.Choices), t.gain)
 	for i, choice := range ptx.Choices {
-		if time.Since(began) > s.Limit {
+		if t.late() {
 			break
 		}
 		if err := t.choose(ctx, choice); err != nil {
@@ -76,10 +76,13 @@ func (d *Device) Tune(ctx context.Context, s Search) (gain float64, err error) {
 
 type tuner struct {
 	Search
-	device *Device
-	best   *program
-	gain   float64
+	device   *Device
+	best     *program
+	gain     float64
+	deadline time.Time
 }
+
+func (t *tuner) late() bool { return time.Now().After(t.deadline) }
 
 // A trial is a variant with its measurements.
 type trial struct {
@@ -140,7 +143,7 @@ func (t *tuner) compare(ctx context.Context, variants []*program) ([]trial, erro
 	}
 	best, err := t.try(ctx, t.best)
 	trials := []trial{best}
-	for i := 0; i < len(variants) && err == nil; i++ {
+	for i := 0; i < len(variants) && err == nil && !t.late(); i++ {
 		trials, err = t.appendTrial(ctx, trials, variants[i])
 	}
 	return trials, err

@@ -10,12 +10,6 @@ import (
 	"adit/internal/rig/status"
 )
 
-const (
-	// powerLag is how long a load must last before a reading shows it: recent cards give their mean over a second.
-	powerLag      = time.Second
-	powerInterval = 200 * time.Millisecond
-)
-
 // A Wattmeter measures the power that a device draws under a load.
 type Wattmeter struct {
 	library func() (nvml.Library, error)
@@ -28,24 +22,10 @@ func NewWattmeter(open func() (nvml.Library, error)) Wattmeter {
 
 // During runs the load and returns the mean watts. That is 0 if the device has no sensor, or the load is too short.
 func (m Wattmeter) During(info device.Info, load func()) float64 {
-	read := m.sensor(info)
+	measure := m.sensor(info)
 	ctx, stop := context.WithCancel(context.Background())
 	mean := make(chan float64, 1)
-	go func() {
-		var sum, count float64
-		began := time.Now()
-		for tick := time.Tick(powerInterval); ; {
-			select {
-			case <-tick:
-			case <-ctx.Done():
-				mean <- sum / max(count, 1) / 1000
-				return
-			}
-			if milliwatts := read().Milliwatts; milliwatts != nil && time.Since(began) > powerLag+powerInterval/2 {
-				sum, count = sum+float64(*milliwatts), count+1
-			}
-		}
-	}()
+	go func() { mean <- measure(ctx) }()
 	load()
 	stop()
 	select {
@@ -56,18 +36,74 @@ func (m Wattmeter) During(info device.Info, load func()) float64 {
 	}
 }
 
-func (m Wattmeter) sensor(info device.Info) func() status.Sensors {
+// sensor returns a function that gives the mean watts until its context ends.
+func (m Wattmeter) sensor(info device.Info) func(context.Context) float64 {
 	if info.Kind == device.CPU {
 		p := new(Processor)
-		return func() status.Sensors {
+		return meanPower(func() status.Sensors {
 			p.Sample()
 			return p.Read()
+		})
+	}
+	library, err := m.library()
+	if err != nil {
+		return noPower
+	}
+	card, err := library.Card(info.PCIAddress)
+	if err != nil {
+		return noPower
+	}
+	return func(ctx context.Context) float64 {
+		if _, counts := card.Millijoules(); counts {
+			return countEnergy(ctx, card)
+		}
+		return meanPower(card.Read)(ctx)
+	}
+}
+
+func noPower(context.Context) float64 { return 0 }
+
+// every calls sample at each interval from a lag on, until the context ends.
+func every(ctx context.Context, lag, interval time.Duration, sample func()) {
+	for wait := lag; ; wait = interval {
+		select {
+		case <-time.After(wait):
+			sample()
+		case <-ctx.Done():
+			return
 		}
 	}
-	if library, err := m.library(); err == nil {
-		if card, err := library.Card(info.PCIAddress); err == nil {
-			return card.Read
-		}
+}
+
+func meanPower(read func() status.Sensors) func(context.Context) float64 {
+	const lag, interval = 1200 * time.Millisecond, 200 * time.Millisecond // a reading may be the mean of a second
+	return func(ctx context.Context) float64 {
+		var sum, count float64
+		read() // a processor's power is the difference of two readings
+		every(ctx, lag, interval, func() {
+			if milliwatts := read().Milliwatts; milliwatts != nil {
+				sum, count = sum+float64(*milliwatts), count+1
+			}
+		})
+		return sum / max(count, 1) / 1000
 	}
-	return func() status.Sensors { return status.Sensors{} }
+}
+
+// countEnergy measures from one step of the card's counter to another, since it steps only every 20 to 100 ms.
+func countEnergy(ctx context.Context, card nvml.Card) float64 {
+	const lag, interval = 250 * time.Millisecond, 2 * time.Millisecond
+	type step struct {
+		at          time.Time
+		millijoules uint64
+	}
+	var steps []step // the first is only the first reading
+	every(ctx, lag, interval, func() {
+		if now, ok := card.Millijoules(); ok && (len(steps) == 0 || now > steps[len(steps)-1].millijoules) {
+			steps = append(steps[:min(len(steps), 2)], step{time.Now(), now})
+		}
+	})
+	if len(steps) < 3 {
+		return 0
+	}
+	return float64(steps[2].millijoules-steps[1].millijoules) / 1000 / steps[2].at.Sub(steps[1].at).Seconds()
 }

@@ -25,6 +25,7 @@ type api struct {
 	getVBIOSVersion     func(card handle, version *byte, size uint32) result    `c:"nvmlDeviceGetVbiosVersion"`
 	getTemperature      func(card handle, sensor int32, celsius *uint32) result `c:"nvmlDeviceGetTemperature"`
 	getPowerUsage       func(card handle, milliwatts *uint32) result            `c:"nvmlDeviceGetPowerUsage"`
+	getEnergy           func(card handle, millijoules *uint64) result           `c:"nvmlDeviceGetTotalEnergyConsumption"`
 	getFanSpeed         func(card handle, percent *uint32) result               `c:"nvmlDeviceGetFanSpeed"`
 	getClockInfo        func(card handle, clock int32, mhz *uint32) result      `c:"nvmlDeviceGetClockInfo"`
 	getPerformanceState func(card handle, state *uint32) result                 `c:"nvmlDeviceGetPerformanceState"`

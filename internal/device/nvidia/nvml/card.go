@@ -58,6 +58,11 @@ func (c *card) Read() status.Sensors {
 	return r
 }
 
+func (c *card) Millijoules() (used uint64, counts bool) {
+	counts = c.getEnergy(c.handle, &used) == 0
+	return used, counts
+}
+
 func (c *card) clock(s Setting) clockAPI {
 	if s == CoreClock || s == CoreOffset {
 		return c.core

@@ -74,7 +74,10 @@ func fakeLibrary(old bool, replacements ...map[string]uintptr) dynlib.Library {
 		"nvmlDeviceGetTemperature": purego.NewCallback(func(card uintptr, sensor int32, celsius *int32) int32 {
 			return onCard(card, sensor == 0, func() { *celsius = 64 })
 		}),
-		"nvmlDeviceGetPowerUsage":       constant(287500),
+		"nvmlDeviceGetPowerUsage": constant(287500),
+		"nvmlDeviceGetTotalEnergyConsumption": purego.NewCallback(func(card uintptr, millijoules *uint64) int32 {
+			return onCard(card, true, func() { *millijoules = 5 << 32 })
+		}),
 		"nvmlDeviceGetPerformanceState": constant(2),
 		"nvmlDeviceGetFanSpeed":         purego.NewCallback(func(uintptr, *int32) int32 { return notSupported }),
 		"nvmlDeviceGetClockInfo": purego.NewCallback(func(card uintptr, clock int32, mhz *int32) int32 {

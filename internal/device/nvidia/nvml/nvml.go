@@ -13,6 +13,8 @@ type Library interface {
 type Card interface {
 	Identify() status.Identity
 	Read() status.Sensors
+	// Millijoules is the energy used since the driver was loaded. Cards before compute capability 7.0 do not count it.
+	Millijoules() (uint64, bool)
 	// Get returns the value that Set needs to bring the setting back to what it is now.
 	Get(Setting) (int, error)
 	Set(Setting, int) error

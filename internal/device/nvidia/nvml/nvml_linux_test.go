@@ -38,6 +38,9 @@ func TestACardIsFoundByItsAddressAndRead(t *testing.T) {
 	if got := card.Read(); !reflect.DeepEqual(got, want) {
 		t.Errorf("reading %+v", got)
 	}
+	if used, counts := card.Millijoules(); used != 5<<32 || !counts {
+		t.Errorf("%d mJ, %v", used, counts)
+	}
 	if size := unsafe.Sizeof(pciInfo{}); size != 68 {
 		t.Errorf("pciInfo has %d bytes, and the library writes 68", size)
 	}

@@ -34,6 +34,8 @@ type Card struct {
 	// Either may block, as a hung driver does.
 	Sense func(status.Sensors) status.Sensors
 	OnSet func(s nvml.Setting, value int) error
+	// Energy, if set, is its counter of millijoules.
+	Energy func() uint64
 
 	mu      sync.Mutex
 	changed map[nvml.Setting]int
@@ -57,6 +59,14 @@ func (c *Card) Read() status.Sensors {
 		return c.Sense(r)
 	}
 	return r
+}
+
+// Millijoules implements nvml.Card.
+func (c *Card) Millijoules() (uint64, bool) {
+	if c.Energy == nil {
+		return 0, false
+	}
+	return c.Energy(), true
 }
 
 // Get implements nvml.Card.
