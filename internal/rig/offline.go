@@ -39,6 +39,7 @@ func (o *offline) Switch(int) error          { return errOffline }
 func (o *offline) SwitchNext() error         { return errOffline }
 func (o *offline) SetURL(string) error       { return errOffline }
 
+func (o *offline) Renew() bool                       { return false }
 func (o *offline) FixedBits() int                    { return 0 }
 func (o *offline) Header(uint64) (work.Header, bool) { return o.header, true }
 func (o *offline) Target() work.Target               { return work.Target{} }

@@ -16,6 +16,8 @@ type Job interface {
 	Header(roll uint64) (Header, bool)
 	// FixedBits is how many top bits of each header's nonce the pool has set. The miner varies only the others.
 	FixedBits() int
+	// Renew says that every nonce has been handed out. It reports whether the source will get a job with others.
+	Renew() bool
 	// Target may change while the job lasts, as the pool's difficulty factor is learned.
 	Target() Target
 	Arrived() time.Time

@@ -30,6 +30,7 @@ func (j longJob) publish(s *stratum.Session, prefix []byte) (err error) {
 	}
 	job := j.job
 	job.Template, job.Extranonce, job.FixedBits = j, hex.EncodeToString(prefix), j.nonces.FixedBits()
+	job.Renewable = true
 	// Most of these jobs hide the block that they build on, so only the very same work outlasts a connection.
 	job.Previous = sha256.Sum256(j.start.Bytes)
 	s.Publish(job)

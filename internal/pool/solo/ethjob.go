@@ -19,6 +19,7 @@ type ethJob struct {
 	arrived time.Time
 }
 
+func (j *ethJob) Renew() bool         { return false }
 func (j *ethJob) Target() work.Target { return j.given.Target }
 func (j *ethJob) Arrived() time.Time  { return j.arrived }
 

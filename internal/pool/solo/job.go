@@ -61,6 +61,7 @@ type job struct {
 	exhausted   atomic.Bool
 }
 
+func (j *job) Renew() bool         { return false }
 func (j *job) FixedBits() int      { return 0 }
 func (j *job) Target() work.Target { return j.target }
 func (j *job) Arrived() time.Time  { return j.arrived }

@@ -53,6 +53,9 @@ func (c *Client) Mine(ctx context.Context, offer func(work.SourceJob)) error {
 		to, redirected := errors.AsType[*redirect](err)
 		switch {
 		case ctx.Err() != nil:
+		case s != nil && s.renewing.Load():
+			c.Log.Infof("Every nonce that the pool's prefix leaves has been tried; connecting again for another")
+			continue
 		case redirected:
 			if time.Since(s.opened) >= stableAfter {
 				redirects = 0

@@ -23,6 +23,7 @@ type Job struct {
 	Extranonce string          // what the pool binds shares to; a job with another one ends all older jobs
 	Bits       work.Bits       // the network's target, if the pool tells it
 	FixedBits  int             // as in work.Job
+	Renewable  bool            // it has few nonces, and a new connection gets another Extranonce
 }
 
 // A liveJob is a published Job, and a work.SourceJob.
@@ -80,6 +81,7 @@ func (s *Session) Publish(job Job) {
 	if first {
 		s.handOver(s)
 	}
+	s.newest.Store(j)
 	s.offer(j)
 }
 

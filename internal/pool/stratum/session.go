@@ -32,6 +32,12 @@ type Session struct {
 	alive      context.Context // ends with the connection
 	handedOver chan struct{}   // closed once the next connection has adopted what jobs it can, or has failed
 
+	// Shared with Renew.
+	connected  time.Time
+	newest     atomic.Pointer[liveJob]
+	submitting atomic.Int32
+	renewing   atomic.Bool
+
 	offer     func(work.SourceJob)
 	opened    time.Time
 	step      string // the method whose reply the handshake waits for
@@ -45,7 +51,7 @@ type Session struct {
 
 func newSession(c *Client, address string, conn net.Conn, retried bool, offer func(work.SourceJob)) *Session {
 	s := &Session{
-		Remote: address, Retried: retried, LineLimit: MaxLine, offer: offer, opened: time.Now(),
+		Remote: address, Retried: retried, LineLimit: MaxLine, offer: offer, opened: time.Now(), connected: time.Now(),
 		wire:       wire{Client: c, conn: conn, writing: make(chan struct{}, 1), waiting: map[uint64]ReplyHandler{}},
 		handedOver: make(chan struct{}),
 	}

@@ -65,6 +65,8 @@ func (s *Session) send(ctx context.Context, j *liveJob, share work.Share, handle
 
 // submit returns the verdict, or else why the share was not sent.
 func (s *Session) submit(ctx context.Context, j *liveJob, share work.Share) (verdict work.Verdict, unsent error) {
+	s.submitting.Add(1)
+	defer s.submitting.Add(-1)
 	answered := make(chan work.Verdict, 1)
 	id, err := s.send(ctx, j, share, func(reply Message) error {
 		v := reply.Verdict()

@@ -139,7 +139,7 @@ func (a *allocator) take(loaded *setup, size device.Size) (jobRange, *drought) {
 		*w.cursor = cursor{roll: w.roll + 1}
 		w.header = w.nextHeader()
 		w.buildAhead()
-		if w.header == nil {
+		if w.header == nil && !w.job.Renew() {
 			a.log.Warnf("Every nonce of this job has been tried, and the pool leaves nothing else to vary; waiting for a new job")
 		}
 	}

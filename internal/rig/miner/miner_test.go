@@ -48,6 +48,7 @@ type testJob struct {
 }
 
 func (j *testJob) Arrived() time.Time { return j.arrived }
+func (j *testJob) Renew() bool        { return false }
 func (j *testJob) FixedBits() int     { return j.fixedBits }
 func (j *testJob) Void() bool         { return j.void.Load() }
 
