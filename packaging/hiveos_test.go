@@ -87,6 +87,18 @@ type stillRig struct {
 
 func (r stillRig) Snapshot() status.Snapshot { return r.now }
 
+func (r hiveRig) statsOf(now status.Snapshot) (khs, stats string) {
+	server := api.Server{
+		Address: netip.MustParseAddrPort("127.0.0.1:" + r.port), Rig: stillRig{now: now}, Log: report.NewLog(r.Output(), slog.LevelError),
+	}
+	go server.Run(r.Context())
+	khs, stats = r.stats()
+	for tries := 0; khs == "0" && tries < 50; tries++ {
+		khs, stats = r.stats()
+	}
+	return khs, stats
+}
+
 func testHiveOS(t *testing.T, archive, version string) {
 	testenv.Program(t, "jq")
 
@@ -130,18 +142,36 @@ func testHiveOS(t *testing.T, archive, version string) {
 			t.Errorf("with no miner, khs is %q and stats %q", khs, stats)
 		}
 		now.Devices[0].Name = hostile + ";KHS=1"
-		server := api.Server{
-			Address: netip.MustParseAddrPort("127.0.0.1:" + r.port), Rig: stillRig{now: now}, Log: report.NewLog(t.Output(), slog.LevelError),
-		}
-		go server.Run(t.Context())
-		khs, stats := r.stats()
-		for tries := 0; khs == "0" && tries < 50; tries++ {
-			khs, stats = r.stats()
-		}
+		khs, stats := r.statsOf(now)
 		const want = `{"hs":[50000,11000,1600],"hs_units":"khs","temp":[64,0,0],"fan":[55,0,0],"bus_numbers":[43,1,null],` +
-			`"uptime":120,"ar":[9,3],"algo":"x11","ver":"0.1.0"}`
+			`"ar":[9,3],"algo":"x11","uptime":120,"ver":"0.1.0"}`
 		if khs != "62600" || stats != want {
 			t.Errorf("khs is %q and stats %s", khs, stats)
+		}
+	})
+
+	t.Run("stats keep two algorithms apart", func(t *testing.T) {
+		khs, stats := installOnHive(t, archive).statsOf(statustest.NewMixed().Now)
+		const want = `{"hs":[50000,11000],"hs_units":"khs","temp":[64,0],"fan":[55,0],"bus_numbers":[43,1],"ar":[9,3],"algo":"x11","total_khs":61000,` +
+			`"hs2":[0.0125],"hs_units2":"khs","temp2":[0],"fan2":[0],"bus_numbers2":[null],"ar2":[2,0],"algo2":"equihash","total_khs2":0.0125,` +
+			`"uptime":120,"ver":"0.1.0"}`
+		if khs != "61000" || stats != want {
+			t.Errorf("khs is %q and stats %s", khs, stats)
+		}
+	})
+
+	t.Run("flight sheets for the dataset algorithms", func(t *testing.T) {
+		r := installOnHive(t, archive)
+		const urls = "stratum1+tcp://a.example:1 stratum2+ssl://b.example:2 ssl://c.example:3 http://127.0.0.1:4"
+		for name := range strings.FieldsSeq("kawpow firopow meowpow evrprogpow progpowz progpow_zano etchash ethash autolykos2 fishhash karlsenhashv2") {
+			devicetest.Algorithm(t, r.settings(flightSheet{algorithm: name, urls: "a.example:1", template: "w"}).Algorithm)
+		}
+		var got []string
+		for _, p := range r.settings(flightSheet{algorithm: "etchash", urls: urls, template: "w"}).Pools {
+			got = append(got, p.URL)
+		}
+		if strings.Join(got, " ") != "stratum+tcp://a.example:1 stratum+ssl://b.example:2 stratum+ssl://c.example:3 http://127.0.0.1:4" {
+			t.Errorf("the pools are %q", got)
 		}
 	})
 

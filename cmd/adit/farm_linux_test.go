@@ -128,8 +128,8 @@ func TestPrometheusWatchesAFarmOnOnePool(t *testing.T) {
 	settings := settingsFor(t, startLitecoind(t), "sha256d")
 	_, stopPool := startFoundation(t, settings)
 
-	// The real rigs have no GPU, so one that is made up supplies the sensors.
-	withGPU := httptest.NewServer((&web.Server{Rig: statustest.New()}).Handler())
+	// The real rigs have no GPU, so one that is made up supplies the sensors, and a second algorithm.
+	withGPU := httptest.NewServer((&web.Server{Rig: statustest.NewMixed()}).Handler())
 	defer withGPU.Close()
 	targets := []string{withGPU.Listener.Addr().String()}
 	var pods []*pod
@@ -140,7 +140,7 @@ func TestPrometheusWatchesAFarmOnOnePool(t *testing.T) {
 	}
 
 	watcher := startPrometheus(t, targets)
-	watcher.await(len(targets), `count_over_time(adit_hashes_per_second[1m]) > 1`)
+	watcher.await(len(targets), `count_over_time(adit_healthy[1m]) > 1`)
 	watcher.await(len(pods), `delta(adit_pool_shares_total{outcome="accepted"}[1m]) > 20`)
 	watcher.checkDashboard()
 	watcher.checkRules()

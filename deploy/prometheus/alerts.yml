@@ -23,11 +23,11 @@ groups:
 
       - alert: AditNotEarning
         # A sum, so that going from one of these states to the other does not start the wait again.
-        expr: sum by (instance) (adit_state{state=~"not earning|starting"}) > 0
+        expr: sum by (instance) (adit_state{state=~"not earning|starting"} or adit_group_state{state=~"not earning|starting"}) > 0
         for: 5m
         labels: {severity: critical}
         annotations:
-          summary: "{{ $labels.instance }} earns nothing; its /healthz says why"
+          summary: "{{ $labels.instance }} earns nothing on some or all devices; its /healthz says why"
 
       - alert: AditNoPool
         expr: max by (instance) (adit_pool_up) == 0
@@ -54,11 +54,11 @@ groups:
           summary: "Device {{ $labels.device }} of {{ $labels.instance }} is out of use"
 
       - alert: AditDeviceSlow
-        # Rates compare only while the device hashes, and within one algorithm.
+        # Rates compare only while the device hashes, and within one algorithm. A rig with several labels each rate with its own.
         expr: |
           avg_over_time(adit_device_hashes_per_second[5m]) < 0.7 * avg_over_time(adit_device_hashes_per_second[6h])
             and on (instance, device) adit_device_state{state="hashing"} == 1
-            unless on (instance) count by (instance) (group by (instance, algorithm) (last_over_time(adit_info[6h]))) > 1
+            unless on (instance, algorithm) count by (instance) (group by (instance, algorithm) (last_over_time(adit_info[6h]))) > 1
         for: 15m
         labels: {severity: warning}
         annotations:

@@ -48,13 +48,16 @@ tests:
       - {series: 'adit_state{instance="failed-over", state="not earning"}', values: 1 1 0 0 0 1}
       - {series: 'adit_state{instance="cooling", state="paused"}', values: 1x5}
       - {series: 'adit_state{instance="a-card-short", state="degraded"}', values: 1x5}
+      - {series: 'adit_group_state{instance="bad-cpu", group="cpu", state="not earning"}', values: 1x5}
     alert_rule_test:
       - {alertname: AditNotEarning, eval_time: 4m}
       - alertname: AditNotEarning
         eval_time: 5m
         exp_alerts:
           - exp_labels: {severity: critical, instance: bad}
-            exp_annotations: {summary: bad earns nothing; its /healthz says why}
+            exp_annotations: {summary: bad earns nothing on some or all devices; its /healthz says why}
+          - exp_labels: {severity: critical, instance: bad-cpu}
+            exp_annotations: {summary: bad-cpu earns nothing on some or all devices; its /healthz says why}
 
   - name: every pool is down
     interval: 1m
@@ -122,6 +125,20 @@ tests:
         eval_time: 150m
         exp_alerts:
           - exp_labels: {severity: warning, instance: bad, device: "0"}
+            exp_annotations: {summary: Device 0 of bad is under 70% of its usual rate}
+
+  - name: a device is slow on a rig with two algorithms
+    interval: 1m
+    input_series:
+      - {series: 'adit_info{instance="bad", algorithm="kawpow"}', values: 1x150}
+      - {series: 'adit_info{instance="bad", algorithm="yespower"}', values: 1x150}
+      - {series: 'adit_device_state{instance="bad", algorithm="kawpow", device="0", state="hashing"}', values: 1x150}
+      - {series: 'adit_device_hashes_per_second{instance="bad", algorithm="kawpow", device="0"}', values: 100x120 30x30}
+    alert_rule_test:
+      - alertname: AditDeviceSlow
+        eval_time: 150m
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: bad, algorithm: kawpow, device: "0"}
             exp_annotations: {summary: Device 0 of bad is under 70% of its usual rate}
 
   - name: a device fails and errs

@@ -17,6 +17,7 @@ import (
 	"adit/internal/device/devicetest"
 	"adit/internal/device/gpu"
 	"adit/internal/device/nvidia/cuda/cudatest"
+	"adit/internal/device/nvidia/nvml/nvmltest"
 	"adit/internal/report"
 	"adit/internal/testenv"
 )
@@ -114,4 +115,21 @@ func TestCapsOnlyLower(t *testing.T) {
 	}
 	check(t, noDriver, "devices --cpu-path interpreter", 0, ", interpreter)")
 	check(t, noDriver, fmt.Sprint("selftest -a blake2s --shared-memory ", 8), 1, "from 16 to 1024")
+}
+
+func TestBenchGivesThePowerOfTheCardsThatTellIt(t *testing.T) {
+	t.Parallel()
+	for option, want := range map[string]string{
+		"":       `GPU #0 +Power +Efficiency +GPU #1\nblake2s +\S+ MH/s +200 W +\S+ kH/J +\S+ MH/s\n`,
+		"--json": `"device":"0".*"watts":200,"hashes_per_joule":\d{6}[.}].*\n.*"device":"1".*"hashes_per_second":\d+}\n`,
+	} {
+		t.Run(option, func(t *testing.T) {
+			t.Parallel()
+			var out strings.Builder
+			cards := these(&devicetest.Fake{Rate: 1e8, Bus: 1}, &devicetest.Fake{Rate: 1e8, Bus: 2})
+			a := &app{stdout: &out, stderr: &out, gpus: cards, nvml: nvmltest.Library{"0000:01:00.0": {}}.Open}
+			a.run(t.Context(), strings.Fields("bench -a blake2s --time-limit 1.5 "+option))
+			checkMatch(t, out.String(), want)
+		})
+	}
 }

@@ -67,6 +67,10 @@ func get(address, path string) func() string {
 
 // startPool returns the URL of a pool at which one hash in so many is a share.
 func startPool(t *testing.T, algorithm string, hashes float64) string {
+	return "stratum+tcp://" + servePool(t, algorithm, hashes).Address()
+}
+
+func servePool(t *testing.T, algorithm string, hashes float64) *localpool.Pool {
 	p, err := localpool.Listen(localpool.Config{Algorithm: devicetest.Algorithm(t, algorithm), Difficulty: hashes / (1 << 32), JobInterval: time.Hour})
 	if err != nil {
 		t.Fatal(err)
@@ -74,7 +78,7 @@ func startPool(t *testing.T, algorithm string, hashes float64) string {
 	var serving sync.WaitGroup
 	serving.Go(func() { p.Serve(t.Context()) })
 	t.Cleanup(serving.Wait)
-	return "stratum+tcp://" + p.Address()
+	return p
 }
 
 const neverAShare = 1e18
@@ -92,8 +96,16 @@ type running struct {
 }
 
 func launch(t *testing.T, gpus gpuList, cards nvmltest.Library, line string) *running {
+	return launchTo(t, nil, gpus, cards, line)
+}
+
+// launchTo sends the output elsewhere, unless that is nil.
+func launchTo(t *testing.T, output io.Writer, gpus gpuList, cards nvmltest.Library, line string) *running {
 	r := &running{api: testenv.FreeAddress(t)}
-	a := &app{stdout: r, stderr: r, gpus: gpus, nvml: cards.Open, launched: time.Now()}
+	if output == nil {
+		output = r
+	}
+	a := &app{stdout: output, stderr: output, gpus: gpus, nvml: cards.Open, launched: time.Now()}
 	ctx, cancel := context.WithCancel(t.Context())
 	r.exit = sync.OnceValue(func() int { return a.run(ctx, strings.Fields(line+" -b "+r.api)) })
 	go r.exit()

@@ -41,6 +41,9 @@ type Fake struct {
 	// Interrupted, if set, is told of each Interrupt.
 	Interrupted func()
 
+	// Forgets leaves Ranges and Idle empty, for a test that measures memory.
+	Forgets bool
+
 	Ranges []device.Range // all that were started, except the self-test's
 	Idle   time.Duration  // that lanes spent waiting between those
 	Closed bool
@@ -136,7 +139,7 @@ func (s *searcher) Start(r device.Range) error {
 	}
 	slices.SortFunc(s.free, time.Time.Compare)
 	begin := slices.MaxFunc([]time.Time{s.free[0], time.Now()}, time.Time.Compare)
-	if _, known := s.known(r); !known {
+	if _, known := s.known(r); !known && !s.Forgets {
 		s.mu.Lock()
 		if len(s.Ranges) >= len(s.free) && !s.free[0].IsZero() {
 			s.Idle += begin.Sub(s.free[0])

@@ -175,3 +175,32 @@ func FuzzAccess(f *testing.F) {
 		}
 	})
 }
+
+func TestEachFigureOfAMixedRigNamesItsAlgorithm(t *testing.T) {
+	rig := testRig{Rig: statustest.NewMixed()}
+	for request, want := range map[string]string{
+		"summary": `^NAME=[^|]*ALGO=x11;GPUS=2;KHS=61000.00;[^|]*POOLS=2;[^|]*\|NAME=[^|]*ALGO=equihash;GPUS=1;KHS=0.0125;SOLV=0;ACC=2;[^|]*DIFF=30.0[^|]*\|\x00$`,
+		"threads": `^([^|]*;ALGO=x11\|){2}GPU=2;[^|]*KHS=0.0125;[^|]*;ALGO=equihash\|\x00$`,
+		"histo|2": `^(GPU=2;H=77;KHS=0.0125;[^|]*;ALGO=equihash\|)+\x00$`,
+	} {
+		if got := answer(rig, request); !regexp.MustCompile(want).MatchString(got) {
+			t.Errorf("%s: %q", request, got)
+		}
+	}
+}
+
+func TestSteering(t *testing.T) {
+	for request, want := range map[string]string{
+		"pause": "ok|pause ", "pause|1": "ok|pause 1", "resume|CPU": "ok|resume cpu", "pause|2": "ok|pause cpu", "pause|3": "fail|",
+		"reload": "fail|REASON=rig.conf:3:1: a_b is no JSON|", "GET /pause HTTP/1.1": "fail|",
+	} {
+		rig := newTestRig()
+		got := strings.TrimSuffix(answer(rig, request), "\x00")
+		if len(rig.orders) > 0 {
+			got += <-rig.orders
+		}
+		if got != want {
+			t.Errorf("%s: %q", request, got)
+		}
+	}
+}

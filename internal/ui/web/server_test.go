@@ -119,3 +119,14 @@ func TestMetricsAndHealthAgreeOnAPoolThatCannotPay(t *testing.T) {
 		}
 	}
 }
+
+func TestTheMetricsOfAMixedRigNameTheirAlgorithm(t *testing.T) {
+	text := request(&Server{Rig: statustest.NewMixed()}, "GET", "/metrics", "").Body.String()
+	checkHas(t, text, `adit_hashes_per_second{algorithm="x11"} 6.1e+07`, `adit_hashes_per_second{algorithm="equihash"} 12.5`,
+		`adit_device_hashes_per_second{algorithm="equihash",device="cpu"} 12.5`, `adit_group_state{algorithm="x11",group="1,0",state="earning"} 1`,
+		`adit_pool_current{pool="1"} 1`, `adit_pool_current{pool="2"} 1`, `adit_pool_expected_block_seconds{pool="2"} 200000`,
+		"adit_energy_joules_total 4.5e+06\n", "adit_power_cost_total 0.375\n")
+	if problems, err := promlint.New(strings.NewReader(text)).Lint(); err != nil || len(problems) > 0 {
+		t.Errorf("%v, error %v", problems, err)
+	}
+}
