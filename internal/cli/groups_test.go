@@ -52,7 +52,7 @@ func TestPoolsAreGroupedByTheirDevices(t *testing.T) {
 		"POOL --pool-devices 2 POOL POOL --pool-devices 2":     "2:[0 2] r1; 0,1:[1] r-1",
 		"POOL --pool-devices 0,1 POOL --pool-devices 1,card#1": "0,1:[0 1] r1",
 		"POOL --pool-devices 0,1,2 POOL":                       "0,1,2:[0 1] r1",
-		"POOL POOL --pool-devices 9 --pool-disabled 1":         "0,1,2:[0 1] r1",
+		"POOL POOL --pool-devices 9 --pool-disabled 1":         "0,1,2:[0 1] r-1",
 		"POOL POOL --pool-devices 1,cpu -i 8,9,10":             "0*256,2*1024:[0] r-1; 1*512,cpu:[1] r-1",
 		"POOL POOL --pool-devices 0,1 -d 2,1 -i 8,9":           "2*256:[0] r-1; 0,1*512:[1] r-1",
 		"POOL --pool-devices 0,1 POOL --pool-devices 1":        "pools 0 and 1 both have GPU #1, but not the same devices",

@@ -40,38 +40,39 @@ func newPlanner(s *config.Settings, pad *wildkeccak.Pad, devices *inventory) (*p
 
 // allPools is the plan of a rig with one group.
 func (p *planner) allPools() pool.Plan {
-	plan := pool.Plan{Options: p.withAgent(p.Connection), Dialects: dialect.All(p.pad)}
-	for _, each := range p.Pools {
-		plan.Pools = append(plan.Pools, each.Config)
+	var numbers []int
+	for n := range p.Pools {
+		numbers = append(numbers, n)
 	}
-	return plan
+	return p.poolsOf(numbers)
 }
 
-func (p *planner) withAgent(o pool.Options) pool.Options {
-	o.UserAgent = cmp.Or(o.UserAgent, "adit/"+version)
-	return o
-}
-
-// poolsOf is the plan of one group among several.
-func (p *planner) poolsOf(g *grouping) pool.Plan {
-	plan := pool.Plan{Options: p.withAgent(p.ConnectionFor(len(g.pools))), Dialects: dialect.All(p.pad)}
-	numbers, total := slices.Sorted(slices.Values(slices.Concat(g.pools, g.disabled))), len(p.Pools)
+// poolsOf is the plan of the pools with these numbers.
+func (p *planner) poolsOf(numbers []int) pool.Plan {
+	plan, enabled, total := pool.Plan{Dialects: dialect.All(p.pad)}, 0, len(p.Pools)
 	for _, n := range numbers {
 		plan.Pools = append(plan.Pools, p.Pools[n].Config)
-	}
-	plan.Number = func(i int) int {
-		if i < len(numbers) {
-			return numbers[i]
+		if !p.Pools[n].Disabled {
+			enabled++
 		}
-		return total + i - len(numbers)
+	}
+	plan.Options = p.ConnectionFor(enabled)
+	plan.Options.UserAgent = cmp.Or(plan.Options.UserAgent, "adit/"+version)
+	if len(numbers) < total {
+		plan.Number = func(i int) int {
+			if i < len(numbers) {
+				return numbers[i]
+			}
+			return total + i - len(numbers)
+		}
 	}
 	return plan
 }
 
 // A grouping is some devices, by ID, and their pools, by number.
 type grouping struct {
-	devices         []string
-	pools, disabled []int
+	devices []string
+	pools   []int
 }
 
 // plan may take many seconds the first time, as the driver starts.
@@ -90,11 +91,7 @@ func (p *planner) plan(log report.Log) (rig.Plan, error) {
 		if i := slices.Index(g.devices, cpuID); i >= 0 && (len(devices[i].Changes) > 0 || p.Cards.MaxCelsius > 0) {
 			log.Warnf("--max-temp, clocks and power limits are for GPUs, and do nothing for the CPU")
 		}
-		pools := p.allPools()
-		if len(groups) > 1 {
-			pools = p.poolsOf(g)
-		}
-		plan.Groups = append(plan.Groups, rig.GroupPlan{Devices: devices, Pools: pools})
+		plan.Groups = append(plan.Groups, rig.GroupPlan{Devices: devices, Pools: p.poolsOf(g.pools)})
 	}
 	return plan, nil
 }
@@ -131,7 +128,7 @@ func (p *planner) group(log report.Log) (groups []*grouping, listed []string, er
 		}
 		g.pools = append(g.pools, n)
 	}
-	groups[0].disabled = disabled
+	groups[0].pools = slices.Sorted(slices.Values(append(groups[0].pools, disabled...)))
 	return groups, listed, nil
 }
 

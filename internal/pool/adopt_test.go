@@ -19,7 +19,8 @@ func (w *world) adopt(pools ...int) {
 	for _, n := range pools {
 		plan.Pools = append(plan.Pools, w.configs[n])
 	}
-	plan.Options.Timeout = DefaultOptions(len(pools)).Timeout
+	usual := DefaultOptions(len(pools))
+	plan.Options.Timeout, plan.Options.Retries = usual.Timeout, usual.Retries
 	next, err := newManager(plan, w)
 	if err != nil {
 		w.t.Fatal(err)

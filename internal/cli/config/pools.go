@@ -114,7 +114,7 @@ func (s *Settings) settleTimeLimit() error {
 	return nil
 }
 
-// ConnectionFor is Connection with the defaults for a group of so many pools, where they are not all of the rig's.
+// ConnectionFor is Connection with the defaults for a group of so many pools.
 func (s *Settings) ConnectionFor(pools int) pool.Options {
 	o, usual := s.Connection, pool.DefaultOptions(pools)
 	if !s.given.retries {
