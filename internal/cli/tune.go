@@ -22,13 +22,12 @@ import (
 // A goal is what tune aims at.
 type goal struct {
 	what    string
-	window  time.Duration // of each measurement
 	ofWatts bool
 }
 
 var goals = map[string]goal{
-	"speed":      {"hashes a second", 400 * time.Millisecond, false},
-	"efficiency": {"hashes a joule", 1200 * time.Millisecond, true},
+	"speed":      {"hashes a second", false},
+	"efficiency": {"hashes a joule", true},
 }
 
 type tuneOptions struct {
@@ -113,10 +112,15 @@ func (o tuneOptions) tune(ctx context.Context, algorithm *algo.Algorithm, header
 	if err != nil {
 		return "", err
 	}
+	metered := o.power.ShortestLoad(info) - device.WarmUp
+	window := 400 * time.Millisecond
+	if o.goal.ofWatts {
+		window = metered
+	}
 	gain, err := on.Device.(*gpu.Device).Tune(ctx, gpu.Search{
 		Setup: device.NewSetup(program, header), Header: header, Limit: o.limit,
 		Score: func(ctx context.Context, s device.Searcher) (score float64, err error) {
-			bench := func() { score, err = device.Bench(ctx, s, program, header, o.goal.window, 0) }
+			bench := func() { score, err = device.Bench(ctx, s, program, header, window, 0) }
 			if !o.goal.ofWatts {
 				bench()
 			} else if watts := o.power.During(info, bench); watts > 0 {
@@ -136,7 +140,7 @@ func (o tuneOptions) tune(ctx context.Context, algorithm *algo.Algorithm, header
 	} else if err != nil {
 		return "", err
 	}
-	m, err := benchOptions{duration: goals["efficiency"].window, power: o.power}.measure(ctx, algorithm, header, on)
+	m, err := benchOptions{duration: 2 * metered, power: o.power}.measure(ctx, algorithm, header, on)
 	line := fmt.Sprintf("%s: %s", subject, report.Rate(m.HashesPerSecond, algorithm.Unit()))
 	if m.Watts > 0 {
 		line += fmt.Sprintf(", %.0f W, %s", m.Watts, report.Efficiency(m.HashesPerJoule, algorithm.Unit()))

@@ -8,13 +8,13 @@ import (
 	"adit/internal/work"
 )
 
-// warmUp lets the ranges reach their size and the device its clock.
-const warmUp = 300 * time.Millisecond
+// WarmUp lets the ranges reach their size and the device its clock.
+const WarmUp = 300 * time.Millisecond
 
 // Bench returns the searcher's hashes a second, measured over the given time after a warm-up. If ctx ends it early,
 // the error is the context's cause.
 func Bench(ctx context.Context, s Searcher, p family.Program, header work.Header, duration time.Duration, fixedCount uint32) (float64, error) {
-	feed := &benchFeed{program: p, header: header, warm: time.Now().Add(warmUp), duration: duration, depth: s.Shape().Depth}
+	feed := &benchFeed{program: p, header: header, warm: time.Now().Add(WarmUp), duration: duration, depth: s.Shape().Depth}
 	if err := Search(ctx, s, feed, &Pacer{FixedCount: fixedCount}); err != nil {
 		return 0, err
 	}

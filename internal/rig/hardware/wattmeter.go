@@ -45,23 +45,38 @@ func (m Wattmeter) sensor(info device.Info) func(context.Context) float64 {
 			return p.Read()
 		})
 	}
-	library, err := m.library()
-	if err != nil {
-		return noPower
-	}
-	card, err := library.Card(info.PCIAddress)
-	if err != nil {
-		return noPower
-	}
 	return func(ctx context.Context) float64 {
-		if _, counts := card.Millijoules(); counts {
+		switch card, counts := m.card(info); {
+		case card == nil:
+			return 0
+		case counts:
 			return countEnergy(ctx, card)
+		default:
+			return meanPower(card.Read)(ctx)
 		}
-		return meanPower(card.Read)(ctx)
 	}
 }
 
-func noPower(context.Context) float64 { return 0 }
+// card is nil if NVML does not know it.
+func (m Wattmeter) card(info device.Info) (card nvml.Card, countsEnergy bool) {
+	library, err := m.library()
+	if err == nil {
+		card, err = library.Card(info.PCIAddress)
+	}
+	if err != nil {
+		return nil, false
+	}
+	_, countsEnergy = card.Millijoules()
+	return card, countsEnergy
+}
+
+// ShortestLoad is how long a load on a card must last for its watts to be within about 1%.
+func (m Wattmeter) ShortestLoad(info device.Info) time.Duration {
+	if _, counts := m.card(info); counts {
+		return 850 * time.Millisecond
+	}
+	return 1700 * time.Millisecond
+}
 
 // every calls sample at each interval from a lag on, until the context ends.
 func every(ctx context.Context, lag, interval time.Duration, sample func()) {
