@@ -20,8 +20,13 @@ builds:
     id: windows-amd64
     targets: [windows_amd64_v1]
   - <<: *build
-    id: darwin
-    targets: [darwin_arm64_v8.0, darwin_amd64_v1]
+    id: darwin-arm64
+    targets: [darwin_arm64_v8.0]
+  # The release's test leaves this out: it takes a minute, and has no code that the others lack.
+  - <<: *build
+    id: darwin-amd64
+    targets: [darwin_amd64_v1]
+    skip: '{{ isEnvSet "ADIT_NO_INTEL_MAC" }}'
 
 archives:
   - id: plain

@@ -51,7 +51,7 @@ func TestRelease(t *testing.T) {
 	source, clone := publishSource(t), t.TempDir()
 	git(t, clone, "clone", source, ".")
 	git(t, clone, "remote", "remove", "origin")
-	run(t, clone, "packaging/release")
+	run(t, clone, "env", "ADIT_NO_INTEL_MAC=1", "packaging/release")
 	dist, version := filepath.Join(clone, "dist"), "0.0.0+1.g"+git(t, clone, "rev-parse", "--short", "HEAD")
 	if changes := git(t, clone, "status", "--porcelain"); changes != "" {
 		t.Errorf("the release leaves files that git does not ignore:\n%s", changes)
