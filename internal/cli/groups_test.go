@@ -107,7 +107,7 @@ func TestTwoGroupsMineAndPauseApart(t *testing.T) {
 	await(t, ask(r.api, "pause|1"), `^ok`)
 	await(t, get(web, "/status"), `"state":"earning","reason":"\[skein on 1\] GPU #1 is paused \(by the operator\)"`)
 	await(t, ask(r.api, "pause"), `^ok`)
-	await(t, get(web, "/status"), `^[^{]*{[^{]*"condition":{"state":"paused"`)
+	await(t, get(web, "/status"), `^[^{]*{[^{]*"condition":{"state":"paused","reason":"by the operator"`)
 	await(t, ask(r.api, "resume|1"), `^ok`)
 	await(t, ask(r.api, "threads"), `^GPU=0;[^|]*KHS=0\.00;[^|]*ALGO=blake2s\|GPU=1;[^|]*KHS=[1-9][^|]*ALGO=skein\|`)
 	await(t, get(web, "/metrics"), `(?m)^adit_power_cost_total `)

@@ -39,10 +39,12 @@ func intensityCount(intensity float64) uint32 {
 // An inventory makes each device once, so that a new plan has the same ones as the last.
 type inventory struct {
 	gpus func() ([]device.Device, error)
-	cpu  device.Device
+	cpus map[device.Info]device.Device
 }
 
-func (a *app) newInventory() *inventory { return &inventory{gpus: sync.OnceValues(a.gpus)} }
+func (a *app) newInventory() *inventory {
+	return &inventory{gpus: sync.OnceValues(a.gpus), cpus: map[device.Info]device.Device{}}
+}
 
 // cpuID names the CPU in a list of devices.
 var cpuID = device.Info{Kind: device.CPU}.ID()
@@ -178,10 +180,11 @@ func (inv *inventory) resolve(names []string) (ids []string, _ error) {
 
 // processor is the same device for as long as its threads and its path are.
 func (inv *inventory) processor(o config.Devices, besideGPU bool) device.Device {
-	if d := newCPU(o, besideGPU); inv.cpu == nil || inv.cpu.Info() != d.Info() {
-		inv.cpu = d
+	d := newCPU(o, besideGPU)
+	if inv.cpus[d.Info()] == nil {
+		inv.cpus[d.Info()] = d
 	}
-	return inv.cpu
+	return inv.cpus[d.Info()]
 }
 
 // newCPU leaves Go's scheduler room beside the hashing threads. With no idle P, it polls the network only every 10 ms

@@ -145,6 +145,17 @@ func TestNodes(t *testing.T) {
 		w.start()
 		w.await(1, 0)
 	})
+	inWorld(t, "the time to a block goes by the target and the rate", 1, func(w *world) {
+		w.configs[0].URL = "node:8332"
+		// One hash in 2^40 meets this target, which getwork gives little-endian.
+		w.node = fakeNode{"getwork": fmt.Sprintf(`"result":{"data":"%0256x","target":"%s0000000000"}`, 0, strings.Repeat("ff", 27))}
+		w.start()
+		before := w.Status().Pools[0].BlockSeconds
+		w.Observe(Hashing{Rate: 1 << 30})
+		if got := w.Status().Pools[0].BlockSeconds; before != 0 || math.Abs(got-1024) > 1e-6 {
+			w.t.Errorf("%g s with no rate, and then %g s", before, got)
+		}
+	})
 	inWorld(t, "the network's rate pauses", 1, func(w *world) {
 		w.configs[0].URL, w.configs[0].MaxRate = "node:8332", 1e9
 		w.node = fakeNode{

@@ -2,6 +2,7 @@
 package report
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -36,19 +37,24 @@ func (l Log) With(fields ...slog.Attr) Log {
 }
 
 // A Tag says what a log's lines are about. It may change while they are written, and starts empty.
-type Tag struct{ text atomic.Pointer[string] }
+type Tag struct{ now atomic.Pointer[tagging] }
 
-// Set changes the tag. The empty one is not shown.
-func (t *Tag) Set(text string) { t.text.Store(&text) }
+type tagging struct {
+	prefix string
+	fields []slog.Attr
+}
 
-func (t *Tag) prefix() string {
+// Set changes the tag's text, and the fields that go with it.
+func (t *Tag) Set(text string, fields ...slog.Attr) { t.now.Store(&tagging{"[" + text + "] ", fields}) }
+
+// Clear takes it off the lines.
+func (t *Tag) Clear() { t.now.Store(nil) }
+
+func (t *Tag) read() tagging {
 	if t == nil {
-		return ""
+		return tagging{}
 	}
-	if text := t.text.Load(); text != nil && *text != "" {
-		return "[" + *text + "] "
-	}
-	return ""
+	return *cmp.Or(t.now.Load(), &tagging{})
 }
 
 // Tagged returns a log whose lines begin with the tag, in brackets.
@@ -72,8 +78,11 @@ func (l Log) Errorf(format string, args ...any) { l.logf(slog.LevelError, format
 func (l Log) logf(level slog.Level, format string, args ...any) {
 	ctx := context.Background()
 	if l.handler != nil && l.handler.Enabled(ctx, level) {
+		tag := l.tag.read()
+		record := slog.NewRecord(time.Now(), level, Printable(tag.prefix+fmt.Sprintf(format, args...)), 0)
+		record.AddAttrs(tag.fields...)
 		// A log that cannot be written has nowhere to say so, and mining goes on.
-		_ = l.handler.Handle(ctx, slog.NewRecord(time.Now(), level, Printable(l.tag.prefix()+fmt.Sprintf(format, args...)), 0))
+		_ = l.handler.Handle(ctx, record)
 	}
 }
 

@@ -3,6 +3,7 @@ package rig
 import (
 	"context"
 	"errors"
+	"log/slog"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -172,8 +173,9 @@ func (g *group) retag(algorithm string) {
 	switch i := slices.Index(l.groups, g); {
 	case i < 0:
 	case len(l.groups) == 1:
-		g.tag.Set("")
+		g.tag.Clear()
 	default:
-		g.tag.Set(status.Group{Totals: status.Totals{Algorithm: algorithm}, Devices: l.plan.Groups[i].IDs()}.Title())
+		shown := status.Group{Totals: status.Totals{Algorithm: algorithm}, Devices: l.plan.Groups[i].IDs()}
+		g.tag.Set(shown.Title(), slog.String("algorithm", algorithm))
 	}
 }

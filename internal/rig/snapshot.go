@@ -60,7 +60,7 @@ func (g *group) snapshot() status.Snapshot {
 	// Until the next pool's first job, the rates are those of the last one's algorithm.
 	current := stats.Algorithm == s.Algorithm
 	if current {
-		s.MeanRate, s.ImpliedRate = stats.MeanRate(), stats.ImpliedRate()
+		s.MeanRate, s.ImpliedRate, s.ImpliedFrom = stats.MeanRate(), stats.ImpliedRate(), stats.ImpliedFrom
 	}
 	for i := range s.Devices {
 		d := &s.Devices[i]

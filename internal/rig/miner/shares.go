@@ -69,6 +69,7 @@ func (m *Miner) count(c candidate, hash [32]byte, verdict work.Verdict) {
 		}
 		if verdict.Outcome == work.Accepted && s.covers(c.jobRange) {
 			s.AcceptedWork += hashes
+			s.ImpliedFrom++
 		}
 	})
 	m.announce(c, hash, verdict, stats)

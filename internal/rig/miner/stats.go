@@ -19,6 +19,7 @@ type Stats struct {
 	Hashing      time.Duration // from then on, pauses and outages included
 	Hashes       uint64        // in that time
 	AcceptedWork float64       // the hashes that the accepted shares stand for
+	ImpliedFrom  int           // the number of those
 	firstSerial  uint64        // of its jobs
 
 	Shares status.Shares
@@ -72,7 +73,7 @@ func (t *tally) offered(a *algo.Algorithm) (serial uint64, changed bool) {
 		serial, changed = t.serial, a.Name != s.Algorithm
 		if changed {
 			s.Algorithm, s.Unit, s.firstSerial = a.Name, a.Unit(), serial
-			s.Since, s.Hashes, s.AcceptedWork = time.Time{}, 0, 0
+			s.Since, s.Hashes, s.AcceptedWork, s.ImpliedFrom = time.Time{}, 0, 0, 0
 		}
 	})
 	return serial, changed

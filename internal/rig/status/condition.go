@@ -39,6 +39,9 @@ func (c Condition) String() string {
 
 // Assess derives the Condition from the rest of the snapshot, whose groups have theirs.
 func (s Snapshot) Assess() Condition {
+	if s.PausedByOperator() && s.all(DevicePaused) {
+		return Condition{Paused, ByOperator}
+	}
 	if s.Groups != nil {
 		return combine(s.Groups)
 	}
@@ -98,6 +101,11 @@ func combine(groups []Group) (c Condition) {
 	}
 	c.Reason = strings.Join(reasons, "; ")
 	return c
+}
+
+// PausedByOperator reports whether that holds for every device.
+func (s Snapshot) PausedByOperator() bool {
+	return len(s.Devices) > 0 && !slices.ContainsFunc(s.Devices, func(d Device) bool { return d.PauseReason != ByOperator })
 }
 
 // Loaded reports whether every device is past loading.

@@ -52,7 +52,7 @@ func (s Snapshot) ByAlgorithm() (joined []Group) {
 		j.Devices, j.Pools = slices.Concat(j.Devices, g.Devices), slices.Concat(j.Pools, g.Pools)
 		j.Rate, j.MeanRate, j.ImpliedRate = j.Rate+g.Rate, j.MeanRate+g.MeanRate, j.ImpliedRate+g.ImpliedRate
 		j.Shares.addAll(g.Shares)
-		j.Solved += g.Solved
+		j.Solved, j.ImpliedFrom = j.Solved+g.Solved, j.ImpliedFrom+g.ImpliedFrom
 	}
 	return joined
 }

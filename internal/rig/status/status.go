@@ -48,6 +48,7 @@ type Totals struct {
 	Rate        float64 `json:"rate"`         // recent
 	MeanRate    float64 `json:"mean_rate"`    // since hashing of this algorithm began
 	ImpliedRate float64 `json:"implied_rate"` // by the accepted shares, over the same time
+	ImpliedFrom int     `json:"implied_from"` // so many of them
 	Shares      Shares  `json:"shares"`
 	Solved      int     `json:"solved"`
 	CurrentPool int     `json:"current_pool"` // in the snapshot's Pools

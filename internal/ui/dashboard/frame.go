@@ -151,7 +151,7 @@ func (f frame) title() string {
 	dot := faint.Render(" · ")
 	title := accent.Bold(true).Render("adit") + " " + f.Version + dot + strong.Render(strings.Join(algorithms, ", ")) + dot + "up " + report.Duration(f.UptimeSeconds)
 	pause := "p pauses"
-	if allPaused(f.Devices) {
+	if f.PausedByOperator() {
 		pause = "p resumes"
 	}
 	for _, hint := range []string{pause + " · o pools · ? help · q quits", "? help · q quits", "q quits"} {
@@ -204,7 +204,7 @@ func (f frame) poolRow(g status.Group) string {
 
 func (f frame) rateRow(g status.Group) string {
 	implied := "no share yet"
-	if n := g.Shares.Accepted; n > 0 {
+	if n := g.ImpliedFrom; n > 0 {
 		// Shares are a Poisson count, so the margin of one standard deviation is 1/sqrt(n).
 		implied = fmt.Sprintf("shares imply %s ±%.0f%%", report.Rate(g.ImpliedRate, g.Unit), math.Ceil(100/math.Sqrt(float64(n))))
 	}

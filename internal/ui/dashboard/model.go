@@ -1,7 +1,6 @@
 package dashboard
 
 import (
-	"slices"
 	"time"
 
 	tea "charm.land/bubbletea/v2"
@@ -90,7 +89,7 @@ func (m *model) press(key string) tea.Cmd {
 	case key == "r":
 		return order(m.rig.Reload)
 	case key == "p":
-		return m.toggle("", m.Devices)
+		return m.toggle("", m.PausedByOperator())
 	case key == "enter" || key == "space":
 		return m.choose()
 	default:
@@ -116,22 +115,17 @@ func (m *model) choose() tea.Cmd {
 	case m.view == poolList:
 		return order(func() error { return m.rig.Switch(n) })
 	case m.view == deviceList && n < len(m.Devices):
-		return m.toggle(m.Devices[n].ID, m.Devices[n:n+1])
+		return m.toggle(m.Devices[n].ID, m.Devices[n].PauseReason == status.ByOperator)
 	}
 	return nil
 }
 
-// toggle resumes the devices if the operator has paused them all, and otherwise pauses them.
-func (m *model) toggle(id string, devices []status.Device) tea.Cmd {
+func (m *model) toggle(id string, paused bool) tea.Cmd {
 	steer := m.rig.Pause
-	if allPaused(devices) {
+	if paused {
 		steer = m.rig.Resume
 	}
 	return order(func() error { return steer(id) })
-}
-
-func allPaused(devices []status.Device) bool {
-	return len(devices) > 0 && !slices.ContainsFunc(devices, func(d status.Device) bool { return d.PauseReason != status.ByOperator })
 }
 
 // order runs beside the screen, since a reload may take seconds.

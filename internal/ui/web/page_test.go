@@ -84,7 +84,7 @@ func testScenes(t tab) {
 		"shares-refused": {func(s *status.Snapshot) {
 			failPool(status.PoolUnpaid, "31 shares in a row were refused: low difficulty share")(s)
 			setShares(s, status.Shares{Rejected: 15, Late: 16, Unanswered: 4})
-			s.ImpliedRate = 0
+			s.ImpliedRate, s.ImpliedFrom = 0, 0
 		}, "not earning", "backup does not pay (31 shares in a row", "0 15 16 4"},
 		"card-dropped": {sixCards, "degraded", "GPU #3 is dropped (cuCtxSynchronize", "9 1 5 2"},
 	} {

@@ -62,7 +62,7 @@ func New() *Rig {
 	return &Rig{Now: status.Snapshot{
 		Version: "0.1.0", Time: now, UptimeSeconds: 120.7, Driver: "580.95.05",
 		Totals: status.Totals{
-			Algorithm: "x11", Unit: "H", Rate: 62_600_000, MeanRate: 62_000_000, ImpliedRate: 60_000_000,
+			Algorithm: "x11", Unit: "H", Rate: 62_600_000, MeanRate: 62_000_000, ImpliedRate: 60_000_000, ImpliedFrom: 9,
 			Shares: status.Shares{Accepted: 9, Rejected: 1, Late: 2, Withheld: 3, Invalid: 4}, Solved: 1, CurrentPool: 1,
 		},
 		Devices: []status.Device{{
@@ -106,7 +106,7 @@ func NewMixed() *Rig {
 		Job: "7", Height: 77, Difficulty: 30, NetworkDifficulty: 30, BlockSeconds: 200_000, Shares: status.Shares{Accepted: 2},
 	})
 	s.Groups = []status.Group{{Totals: s.Totals, Condition: earning, Devices: []string{"1", "0"}, Pools: []int{0, 1}}, {
-		Totals:    status.Totals{Algorithm: "equihash", Unit: "Sol", Rate: 12.5, MeanRate: 12, ImpliedRate: 9, Shares: status.Shares{Accepted: 2}, CurrentPool: 2},
+		Totals:    status.Totals{Algorithm: "equihash", Unit: "Sol", Rate: 12.5, MeanRate: 12, ImpliedRate: 9, ImpliedFrom: 2, Shares: status.Shares{Accepted: 2}, CurrentPool: 2},
 		Condition: earning, Devices: []string{"cpu"}, Pools: []int{2},
 	}}
 	return r

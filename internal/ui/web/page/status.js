@@ -39,8 +39,8 @@ function tiles(status, group) {
   return [
     ...(status.groups ? [html("h2", { class: "group" }, groupTitle(group))] : []),
     tile("Rate", rate(group, group.rate), `mean ${rate(group, group.mean_rate)}`),
-    shares.accepted
-      ? tile("Implied rate", rate(group, group.implied_rate), `mean, ±${Math.ceil(100 / Math.sqrt(shares.accepted))}% by luck`)
+    group.implied_from
+      ? tile("Implied rate", rate(group, group.implied_rate), `mean, ±${Math.ceil(100 / Math.sqrt(group.implied_from))}% by luck`)
       : tile("Implied rate", "–", "no share accepted yet"),
     tile("Shares", accepted, html("span", { class: "counts" }, ...others.map((text) => html("span", {}, text)))),
     tile("Pool", state(pool), pool.name + outlook),
