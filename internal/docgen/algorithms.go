@@ -29,6 +29,13 @@ func algorithmsPage(root fs.FS) (string, error) {
 		fmt.Fprintf(&page, "| `%s` | %s | %s | %s | %.0f | %s | %s |\n",
 			a.Name, strings.Join(a.Aliases, ", "), stages(a), headerSizes(a), a.DifficultyFactor, a.Merkle.Name, a.Dialect)
 	}
+	var onCPU []string
+	for _, a := range algo.All() {
+		if a.PrefersCPU {
+			onCPU = append(onCPU, "`"+a.Name+"`")
+		}
+	}
+	fmt.Fprintf(&page, "\n## Better on a CPU\n\nThese use the CPU by default, even on a rig with cards: %s.\n", strings.Join(onCPU, ", "))
 	page.WriteString("\n## Names that no longer mine their coin\n\n| Name | Why |\n| --- | --- |\n")
 	for _, a := range algo.All() {
 		if a.Outdated != "" {
