@@ -74,7 +74,7 @@ func (a *app) benchCommand() *cobra.Command {
 
 // bench prints what it has measured even if it is interrupted.
 func (a *app) bench(ctx context.Context, s *config.Settings, o benchOptions) error {
-	t, err := a.newTrials(s)
+	t, err := a.newTrials(s, asInMining)
 	if err != nil {
 		return err
 	}

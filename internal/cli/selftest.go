@@ -30,7 +30,7 @@ func (a *app) selfTestCommand() *cobra.Command {
 }
 
 func (a *app) selfTest(ctx context.Context, s *config.Settings) error {
-	t, err := a.newTrials(s)
+	t, err := a.newTrials(s, asInMining)
 	if err != nil {
 		return err
 	}

@@ -20,12 +20,24 @@ type trials struct {
 	failures   int
 }
 
-func (a *app) newTrials(s *config.Settings) (t *trials, err error) {
+// A defaultDevices says which are used without -d.
+type defaultDevices int
+
+const (
+	asInMining defaultDevices = iota
+	cardsFirst                // even for algorithms that prefer the CPU
+)
+
+func (a *app) newTrials(s *config.Settings, devices defaultDevices) (t *trials, err error) {
 	t = &trials{log: a.sideLog()}
 	if t.algorithms, err = lookUpAlgorithms(s.Algorithm); err != nil {
 		return nil, err
 	}
-	t.devices, err = a.assignDevices(s.Devices, t.algorithms, t.log)
+	choosing := t.algorithms
+	if devices == cardsFirst {
+		choosing = nil
+	}
+	t.devices, err = a.assignDevices(s.Devices, choosing, t.log)
 	return t, err
 }
 

@@ -60,7 +60,7 @@ func (a *app) tuneCommand() *cobra.Command {
 }
 
 func (a *app) tune(ctx context.Context, s *config.Settings, o tuneOptions) error {
-	t, err := a.newTrials(s)
+	t, err := a.newTrials(s, cardsFirst)
 	if err != nil {
 		return err
 	}
