@@ -125,7 +125,7 @@ func (a *app) bench(ctx context.Context, s *config.Settings, o benchOptions) err
 
 func (o benchOptions) measure(ctx context.Context, algorithm *algo.Algorithm, header work.Header, on rig.Device) (measurement, error) {
 	info := on.Device.Info()
-	madeUp := info.Kind == device.CPU && !(o.height.given() && algorithm.UsesHeight())
+	madeUp := info.Kind == device.CPU && (!o.height.given() || !algorithm.UsesHeight())
 	if madeUp {
 		algorithm = algorithm.Shrunk(smallDatasetBytes)
 	}

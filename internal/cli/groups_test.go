@@ -105,7 +105,7 @@ func TestTwoGroupsMineAndPauseApart(t *testing.T) {
 	await(t, ask(r.api, "pool|1"), `ALGO=skein;`)
 
 	await(t, ask(r.api, "pause|1"), `^ok`)
-	await(t, get(web, "/status"), `"state":"earning","reason":"\[skein on 1\] GPU #1 is paused \(by the operator\)"`)
+	await(t, get(web, "/status"), `"state":"earning","reason":"\[skein on 1\] paused: by the operator"`)
 	await(t, ask(r.api, "pause"), `^ok`)
 	await(t, get(web, "/status"), `^[^{]*{[^{]*"condition":{"state":"paused","reason":"by the operator"`)
 	await(t, ask(r.api, "resume|1"), `^ok`)
@@ -122,7 +122,7 @@ func TestAGroupThatGivesUpLeavesTheOthersMining(t *testing.T) {
 	web := testenv.FreeAddress(t)
 	r := launch(t, finders(2), nil, "-r 0 -u me -a blake2s --http-bind "+web+" -o "+startPool(t, "blake2s", 512)+
 		" -o stratum+tcp://"+testenv.FreeAddress(t)+" --pool-devices 1")
-	await(t, get(web, "/healthz"), `^degraded: \[blake2s on 1\] giving up on the pool`)
+	await(t, get(web, "/healthz"), `^degraded: \[blake2s on 1\] not earning: giving up on the pool`)
 	await(t, r.String, `(?s)the other devices mine on.*\[blake2s on 0\] accepted`)
 }
 

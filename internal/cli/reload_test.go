@@ -85,7 +85,7 @@ func TestAReloadLeavesWhatIsUnchangedAlone(t *testing.T) {
 	await(t, ask(r.api, "pause|1"), "^ok")
 	f.write(`{"pools": [%s, %s], "plimit": "220W", "keep-clocks": true, "quiet": true, "http-bind": %q}`, first, second, web)
 	r.reload(t, `^ok\|`)
-	await(t, get(web, "/status"), `\[skein on 1\] GPU #1 is paused`)
+	await(t, get(web, "/status"), `\[skein on 1\] paused: by the operator`)
 	await(t, ask(r.api, "resume"), "^ok")
 	await(t, ask(r.api, "threads"), `PLIM=220000;[^|]*ALGO=blake2s\|[^|]*ACC=[1-9][^|]*ALGO=skein\|`)
 	await(t, r.String, "only when adit starts again: the options of output")
@@ -118,12 +118,12 @@ func TestCheckConfigMinesNothing(t *testing.T) {
 }
 
 func TestNobodyIsMinedFor(t *testing.T) {
-	const check0 = "--check-config -a x11 "
-	check(t, noDriver, check0+"-o stratum+tcp://pool.example:1", 1, "pool.example:1 has no user, so nobody would be paid; put -u WALLET")
-	check(t, noDriver, check0+"-o stratum+tcp://192.0.2.1:1 --user=", 1, "has no user")
-	check(t, noDriver, check0+"-o rpc:x@127.0.0.1:1 -o stratum+tcp://pool.example:1", 0, "has no user, so it is left out", "pool.example:1 (disabled)")
+	const checking = "--check-config -a x11 "
+	check(t, noDriver, checking+"-o stratum+tcp://pool.example:1", 1, "pool.example:1 has no user, so nobody would be paid; put -u WALLET")
+	check(t, noDriver, checking+"-o stratum+tcp://192.0.2.1:1 --user=", 1, "has no user")
+	check(t, noDriver, checking+"-o rpc:x@127.0.0.1:1 -o stratum+tcp://pool.example:1", 0, "has no user, so it is left out", "pool.example:1 (disabled)")
 	for _, proxy := range []string{"127.0.0.1", "192.168.1.2", "[::1]", "proxy", "proxy.lan"} {
-		check(t, noDriver, check0+"-o stratum+tcp://"+proxy+":1", 0, "nobody is paid unless it is a proxy")
+		check(t, noDriver, checking+"-o stratum+tcp://"+proxy+":1", 0, "nobody is paid unless it is a proxy")
 	}
 }
 

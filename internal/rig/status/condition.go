@@ -80,12 +80,8 @@ func (s Snapshot) Assess() Condition {
 // combine is the condition of a rig with several groups. It is degraded if one earns and another should but does not.
 func combine(groups []Group) (c Condition) {
 	seen := map[State]bool{}
-	var reasons []string
 	for _, g := range groups {
 		seen[g.Condition.State] = true
-		if g.Condition.Reason != "" {
-			reasons = append(reasons, "["+g.Title()+"] "+g.Condition.Reason)
-		}
 	}
 	switch {
 	case seen[Degraded], seen[Earning] && (seen[Starting] || seen[NotEarning]):
@@ -98,6 +94,16 @@ func combine(groups []Group) (c Condition) {
 		c.State = Starting
 	default:
 		c.State = Paused
+	}
+	var reasons []string
+	for _, g := range groups {
+		switch own := g.Condition; {
+		case own.Reason == "":
+		case own.State == c.State:
+			reasons = append(reasons, "["+g.Title()+"] "+own.Reason)
+		default:
+			reasons = append(reasons, "["+g.Title()+"] "+own.String())
+		}
 	}
 	c.Reason = strings.Join(reasons, "; ")
 	return c

@@ -82,8 +82,8 @@ func (h *History) Add(s Snapshot) {
 	}
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	kept := s.Fitting(h.samples)
-	h.samples = append(kept[max(len(kept)+1-keptSamples, 0):], sample)
+	h.samples = s.Fitting(h.samples)
+	h.samples = append(h.samples[max(len(h.samples)+1-keptSamples, 0):], sample)
 }
 
 // Samples returns them oldest first.
