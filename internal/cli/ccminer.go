@@ -51,7 +51,7 @@ func explainNoPool(root *cobra.Command, args, stray []string) error {
 		if isCommand(root, stray[0]) {
 			return fmt.Errorf("the command comes first, as in 'adit %s --help'", stray[0])
 		}
-		if similar := root.SuggestionsFor(stray[0]); len(similar) > 0 {
+		if similar := root.SuggestionsFor(stray[0]); len(similar) > 0 && stray[0] != "mine" { // which is no slip for "tune"
 			return fmt.Errorf("unknown command %q; did you mean %q?", stray[0], similar[0])
 		}
 		if stray[0] == args[0] {
