@@ -47,6 +47,12 @@ linters:
           deny:
             - {pkg: adit/internal/rig, desc: pool imports only the status of the rig}
             - {pkg: adit/internal/device, desc: only rig and cli join devices and pools}
+        profit:
+          list-mode: lax
+          files: ["**/internal/profit/**", "!$test"]
+          allow: [adit/internal/algo$]
+          deny:
+            - {pkg: adit/, desc: profit imports only algo}
         ui:
           list-mode: lax
           files: ["**/internal/ui/**", "!$test"]

@@ -48,6 +48,7 @@ type app struct {
 	disk           diskcache.Dir
 	defaultConfig  string
 	launched       time.Time
+	haste          time.Duration // how many times faster the clock of profit switching runs; 0 is 1
 }
 
 // Main runs the command that os.Args names, and returns the exit code.
@@ -100,7 +101,7 @@ func (a *app) dispatch(ctx context.Context, args []string) error {
 		Run: func(*cobra.Command, []string) {}, // mining does not go through cobra
 	}
 	root.AddCommand(
-		a.demoCommand(), a.benchCommand(), a.tuneCommand(), a.hashCommand(), a.scanCommand(),
+		a.demoCommand(), a.benchCommand(), a.profitCommand(), a.tuneCommand(), a.hashCommand(), a.scanCommand(),
 		a.selfTestCommand(), a.algosCommand(), a.devicesCommand(), a.versionCommand(),
 		a.guardCommand(), a.driverCommand(),
 	)

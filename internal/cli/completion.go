@@ -56,7 +56,7 @@ func completeValue(f *pflag.Flag) cobra.CompletionFunc {
 
 func flagValues(f *pflag.Flag) (values []string, isList bool) {
 	switch f.Name {
-	case "algo", "pool-algo":
+	case "algo", "pool-algo", "profit-algos":
 		if kind, _ := pflag.UnquoteUsage(f); kind == "LIST" {
 			return append(algorithmNames(), "all"), true
 		}

@@ -23,6 +23,13 @@ var nameChecks = config.Checks{
 		_, err := algo.Lookup(strings.TrimSpace(name))
 		return err
 	},
+	"profit-algos": func(names string) error {
+		if names == "" {
+			return nil
+		}
+		_, err := lookUpAlgorithms(names)
+		return err
+	},
 	"cpu-path": func(name string) error {
 		_, err := cpu.ParsePath(name)
 		return err

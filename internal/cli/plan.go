@@ -18,9 +18,10 @@ import (
 // A planner turns settings into a rig's plan.
 type planner struct {
 	*config.Settings
-	common  *algo.Algorithm // that of -a, if any
-	pad     *wildkeccak.Pad
-	devices *inventory
+	common   *algo.Algorithm // that of -a, if any
+	pad      *wildkeccak.Pad
+	devices  *inventory
+	switcher *switcher // set by the session
 }
 
 // newPlanner gives the algorithm of -a to each pool that has none.
@@ -31,11 +32,14 @@ func newPlanner(s *config.Settings, pad *wildkeccak.Pad, devices *inventory) (*p
 	}
 	for i := range s.Pools {
 		s.Pools[i].Algorithm = cmp.Or(s.Pools[i].Algorithm, common)
+		if config.IsTemplate(s.Pools[i].URL) {
+			s.Pools[i].Algorithm = undecided()
+		}
 	}
 	if err != nil && (s.Benchmark || slices.ContainsFunc(s.Pools, func(p config.Pool) bool { return p.Algorithm == nil })) {
 		return nil, err
 	}
-	return &planner{s, common, pad, devices}, nil
+	return &planner{Settings: s, common: common, pad: pad, devices: devices}, nil
 }
 
 // allPools is the plan of a rig with one group.
@@ -92,6 +96,11 @@ func (p *planner) plan(log report.Log) (rig.Plan, error) {
 			log.Warnf("--max-temp, clocks and power limits are for GPUs, and do nothing for the CPU")
 		}
 		plan.Groups = append(plan.Groups, rig.GroupPlan{Devices: devices, Pools: p.poolsOf(g.pools)})
+	}
+	for n, g := range plan.Groups {
+		if err := p.switcher.adopt(n, g); err != nil {
+			return rig.Plan{}, err
+		}
 	}
 	return plan, nil
 }

@@ -30,7 +30,7 @@ func (r *session) reload() error {
 	switch {
 	case !r.reloadable:
 		return errors.New("a demo or a benchmark has no pools to read again")
-	case len(r.Plan().Groups) == 0:
+	case !r.started():
 		return errors.New("the devices are not found yet")
 	}
 	s, _, err := r.app.loadSettings(r.mining, r.args)
@@ -51,6 +51,7 @@ func (r *session) reload() error {
 			return err
 		}
 	}
+	p.switcher = r.newSwitcher(s, old.switcher)
 	plan, err := p.plan(r.log)
 	if err == nil {
 		err = r.Apply(plan)

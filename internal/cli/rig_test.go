@@ -101,11 +101,15 @@ func launch(t *testing.T, gpus gpuList, cards nvmltest.Library, line string) *ru
 
 // launchTo sends the output elsewhere, unless that is nil.
 func launchTo(t *testing.T, output io.Writer, gpus gpuList, cards nvmltest.Library, line string) *running {
+	return launchApp(t, app{stdout: output, gpus: gpus, nvml: cards.Open}, line)
+}
+
+func launchApp(t *testing.T, a app, line string) *running {
 	r := &running{api: testenv.FreeAddress(t)}
-	if output == nil {
-		output = r
+	if a.stdout == nil {
+		a.stdout = r
 	}
-	a := &app{stdout: output, stderr: output, gpus: gpus, nvml: cards.Open, launched: time.Now()}
+	a.stderr, a.launched = a.stdout, time.Now()
 	ctx, cancel := context.WithCancel(t.Context())
 	r.exit = sync.OnceValue(func() int { return a.run(ctx, strings.Fields(line+" -b "+r.api)) })
 	go r.exit()

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"sync"
+	"sync/atomic"
 
 	"adit/internal/algo/wildkeccak"
 	"adit/internal/cli/config"
@@ -24,9 +25,11 @@ type session struct {
 	log report.Log
 
 	reloadable bool
-	args       []string        // which a reload reads again
-	mining     context.Context // ends with the run
-	serving    context.Context // ends after the last shares
+	args       []string               // which a reload reads again
+	mining     context.Context        // ends with the run
+	serving    context.Context        // ends after the last shares
+	measuring  sync.Mutex             // held while rates are measured
+	delay      atomic.Pointer[string] // why the switcher keeps devices from mining, if it does
 
 	reloading sync.Mutex // guards the rest
 	planner   *planner
@@ -58,7 +61,9 @@ func (a *app) newSession(ctx context.Context, s *config.Settings, pad *wildkecca
 		c.Offline = rig.Offline(p.common, header)
 	}
 	r, err := rig.New(c)
-	return &session{Rig: r, app: a, log: log, planner: p}, err
+	session := &session{Rig: r, app: a, log: log, planner: p}
+	p.switcher = session.newSwitcher(s, nil)
+	return session, err
 }
 
 // run mines, with the APIs, the dashboard and the given tasks beside it, and logs the summary.
@@ -84,7 +89,7 @@ func (r *session) run(ctx context.Context, out *output, tasks ...func(context.Co
 	r.serve(s)
 	r.reloading.Unlock()
 	var running sync.WaitGroup
-	for _, task := range append(tasks, r.reloadOnSignal) {
+	for _, task := range append(tasks, r.reloadOnSignal, r.followPrices, r.watchPorts) {
 		running.Go(func() { task(beside) })
 	}
 

@@ -47,6 +47,7 @@ type Info struct {
 	// Of a GPU only.
 	PCIAddress               string // "0000:01:00.0"
 	SM                       int    // compute capability: 86 for 8.6
+	Driver                   int    // the version of CUDA that the driver has
 	MemoryBytes              uint64
 	ClockMHz, MemoryClockMHz int // nominal
 }

@@ -25,6 +25,9 @@ var protocols = map[string]protocol{
 	"https":        {solo: true, tls: true, defaultPort: "443"},
 }
 
+// PortMark may stand for the port of a URL that is filled in before it is connected to.
+const PortMark = "{port}"
+
 // atInQuery matches a node's URL whose last @ is in a query's value, where what follows would be taken for the host.
 var atInQuery = regexp.MustCompile(`^(.*@)?[\w.-]+(:\d+)?(/[^?@]*)?\?[^=@]*=.*@[^:@]*$`)
 
@@ -92,7 +95,7 @@ func parseURL(url string) (location, error) {
 		return location{}, errors.New("the pool's URL needs a host and a port, as in " + scheme + "://HOST:PORT")
 	}
 	l.host = strings.ToLower(host)
-	if n, err := strconv.ParseUint(port, 10, 16); err != nil || n == 0 {
+	if n, err := strconv.ParseUint(port, 10, 16); (err != nil || n == 0) && port != PortMark {
 		return location{}, errors.New("the port in the pool's URL must be a number from 1 to 65535")
 	}
 	return l, nil

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -66,7 +67,7 @@ func (s *Settings) settlePools(line, file source) error {
 	if err := s.fillInHostname(); err != nil {
 		return err
 	}
-	return s.settleTimeLimit()
+	return cmp.Or(s.checkTemplates(), s.settleTimeLimit())
 }
 
 func (s *Settings) makePools(lists [][]assignment) ([]poolDraft, error) {

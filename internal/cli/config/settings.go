@@ -36,6 +36,7 @@ type Settings struct {
 	Cards      Cards
 	StopOnLoss bool
 	PowerPrice float64 // of a kWh
+	Profit     Profit
 	NotifyURL  string
 	Log        Log
 	API        API

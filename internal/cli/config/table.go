@@ -66,6 +66,13 @@ func table(s *Settings, p *Pool) []section {
 			{name: "resume-temp", value: "CELSIUS", help: "and go on at or under this (default 5 under --max-temp)",
 				set: number(&s.Cards.ResumeCelsius, 0, 200, "C")},
 		}},
+		{"Profit", []*option{
+			{name: "profit-url", value: "URL", traits: added | secret, help: "a yiimp pool's /api/status; {algo} and {port} in a pool's URL then stand for what pays most",
+				set: field(&s.Profit.URL, readWebURL)},
+			{name: "profit-algos", value: "LIST", traits: added, help: "choose only among these algorithms", set: text(&s.Profit.Algorithms)},
+			{name: "btc-price", value: "X", traits: added, help: "the price of a BTC in the money of --power-price; with both, the choice counts the power",
+				set: number(&s.Profit.BTCPrice, 0, 1e15)},
+		}},
 		{"Solo mining", []*option{
 			{name: "coinbase-addr", value: "ADDRESS", traits: added, help: "the address that blocks pay", set: text(&s.Connection.CoinbaseAddress)},
 			{name: "scantime", short: 's', value: "SECONDS", help: "the time between polls of a node (default 10; for eth_getWork 0.25)", set: seconds(&s.common.ScanTime, 1, 9999)},

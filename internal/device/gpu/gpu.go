@@ -52,7 +52,7 @@ func (d *Device) Info() device.Info {
 	}
 	return device.Info{
 		Kind: device.GPU, Index: d.index, Name: p.Name, Detail: detail,
-		PCIAddress: p.PCIAddress, SM: p.SM, MemoryBytes: p.MemoryBytes, ClockMHz: p.ClockMHz, MemoryClockMHz: p.MemoryClockMHz,
+		PCIAddress: p.PCIAddress, SM: p.SM, Driver: p.Driver, MemoryBytes: p.MemoryBytes, ClockMHz: p.ClockMHz, MemoryClockMHz: p.MemoryClockMHz,
 	}
 }
 
