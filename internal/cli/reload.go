@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"strings"
 
 	"adit/internal/cli/config"
@@ -107,6 +108,9 @@ func (a *app) checkConfig(ctx context.Context, s *config.Settings) error {
 	}
 	if poolsNeedScratchpad(s) && s.Scratchpad == "" {
 		return errNoScratchpad
+	}
+	if _, err := os.Stat(filepath.Dir(s.Log.File)); err != nil { // opening the file would create it
+		return fmt.Errorf("%w: --log-file: %w", errNoStart, err)
 	}
 	plan, err := r.FirstPlan()
 	if err != nil {

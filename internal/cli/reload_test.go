@@ -105,7 +105,7 @@ func TestAReloadLeavesWhatIsUnchangedAlone(t *testing.T) {
 func TestCheckConfigMinesNothing(t *testing.T) {
 	listener := testenv.Listen(t)
 	f := newConfig(t, `{"algo": "x11", "user": "me", "pass": "s3cret", "url": "stratum+tcp://%s", "pools": [
-		{"url": "stratum+tcp://pool.example:2", "algo": "skein", "devices": "cpu"}]}`, listener.Addr())
+		{"url": "stratum+tcp://pool.example:2", "algo": "skein", "devices": "cpu", "user": "me"}]}`, listener.Addr())
 	untouched := &devicetest.Fake{Before: func(devicetest.Call, family.Program) error { t.Error("the card is used"); return context.Canceled }}
 	output := check(t, these(untouched), "--check-config -c "+f.path, 0,
 		"GPU #0: Fake Card (no hardware)\n  pool 0: x11 at ", "\n  pool 1: skein at stratum+tcp://pool.example:2 for me\nThe config is valid\n")
@@ -113,6 +113,7 @@ func TestCheckConfigMinesNothing(t *testing.T) {
 		t.Error(output)
 	}
 	check(t, these(untouched), "--check-config -d 3 -c "+f.path, 4)
+	check(t, these(untouched), "--check-config --log-file "+f.path+".d/log -c "+f.path, 3, "--log-file")
 	f.write(`{"algo": "x12345", "url": "n:1"}`)
 	check(t, noDriver, "--check-config -c "+f.path, 1, "unknown algorithm")
 }

@@ -25,6 +25,9 @@ var protocols = map[string]protocol{
 	"https":        {solo: true, tls: true, defaultPort: "443"},
 }
 
+// otherScheme matches other miners' schemes for Stratum. Some name a dialect of Ethash, which adit finds by itself.
+var otherScheme = regexp.MustCompile(`^(?:(?:stratum[12]|ethproxy|ethstratum)\+)?(tcp|ssl|tls)$`)
+
 // PortMark may stand for the port of a URL that is filled in before it is connected to.
 const PortMark = "{port}"
 
@@ -50,15 +53,23 @@ func SplitURL(url string) (withoutLogin, user, password string, err error) {
 	return l.endpoint, l.user, l.password, err
 }
 
+// CutScheme returns a URL's scheme, in adit's spelling, or none. A "://" in a password ends no scheme.
+func CutScheme(url string) (scheme, rest string) {
+	scheme, rest, found := strings.Cut(url, "://")
+	if !found || strings.ContainsAny(scheme, ":@") {
+		return "", url
+	}
+	return otherScheme.ReplaceAllString(strings.ToLower(scheme), "stratum+$1"), rest
+}
+
 func parseURL(url string) (location, error) {
 	if strings.HasPrefix(url, "-") { // as from -o $POOL -u USER with POOL unset
 		return location{}, errors.New("the pool's URL is missing, and another option stands in its place")
 	}
-	scheme, rest, found := strings.Cut(url, "://")
-	if !found || strings.ContainsAny(scheme, ":@") {
-		scheme, rest = "http", url
+	scheme, rest := CutScheme(url)
+	if rest == url {
+		scheme = "http"
 	}
-	scheme = strings.ToLower(scheme)
 	protocol, known := protocols[scheme]
 	l := location{protocol: protocol}
 	if !known {

@@ -12,6 +12,9 @@ var goodURLs = map[string][3]string{
 	"stratum+tcp://a@b:p:/%4@w@pool.example:3333": {"stratum+tcp://pool.example:3333", "a@b", "p:/%4@w"},
 	"u:p://q@127.0.0.1:9376":                      {"http://127.0.0.1:9376", "u", "p://q"},
 	"u:1/?a=b@127.0.0.1:9376":                     {"http://127.0.0.1:9376", "u", "1/?a=b"},
+	"stratum2+tcp://pool.example:3333":            {"stratum+tcp://pool.example:3333"},
+	"EthProxy+SSL://pool.example:3333":            {"stratum+ssl://pool.example:3333"},
+	"ssl://me@pool.example:3333":                  {"stratum+ssl://pool.example:3333", "me"},
 	"https://[::1]/wallet/a":                      {"https://[::1]/wallet/a"},
 }
 
@@ -38,7 +41,7 @@ func TestANodesPathAndQueryAreNotShown(t *testing.T) {
 
 func TestABadURLIsExplainedButNotQuoted(t *testing.T) {
 	for url, want := range map[string]string{
-		"stratum2+tcp://me:s3cret@pool.example:3333": "must begin with stratum+tcp://",
+		"stratum3+tcp://me:s3cret@pool.example:3333": "must begin with stratum+tcp://",
 		"stratum+tcp://me:s3cret@pool.example":       "needs a host and a port",
 		"stratum+tcp://me:s3cret@:3333":              "needs a host and a port",
 		"stratum+tcp://me:s3cret":                    "from 1 to 65535",

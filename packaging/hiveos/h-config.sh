@@ -10,11 +10,8 @@ if ! (
   export CUSTOM_ALGO CUSTOM_URL CUSTOM_TEMPLATE CUSTOM_PASS CUSTOM_USER_CONFIG
   jq -n '
     def words: [scan("\\S+")];
-    # adit would take a bare HOST:PORT for a node. Flight sheets for Ethash name a dialect in the scheme, as in
-    # stratum1+tcp or ethproxy+ssl, which adit finds by itself.
-    def pool: {url: (
-      if contains("://") then sub("\\A((stratum[12]|ethproxy|ethstratum)[+])?(?<transport>tcp|ssl|tls)://"; "stratum+\(.transport)://")
-      else "stratum+tcp://" + . end)};
+    # adit may take a bare HOST:PORT for a node.
+    def pool: {url: (if contains("://") then . else "stratum+tcp://" + . end)};
     # h-run.sh reads _options, which to adit is a comment.
     def extra:
       if test("\\A\\s*[{]") then fromjson

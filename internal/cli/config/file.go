@@ -12,7 +12,7 @@ import (
 var poolKeys = map[string]string{
 	"url": "url", "user": "user", "pass": "pass", "userpass": "userpass", "name": "pool-name", "algo": "pool-algo",
 	"scantime": "pool-scantime", "max-diff": "pool-max-diff", "max-rate": "pool-max-rate", "time-limit": "pool-time-limit",
-	"shares-limit": "pool-shares-limit", "disabled": "pool-disabled", "devices": "pool-devices", "proxy": "proxy",
+	"shares-limit": "pool-shares-limit", "disabled": "pool-disabled", "devices": "pool-devices", "worker": "worker", "proxy": "proxy",
 }
 
 // topKeys are the same for the config itself.

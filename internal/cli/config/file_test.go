@@ -74,7 +74,7 @@ func TestEveryUnusedKeyIsNamed(t *testing.T) {
 		"devices": [{}], "quiet": "very", "config": "other.conf", "algo": "x11", "algo": "skein", "Algo": "x13", "bfactor": 9,
 		"pools": [{"url": "A", "usr": "me", "max-temp": 3, "keepalive": false, "pass": "a//b,}"}]}`)))
 	checkNotes(t, s, `rig.conf:1:14: "intensty" is no option, and is ignored; did you mean "intensity"?`, `"comment" is no option`, `"quite" is no option`,
-		`"tls" is no option`, "rig.conf:2:14: JSON option devices invalid", "JSON option quiet invalid", `"config" is ignored in this place`,
+		`"tls" is ignored in this place`, "rig.conf:2:14: JSON option devices invalid", "JSON option quiet invalid", `"config" is ignored in this place`,
 		`"algo" is given twice`, `"Algo" is ignored`, "--bfactor is ignored", `"usr" is no option, and is ignored; did you mean "user"?`,
 		`"max-temp" is ignored in this place`, `"keepalive" is no option`)
 	if s.Algorithm != "skein" || s.Log.Quiet || s.Devices.Names != nil || logins(s) != "a :a//b,}" {

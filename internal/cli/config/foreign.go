@@ -90,13 +90,9 @@ func (r fileReader) turnsOff(section node) bool {
 	return section.is("false") || slices.ContainsFunc(members, func(m node) bool { return m.key == "enabled" && m.is("false") })
 }
 
-// settleForeign applies the TLS and disabling keys of one object to its pool. Its URL, if any, is first.
+// settleForeign applies the keys of one object that disable its pool or are refused.
 func settleForeign(given []assignment) ([]assignment, error) {
-	hasURL := slices.ContainsFunc(given, isURL)
-	if hasURL && slices.ContainsFunc(given, func(a assignment) bool { return a.option == requireTLS }) {
-		given[0].text = withTLS(given[0].text)
-	}
-	if hasURL && slices.ContainsFunc(given, disables) {
+	if slices.ContainsFunc(given, isURL) && slices.ContainsFunc(given, disables) {
 		// Last, so that no "disabled": false undoes it.
 		given = append(given, assignment{option: disablePool})
 		given = slices.DeleteFunc(given, func(a assignment) bool { return a.name == "tls-fingerprint" })
@@ -111,20 +107,6 @@ func settleForeign(given []assignment) ([]assignment, error) {
 
 func disables(a assignment) bool {
 	return a.option == disablePool || a.name == "pool-disabled" && a.text == "1"
-}
-
-// withTLS takes a URL with no scheme for Stratum, as the miners do that have a key for TLS.
-func withTLS(url string) string {
-	scheme, rest, found := strings.Cut(url, "://")
-	switch {
-	case !found || strings.ContainsAny(scheme, ":@"):
-		return "stratum+ssl://" + url
-	case strings.EqualFold(scheme, "stratum+tcp"):
-		return "stratum+ssl://" + rest
-	case strings.EqualFold(scheme, "http"):
-		return "https://" + rest
-	}
-	return url
 }
 
 // coverAllPools widens the top-level keys that are about a pool: TLS always, and the others if there is no top-level URL.

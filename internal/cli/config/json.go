@@ -127,15 +127,7 @@ func (n node) is(literal string) bool { return string(n.raw) == literal }
 func (n node) with(literal string) node { return node{n.key, json.RawMessage(literal), n.offset} }
 
 // truth reads yes or no, however a config spells it.
-func (n node) truth() (truth, ok bool) {
-	switch strings.ToLower(strings.Trim(string(n.raw), `" `)) {
-	case "true", "1", "yes", "on", "enabled":
-		return true, true
-	case "false", "0", "no", "off", "disabled", "hidden":
-		return false, true
-	}
-	return false, false
-}
+func (n node) truth() (truth, ok bool) { return parseTruth(strings.Trim(string(n.raw), `"`)) }
 
 // commaList writes an array of strings and numbers as the command line has it.
 func (d document) commaList(array node) (text string, ok bool) {

@@ -190,6 +190,7 @@ func TestMistakesAreNamedWithoutThePassword(t *testing.T) {
 		"-T soon": "--timeout: must be a number", "-T 1e999": "--timeout: must be", "--cpu-priority 6": "from 0 to 5", "--cpu-affinity 0xg": "must be a mask",
 		"-b 70000": "--api-bind: must be IP:PORT", "-b rig.example:1": "must be IP:PORT",
 		"--log-format xml": "one of text, json", "--max-temp 70 --resume-temp 75": "above --max-temp",
+		"--pool a": "needs a host and a port", "--server a --port 0": "--port: must be", "-o A --port 2": "already has a port", "-o A --tls s3cret": "must be on or off",
 		"-o ftp://u:s3cret@a:1": "--url: the pool's URL must begin", "-o A --pool-disabled 1": "every pool is disabled",
 		strings.Repeat("-o A ", 65): "more than 64 pools", "-i " + strings.Repeat("9,", 300) + "9": "more than 256 items",
 	} {

@@ -16,8 +16,9 @@ func splitLogins(given []assignment) (split []assignment, err error) {
 	for _, a := range given {
 		var user, password string
 		hasPassword := false
-		switch a.name {
+		switch a.setting() {
 		case "url":
+			a.bare, a.option = bareURLOf(a), named("url")
 			a.text, user, password, err = pool.SplitURL(a.text)
 			if err != nil {
 				return nil, fmt.Errorf("%s: %w", a.place, err)
@@ -39,26 +40,6 @@ func splitLogins(given []assignment) (split []assignment, err error) {
 		}
 	}
 	return split, nil
-}
-
-// A poolDraft is a pool, with what is known of where its login came from.
-type poolDraft struct {
-	Pool
-	hasUser, hasPassword bool
-	inURL                bool   // the password was written in a URL
-	leadingUser          string // given before any URL
-}
-
-// record notes which parts of the login an assignment has given.
-func (d *poolDraft) record(a assignment) {
-	switch a.name {
-	case "url":
-		d.leadingUser = d.User
-	case "user":
-		d.hasUser = true
-	case "pass":
-		d.hasPassword, d.inURL = true, a.inURL
-	}
 }
 
 func isNode(p Pool) bool { return strings.HasPrefix(p.URL, "http") }
@@ -86,7 +67,9 @@ var noSecret = regexp.MustCompile(`^(x|(x[,;])?(\w{1,8}=[\w./-]+[,; ]*)+)?$`)
 func (s *Settings) shareLogins(drafts []poolDraft) {
 	for i := range drafts {
 		d := &drafts[i]
-		for _, earlier := range slices.Backward(drafts[:i]) {
+		before := slices.Clone(drafts[:i])
+		slices.Reverse(before)
+		for _, earlier := range s.lenders(d, before) {
 			if !isNode(earlier.Pool) || sameServer(earlier.Pool, d.Pool) {
 				s.inherit(d, earlier)
 				break
@@ -101,13 +84,42 @@ func (s *Settings) shareLogins(drafts []poolDraft) {
 			s.note("%s takes the user that is given before the node, without a password", redact(d.URL))
 		}
 	}
-	if first := slices.IndexFunc(drafts, lendsUser); first >= 0 {
-		for i := range drafts[:first] {
-			if !drafts[i].hasUser && !isNode(drafts[i].Pool) {
-				s.inherit(&drafts[i], drafts[first])
-			}
+	for i := range drafts {
+		d := &drafts[i]
+		later := s.lenders(d, drafts[i+1:])
+		if first := slices.IndexFunc(later, lendsUser); first >= 0 && !d.hasUser && !isNode(d.Pool) {
+			s.inherit(d, later[first])
 		}
 	}
+}
+
+// lenders are those of the pools whose login may suit d, with its own group's first. Another group's wallet is for
+// another coin, unless it mines the same algorithm, or in the same domain, where one wallet often serves all.
+func (s *Settings) lenders(d *poolDraft, pools []poolDraft) []poolDraft {
+	var own, others []poolDraft
+	for _, p := range pools {
+		switch {
+		case p.group() == d.group():
+			own = append(own, p)
+		case s.algorithmOf(p.Pool) == s.algorithmOf(d.Pool) || domain(p.URL) == domain(d.URL):
+			others = append(others, p)
+		}
+	}
+	return append(own, others...)
+}
+
+// domain is the last two labels of a URL's host, or its IP address.
+func domain(url string) string {
+	_, rest := pool.CutScheme(url)
+	address, _, _ := strings.Cut(strings.ToLower(rest), "/")
+	host, _, err := net.SplitHostPort(address)
+	if err != nil { // a node's port may be left out
+		host = address
+	}
+	if labels := strings.Split(host, "."); len(labels) > 2 && net.ParseIP(host) == nil {
+		return strings.Join(labels[len(labels)-2:], ".")
+	}
+	return host
 }
 
 func lendsUser(d poolDraft) bool { return d.User != "" && !isNode(d.Pool) }
@@ -129,11 +141,12 @@ func (s *Settings) inherit(d *poolDraft, from poolDraft) {
 
 // borrowUser keeps a pool that has no user from mining for nobody. A password stays with the source that gave it.
 func (s *Settings) borrowUser(drafts, others []poolDraft) {
-	lender := slices.IndexFunc(others, lendsUser)
 	for i := range drafts {
-		if d := &drafts[i]; lender >= 0 && d.User == "" && !isNode(d.Pool) {
-			d.User = others[lender].User
-			s.note("%s has no user, and takes that of %s, without its password", redact(d.URL), redact(others[lender].URL))
+		d := &drafts[i]
+		lenders := s.lenders(d, others)
+		if first := slices.IndexFunc(lenders, lendsUser); first >= 0 && d.User == "" && !isNode(d.Pool) {
+			d.User = lenders[first].User
+			s.note("%s has no user, and takes that of %s, without its password", redact(d.URL), redact(lenders[first].URL))
 		}
 	}
 }

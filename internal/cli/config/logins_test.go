@@ -115,3 +115,39 @@ func TestNoMessageShowsAURLsSecretInWhateverOption(t *testing.T) {
 		}
 	}
 }
+
+func TestTheCommandLinesOfOtherMinersPools(t *testing.T) {
+	host, _ := Hostname()
+	for line, want := range map[string]string{
+		"-a kawpow -o stratum2+tcp://a:1 -u w -p x -w rig":                                  "a w.rig:x",
+		"-a kawpow -o a:1 -o b:1 -u w":                                                      "a w:, b w:",
+		"-a x11 -o a:1 -o b:1 --pool-algo etchash -u w -o http://n:1 --pool-algo etchash":   "http://a :, b w:, http://n w:",
+		"--algo ETCHASH --pool a:1 --user w --tls on --worker %HOSTNAME%":                   "stratum+ssl://a w." + host + ":",
+		"--algo x11 --ssl 1 --server a --port 1 --user w --server b:1 --ssl 0":              "stratum+ssl://a w:, b w:",
+		"--pool ssl://w:pw@a:1 --pool http://n/key --port 2":                                "stratum+ssl://a w:pw, http://n:2/key w:",
+		"-o A -u w -o B -u v -w one -o C -u u.own -o n:1 -u rpc -o A -u t -w two -o B -u s": "a w.one:, b v.one:, c u.own:, http://n rpc:, a t.two:, b s.two:",
+		"-c " + write(t, pools(`{"pools": [{"user": "w", "url": "A", "worker": "rig"}]}`)):  "a w.rig:",
+	} {
+		if got := logins(mustLoad(t, pools(line))); got != want {
+			t.Errorf("%s: got %s, want %s", line, got, want)
+		}
+	}
+}
+
+func TestAWalletStaysWithItsCoinsGroup(t *testing.T) {
+	const onCPU = " --pool-algo ghostrider --pool-devices cpu"
+	for line, want := range map[string]string{
+		"-o A -u rvn -p 1 -o B -u rtm -p 2" + onCPU + " -o C":                 "a rvn:1, b rtm:2, c rvn:1",
+		"-o A -o B -u rtm" + onCPU + " -o C -u rvn":                           "a rvn:, b rtm:, c rvn:",
+		"-o A -u rvn -p s3cret -o B" + onCPU:                                  "a rvn:s3cret, b :",
+		"-o A -u rvn -p s3cret -o B -u rtm" + onCPU:                           "a rvn:s3cret, b rtm:",
+		"-o A -u rvn -o B --pool-devices 2":                                   "a rvn:, b rvn:",
+		"--pool k.pool.example:1 -u btc --pool g.pool.example:1" + onCPU:      "k.pool.example btc:, g.pool.example btc:",
+		"--pool 10.0.0.1:1 -u rvn --pool 10.1.0.1:1" + onCPU:                  "10.0.0.1 rvn:, 10.1.0.1 :",
+		"-o A" + onCPU + " -c " + write(t, pools(`{"url":"B","user":"rvn"}`)): "a :, b rvn:",
+	} {
+		if got := logins(mustLoad(t, pools("-a kawpow "+line))); got != want {
+			t.Errorf("%s: got %s, want %s", line, got, want)
+		}
+	}
+}

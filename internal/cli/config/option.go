@@ -86,6 +86,7 @@ type assignment struct {
 	text  string
 	place string // for messages: "--algo", or `pools.conf:3:2: "algo"`
 	inURL bool   // it is the password of a URL
+	bare  bareURL
 }
 
 func (a assignment) String() string {
@@ -104,7 +105,7 @@ func (a assignment) apply(s *Settings, p *Pool) (err error) {
 	switch {
 	case a.ignored != "":
 		s.note("--%s is ignored: %s", a.name, a.ignored)
-	case a.option == requireTLS: // settleForeign has changed the URL
+	case a.option == requireTLS: // a poolDraft records it
 	case a.option == allTLS:
 		s.allTLS = true
 	case a.option == disablePool:

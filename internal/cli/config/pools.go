@@ -61,7 +61,9 @@ func (s *Settings) settlePools(line, file source) error {
 	}
 	s.borrowUser(first, second)
 	s.borrowUser(second, first)
-	for _, p := range slices.Concat(first, second) {
+	drafts := slices.Concat(first, second)
+	s.addWorkers(drafts)
+	for _, p := range drafts {
 		s.Pools = append(s.Pools, p.Pool)
 	}
 	if err := s.fillInHostname(); err != nil {
@@ -81,8 +83,8 @@ func (s *Settings) makePools(lists [][]assignment) ([]poolDraft, error) {
 			}
 			d.record(a)
 		}
-		if s.allTLS {
-			d.URL = withTLS(d.URL)
+		if err := s.completeURL(d); err != nil {
+			return nil, err
 		}
 	}
 	s.shareLogins(drafts)
@@ -102,7 +104,7 @@ func (s *Settings) settleTimeLimit() error {
 	}
 	taken := map[string]bool{}
 	for _, p := range enabled {
-		devices := strings.ToLower(fmt.Sprint(slices.Sorted(slices.Values(p.Devices))))
+		devices := p.group()
 		if taken[devices] || p.TimeLimit != enabled[0].TimeLimit {
 			return nil
 		}
@@ -113,6 +115,11 @@ func (s *Settings) settleTimeLimit() error {
 		s.Pools[i].TimeLimit = 0
 	}
 	return nil
+}
+
+// group is the same for pools that name the same devices in the same way.
+func (p Pool) group() string {
+	return strings.ToLower(fmt.Sprint(slices.Sorted(slices.Values(p.Devices))))
 }
 
 // ConnectionFor is Connection with the defaults for a group of so many pools.

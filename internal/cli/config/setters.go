@@ -5,6 +5,7 @@ import (
 	"errors"
 	"net/url"
 	"runtime"
+	"strconv"
 	"strings"
 	"time"
 )
@@ -86,6 +87,32 @@ func readTimeLimit(v value) (time.Duration, error) {
 func readNonzero(v value) (bool, error) {
 	n, err := v.whole(0, 1e9)
 	return n != 0, err
+}
+
+func readTruth(v value) (bool, error) {
+	truth, ok := parseTruth(v.text)
+	if !ok {
+		return false, errors.New("must be on or off")
+	}
+	return truth, nil
+}
+
+func parseTruth(text string) (truth, ok bool) {
+	switch strings.ToLower(strings.TrimSpace(text)) {
+	case "true", "1", "yes", "on", "enabled":
+		return true, true
+	case "false", "0", "no", "off", "disabled", "hidden":
+		return false, true
+	}
+	return false, false
+}
+
+func readPort(v value) (uint16, error) {
+	port, err := strconv.ParseUint(v.text, 10, 16)
+	if err != nil || port == 0 {
+		return 0, errors.New("must be a number from 1 to 65535")
+	}
+	return uint16(port), nil
 }
 
 func readKibibytes(v value) (bytes int, err error) {

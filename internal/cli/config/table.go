@@ -17,7 +17,14 @@ func table(s *Settings, p *Pool) []section {
 			{name: "user", short: 'u', value: "USER", traits: perPool, help: "the login at the latest pool and at Stratum pools with none, often a wallet address; {hostname} is this machine; a node's stays with that node",
 				set: text(&p.User)},
 			{name: "pass", short: 'p', value: "PASS", traits: perPool | secret, help: "its password", set: text(&p.Password)},
-			{name: "userpass", short: 'O', value: "USER:PASS", traits: secret, help: "both at once"}, // see splitLogins
+			{name: "userpass", short: 'O', value: "USER:PASS", traits: perPool | secret, help: "both at once"}, // see splitLogins
+			// A poolDraft records the next six.
+			{name: "worker", short: 'w', value: "NAME", traits: perPool | added, help: "the rig's name, which makes a user USER.NAME", set: text(new(string))},
+			{name: "pool", value: "HOST:PORT", traits: perPool | secret | added | lineOnly, sameAs: "url", help: "the same as -o stratum+tcp://HOST:PORT"},
+			{name: "server", value: "HOST:PORT", traits: perPool | secret | added | lineOnly, sameAs: "url"},
+			{name: "port", value: "PORT", traits: perPool | added | lineOnly, help: "the latest pool's port, if that has none", set: field(new(uint16), readPort)},
+			{name: "tls", value: "on|off", traits: perPool | added | lineOnly, help: "reach the latest pool by TLS", set: field(new(bool), readTruth)},
+			{name: "ssl", value: "on|off", traits: perPool | added | lineOnly, sameAs: "tls", set: field(new(bool), readTruth)},
 			{name: "pool-name", value: "NAME", traits: perPool, help: "the latest pool's name in the log and the API", set: text(&p.Name)},
 			{name: "pool-algo", value: "NAME", traits: perPool, help: "its algorithm, if not that of -a", set: field(&p.AlgorithmName, readName)},
 			{name: "pool-devices", value: "LIST", traits: perPool | added, help: "the devices that mine there, as in -d; pools with the same devices back each other up",

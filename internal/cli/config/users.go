@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"fmt"
 	"net/netip"
 	"net/url"
@@ -17,6 +18,25 @@ func Hostname() (string, error) {
 	name, err := os.Hostname()
 	name, _, _ = strings.Cut(name, ".")
 	return name, err
+}
+
+// addWorkers puts the name of --worker after each Stratum user. A pool that has none takes the one before, or the first.
+func (s *Settings) addWorkers(drafts []poolDraft) {
+	worker := ""
+	for _, d := range drafts {
+		worker = cmp.Or(worker, d.worker)
+	}
+	for i := range drafts {
+		d := &drafts[i]
+		worker = cmp.Or(d.worker, worker)
+		switch {
+		case worker == "" || !lendsUser(*d):
+		case strings.Contains(d.User, "."):
+			s.note("The user at %s already names a worker after its dot, so --worker is not added", redact(d.URL))
+		default:
+			d.User += "." + strings.ReplaceAll(worker, "%HOSTNAME%", hostnameMark) // as T-Rex spells it
+		}
+	}
 }
 
 func (s *Settings) fillInHostname() error {
