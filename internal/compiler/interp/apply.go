@@ -17,6 +17,10 @@ func Apply(n *ir.Node, dst []uint64, args [][]uint64) {
 		applyBinary(n.Op, n.Type.Ones(), dst, args[0][:len(dst)], args[1][:len(dst)])
 	case n.Op >= ir.OpShl && n.Op <= ir.OpRotL || n.Op == ir.OpFunnel:
 		applyShift(n, dst, args[0][:len(dst)], args[len(args)-1][:len(dst)])
+	case n.Op == ir.OpMulHigh && n.Type == ir.Type64:
+		for i := range dst {
+			dst[i], _ = bits.Mul64(args[0][i], args[1][i])
+		}
 	case n.Op >= ir.OpMulHigh && n.Op <= ir.OpOnesCount:
 		for i := range dst {
 			dst[i] = uint64(apply32(n.Op, uint32(args[0][i]), uint32(args[len(args)-1][i])))

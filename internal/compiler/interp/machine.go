@@ -82,6 +82,7 @@ func (m *Machine) run(r *routine) {
 		switch s.node.Op {
 		case ir.OpLoad, ir.OpStore, ir.OpXorStore:
 			m.memories.access(s.node, m.value(s.dst), args)
+		case ir.OpPrefetch:
 		case ir.OpFetch:
 			fetch(m.Dataset, s.node, m.value(s.dst), args[0])
 		default:

@@ -6,6 +6,8 @@ type Builder struct {
 	Params []U32 // of the job's dataset
 	// Warps is set if the graph is for a GPU, whose threads can exchange values: see Cooperate.
 	Warps bool
+	// Streams is set if each nonce will have general registers, as on a CPU: see FullProduct and Scratch.Prefetch.
+	Streams bool
 	// Light is set if the graph will be given a Recipe's source in place of the dataset, and must compute each entry.
 	Light     bool
 	LookupGap int // a power of two, if set: see NewThinScratch

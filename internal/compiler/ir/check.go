@@ -60,7 +60,9 @@ func (f *Func) wellFormed(v Value, args []Type) bool {
 		return takes(1, n.Type) && word && n.Imm < n.Type.Bits()
 	case OpFunnel:
 		return takes(2, n.Type) && word && n.Imm < n.Type.Bits()
-	case OpMulHigh, OpMin, OpRotLBy:
+	case OpMulHigh:
+		return takes(2, n.Type) && (size == 4 || size == 8)
+	case OpMin, OpRotLBy:
 		return takes(2, Type32) && n.Type == Type32
 	case OpLeadingZeros, OpOnesCount:
 		return takes(1, Type32) && n.Type == Type32
@@ -86,6 +88,8 @@ func (f *Func) wellFormed(v Value, args []Type) bool {
 		return slices.Equal(args, []Type{TypeScratch, Type32}) && n.Type == n.Memory.Type && n.Imm < uint64(n.Memory.Width)
 	case OpStore, OpXorStore:
 		return slices.Equal(args, []Type{TypeScratch, Type32, n.Memory.Type}) && n.Imm < uint64(n.Memory.Width)
+	case OpPrefetch:
+		return slices.Equal(args, []Type{TypeScratch, Type32}) && n.Type == TypeScratch
 	case OpFetch:
 		return takes(1, Type32) && n.Type == n.Memory.Type && n.Imm < uint64(n.Memory.Width)
 	case OpShuffle:

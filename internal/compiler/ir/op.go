@@ -18,7 +18,7 @@ const (
 	OpShr
 	OpRotL
 
-	// These are of 32 bits only.
+	// These are of 32 bits only, but see FullProduct.
 	OpMulHigh      // the upper half of the product
 	OpMin          // unsigned
 	OpRotLBy       // a, by b modulo 32
@@ -36,10 +36,11 @@ const (
 	OpResidue // the byte a, as a residue
 	OpLift    // the integer from -128 to 128 that the residue a stands for, in two's complement
 
-	OpScratch // the contents of a fresh Memory
-	OpLoad    // element Imm of cell b (32 bits) in the contents a
-	OpStore   // the contents a, with c as element Imm of cell b; nothing may read a afterwards
-	OpFetch   // element Imm of cell a (32 bits) of the job's Dataset, seen as cells of the node's Memory
+	OpScratch  // the contents of a fresh Memory
+	OpLoad     // element Imm of cell b (32 bits) in the contents a
+	OpStore    // the contents a, with c as element Imm of cell b; nothing may read a afterwards
+	OpPrefetch // the contents a, of which cell b will soon be read; it need not exist
+	OpFetch    // element Imm of cell a (32 bits) of the job's Dataset, seen as cells of the node's Memory
 
 	OpLoop   // see Loop
 	OpResult // word Imm of the final state of the loop a
@@ -67,7 +68,7 @@ const (
 var opNames = [...]string{
 	"input", "const", "add", "sub", "mul", "and", "or", "xor", "shl", "shr", "rotl", "mulhigh", "min", "rotlby",
 	"leadingzeros", "onescount", "extract", "concat", "sbox",
-	"linear", "mapbytes", "aesround", "residue", "lift", "scratch", "load", "store", "fetch", "loop", "result", "logic3", "funnel", "permute",
+	"linear", "mapbytes", "aesround", "residue", "lift", "scratch", "load", "store", "prefetch", "fetch", "loop", "result", "logic3", "funnel", "permute",
 	"dot", "lane", "lookup", "shuffle", "xorstore",
 }
 

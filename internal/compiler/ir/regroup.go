@@ -54,3 +54,11 @@ func refsOf[V Var](xs []V) []ref {
 	}
 	return refs
 }
+
+func wrapEach[V Var](refs []ref) []V {
+	xs := make([]V, len(refs))
+	for i, r := range refs {
+		xs[i] = wrap[V](r)
+	}
+	return xs
+}

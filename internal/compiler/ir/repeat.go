@@ -16,41 +16,58 @@ type Trip struct{ b *Builder }
 // back end decides what to unroll. The body may change its slice in place and read values from outside. In a loop
 // inside another, what differs between trips must be the state or a TripConst.
 func Repeat[V Var](n int, state []V, body func(t Trip, state []V) []V) []V {
-	b := refOf(state[0]).b
+	return wrapEach[V](repeat(n, refsOf(state), func(t Trip, state []ref) []ref { return refsOf(body(t, wrapEach[V](state))) }))
+}
+
+// RepeatPair is Repeat for a state of two types, which the body changes in place.
+func RepeatPair[V, W Var](n int, vs []V, ws []W, body func(t Trip, vs []V, ws []W)) ([]V, []W) {
+	split := func(state []ref) ([]V, []W) { return wrapEach[V](state[:len(vs)]), wrapEach[W](state[len(vs):]) }
+	return split(repeat(n, slices.Concat(refsOf(vs), refsOf(ws)), func(t Trip, state []ref) []ref {
+		vs, ws := split(state)
+		body(t, vs, ws)
+		return slices.Concat(refsOf(vs), refsOf(ws))
+	}))
+}
+
+func repeat(n int, state []ref, body func(t Trip, state []ref) []ref) []ref {
+	b := state[0].b
 	if n < 1 {
 		panic("ir: a loop needs at least one trip")
 	}
-	loop := &openLoop{Loop{Trips: n, Body: &Func{}}, b.f, b.loop, map[Value]Value{}}
-	for _, x := range state {
-		loop.State = append(loop.State, b.use(refOf(x)))
+	words, scratch := len(state), b.scratch
+	withScratch := func(state []ref) []ref {
+		if scratch == nil {
+			return state
+		}
+		return append(state, scratch.ref)
 	}
-	scratch := b.scratch
-	if scratch != nil {
-		loop.State = append(loop.State, b.use(scratch.ref))
+	withoutScratch := func(state []ref) []ref {
+		if scratch != nil {
+			scratch.ref = state[words]
+		}
+		return state[:words]
+	}
+	state = withScratch(state)
+	loop := &openLoop{Loop{Trips: n, Body: &Func{}}, b.f, b.loop, map[Value]Value{}}
+	for i, x := range state {
+		loop.State = append(loop.State, b.use(x))
+		state[i] = ref{b, loop.Body, loop.Body.AddInput(x.f.Nodes[x.v].Type, PerNonce)}
 	}
 	b.f, b.loop = loop.Body, loop
-	inputs := Inputs[V](b, len(state), PerNonce)
-	if scratch != nil {
-		*scratch = Inputs[contents](b, 1, PerNonce)[0]
-	}
-	next := body(Trip{b}, inputs)
-	if len(next) != len(state) || scratch != b.scratch {
+	next := body(Trip{b}, withoutScratch(state))
+	if len(next) != words || scratch != b.scratch {
 		panic("ir: a loop's body changed the size of its state, or made a scratch")
 	}
-	if Finish(b, next...); scratch != nil {
-		Finish(b, *scratch)
+	for _, x := range withScratch(next) {
+		loop.Body.Outputs = append(loop.Body.Outputs, b.use(x))
 	}
 	b.f, b.loop = loop.outer, loop.enclosing
 
 	node := b.f.Append(loop.Node())
-	results := make([]V, len(state))
-	for i := range results {
-		results[i] = wrap[V](ref{b, b.f, b.f.Append(loop.Result(node, i))})
+	for i := range state {
+		state[i] = ref{b, b.f, b.f.Append(loop.Result(node, i))}
 	}
-	if scratch != nil {
-		scratch.ref = ref{b, b.f, b.f.Append(loop.Result(node, len(state)))}
-	}
-	return results
+	return withoutScratch(state)
 }
 
 // PerTrip is pick(i) in trip i. What pick records lies outside the loop, so it cannot read the state. A loop that

@@ -35,6 +35,8 @@ func (f *Func) ScratchBytes() (bytes uint64) {
 
 // A Scratch is recorded memory. Its contents are a value that each store replaces and each load reads, which keeps
 // the accesses in order through every pass; the builder carries that value through loops.
+//
+// A back end may take apart a sum that numbers a cell, so such a sum may wrap only by a constant term.
 type Scratch[V Var] struct {
 	memory   Memory
 	contents *contents
@@ -78,6 +80,13 @@ func (s Scratch[V]) Load(cell U32) []V {
 func (s Scratch[V]) Store(cell U32, elements []V) {
 	for i, x := range elements {
 		*s.contents = record[contents](cell.b, Node{Op: OpStore, Memory: s.memory, Imm: uint64(i)}, s.contents.ref, cell.ref, refOf(x))
+	}
+}
+
+// Prefetch says that a cell will soon be read. It need not exist. Only streams are told.
+func (s Scratch[V]) Prefetch(cell U32) {
+	if cell.b.Streams {
+		*s.contents = record[contents](cell.b, Node{Op: OpPrefetch, Memory: s.memory}, s.contents.ref, cell.ref)
 	}
 }
 

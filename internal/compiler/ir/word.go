@@ -72,6 +72,18 @@ func (x Word[T]) RotR(n int) Word[T] { return x.RotL(-n) }
 // MulHigh is the upper half of x times y. It and the next four are for U32 only.
 func (x Word[T]) MulHigh(y Word[T]) Word[T] { return fold(OpMulHigh, x, []Word[T]{y}) }
 
+// FullProduct is the high and the low half of x times y. Only streams have an instruction for it.
+func FullProduct(x, y U64) (high, low U64) {
+	if x.b.Streams {
+		return x.MulHigh(y), x.Mul(y)
+	}
+	half := func(w U64) U64 { return w.And(w.Const(1<<32 - 1)) }
+	bottom := half(x).Mul(half(y))
+	left := x.Shr(32).Mul(half(y)).Add(bottom.Shr(32))
+	right := half(x).Mul(y.Shr(32)).Add(half(left))
+	return x.Shr(32).Mul(y.Shr(32)).Add(left.Shr(32), right.Shr(32)), right.Shl(32).Or(half(bottom))
+}
+
 // Min is the lesser of x and y.
 func (x Word[T]) Min(y Word[T]) Word[T] { return fold(OpMin, x, []Word[T]{y}) }
 

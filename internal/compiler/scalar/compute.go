@@ -83,6 +83,10 @@ func (r *routine) compute32(n *ir.Node, dst register) {
 	b := r.arg(n, len(n.Args)-1).operand()
 	switch n.Op {
 	case ir.OpMulHigh:
+		if n.Type == ir.Type64 {
+			r.highProduct(dst, b)
+			return
+		}
 		r.emit(multiply, dst, b)
 		r.shift(digitRight, dst, 8, 32)
 	case ir.OpMin:

@@ -14,6 +14,7 @@ var canRun, hasAES = runtime.GOARCH == "amd64" && cpu.X86.HasSSE41 && cpu.X86.Ha
 const (
 	ax       register = 0 // a temporary within one node
 	cx       register = 1
+	dx       register = 2
 	di       register = 7 // the frame
 	xmm0     register = 16
 	xmmSpare          = xmm0 + 14 // like ax
@@ -49,10 +50,11 @@ var (
 	ifAbove  = opcode{0, "\x0f\x47", false} // CMOVA
 	ifSign   = opcode{0, "\x0f\x48", false} // CMOVS
 
-	exchange   = opcode{0, "\x87", true}
-	shiftByCX  = opcode{0, "\xd3", false}
-	highestBit = opcode{0, "\x0f\xbd", true} // BSR
-	onesCount  = opcode{0xf3, "\x0f\xb8", false}
+	exchange    = opcode{0, "\x87", true}
+	wideProduct = opcode{0, "\xf7", true} // MUL
+	shiftByCX   = opcode{0, "\xd3", false}
+	highestBit  = opcode{0, "\x0f\xbd", true} // BSR
+	onesCount   = opcode{0xf3, "\x0f\xb8", false}
 
 	multiplyBy = opcode{0, "\x69", true} // these three take a 32-bit immediate
 	withNumber = opcode{0, "\x81", true}
@@ -69,10 +71,11 @@ var (
 	inserts  = [...]opcode{1: {0x66, "\x0f\x3a\x20", false}, 4: {0x66, "\x0f\x3a\x22", false}, 8: {0x66, "\x0f\x3a\x22", true}}
 )
 
-// Opcode extensions (/digit) for withNumber and shifts; then the opcodes of JAE, JNS and RET.
+// Opcode extensions (/digit) for withNumber, shifts and wideProduct; then the opcodes of JAE, JNS and RET.
 const (
 	digitAdd, digitSub, digitCompare   register = 0, 5, 7
 	digitRotate, digitLeft, digitRight register = 0, 4, 5
+	digitMultiply                      register = 4
 	notBelow, notSign, returnToGo      byte     = 0x83, 0x89, 0xc3
 )
 
@@ -154,4 +157,12 @@ func (a *assembler) skipIf(condition byte, emit func()) {
 func (a *assembler) leave(resume int) {
 	a.emit32(set, 0, resumeSlot.operand(), resume)
 	a.code = append(a.code, returnToGo)
+}
+
+// highProduct sets dst to the upper 64 bits of dst times b. They arrive in dx, whose value waits in dst meanwhile.
+func (a *assembler) highProduct(dst register, b operand) {
+	a.move(ax, b)
+	a.emit(exchange, dst, dx.operand())
+	a.emit(wideProduct, digitMultiply, dx.operand())
+	a.emit(exchange, dst, dx.operand())
 }

@@ -238,6 +238,11 @@ func (a *assembler) rotateBy(dst register, b operand) {
 	a.put3(rorv, dst, dst, loaded)
 }
 
+func (a *assembler) highProduct(dst register, b operand) {
+	const umulh = 0x9bc07c00
+	a.put3(umulh, dst, dst, a.read(b, 8))
+}
+
 func (a *assembler) leadingZeros(dst register) { a.put2(clz, dst, dst) }
 
 // jump branches around a plain branch, since a conditional one reaches only 1 MiB.

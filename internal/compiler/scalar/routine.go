@@ -32,7 +32,7 @@ func (c *compiler) routine(f *ir.Func, inputs, outputs []slot) {
 			v.home = r.states[n.Args[0]][n.Imm]
 		case ir.OpLoop:
 			r.states[ir.Value(i)] = r.loop(ir.Value(i), n.Loop())
-		case ir.OpScratch:
+		case ir.OpScratch, ir.OpPrefetch:
 		default:
 			r.compute(n, v)
 		}

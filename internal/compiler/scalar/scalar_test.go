@@ -29,6 +29,9 @@ func TestRandomProgramsRunAsTheyAreInterpreted(t *testing.T) {
 		}
 		hasAES = present && seed%4 != 0
 		f := irtest.Random(seed, 8)
+		if seed%20 == 1 {
+			f = irtest.RandomRows(seed / 20)
+		}
 		inputs, m := irtest.Inputs(f, seed), compile(t, f)
 		want := irtest.Run(f, inputs)
 		for lane := range irtest.Lanes {

@@ -20,7 +20,7 @@ type runner struct {
 }
 
 func (p *program) NewRunner(scratch *Scratch) (Runner, error) {
-	if err := scratch.reserve(p.memorySize); err != nil {
+	if err := scratch.Reserve(p.memorySize); err != nil {
 		return nil, err
 	}
 	r := &runner{p, p.job.NewMachine(), aligned(len(p.pool.data) + 1), scratch, nil}

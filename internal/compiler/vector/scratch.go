@@ -13,8 +13,11 @@ const MaxScratch = 1 << 31
 // the cache. Its zero value is ready for use.
 type Scratch struct{ data *execmem.Data }
 
-// reserve makes the memory at least so large.
-func (s *Scratch) reserve(size int) error {
+// Bytes is the memory, until the next call of Reserve.
+func (s *Scratch) Bytes() []byte { return s.data.Bytes }
+
+// Reserve makes the memory at least so large.
+func (s *Scratch) Reserve(size int) error {
 	if s.data != nil && size <= len(s.data.Bytes) {
 		return nil
 	}

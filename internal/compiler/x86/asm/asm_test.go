@@ -24,7 +24,7 @@ type sample struct {
 
 var gprNames = map[GPR]string{
 	AX: "AX", CX: "CX", DX: "DX", BX: "BX", SI: "SI", DI: "DI", R8: "R8", R9: "R9", R10: "R10", R11: "R11", R12: "R12",
-	R13: "R13", R15: "R15",
+	R13: "R13", R14: "R14", R15: "R15",
 }
 
 func TestVectorInstructionsMatchGoAssembler(t *testing.T) {
@@ -32,13 +32,75 @@ func TestVectorInstructionsMatchGoAssembler(t *testing.T) {
 	var samples []sample
 	for _, vector := range []int{32, 64} {
 		for op := Move; op < OpCount(); op++ {
-			if vector == 32 && op.Info().Has(Only512) {
+			if vector == 32 && op.Info().Has(Only512) || vector == 64 && op.Info().Has(OnlyVEX) {
 				continue
 			}
 			for range 60 {
 				in, a := randomInst(random, op, vector), Assembler{Vector: vector}
 				a.Emit(in)
 				samples = append(samples, sample{spell(in, vector), a.Code})
+			}
+		}
+	}
+	compare(t, samples)
+}
+
+// With AVX-512, a narrower instruction takes the short prefix unless it needs the long one.
+func TestNarrowInstructionsMatchGoAssembler(t *testing.T) {
+	var samples []sample
+	m := Mem{Base: DI, Index: R9, Scale: 1, Offset: 96}
+	for text, in := range map[string]Inst{
+		"VPADDQ 96(DI)(R9*1), X2, X1":  {Op: AddQ, Bytes: 16, Dst: 1, A: 2, InMemory: true, Mem: m},
+		"VPADDQ 96(DI)(R9*1), X20, X1": {Op: AddQ, Bytes: 16, Dst: 1, A: 20, InMemory: true, Mem: m},
+		"VPADDQ 96(DI)(R9*1), Y2, Y17": {Op: AddQ, Bytes: 32, Dst: 17, A: 2, InMemory: true, Mem: m},
+		"VPMULUDQ Y30, Y2, Y1":         {Op: MulUDQ, Bytes: 32, Dst: 1, A: 2, B: 30},
+		"VPROLD $7, X2, X1":            {Op: RolD, Bytes: 16, Dst: 1, A: 2, Imm: 7},
+		"VPTERNLOGD $150, X3, X2, X1":  {Op: TernlogD, Bytes: 16, Dst: 1, A: 2, B: 3, Imm: 150},
+		"VMOVDQU32 X25, 96(DI)(R9*1)":  {Op: Store, Bytes: 16, A: 25, InMemory: true, Mem: m},
+	} {
+		a := Assembler{Vector: 64}
+		a.Emit(in)
+		samples = append(samples, sample{text, a.Code})
+	}
+	compare(t, samples)
+}
+
+func TestGeneralInstructionsMatchGoAssembler(t *testing.T) {
+	var samples []sample
+	add := func(text string, emit func(a *Assembler)) {
+		var a Assembler
+		emit(&a)
+		samples = append(samples, sample{text, a.Code})
+	}
+	random := rand.New(rand.NewPCG(5, 6))
+	for _, r := range []GPR{CX, SI, R8, R14} {
+		for suffix, size := range map[string]int{"L": 4, "Q": 8} {
+			m := randomMem(random)
+			mem, reg := spellMem(m), gprNames[r]
+			spelled := func(name string, operands ...string) string {
+				return name + suffix + " " + strings.Join(operands, ", ")
+			}
+			for name, op := range map[string]Arithmetic{"ADD": Add, "OR": Or, "AND": And, "SUB": Sub, "XOR": Xor} {
+				add(spelled(name, mem, reg), func(a *Assembler) { a.Compute(op, size, r, m.Operand()) })
+				add(spelled(name, "$-3", mem), func(a *Assembler) { a.ComputeNumber(op, size, m.Operand(), -3) })
+				add(spelled(name, "$-300", reg), func(a *Assembler) { a.ComputeNumber(op, size, r.Operand(), -300) })
+			}
+			add(spelled("MOV", reg, mem), func(a *Assembler) { a.MoveTo(size, m.Operand(), r) })
+			add(spelled("MOV", "$-5", mem), func(a *Assembler) { a.MoveNumber(size, m.Operand(), -5) })
+			add(spelled("IMUL", mem, reg), func(a *Assembler) { a.Product(size, r, m.Operand()) })
+			add(spelled("SHL", "$5", reg), func(a *Assembler) { a.ShiftLeft(size, r, 5) })
+			add(spelled("SHR", "$5", reg), func(a *Assembler) { a.ShiftRight(size, r, 5) })
+			add(spelled("RORX", "$5", mem, reg), func(a *Assembler) { a.RotateRight(size, r, m.Operand(), 5) })
+			add("CMOV"+suffix+"HI "+mem+", "+reg, func(a *Assembler) { a.MoveIfAbove(size, r, m.Operand()) })
+			add("TESTL $1023, "+mem, func(a *Assembler) { a.Test(m.Operand(), 1023) })
+			add("PREFETCHT0 "+mem, func(a *Assembler) { a.Prefetch(m) })
+			add(fmt.Sprintf("MULXQ %s, %s, %s", mem, reg, reg), func(a *Assembler) { a.ProductHigh(r, m.Operand()) })
+			for _, x := range []uint8{3, 12, 27} {
+				element := map[int]string{4: "D", 8: "Q"}[size]
+				add(fmt.Sprintf("VMOV%s %s, X%d", element, reg, x), func(a *Assembler) { a.ToVector(size, x, r.Operand()) })
+				add(fmt.Sprintf("VPINSR%s $1, %s, X5, X%d", element, mem, x), func(a *Assembler) { a.Insert(size, x, 5, m.Operand(), 1) })
+				add(fmt.Sprintf("VMOVQ X%d, %s", x, reg), func(a *Assembler) { a.Extract(r, x, 0) })
+				add(fmt.Sprintf("VPEXTRQ $1, X%d, %s", x, reg), func(a *Assembler) { a.Extract(r, x, 1) })
 			}
 		}
 	}
@@ -59,9 +121,7 @@ func TestScalarInstructionsMatchGoAssembler(t *testing.T) {
 			add(fmt.Sprintf("LEAQ %s, %s", spellMem(m), name), func(a *Assembler) { a.Lea(r, m) })
 			add(fmt.Sprintf("MOVQ %s, %s", spellMem(m), name), func(a *Assembler) { a.Load(r, m) })
 			add(fmt.Sprintf("MOVLQSX %s, %s", spellMem(m), name), func(a *Assembler) { a.LoadSigned(r, m) })
-			if r >= R8 { // Go's assembler leaves out a prefix that says nothing
-				add(fmt.Sprintf("MOVL %s, %s", spellMem(m), name), func(a *Assembler) { a.LoadUnsigned(r, m) })
-			}
+			add(fmt.Sprintf("MOVL %s, %s", spellMem(m), name), func(a *Assembler) { a.LoadUnsigned(r, m) })
 		}
 		add("IMUL3Q $1000, "+name+", "+name, func(a *Assembler) { a.Multiply(r, 1000) })
 		// Go's assembler has shorter forms for AX, and for small or positive numbers.

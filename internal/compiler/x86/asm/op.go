@@ -16,7 +16,7 @@ const (
 )
 
 // A Trait is a property of an instruction.
-type Trait uint8
+type Trait uint16
 
 // The traits.
 const (
@@ -26,6 +26,7 @@ const (
 	Broadcasts       // it loads one Element into every position
 	Only512          // it has no AVX2 form
 	Only128          // it works only on XMM0 to XMM15
+	OnlyVEX          // it has no AVX-512 form
 	wideEVEX         // its W bit is set with AVX-512
 	wideVEX          // and with AVX2
 
@@ -68,7 +69,7 @@ func (o Op) Info() *Info { return &infos[o] }
 // An encoding is an opcode with its mandatory prefix, its opcode map, and the /digit of a shift.
 type encoding struct{ prefix, table, opcode, digit uint8 }
 
-const prefix66, prefixF3 = 1, 2
+const prefix66, prefixF3, prefixF2 = 1, 2, 3
 
 func in0F(opcode uint8) encoding         { return encoding{prefix66, 1, opcode, 0} }
 func in38(opcode uint8) encoding         { return encoding{prefix66, 2, opcode, 0} }
@@ -154,6 +155,11 @@ var (
 	ShufPS     = define(Binary, ALU, 4, HasImm, "VSHUFPS", encoding{0, 1, 0xc6, 0})
 	AlignR     = define(Binary, Shuffler, 0, HasImm, "VPALIGNR", in3A(0x0f))
 	PermI2B    = define(Tied, Permuter, 0, Only512, "VPERMI2B", in38(0x75))
+	PermI2D    = define(Tied, Permuter, 4, Only512, "VPERMI2D", in38(0x76))
+	PermD      = define(Binary, Permuter, 4, 0, "VPERMD", in38(0x36))
+	PermQ      = define(Unary, Permuter, 8, HasImm|wide, "VPERMQ", in3A(0x00))
+	Perm2Lanes = define(Binary, Permuter, 0, HasImm|OnlyVEX, "VPERM2I128", in3A(0x46))
+	BlendD     = define(Binary, ALU, 0, HasImm|OnlyVEX, "VPBLENDD", in3A(0x02))
 
 	Affine        = define(Binary, Galois, 8, HasImm|wide, "VGF2P8AFFINEQB", in3A(0xce))
 	AffineInv     = define(Binary, Galois, 8, HasImm|wide, "VGF2P8AFFINEINVQB", in3A(0xcf))

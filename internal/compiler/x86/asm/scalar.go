@@ -8,7 +8,7 @@ import (
 // A GPR is a general register.
 type GPR uint8
 
-// The general registers that generated code may change. Go keeps its stack in 4 and 5 and its goroutine in 14.
+// The general registers that generated code may change. Go keeps its stack in 4 and 5.
 const (
 	AX  GPR = 0
 	CX  GPR = 1
@@ -22,6 +22,7 @@ const (
 	R11 GPR = 11
 	R12 GPR = 12
 	R13 GPR = 13
+	R14 GPR = 14
 	R15 GPR = 15
 )
 
@@ -68,63 +69,35 @@ func (a *Assembler) memory(reg uint8, m Mem, scale int) {
 
 func (a *Assembler) put32(x int32) { a.Code = binary.LittleEndian.AppendUint32(a.Code, uint32(x)) }
 
-func (a *Assembler) rex(reg GPR, x, b uint8) { a.put(0x48 | uint8(reg>>3)<<2 | x<<1 | b) }
-
 // Lea sets dst to an address.
-func (a *Assembler) Lea(dst GPR, m Mem) { a.fromMemory(0x8d, dst, m) }
+func (a *Assembler) Lea(dst GPR, m Mem) { a.general(8, dst, m.Operand(), 0x8d) }
 
 // Load sets dst to a 64-bit number in memory.
-func (a *Assembler) Load(dst GPR, m Mem) { a.fromMemory(0x8b, dst, m) }
+func (a *Assembler) Load(dst GPR, m Mem) { a.MoveFrom(8, dst, m.Operand()) }
 
 // LoadSigned sets dst to a signed 32-bit number in memory.
-func (a *Assembler) LoadSigned(dst GPR, m Mem) { a.fromMemory(0x63, dst, m) }
+func (a *Assembler) LoadSigned(dst GPR, m Mem) { a.general(8, dst, m.Operand(), 0x63) }
 
 // LoadUnsigned sets dst to an unsigned 32-bit number in memory.
-func (a *Assembler) LoadUnsigned(dst GPR, m Mem) {
-	const wideBit = 8
-	prefix := len(a.Code)
-	a.Load(dst, m)
-	a.Code[prefix] &^= wideBit
-}
-
-func (a *Assembler) fromMemory(opcode uint8, dst GPR, m Mem) {
-	x, b := m.extensions()
-	a.rex(dst, x, b)
-	a.put(opcode)
-	a.memory(uint8(dst), m, 1)
-}
+func (a *Assembler) LoadUnsigned(dst GPR, m Mem) { a.MoveFrom(4, dst, m.Operand()) }
 
 // Multiply multiplies a register by a number.
-func (a *Assembler) Multiply(r GPR, x int32) { a.immediate(0x69, r, r, x) }
+func (a *Assembler) Multiply(r GPR, x int32) { a.ProductNumber(8, r, r.Operand(), x) }
 
 // Set sets dst to a number.
-func (a *Assembler) Set(dst GPR, x int32) { a.immediate(0xc7, 0, dst, x) }
+func (a *Assembler) Set(dst GPR, x int32) { a.MoveNumber(8, dst.Operand(), x) }
 
 // Compare compares a register with a number.
-func (a *Assembler) Compare(r GPR, x int32) { a.immediate(0x81, 7, r, x) }
-
-func (a *Assembler) immediate(opcode uint8, reg, rm GPR, x int32) {
-	a.registers(opcode, reg, rm)
-	a.put32(x)
-}
+func (a *Assembler) Compare(r GPR, x int32) { a.ComputeNumber(Cmp, 8, r.Operand(), x) }
 
 // CompareRegisters compares x with y.
-func (a *Assembler) CompareRegisters(x, y GPR) { a.registers(0x39, y, x) }
+func (a *Assembler) CompareRegisters(x, y GPR) { a.general(8, y, x.Operand(), 0x39) }
 
 // Exchange swaps two registers.
-func (a *Assembler) Exchange(x, y GPR) { a.registers(0x87, x, y) }
-
-func (a *Assembler) registers(opcode uint8, x, y GPR) {
-	a.rex(x, 0, uint8(y>>3))
-	a.put(opcode)
-	a.direct(uint8(x), uint8(y))
-}
+func (a *Assembler) Exchange(x, y GPR) { a.general(8, x, y.Operand(), 0x87) }
 
 // JumpBackIfLess jumps to an earlier offset in the code if the last comparison found its first operand less.
-func (a *Assembler) JumpBackIfLess(target int) {
-	a.put(0x0f, 0x8c)
-	a.put32(int32(target - len(a.Code) - 4))
-}
+func (a *Assembler) JumpBackIfLess(target int) { a.jump(Less, target) }
 
 // Return clears the upper parts of the vector registers, which would slow Go's SSE code down, and returns.
 func (a *Assembler) Return() { a.put(0xc5, 0xf8, 0x77, 0xc3) }

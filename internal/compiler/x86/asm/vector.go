@@ -2,6 +2,8 @@
 // Developer's Manual lays them out: sections 2.3 (VEX) and 2.7 (EVEX).
 package asm
 
+import "cmp"
+
 // An Assembler appends machine code.
 type Assembler struct {
 	Vector int // bytes in a register: 32 for AVX2, 64 for AVX-512
@@ -12,6 +14,7 @@ type Assembler struct {
 type Inst struct {
 	Op        Op
 	Imm       uint8
+	Bytes     int   // that it works on, if not a whole register
 	Dst, A, B uint8 // register numbers, as the Form names them
 
 	InMemory  bool // Mem takes the place of the last source, or of a store's destination
@@ -38,9 +41,12 @@ func (a *Assembler) Emit(in Inst) {
 		x, b = in.Mem.extensions()
 	}
 
-	scale := 1
-	if a.Vector == 64 && !info.Has(Only128) {
-		a.evex(info, reg, extra, x, b, in.Broadcast)
+	scale, bytes := 1, cmp.Or(in.Bytes, a.Vector)
+	if info.Has(Only128) {
+		bytes = 16
+	}
+	if bytes == 64 || info.Has(Only512) || reg|extra >= 16 || !in.InMemory && rm >= 16 {
+		a.evex(info, bytes, reg, extra, x, b, in.Broadcast)
 		// EVEX scales a one-byte displacement by the size of the memory operand (disp8*N).
 		switch {
 		case in.Broadcast || info.Has(Broadcasts):
@@ -48,10 +54,10 @@ func (a *Assembler) Emit(in Inst) {
 		case info.Has(MovesLane):
 			scale = 16
 		default:
-			scale = 64
+			scale = bytes
 		}
 	} else {
-		a.vex(info, reg, extra, x, b)
+		a.vex(info, bytes, reg, extra, x, b)
 	}
 	a.put(info.encoding.opcode)
 	if in.InMemory {
@@ -64,9 +70,9 @@ func (a *Assembler) Emit(in Inst) {
 	}
 }
 
-func (a *Assembler) vex(info *Info, reg, extra, x, b uint8) {
+func (a *Assembler) vex(info *Info, bytes int, reg, extra, x, b uint8) {
 	r, w := reg>>3, Bit(info.Has(wideVEX))
-	last := (^extra&15)<<3 | Bit(!info.Has(Only128))<<2 | info.encoding.prefix
+	last := (^extra&15)<<3 | Bit(bytes == 32)<<2 | info.encoding.prefix
 	if info.encoding.table == 1 && x|b|w == 0 {
 		a.put(0xc5, ^r<<7|last)
 	} else {
@@ -74,12 +80,11 @@ func (a *Assembler) vex(info *Info, reg, extra, x, b uint8) {
 	}
 }
 
-func (a *Assembler) evex(info *Info, reg, extra, x, b uint8, broadcast bool) {
-	const length512 = 2
+func (a *Assembler) evex(info *Info, bytes int, reg, extra, x, b uint8, broadcast bool) {
 	a.put(0x62,
 		^(reg&8|x<<2|b<<1|reg>>4)<<4|info.encoding.table,
 		Bit(info.Has(wideEVEX))<<7|(^extra&15)<<3|4|info.encoding.prefix,
-		length512<<5|Bit(broadcast)<<4|(^extra>>4&1)<<3)
+		uint8(bytes/32)<<5|Bit(broadcast)<<4|(^extra>>4&1)<<3)
 }
 
 func (a *Assembler) put(code ...byte) { a.Code = append(a.Code, code...) }

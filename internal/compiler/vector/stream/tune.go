@@ -1,0 +1,98 @@
+package stream
+
+import (
+	"slices"
+	"sync"
+	"time"
+)
+
+// The best number of streams depends on the caches, the memory's bandwidth, and the other threads that share them. So it
+// is found while all threads work: they take each kernel together for a turn, in rounds, and after each round the
+// kernels that are clearly slower drop out. The choice is made again now and then, as the machine's load may change.
+const (
+	rounds    = 8
+	retrial   = 10 * time.Minute
+	firstDrop = 3    // the round after which kernels begin to drop out: the first also pays for fresh pages
+	margin    = 0.25 // by which one is clearly slower then; less will do later
+)
+
+type tuner struct {
+	threads int
+
+	mu       sync.Mutex
+	times    [][]time.Duration // for a nonce, by kernel
+	left     []int             // the kernels that are still in the trial, or the chosen one
+	turn     int               // the place in left of the kernel that runs
+	reports  int               // in this turn
+	round    int
+	chosenAt time.Time
+}
+
+func newTuner(kernels, threads int) *tuner {
+	t := &tuner{threads: threads, times: make([][]time.Duration, kernels)}
+	t.begin()
+	return t
+}
+
+func (t *tuner) begin() {
+	t.left, t.round = t.left[:0], 0
+	for k := range t.times {
+		t.left, t.times[k] = append(t.left, k), nil
+	}
+}
+
+// choose returns the kernel to run now.
+func (t *tuner) choose() int {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if len(t.left) == 1 && len(t.times) > 1 && time.Since(t.chosenAt) > retrial {
+		t.begin()
+	}
+	return t.left[t.turn]
+}
+
+func (t *tuner) busy() bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return len(t.left) > 1 && len(t.times[0]) > 0
+}
+
+// report takes the time that a kernel took for a nonce. A turn lasts for one report from each thread.
+func (t *tuner) report(kernel int, perNonce time.Duration) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if len(t.left) == 1 {
+		return
+	}
+	t.times[kernel] = append(t.times[kernel], perNonce)
+	if kernel != t.left[t.turn] {
+		return
+	}
+	t.reports++
+	if t.reports < t.threads {
+		return
+	}
+	t.reports, t.turn = 0, (t.turn+1)%len(t.left)
+	if t.turn == 0 {
+		t.endRound()
+	}
+}
+
+func (t *tuner) endRound() {
+	t.round++
+	if t.round < firstDrop {
+		return
+	}
+	best := slices.MinFunc(t.left, func(a, b int) int { return int(t.typical(a) - t.typical(b)) })
+	limit := float64(t.typical(best)) * (1 + margin/float64(t.round-firstDrop+1))
+	t.left = slices.DeleteFunc(t.left, func(k int) bool {
+		return k != best && (t.round == rounds || float64(t.typical(k)) > limit)
+	})
+	t.chosenAt = time.Now()
+}
+
+// typical is a low quantile, since other programs only ever add time.
+func (t *tuner) typical(kernel int) time.Duration {
+	slices.Sort(t.times[kernel])
+	return t.times[kernel][len(t.times[kernel])/4]
+}

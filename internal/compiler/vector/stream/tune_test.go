@@ -1,0 +1,35 @@
+package stream
+
+import (
+	"math/rand/v2"
+	"testing"
+	"time"
+)
+
+// work lets every thread run once, with a quarter of the runs disturbed, and returns the last one's kernel.
+func work(t *tuner, random *rand.Rand, times []time.Duration) (kernel int) {
+	chosen := make([]int, t.threads)
+	for i := range chosen {
+		chosen[i] = t.choose()
+	}
+	for _, kernel = range chosen {
+		t.report(kernel, times[kernel]*time.Duration(1+random.IntN(4)/3))
+	}
+	return kernel
+}
+
+func TestTheFastestKernelIsChosenAndLaterTriedAgain(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	for _, threads := range []int{1, 4, 16} {
+		tuner := newTuner(4, threads)
+		for want, times := range [][]time.Duration{{90, 100, 140, 200}, {200, 100, 105, 150}, {200, 120, 100, 104}} {
+			for range 4 * rounds {
+				work(tuner, random, times)
+			}
+			if got := work(tuner, random, times); got != want || len(tuner.left) != 1 {
+				t.Errorf("%d threads, times %v: kernel %d runs, of %v", threads, times, got, tuner.left)
+			}
+			tuner.chosenAt = tuner.chosenAt.Add(-2 * retrial)
+		}
+	}
+}
