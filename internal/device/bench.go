@@ -11,10 +11,10 @@ import (
 // WarmUp lets the ranges reach their size and the device its clock.
 const WarmUp = 300 * time.Millisecond
 
-// Bench returns the searcher's hashes a second, measured over the given time after a warm-up. If ctx ends it early,
-// the error is the context's cause.
+// Bench returns the searcher's hashes a second, measured over the given time after a warm-up. That lasts up to twice
+// that time longer while the searcher is tuning. If ctx ends it early, the error is the context's cause.
 func Bench(ctx context.Context, s Searcher, p family.Program, header work.Header, duration time.Duration, fixedCount uint32) (float64, error) {
-	feed := &benchFeed{program: p, header: header, warm: time.Now().Add(WarmUp), duration: duration, depth: s.Shape().Depth}
+	feed := &benchFeed{searcher: s, program: p, header: header, warm: time.Now().Add(WarmUp), duration: duration, depth: s.Shape().Depth}
 	if err := Search(ctx, s, feed, &Pacer{FixedCount: fixedCount}); err != nil {
 		return 0, err
 	}
@@ -28,6 +28,7 @@ func Bench(ctx context.Context, s Searcher, p family.Program, header work.Header
 // end of another, so the queue is full at both moments. Ranges that run side by side may end together, so it counts
 // a multiple of the queue's depth.
 type benchFeed struct {
+	searcher Searcher
 	program  family.Program
 	header   work.Header
 	rest     Span
@@ -61,6 +62,7 @@ func (f *benchFeed) Next(size Size) (Range, bool) {
 func (f *benchFeed) Done(r Range, result Result) error {
 	switch now := time.Now(); {
 	case now.Before(f.warm) || f.measured():
+	case f.began.IsZero() && now.Before(f.warm.Add(2*f.duration)) && f.searcher.Shape().Tuning:
 	case f.began.IsZero():
 		f.began = now
 	default:

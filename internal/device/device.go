@@ -86,6 +86,8 @@ type Shape struct {
 	Granule uint32 // any count works, but a multiple of this leaves no lane idle
 	// Latency is about how long even the shortest range takes, where that is seconds.
 	Latency time.Duration
+	// Tuning says that it is trying its kernels in turn, and so is not yet at its full speed.
+	Tuning bool
 	// Solver says that a nonce is a whole search, which may count for several hashes and takes no fixed intensity.
 	Solver bool
 }

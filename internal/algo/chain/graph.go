@@ -14,6 +14,7 @@ type Run struct {
 	Fork       *Fork // the fork that follows, if any
 	Last       bool  // the chain ends here
 	Warps      bool  // it is for a GPU: see ir.Cooperate
+	Streams    bool  // it is for a CPU's streams: see ir.Builder
 	Spread     bool  // rows lie across lanes: see ir.Row
 	LookupGap  int   // see ir.NewThinScratch
 }
@@ -27,7 +28,7 @@ func (c *Chain) Graph(run Run) *ir.Func {
 	if run.Spread {
 		b = ir.NewSpreadBuilder()
 	}
-	b.LookupGap, b.Warps = run.LookupGap, run.Warps
+	b.LookupGap, b.Warps, b.Streams = run.LookupGap, run.Warps, run.Streams
 	words := ir.Inputs[ir.U32](b, c.HeaderWords(), ir.PerJob)
 	b.Params = ir.Inputs[ir.U32](b, c.params(), ir.PerJob)
 	nonce := ir.Inputs[ir.U32](b, 1, ir.PerNonce)[0]

@@ -41,8 +41,9 @@ func (a Argon2d) Fill(b *ir.Builder, h0 []ir.Byte) []ir.Byte {
 	defer m.scratch.Release()
 	m.seed(h0)
 	m.fill()
-	return ir.Regroup[ir.Byte](ir.Repeat(a.Lanes, zeros[uint64](b, argon2BlockWords), func(t ir.Trip, sum []ir.U64) []ir.U64 {
-		return xorEach(sum, m.load(ir.TripConst(t, func(lane int) uint32 { return uint32(lane) }), m.number(m.columns-1)))
+	return ir.Regroup[ir.Byte](repeatVectors(b, a.Lanes, zeros[uint32](b, 1), zeros[uint64](b, argon2BlockWords), func(_ ir.Trip, lane []ir.U32, sum []ir.U64) {
+		copy(sum, xorEach(sum, m.load(m.block(lane[0], m.number(m.columns-1)))))
+		lane[0] = lane[0].Add(m.number(1))
 	})...)
 }
 
@@ -72,77 +73,112 @@ func (m argon2Memory) number(n int) ir.U32 { return ir.Const(m.b, uint32(n)) }
 // wrap takes a number that is under twice the limit modulo the limit.
 func (m argon2Memory) wrap(x ir.U32, limit int) ir.U32 { return x.Min(x.Sub(m.number(limit))) }
 
-func (m argon2Memory) cell(lane, column ir.U32, i int) ir.U32 {
-	return lane.Mul(m.number(m.columns)).Add(column).Mul(m.number(argon2Cells)).Add(m.number(i))
+// block is the first cell of one.
+func (m argon2Memory) block(lane, column ir.U32) ir.U32 {
+	return lane.Mul(m.number(m.columns)).Add(column).Mul(m.number(argon2Cells))
 }
 
-func (m argon2Memory) load(lane, column ir.U32) []ir.U64 {
-	return slices.Concat(tabulate(argon2Cells, func(i int) []ir.U64 { return m.scratch.Load(m.cell(lane, column, i)) })...)
+func (m argon2Memory) load(block ir.U32) []ir.U64 {
+	return slices.Concat(tabulate(argon2Cells, func(i int) []ir.U64 { return m.scratch.Load(block.Add(m.number(i))) })...)
 }
 
-func (m argon2Memory) store(lane, column ir.U32, block []ir.U64) {
+func (m argon2Memory) store(block ir.U32, words []ir.U64) {
 	for i := range argon2Cells {
-		m.scratch.Store(m.cell(lane, column, i), block[i*argon2CellWords:][:argon2CellWords])
+		m.scratch.Store(block.Add(m.number(i)), words[i*argon2CellWords:][:argon2CellWords])
 	}
 }
 
-// seed makes the first two blocks of each lane by H', of section 3.3: the first halves of a chain of 30 digests, and all
-// of the next.
+// seed makes the first two blocks of each lane. A stream makes several side by side, to fill its vectors.
 func (m argon2Memory) seed(h0 []ir.Byte) {
-	const digestWords, half = 8, 4
-	const halves = argon2BlockWords - digestWords
-	rehash := func(message []ir.Byte) []ir.U64 {
-		return ir.Regroup[ir.U64](sizedBLAKE2b(8*digestWords)(m.b, message)...)
+	atOnce := 1
+	if m.b.Streams {
+		atOnce = min(2*m.Lanes, 8)
 	}
-	ir.Repeat(2*m.Lanes, zeros[uint32](m.b, 1), func(_ ir.Trip, counter []ir.U32) []ir.U32 {
-		lane, column := counter[0].Shr(1), counter[0].And(m.number(1))
-		v := rehash(slices.Concat(le32(m.b, 8*argon2BlockWords), h0, ir.Regroup[ir.Byte](column, lane)))
-		// The halves slide through the loop's state, and the next digest follows them.
-		m.store(lane, column, ir.Repeat(halves/half, slices.Concat(zeros[uint64](m.b, halves), v), func(_ ir.Trip, block []ir.U64) []ir.U64 {
-			return slices.Concat(block[half:halves+half], rehash(ir.Regroup[ir.Byte](block[halves:]...)))
+	ir.Repeat(2*m.Lanes/atOnce, zeros[uint32](m.b, 1), func(_ ir.Trip, counter []ir.U32) []ir.U32 {
+		place := func(i int) (lane, column ir.U32) {
+			n := counter[0].Add(m.number(i))
+			return n.Shr(1), n.And(m.number(1))
+		}
+		blocks := m.expand(tabulate(atOnce, func(i int) []ir.Byte {
+			lane, column := place(i)
+			return slices.Concat(le32(m.b, 8*argon2BlockWords), h0, ir.Regroup[ir.Byte](column, lane))
 		}))
-		return []ir.U32{counter[0].Add(m.number(1))}
+		for i, block := range blocks {
+			m.store(m.block(place(i)), block)
+		}
+		return []ir.U32{counter[0].Add(m.number(atOnce))}
+	})
+}
+
+// expand is H' of section 3.3, for a block from each message: the first halves of a chain of 30 digests, and all of the
+// next. A row holds one word of every chain.
+func (m argon2Memory) expand(messages [][]ir.Byte) [][]ir.U64 {
+	type row = ir.Row[uint64]
+	const digestWords, half, messageWords = 8, 4, 10
+	const halves = argon2BlockWords - digestWords
+	p, chains := blake2b(8*digestWords, [2]uint64{}), len(messages)
+	same := func(x ir.U64) row { return slices.Repeat(row{x}, chains) }
+	constant := func(x uint64) row { return same(ir.Const(m.b, x)) }
+	zeroRows := func(n int) []row { return slices.Repeat([]row{constant(0)}, n) }
+	first := tabulate(messageWords, func(word int) row {
+		return tabulate(chains, func(i int) ir.U64 { return ir.Regroup[ir.U64](zeroFill(m.b, messages[i], 8)[8*word:][:8]...)[0] })
+	})
+	// The halves slide through the loop's state. The next message and its length follow them.
+	start := slices.Concat(zeroRows(halves), first, []row{constant(uint64(len(messages[0])))})
+	end := repeatVectors(m.b, halves/half+1, nil, slices.Concat(start...), func(_ ir.Trip, _ []ir.U32, words []ir.U64) {
+		rows := slices.Collect(slices.Chunk(row(words), chains))
+		h := tabulate(digestWords, func(i int) row { return same(p.start(m.b, 0)[i]) })
+		digest := blake2Compress(p, h, slices.Concat(rows[halves:][:messageWords], zeroRows(16-messageWords)), rows[halves+messageWords], constant, true)
+		next := slices.Concat(rows[half:halves+half], digest, zeroRows(messageWords-digestWords), []row{constant(8 * digestWords)})
+		copy(words, slices.Concat(next...))
+	})
+	return tabulate(chains, func(i int) []ir.U64 {
+		return tabulate(argon2BlockWords, func(word int) ir.U64 { return end[word*chains+i] })
 	})
 }
 
 // An argon2Place is how far the filling has come. It is loop-carried, since the loop has too many trips for a table.
 type argon2Place struct {
-	lane     ir.U32 // the first of those that the trip works on
+	lane     ir.U32
 	column   ir.U32
 	index    ir.U32 // of the column in its slice
 	finished ir.U32 // columns of earlier slices that a block may refer to
 }
 
-// fill makes all other blocks, column by column. The blocks of a column do not depend on each other, so a trip makes two
-// where there are as many lanes. A GPU's thread has hardly registers for one.
+// fill makes all other blocks, column by column. Each trip finds the block that the next will refer to, so that it can
+// be fetched early: at once if the next is of another lane, which does not depend on this one.
 func (m argon2Memory) fill() {
-	atOnce := min(m.Lanes, 2)
-	if m.b.Warps {
-		atOnce = 1
-	}
 	const seeded = 2
-	trips := (m.Passes*m.columns - seeded) * m.Lanes / atOnce
-	ir.Repeat(trips, ir.Consts[uint32](m.b, 0, seeded, seeded, 0), func(_ ir.Trip, state []ir.U32) []ir.U32 {
-		at := argon2Place{state[0], state[1], state[2], state[3]}
-		lanes := tabulate(atOnce, func(i int) ir.U32 { return at.lane.Add(m.number(i)).And(m.number(m.Lanes - 1)) })
-		sums := tabulate(atOnce, func(i int) []ir.U64 {
-			previous := m.load(lanes[i], m.wrap(at.column.Add(m.number(m.columns-1)), m.columns))
-			return xorEach(previous, m.load(m.reference(at, lanes[i], previous[0])))
-		})
-		for i, sum := range sums {
-			m.store(lanes[i], at.column, argon2Compress(sum))
+	previous := func(at argon2Place) []ir.U64 {
+		return m.load(m.block(at.lane, m.wrap(at.column.Add(m.number(m.columns-1)), m.columns)))
+	}
+	stateAt := func(at argon2Place) []ir.U32 {
+		referred := m.block(m.reference(at, previous(at)[0]))
+		for i := range argon2Cells {
+			m.scratch.Prefetch(referred.Add(m.number(i)))
 		}
-		at = m.advance(at, atOnce)
-		return []ir.U32{at.lane, at.column, at.index, at.finished}
+		return []ir.U32{at.lane, at.column, at.index, at.finished, referred}
+	}
+	first := argon2Place{m.number(0), m.number(seeded), m.number(seeded), m.number(0)}
+	ir.Repeat((m.Passes*m.columns-seeded)*m.Lanes, stateAt(first), func(_ ir.Trip, state []ir.U32) (next []ir.U32) {
+		at := argon2Place{state[0], state[1], state[2], state[3]}
+		if m.Lanes > 1 {
+			next = stateAt(m.advance(at))
+		}
+		m.store(m.block(at.lane, at.column), m.compress(previous(at), m.load(state[4])))
+		if m.Lanes == 1 {
+			next = stateAt(m.advance(at))
+		}
+		return next
 	})
 }
 
 // isZero is 1 or 0.
 func isZero(x ir.U32) ir.U32 { return x.Min(x.Const(1)).Xor(x.Const(1)) }
 
-// advance steps over some lanes. Their whole number is a power of two.
-func (m argon2Memory) advance(at argon2Place, lanes int) argon2Place {
-	at.lane = at.lane.Add(m.number(lanes)).And(m.number(m.Lanes - 1))
+// advance steps to the next lane. Their number is a power of two.
+func (m argon2Memory) advance(at argon2Place) argon2Place {
+	at.lane = at.lane.Add(m.number(1)).And(m.number(m.Lanes - 1))
 	step := isZero(at.lane)
 	next := at.index.Add(step)
 	at.column, at.index = m.wrap(at.column.Add(step), m.columns), m.wrap(next, m.segment)
@@ -151,8 +187,8 @@ func (m argon2Memory) advance(at argon2Place, lanes int) argon2Place {
 }
 
 // reference is the block that the first word of the previous one names, by section 3.4.
-func (m argon2Memory) reference(at argon2Place, own ir.U32, random ir.U64) (lane, column ir.U32) {
-	j, one := ir.Regroup[ir.U32](random), m.number(1)
+func (m argon2Memory) reference(at argon2Place, random ir.U64) (lane, column ir.U32) {
+	j, one, own := ir.Regroup[ir.U32](random), m.number(1), at.lane
 	inFirstSlice := isZero(at.finished)
 	lane = ir.Pick(inFirstSlice, [][]ir.U32{{j[1].And(m.number(m.Lanes - 1))}, {own}})[0]
 	// The column before is never named. Of another lane, neither is any in this slice.
@@ -162,24 +198,33 @@ func (m argon2Memory) reference(at argon2Place, own ir.U32, random ir.U64) (lane
 	return lane, m.wrap(at.column.Add(m.number(m.columns)).Sub(back), m.columns)
 }
 
-// argon2Compress is G of section 3.5, given the xor of its two blocks. That is 8 by 8 pairs of words.
-func argon2Compress(r []ir.U64) []ir.U64 {
+// compress is G of section 3.5. A block is 8 by 8 pairs of words. A stream mixes all lines side by side.
+func (m argon2Memory) compress(x, y []ir.U64) []ir.U64 {
+	atOnce := 1
+	if m.b.Streams {
+		atOnce = 8
+	}
+	r := xorEach(x, y)
 	z := slices.Clone(r)
 	for _, step := range []struct{ between, within int }{{16, 2}, {2, 16}} { // the rows, and then the columns
-		for line := range 8 {
-			place := func(i int) int { return line*step.between + i/2*step.within + i%2 }
-			rows := ir.Rows(tabulate(16, func(i int) ir.U64 { return z[place(i)] })...)
-			v := tabulate(len(rows), func(i int) blaMkaRow { return blaMkaRow(rows[i]) })
+		for first := 0; first < 8; first += atOnce {
+			word := func(row, i int) *ir.U64 {
+				line, inLine := first+i/4, 4*row+i%4
+				return &z[line*step.between+inLine/2*step.within+inLine%2]
+			}
+			v := tabulate(4, func(row int) blaMkaRow { return tabulate(4*atOnce, func(i int) ir.U64 { return *word(row, i) }) })
 			blake2bRowRound(v)
-			for i := range 16 {
-				z[place(i)] = ir.Row[uint64](v[i/4]).Word(i % 4)
+			for row := range v {
+				for i, x := range v[row] {
+					*word(row, i) = x
+				}
 			}
 		}
 	}
 	return xorEach(z, r)
 }
 
-// A blaMkaRow adds as section 3.6 does: with twice the product of the low halves.
+// A blaMkaRow is four words of each of some lines. It adds as section 3.6 does: with twice the product of the low halves.
 type blaMkaRow ir.Row[uint64]
 
 func (r blaMkaRow) Add(others ...blaMkaRow) blaMkaRow {
@@ -198,4 +243,9 @@ func (r blaMkaRow) Xor(others ...blaMkaRow) blaMkaRow {
 
 func (r blaMkaRow) RotR(n int) blaMkaRow { return blaMkaRow(ir.Row[uint64](r).RotR(n)) }
 
-func (r blaMkaRow) Turn(n int) blaMkaRow { return blaMkaRow(ir.Row[uint64](r).Turn(n)) }
+func (r blaMkaRow) Turn(n int) (turned blaMkaRow) {
+	for line := range slices.Chunk(r, ir.RowLength) {
+		turned = append(turned, rotated(line, n)...)
+	}
+	return turned
+}

@@ -60,11 +60,11 @@ func (p blake[T]) compress(b *ir.Builder, h []ir.Word[T], block []ir.Byte, count
 
 // blakeRound applies G to the columns and then the diagonals of v. The i-th half of a G takes in input(i), if there
 // is an input.
-func blakeRound[T ir.Unsigned](v []ir.Word[T], rotations [4]int, input func(i int) ir.Word[T]) {
+func blakeRound[W blakeWord[W]](v []W, rotations [4]int, input func(i int) W) {
 	for g := range 8 {
-		var message []ir.Word[T]
+		var message []W
 		if input != nil {
-			message = []ir.Word[T]{input(2 * g), input(2*g + 1)}
+			message = []W{input(2 * g), input(2*g + 1)}
 		}
 		slant := g / 4
 		blakeG(&v[g%4], &v[4+(g+slant)%4], &v[8+(g+2*slant)%4], &v[12+(g+3*slant)%4], rotations, message)

@@ -27,8 +27,12 @@ func BLAKE2b(b *ir.Builder, message []ir.Byte) []ir.Byte {
 func PersonalBLAKE2b(digestSize int, personal [16]byte) Func {
 	words := [2]uint64{binary.LittleEndian.Uint64(personal[:]), binary.LittleEndian.Uint64(personal[8:])}
 	return func(b *ir.Builder, message []ir.Byte) []ir.Byte {
-		return blake2[uint64]{sha512.iv(), 12, blake2bRotations, digestSize, words}.hash(b, nil, message)
+		return blake2b(digestSize, words).hash(b, nil, message)
 	}
+}
+
+func blake2b(digestSize int, personal [2]uint64) blake2[uint64] {
+	return blake2[uint64]{sha512.iv(), 12, blake2bRotations, digestSize, personal}
 }
 
 // blake2 is one word size and its parameters.
@@ -62,14 +66,18 @@ func (p blake2[T]) start(b *ir.Builder, keySize int) []ir.Word[T] {
 
 // compress is F. The counter is of the bytes so far, this block's included.
 func (p blake2[T]) compress(h []ir.Word[T], block []ir.Byte, counter ir.Word[T], last bool) []ir.Word[T] {
-	m := ir.Regroup[ir.Word[T]](block...)
-	v := slices.Concat(h, tabulate(8, func(i int) ir.Word[T] { return counter.Const(p.iv[i]) }))
+	return blake2Compress(p, h, ir.Regroup[ir.Word[T]](block...), counter, counter.Const, last)
+}
+
+// blake2Compress is F on words, or on the words of several hashes side by side.
+func blake2Compress[T ir.Unsigned, W blakeWord[W]](p blake2[T], h, m []W, counter W, constant func(T) W, last bool) []W {
+	v := slices.Concat(h, tabulate(8, func(i int) W { return constant(p.iv[i]) }))
 	v[12] = v[12].Xor(counter)
 	if last {
-		v[14] = v[14].Not()
+		v[14] = v[14].Xor(constant(^T(0)))
 	}
 	for r := range p.rounds {
-		blakeRound(v, p.rotations, func(i int) ir.Word[T] { return m[blakeSigma[r%10][i]] })
+		blakeRound(v, p.rotations, func(i int) W { return m[blakeSigma[r%10][i]] })
 	}
 	return xorEach(h, v[:8], v[8:])
 }
@@ -93,7 +101,7 @@ func blake2bRowRound[R blakeRow[R]](v []R) {
 // in the middle are a loop.
 func BLAKE2bLong(b *ir.Builder, message []ir.Byte, tail []byte) []ir.Byte {
 	const blockSize = 128
-	p, size := blake2[uint64]{iv: sha512.iv(), rounds: 12, rotations: blake2bRotations, digestSize: 32}, len(message)+len(tail)
+	p, size := blake2b(32, [2]uint64{}), len(message)+len(tail)
 	inFirst := blockSize - len(message)
 	h := p.compress(p.start(b, 0), followedBy(b, message, tail[:inFirst]), ir.Const[uint64](b, blockSize), false)
 	tail = tail[inFirst:]

@@ -11,7 +11,7 @@ type CryptoNight struct {
 	Cells, Iterations int // a cell is an AES block
 	// TweakBit is 0 in the original. In variant 1 it is the first of the two high bits of a byte that choose its tweak.
 	TweakBit int
-	// Unaddressed cells, the last ones, are filled and folded, but no iteration reaches them.
+	// Unaddressed cells, the last ones, are made and folded, but no iteration reaches them.
 	Unaddressed int
 }
 
@@ -30,74 +30,87 @@ func (c CryptoNight) Mix(b *ir.Builder, message, started []ir.Byte) []ir.Byte {
 	state, keys := started[:keccakStateSize], ir.Regroup[ir.Block](started[keccakStateSize:]...)
 	k := ir.Regroup[ir.Block](state[:textTo]...)
 	text, fillKeys, foldKeys := k[textFrom/16:], keys[:len(keys)/2], keys[len(keys)/2:]
-	start := []ir.Block{k[0].Xor(k[2]), k[1].Xor(k[3])}
+	var salt []ir.U64
 	if c.TweakBit != 0 {
-		salt := xorEach(ir.Regroup[ir.U64](message[35:43]...), ir.Regroup[ir.U64](state[textTo:]...))
-		start = append(start, ir.Regroup[ir.Block](salt[0].Const(0), salt[0])...)
+		salt = xorEach(ir.Regroup[ir.U64](message[35:43]...), ir.Regroup[ir.U64](state[textTo:]...))
 	}
-
-	scratch := ir.NewScratch[ir.Block](b, c.Cells, 1)
-	c.sweep(b, text, fillKeys, func(cell ir.U32, x ir.Block, encrypt func(ir.Block) ir.Block) ir.Block {
-		x = encrypt(x)
-		scratch.Store(cell, []ir.Block{x})
-		return x
+	scratch := ir.NewScratch[ir.Block](b, c.Cells-c.Unaddressed, 1)
+	last := sweep(b, c.Cells-c.Unaddressed, text, fillKeys, func(cell ir.U32, x, keys []ir.Block) {
+		for i := range x {
+			x[i] = encrypt(x[i], keys)
+			scratch.Store(cell.Add(cell.Const(uint32(i))), x[i:i+1])
+		}
 	})
-	ir.Repeat(c.Iterations, start, func(_ ir.Trip, registers []ir.Block) []ir.Block { return c.iterate(scratch, registers) })
-	text = c.sweep(b, text, foldKeys, func(cell ir.U32, x ir.Block, encrypt func(ir.Block) ir.Block) ir.Block {
-		return encrypt(x.Xor(scratch.Load(cell)...))
+	// The salt rides in the state, since the loop has too many trips for a table of per-trip values.
+	ir.RepeatPair(c.Iterations, append(ir.Regroup[ir.U64](k[0].Xor(k[2])), salt...), []ir.Block{k[1].Xor(k[3])}, func(_ ir.Trip, a []ir.U64, b []ir.Block) {
+		c.iterate(scratch, a[:2], &b[0], a[2:])
+	})
+	text = sweep(b, c.Cells-c.Unaddressed, text, foldKeys, func(cell ir.U32, x, keys []ir.Block) {
+		for i := range x {
+			x[i] = encrypt(x[i].Xor(scratch.Load(cell.Add(cell.Const(uint32(i))))...), keys)
+		}
 	})
 	scratch.Release()
+	if c.Unaddressed > 0 { // those cells need no memory: each is folded in as it is made
+		text = sweep(b, c.Unaddressed, slices.Concat(text, last), keys, func(_ ir.U32, x, keys []ir.Block) {
+			for i := range textBlocks {
+				x[textBlocks+i] = encrypt(x[textBlocks+i], keys[:len(fillKeys)])
+				x[i] = encrypt(x[i].Xor(x[textBlocks+i]), keys[len(fillKeys):])
+			}
+		})[:textBlocks]
+	}
 	return slices.Concat(state[:textFrom], ir.Regroup[ir.Byte](text...), state[textTo:])
 }
 
-// sweep visits every cell in turn with a block of the text. The keys and the counter are loop-carried, since the loop has
-// too many trips for a table of per-trip values.
-func (c CryptoNight) sweep(b *ir.Builder, text, keys []ir.Block, visit func(cell ir.U32, x ir.Block, encrypt func(ir.Block) ir.Block) ir.Block) []ir.Block {
-	start := slices.Concat(text, keys, ir.Regroup[ir.Block](zeros[uint32](b, 4)...))
-	return ir.Repeat(c.Cells/textBlocks, start, func(_ ir.Trip, state []ir.Block) []ir.Block {
-		last := len(state) - 1
-		cell := ir.Regroup[ir.U32](state[last])[0]
-		for i := range textBlocks {
-			state[i] = visit(cell.Add(cell.Const(uint32(i))), state[i], func(x ir.Block) ir.Block {
-				for _, key := range state[textBlocks:last] {
-					x = x.AESRound(key)
-				}
-				return x
-			})
-		}
-		state[last] = ir.Regroup[ir.Block](append([]ir.U32{cell.Add(cell.Const(textBlocks))}, zeros[uint32](b, 3)...)...)[0]
-		return state
-	})[:textBlocks]
+// sweep takes a text over some cells, as many at a time as it has blocks. The keys and the counter are loop-carried, as
+// the salt is.
+func sweep(b *ir.Builder, cells int, text, keys []ir.Block, visit func(cell ir.U32, text, keys []ir.Block)) []ir.Block {
+	_, state := ir.RepeatPair(cells/textBlocks, zeros[uint32](b, 1), slices.Concat(text, keys), func(_ ir.Trip, cell []ir.U32, state []ir.Block) {
+		visit(cell[0], state[:len(text)], state[len(text):])
+		cell[0] = cell[0].Add(cell[0].Const(textBlocks))
+	})
+	return state[:len(text)]
 }
 
-// iterate works on the registers a and b, which in variant 1 are followed by a salt.
-func (c CryptoNight) iterate(scratch ir.Scratch[ir.Block], registers []ir.Block) []ir.Block {
-	cellOf := func(x ir.Block) ir.U32 {
+func encrypt(x ir.Block, keys []ir.Block) ir.Block {
+	for _, key := range keys {
+		x = x.AESRound(key)
+	}
+	return x
+}
+
+// iterate changes the registers a and b in place. Only variant 1 has a salt.
+func (c CryptoNight) iterate(scratch ir.Scratch[ir.Block], a []ir.U64, b *ir.Block, salt []ir.U64) {
+	cellOf := func(x ir.U64) ir.U32 {
 		address := ir.Regroup[ir.U32](x)[0]
 		return address.Shr(4).And(address.Const(uint32(c.Cells - c.Unaddressed - 1)))
 	}
-	a, b, salt := registers[0], registers[1], registers[2:]
-	first := cellOf(a)
-	encrypted := scratch.Load(first)[0].AESRound(a)
+	first := cellOf(a[0])
+	encrypted := scratch.Load(first)[0].AESRound(ir.Regroup[ir.Block](a...)[0])
 	scratch.Store(first, []ir.Block{c.tweak(b.Xor(encrypted))})
+	*b = encrypted
 
-	second := cellOf(encrypted)
-	found := scratch.Load(second)[0]
-	product := fullProduct(ir.Regroup[ir.U64](encrypted)[0], ir.Regroup[ir.U64](found)[0])
-	sum := ir.Regroup[ir.Block](addEach(ir.Regroup[ir.U64](a), product)...)[0]
-	scratch.Store(second, []ir.Block{sum.Xor(salt...)})
-	return slices.Concat([]ir.Block{sum.Xor(found), encrypted}, salt)
+	factor := ir.Regroup[ir.U64](encrypted)[0]
+	second := cellOf(factor)
+	found := ir.Regroup[ir.U64](scratch.Load(second)...)
+	high, low := ir.FullProduct(factor, found[0])
+	sum := addEach(a, []ir.U64{high, low})
+	scratch.Store(second, ir.Regroup[ir.Block](sum[0], sum[1].Xor(salt...)))
+	copy(a, xorEach(sum, found))
 }
 
-// tweak flips bits 4 and 5 of byte 11, by the table 1, 0, 3, 0, 1, 1, 3, 1 of three of its bits.
+// tweak flips bits 4 and 5 of byte 11, by the table 1, 0, 3, 0, 1, 1, 3, 1 of three of its bits. All four words are
+// treated alike, so that the block can stay in a vector. Elsewhere, what the mask makes needless is dropped.
 func (c CryptoNight) tweak(x ir.Block) ir.Block {
 	if c.TweakBit == 0 {
 		return x
 	}
 	words := ir.Regroup[ir.U32](x)
-	w := words[2]
-	even, middle, high := w.Shr(24).Not(), w.Shr(24+c.TweakBit), w.Shr(25+c.TweakBit)
-	words[2] = w.Xor(even.Or(high).And(w.Const(1)).Shl(28), even.And(middle, w.Const(1)).Shl(29))
+	for i, w := range words {
+		mask := w.Const([4]uint32{2: 1 << 28}[i])
+		even, middle, high := w.Shl(4).Not(), w.Shr(c.TweakBit-4), w.Shr(c.TweakBit-3)
+		words[i] = w.Xor(even.Or(high).And(mask), even.And(middle, mask).Shl(1))
+	}
 	return ir.Regroup[ir.Block](words...)[0]
 }
 

@@ -33,6 +33,7 @@ func (d Divisor) Remainder(x ir.U32) ir.U32 {
 // Remainder64 is the same for a longer x.
 func (d Divisor) Remainder64(x ir.U64) ir.U32 {
 	low := func(w ir.U64) ir.U32 { return ir.Regroup[ir.U32](w)[0] }
-	less := low(x).Sub(low(fullProduct(x, d.reciprocal)[0]).Mul(d.n), d.n)
+	quotient, _ := ir.FullProduct(x, d.reciprocal)
+	less := low(x).Sub(low(quotient).Mul(d.n), d.n)
 	return less.Add(d.n.And(bitMask(less, 31)))
 }

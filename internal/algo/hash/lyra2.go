@@ -186,14 +186,15 @@ func (s *lyra2Sponge) wordAt(index ir.U32) ir.U64 {
 // repeat loops over the state and some more words, which the body changes in place.
 func (s *lyra2Sponge) repeat(n int, more []ir.U64, body func(t ir.Trip, more []ir.U64)) []ir.U64 {
 	open := func(words []ir.U64) []ir.U64 {
-		s.state = s.rows(words[len(more):])
-		return words[:len(more):len(more)]
+		end := len(words) - len(more)
+		s.state = s.rows(words[:end:end])
+		return words[end:]
 	}
-	gather := func(more []ir.U64) []ir.U64 { return slices.Concat(more, slices.Concat(s.state...)) }
-	return open(ir.Repeat(n, gather(more), func(t ir.Trip, words []ir.U64) []ir.U64 {
+	gather := func(more []ir.U64) []ir.U64 { return slices.Concat(slices.Concat(s.state...), more) }
+	return open(repeatVectors(s.b, n, nil, gather(more), func(t ir.Trip, _ []ir.U32, words []ir.U64) {
 		more := open(words)
 		body(t, more)
-		return gather(more)
+		copy(words, gather(more))
 	}))
 }
 

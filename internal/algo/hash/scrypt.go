@@ -96,25 +96,3 @@ func blockMix(words []ir.U32, core Core) []ir.U32 {
 	}
 	return slices.Concat(evenAndOdd[:]...)
 }
-
-// A PRF is the HMAC (RFC 2104) of a hash with the given block size.
-type PRF struct {
-	Hash      Func
-	BlockSize int
-}
-
-// PBKDF2 is that of RFC 8018 with one iteration.
-func (p PRF) PBKDF2(b *ir.Builder, password, salt []ir.Byte, size int) (key []ir.Byte) {
-	if len(password) > p.BlockSize {
-		password = p.Hash(b, password)
-	}
-	password = zeroFill(b, password, p.BlockSize)
-	masked := func(mask byte) []ir.Byte {
-		return ir.Regroup[ir.Byte](xorEach(ir.Regroup[ir.U32](password...), slices.Repeat(ir.Consts(b, uint32(mask)*0x01010101), p.BlockSize/4))...)
-	}
-	for i := 1; len(key) < size; i++ {
-		inner := p.Hash(b, slices.Concat(masked(0x36), salt, ir.Consts(b, bigEndian(i, 4)...)))
-		key = append(key, p.Hash(b, slices.Concat(masked(0x5c), inner))...)
-	}
-	return key[:size]
-}

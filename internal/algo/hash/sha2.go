@@ -56,20 +56,23 @@ func sha2Blocks[T ir.Unsigned](b *ir.Builder, message []ir.Byte) [][]ir.Word[T] 
 }
 
 func (s *sha2[T]) hash(b *ir.Builder, h []ir.Word[T], message []ir.Byte) []ir.Word[T] {
-	k := s.k()
 	for _, block := range sha2Blocks[T](b, message) {
-		// The schedule is a window of 16 words, and each trip slides it by 16.
-		state := ir.Repeat(len(k)/16, slices.Concat(h, block), func(t ir.Trip, state []ir.Word[T]) []ir.Word[T] {
-			v, w := state[:8], state[8:]
-			for i := range 16 {
-				v = s.round(v, w[0].Add(ir.TripConst(t, func(trip int) T { return k[16*trip+i] })))
-				w = s.slide(w)
-			}
-			return slices.Concat(v, w)
-		})
-		h = addEach(h, state[:8])
+		h = s.compress(h, block)
 	}
 	return h
+}
+
+func (s *sha2[T]) compress(h, block []ir.Word[T]) []ir.Word[T] {
+	k := s.k()
+	// The schedule is a window of 16 words, and each trip slides it by 16.
+	return addEach(h, ir.Repeat(len(k)/16, slices.Concat(h, block), func(t ir.Trip, state []ir.Word[T]) []ir.Word[T] {
+		v, w := state[:8], state[8:]
+		for i := range 16 {
+			v = s.round(v, w[0].Add(ir.TripConst(t, func(trip int) T { return k[16*trip+i] })))
+			w = s.slide(w)
+		}
+		return slices.Concat(v, w)
+	}))
 }
 
 func (s *sha2[T]) round(v []ir.Word[T], wk ir.Word[T]) []ir.Word[T] {

@@ -65,10 +65,17 @@ func mod(x, n int) int { return (x%n + n) % n }
 
 func lowHalf(x ir.U64) ir.U64 { return x.And(x.Const(1<<32 - 1)) }
 
-// fullProduct is the high and then the low half of x times y.
-func fullProduct(x, y ir.U64) []ir.U64 {
-	bottom := lowHalf(x).Mul(lowHalf(y))
-	left := x.Shr(32).Mul(lowHalf(y)).Add(bottom.Shr(32))
-	right := lowHalf(x).Mul(y.Shr(32)).Add(lowHalf(left))
-	return []ir.U64{x.Shr(32).Mul(y.Shr(32)).Add(left.Shr(32), right.Shr(32)), right.Shl(32).Or(lowHalf(bottom))}
+// repeatVectors is ir.Repeat for words that streams should keep in vectors, and counters that they should not. The body
+// changes both in place.
+func repeatVectors(b *ir.Builder, n int, counters []ir.U32, words []ir.U64, body func(t ir.Trip, counters []ir.U32, words []ir.U64)) []ir.U64 {
+	if !b.Streams {
+		_, words = ir.RepeatPair(n, counters, words, body)
+		return words
+	}
+	_, blocks := ir.RepeatPair(n, counters, ir.Regroup[ir.Block](words...), func(t ir.Trip, counters []ir.U32, blocks []ir.Block) {
+		words := ir.Regroup[ir.U64](blocks...)
+		body(t, counters, words)
+		copy(blocks, ir.Regroup[ir.Block](words...))
+	})
+	return ir.Regroup[ir.U64](blocks...)
 }

@@ -19,13 +19,16 @@ type codeCache struct {
 	// ownHeaders gives each lane a header as its input and a whole digest as its output, for a Hasher.
 	ownHeaders bool
 
+	queues int // in the plan of a chain with a fixed order
+
 	spare func() (uint64, error) // bytes of memory for all threads
 
-	mu      sync.Mutex
-	threads int // that it has memory for
-	latency time.Duration
-	runs    map[string]*compiledRun
-	memory  uint64 // the most scratch that a run needs for a nonce
+	mu       sync.Mutex
+	threads  int // that it has memory for
+	latency  time.Duration
+	runs     map[string]*compiledRun
+	memory   uint64 // the most scratch that a run needs for a nonce
+	streamed bool   // some run has streams
 }
 
 type compiledRun struct {
@@ -48,7 +51,8 @@ func newCodeCache(c *chain.Chain, path Path, threads int, ownHeaders bool) (*cod
 // prepare compiles every run that a job can need.
 func (cc *codeCache) prepare() error {
 	if cc.chain.Order == nil {
-		_, err := cc.plan(cc.chain.Steps)
+		queues, err := cc.plan(cc.chain.Steps)
+		cc.queues = len(queues)
 		return err
 	}
 	for _, first := range cc.chain.Order.First {
@@ -70,6 +74,26 @@ func (cc *codeCache) compile(run chain.Run) (*compiledRun, error) {
 		return compiled, nil
 	}
 	graph, carried := cc.chain.Graph(run), 1
+	if cc.ownHeaders {
+		carried += cc.chain.HeaderWords()
+	}
+	compile := cc.compileLanes
+	if cc.path.hasStreams() && suitsStreams(graph) {
+		compile = cc.compileStreams
+	}
+	p, err := compile(run, graph)
+	if err != nil {
+		return nil, err
+	}
+	compiled := &compiledRun{p, run.Stages, carried + run.DigestSize/4, len(graph.Outputs), carried, len(graph.Outputs)}
+	if run.Fork != nil {
+		compiled.digestWords--
+	}
+	cc.runs[string(key)] = compiled
+	return compiled, nil
+}
+
+func (cc *codeCache) compileLanes(run chain.Run, graph *ir.Func) (vector.Program, error) {
 	if graph.ScratchBytes() > 0 {
 		spare, err := cc.spare()
 		if err != nil {
@@ -79,24 +103,14 @@ func (cc *codeCache) compile(run chain.Run) (*compiledRun, error) {
 		if run.LookupGap > 1 {
 			graph = cc.chain.Graph(run)
 		}
-		if err := cc.fitThreads(graph, spare); err != nil {
+		if err := cc.fitThreads(graph, minLanes, spare); err != nil {
 			return nil, err
 		}
 	}
 	if cc.ownHeaders {
-		carried += cc.chain.HeaderWords()
 		graph = withAllInputsPerNonce(graph)
 	}
-	p, err := cc.path.compile(graph)
-	if err != nil {
-		return nil, err
-	}
-	compiled := &compiledRun{p, run.Stages, carried + run.DigestSize/4, len(graph.Outputs), carried, len(graph.Outputs)}
-	if run.Fork != nil {
-		compiled.digestWords--
-	}
-	cc.runs[string(key)], cc.memory = compiled, max(cc.memory, graph.ScratchBytes())
-	return compiled, nil
+	return cc.path.compile(graph)
 }
 
 func withAllInputsPerNonce(f *ir.Func) *ir.Func {
@@ -113,6 +127,9 @@ func (cc *codeCache) granule() uint32 {
 	const slowMemory = 256 << 10
 	cc.mu.Lock()
 	defer cc.mu.Unlock()
+	if cc.streamed {
+		return streamGranule(cc.memory, cc.queues)
+	}
 	if cc.memory >= slowMemory {
 		return minLanes
 	}

@@ -41,12 +41,15 @@ func NewHasher(c *chain.Chain, limit Path) (*Hasher, error) {
 }
 
 // BreakEven is the least number of headers for which Hash beats scalar code. A call costs the time and the scratch of a
-// whole vector, however few lanes it fills. Where the scratch is small, the two are timed.
+// whole vector, however few lanes it fills. Streams do not. Where the scratch is small, the two are timed.
 func (h *Hasher) BreakEven() int {
 	const largeMemory = 16 << 10
 	h.codeCache.mu.Lock()
-	memory := h.codeCache.memory
+	memory, streamed := h.codeCache.memory, h.codeCache.streamed
 	h.codeCache.mu.Unlock()
+	if streamed {
+		return 1
+	}
 	if memory >= largeMemory {
 		return minLanes
 	}

@@ -40,14 +40,15 @@ func (cc *codeCache) lookupGap(graph *ir.Func, spare uint64) int {
 	return gap
 }
 
-// fitThreads leaves out the threads that there is no memory for.
-func (cc *codeCache) fitThreads(graph *ir.Func, spare uint64) error {
+// fitThreads leaves out the threads that there is no memory for, if each takes so many nonces at a time.
+func (cc *codeCache) fitThreads(graph *ir.Func, nonces, spare uint64) error {
 	for _, m := range graph.Memories() {
-		needed := minLanes * m.Bytes()
+		needed := nonces * m.Bytes()
 		if needed > spare {
 			return fmt.Errorf("a thread needs %d MiB of memory, and %d MiB can be had", needed>>20, spare>>20)
 		}
 		cc.threads, cc.latency = int(min(uint64(cc.threads), spare/needed)), max(cc.latency, device.Latency(m))
 	}
+	cc.memory = max(cc.memory, graph.ScratchBytes())
 	return nil
 }

@@ -99,3 +99,5 @@ func (p Path) compile(graph *ir.Func) (vector.Program, error) {
 		return x86.Compile(graph, paths[p].x86|x86.Detect()&x86.Zen5)
 	}
 }
+
+func (p Path) hasStreams() bool { return p != Interpreter && p < NEON }

@@ -74,7 +74,7 @@ func (s *searcher) work() {
 }
 
 func (s *searcher) Shape() device.Shape {
-	return device.Shape{Depth: len(s.tasks), Granule: s.codeCache.granule(), Latency: s.codeCache.latency}
+	return device.Shape{Depth: len(s.tasks), Granule: s.codeCache.granule(), Latency: s.codeCache.latency, Tuning: s.codeCache.tuning()}
 }
 
 // bind finds or makes a range's dataset. It refuses a range that the searcher cannot take at any time.

@@ -1,0 +1,57 @@
+package cpu
+
+import (
+	"slices"
+
+	"adit/internal/algo/chain"
+	"adit/internal/compiler/ir"
+	"adit/internal/compiler/vector"
+	"adit/internal/compiler/vector/stream"
+	"adit/internal/compiler/x86"
+)
+
+// suitsStreams reports whether a graph's scratch is too large for a vector's nonces to share a core's cache. A thin one
+// has enough arithmetic for each cell to hide that.
+func suitsStreams(graph *ir.Func) bool {
+	const least = 128 << 10
+	return slices.ContainsFunc(graph.Memories(), func(m ir.Memory) bool { return m.Gap == 0 && m.Bytes() >= least })
+}
+
+// compileStreams offers each number of streams that all threads have the memory for, up to a third of a granule.
+func (cc *codeCache) compileStreams(run chain.Run, graph *ir.Func) (vector.Program, error) {
+	spare, err := cc.spare()
+	if err != nil {
+		return nil, err
+	}
+	if err := cc.fitThreads(graph, 1, spare); err != nil {
+		return nil, err
+	}
+	most := spare / uint64(cc.threads) / graph.ScratchBytes()
+	most = min(most, uint64(streamGranule(graph.ScratchBytes(), 0)/3))
+	counts := slices.DeleteFunc(slices.Clone(stream.Counts), func(n int) bool { return uint64(n) > most })
+	run.Streams, cc.streamed = true, true
+	return x86.CompileStreams(cc.chain.Graph(run), paths[cc.path].x86, stream.Options{Counts: counts, Threads: cc.threads, AllPerNonce: cc.ownHeaders})
+}
+
+// streamGranule is how many nonces a thread takes at a time. More would keep a new job waiting, for a time that goes by
+// their memory. Fewer would leave the chain's other stages, which pay for whole vectors, too few to share that cost.
+func streamGranule(memory uint64, queues int) uint32 {
+	const budget, most = 64 << 20, 16 * stream.Granule
+	granule := uint64(stream.Granule)
+	for 2*granule <= min(max(budget/memory, uint64(queues)), most) {
+		granule *= 2
+	}
+	return uint32(granule)
+}
+
+// tuning reports whether some run is trying numbers of streams.
+func (cc *codeCache) tuning() bool {
+	cc.mu.Lock()
+	defer cc.mu.Unlock()
+	for _, run := range cc.runs {
+		if tuned, ok := run.Program.(interface{ Tuning() bool }); ok && tuned.Tuning() {
+			return true
+		}
+	}
+	return false
+}
