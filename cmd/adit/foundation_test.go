@@ -150,6 +150,13 @@ func TestFoundationStratum(t *testing.T) {
 		}
 	})
 
+	t.Run("accepts minotaurx, on a scale of its own", func(t *testing.T) {
+		t.Parallel()
+		settings := settingsFor(t, n, "minotaurx")
+		settings.Difficulty, settings.FinalDifficulty = 4096*settings.Difficulty, 4096*settings.Difficulty
+		mineAccepted(t, settings, "minotaurx", 5)
+	})
+
 	t.Run("accepts shares over TLS", func(t *testing.T) {
 		t.Parallel()
 		settings := settingsFor(t, n, "sha256d")

@@ -185,7 +185,7 @@ func TestPoolsSpellings(t *testing.T) {
 
 func TestADifferentHashIsNoTypo(t *testing.T) {
 	for want, names := range map[string]string{
-		"is not supported":        "verthash RandomX rx/0 yespower yescryptR16 scryptn scrypt-n sha256dt sha3t x22i x18 lyra2zz blake3 cn/r",
+		"is not supported":        "verthash RandomX rx/0 yespowerRES yescryptR8G scryptn scrypt-n sha256dt sha3t x22i x18 lyra2zz blake3 cn/r",
 		"'adit algos' lists them": "x19 x16rv3 lyra2v4 zcash skein3 quantum",
 	} {
 		for name := range strings.FieldsSeq(names) {

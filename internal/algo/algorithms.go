@@ -37,7 +37,7 @@ var (
 // ravencoinFactor is its pools' scale, where the target of difficulty 1 is 0xff × 2^216.
 const ravencoinFactor = 0xffp216 / work.UnitTarget
 
-var algorithms = declare([]*Algorithm{
+var algorithms = declare(append([]*Algorithm{
 	{Name: "allium", Family: concat(seq(blake256, keccak256), then(lyra2RE, cube256), then(lyra2RE, skein256, groestl256)), DifficultyFactor: 256},
 	{Name: "anime", Family: concat(seq(bmw, blake), quarkTail)},
 	{Name: "argon2d250", Aliases: []string{"argon2d-crds"}, DifficultyFactor: 65536,
@@ -113,6 +113,7 @@ var algorithms = declare([]*Algorithm{
 	{Name: "lyra2z330", Family: slow(concat(lyra2Z330)), DifficultyFactor: 256, PrefersCPU: true},
 	{Name: "meowpow", Family: ethash.MeowPoW, DifficultyFactor: ravencoinFactor, Merkle: noMerkle, Dialect: "kawpow"},
 	{Name: "mike", Family: ghostRider(x16[:11]), DifficultyFactor: 65536, PrefersCPU: true},
+	{Name: "minotaurx", Family: minotaurX(), HigherFactors: []float64{4096}, PrefersCPU: true},
 	{Name: "mjollnir", Family: plain(heavy...), Merkle: merkleHeavy, Dialect: "mjollnir"},
 	blobs(Algorithm{Name: "monero", Outdated: "Monero left it in 2018, and now uses RandomX", Family: cryptonote.Monero, Dialect: "cryptonote"}),
 	{Name: "myr-gr", Aliases: []string{"myriad-groestl", "groestl-myriad", "myriad"}, Family: plain(groestl, sha256), HigherFactors: []float64{256, 4096}},
@@ -169,4 +170,4 @@ var algorithms = declare([]*Algorithm{
 		DifficultyFactor: 256},
 	{Name: "xevan", Family: concat(seq(blake), x17Wide[1:], x17Wide), DifficultyFactor: 256},
 	{Name: "zr5", Aliases: []string{"ziftr"}, Family: plain(zr5()...), Dialect: "zr5"},
-})
+}, yespowerCoins...))

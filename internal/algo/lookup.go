@@ -33,14 +33,16 @@ func (a *Algorithm) names() []string { return append([]string{a.Name}, a.Aliases
 // Lookup finds an algorithm by its name or an alias, in any case and with any separators, or a variant of one by
 // NAME:PARAMETER. Its error suggests a name if the one given looks like a slip for it.
 func Lookup(name string) (*Algorithm, error) {
-	const longest = 40 // longer than any name; it bounds the search and the message
+	const longest, longestParameter = 40, 200 // longer than any; they bound the search and the message
+	if base, parameter, ok := strings.Cut(name, ":"); ok && len(base) <= longest && len(parameter) <= longestParameter {
+		if a := byName[bare(strings.ToLower(base))]; a != nil {
+			return a.with(parameter)
+		}
+	}
 	if len(name) > longest {
 		name = strings.ToValidUTF8(name[:longest], "") + "..."
 	}
 	lower := strings.ToLower(name)
-	if base, parameter, ok := strings.Cut(lower, ":"); ok && byName[bare(base)] != nil && byName[bare(base)].Parameter != nil {
-		return byName[bare(base)].with(parameter)
-	}
 	if a := byName[bare(lower)]; a != nil {
 		return a, nil
 	}
@@ -58,6 +60,9 @@ func Lookup(name string) (*Algorithm, error) {
 
 // with is a copy of the algorithm for a parameter.
 func (a Algorithm) with(parameter string) (_ *Algorithm, err error) {
+	if a.Parameter == nil {
+		return nil, fmt.Errorf("the algorithm %s takes no parameters", a.Name)
+	}
 	if a.Family, err = a.Parameter(parameter); err != nil {
 		return nil, err
 	}
@@ -68,10 +73,10 @@ func (a Algorithm) with(parameter string) (_ *Algorithm, err error) {
 // otherHashes matches the bare names of proofs of work that pools offer and adit lacks. Many are a letter away from one
 // that it has.
 var otherHashes = regexp.MustCompile(`^(` + strings.Join(strings.Fields(`
-	argon2.* autolykosv?1 axiom balloon beam.* blake3.* cn.+ cpupower cryptonight(v\d|r|gpu|heavy|fast|haven|turtle).*
+	argon2.* autolykosv?1 axiom balloon beam.* blake3.* cn.+ cryptonight(v\d|r|gpu|heavy|fast|haven|turtle).*
 	cuck.* curve(hash)? eaglesong equihash\d.* etc?hash.+ fishhash.+ flex grin.* handshake
-	(k|optical)?heavyhash hex hodl k12 karlsen(hash)?(v1)? kezzak lyra2(h|zz|vc0ban) m7m minotaurx? neoscryptxaya nexapow
-	octopus odo(crypt)? pascal phi5 power2b progpow.* random.* rinhash rx.* scrypt(n|og|janenf).*
+	(k|optical)?heavyhash hex hodl k12 karlsen(hash)?(v1)? kezzak lyra2(h|zz|vc0ban) m7m minotaur neoscryptxaya nexapow
+	octopus odo(crypt)? pascal phi5 progpow.* random.* rinhash rx.* scrypt(n|og|janenf).*
 	sha1 sha256(s|dt|dv|csm) sha3(t|256|256t|512d?)? shavite3 skydoge verthash verus(hash)? whirlpoolx2 x11k(vs)?
 	x16rtveil x17r x18 x20r x22i? x25x xelis.* yescrypt.* yespower.* zelhash zhash
 	abelhash alephium astrobwt.* cortex dynex.* hoohash janushash kaspa meraki panthera pyrin.* qhash sccpow sha3x ubqhash`), "|") + `)$`)

@@ -46,7 +46,7 @@ func TestBadParametersAreRefused(t *testing.T) {
 		"scrypt-jane:1,2":     "START,MIN,MAX",
 		"scrypt-jane:btc":     "one of yac, ",
 		"phi2:84":             "80 or 144",
-		"x11:3":               `unknown algorithm "x11..."`,
+		"x11:3":               "x11 takes no parameters",
 	} {
 		if _, err := algo.Lookup(name); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %s", name, err, want)

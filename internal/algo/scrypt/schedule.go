@@ -76,7 +76,7 @@ func (s schedule) Sample() work.Header {
 func ParseJane(text string) (family.Family, error) {
 	var tickers []string
 	for _, known := range coinSchedules {
-		if text == known.ticker || text == known.coin {
+		if strings.EqualFold(text, known.ticker) || strings.EqualFold(text, known.coin) {
 			return known.schedule, nil
 		}
 		tickers = append(tickers, known.ticker)

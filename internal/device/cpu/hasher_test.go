@@ -63,7 +63,7 @@ func TestHasherRefusesTheInterpreterAndGeneratedDatasets(t *testing.T) {
 
 // These are too slow for the interpreter's tests to take more than one row. Here each program takes seconds.
 func TestHasherGivesTheSlowKnownAnswers(t *testing.T) {
-	paths, quick := []Path{Fastest}, []string{"cryptolight-v1", "argon2d250"}
+	paths, quick := []Path{Fastest}, []string{"cryptolight-v1", "argon2d250", "yescrypt", "yespowertide"}
 	if *exhaustive {
 		paths = slices.DeleteFunc(Paths(), func(p Path) bool { return p == Interpreter })
 	}

@@ -38,9 +38,25 @@ func TestLittleMemoryMeansAGapAndThenFewerThreads(t *testing.T) {
 
 func TestTooLittleMemoryIsRefusedWithTheAmount(t *testing.T) {
 	withSpareMemory(t, 20<<20)
-	for name, want := range map[string]string{"scrypt:21": "needs 512 MiB", "cryptonight": "needs 32 MiB"} {
+	for name, want := range map[string]string{"scrypt:21": "needs 512 MiB", "yespower:8192,32": "a thread needs"} {
 		if _, err := New(1, Fastest).Load(devicetest.Chain(t, name)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %s", name, err, want)
+		}
+	}
+}
+
+func TestLittleMemoryMeansFewerStreamsAndThenFewerThreads(t *testing.T) {
+	if !slices.Max(Paths()).hasStreams() {
+		t.Skip("this processor has no streams")
+	}
+	a := devicetest.Chain(t, "argon2d4096")
+	r := device.Range{Header: a.Sample(), Limit: 1 << 31, Count: 5}
+	want := devicetest.Hash(a, r)
+	for spareMiB, threads := range map[uint64]int{17: 2, 7: 1} {
+		withSpareMemory(t, spareMiB<<20)
+		s := devicetest.Searcher(t, New(2, Fastest), a)
+		if got := search(t, s, r); !slices.Equal(got, want) || s.(*searcher).codeCache.threads != threads {
+			t.Errorf("in %d MiB: %d threads found %v, want %v", spareMiB, s.(*searcher).codeCache.threads, got, want)
 		}
 	}
 }

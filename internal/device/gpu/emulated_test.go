@@ -11,6 +11,7 @@ import (
 	"adit/internal/algo/family"
 	"adit/internal/algo/hash"
 	"adit/internal/algo/wildkeccak"
+	"adit/internal/compiler/ir"
 	"adit/internal/device"
 	"adit/internal/device/devicetest"
 	"adit/internal/device/gpu"
@@ -107,6 +108,28 @@ func TestArgon2dInSmall(t *testing.T) {
 	a := &chain.Chain{Spec: family.Spec{Name: "small", HeaderSize: 80, NonceOffset: 76},
 		Steps: []chain.Step{chain.Apply("start", small.Start), chain.Apply("fill", small.Fill)}}
 	expectAsOnTheCPU(t, devicetest.Searcher(t, gpu.New(0, emulated(2)), a), a, a.Sample(), 24)
+}
+
+func TestYespowerInSmall(t *testing.T) {
+	for name, steps := range map[string][]chain.Step{
+		"1.0": {chain.Apply("twice", func(_ *ir.Builder, header []ir.Byte) []ir.Byte { return slices.Concat(header[16:], header[16:]) }),
+			chain.Apply("mix", hash.Yespower{N: 8, R: 2}.Mix)},
+		"0.5": {chain.Primitive("sha256"), chain.NewStage("mix", hash.Yespower{N: 8, R: 1, Old: true}.MixOld)},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			a := &chain.Chain{Spec: family.Spec{Name: "small", HeaderSize: 80, NonceOffset: 76}, Steps: steps}
+			expectAsOnTheCPU(t, devicetest.Searcher(t, gpu.New(0, emulated(2)), a), a, a.Sample(), 24)
+		})
+	}
+}
+
+// Its last node is left out.
+func TestMinotaursForks(t *testing.T) {
+	t.Parallel()
+	whole := devicetest.Chain(t, "minotaurx")
+	a := &chain.Chain{Spec: family.Spec{Name: "small", HeaderSize: 80, NonceOffset: 76}, Steps: whole.Steps[:len(whole.Steps)-2]}
+	expectAsOnTheCPU(t, devicetest.Searcher(t, gpu.New(0, emulated(2)), a), a, a.Sample(), 40)
 }
 
 // This card has no room on chip for even a small matrix, so it is where lyra2z330's always is.
