@@ -3,7 +3,6 @@ package cli
 import (
 	"errors"
 	"fmt"
-	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -56,11 +55,11 @@ func lookUpAlgorithms(names string) ([]*algo.Algorithm, error) {
 	return algorithms, nil
 }
 
-// splitAlgorithms cuts a list at its commas, but for those between the numbers of a parameter.
+// splitAlgorithms cuts a list at its commas, but for those within a parameter, which no algorithm's name follows.
 func splitAlgorithms(list string) (names []string) {
 	for item := range strings.SplitSeq(list, ",") {
 		last := len(names) - 1
-		if _, err := strconv.ParseUint(item, 10, 64); err == nil && last >= 0 && strings.Contains(names[last], ":") {
+		if _, err := algo.Lookup(strings.TrimSpace(item)); err != nil && last >= 0 && strings.Contains(names[last], ":") {
 			names[last] += "," + item
 		} else {
 			names = append(names, item)

@@ -126,6 +126,19 @@ func TestValues(t *testing.T) {
 	}
 }
 
+func TestCpuminersParametersJoinTheAlgorithmsName(t *testing.T) {
+	for line, want := range map[string]string{
+		"-a yespower --param-n 4096 --param-r 16 --param-key Some,Key": "yespower:4096,16,Some,Key",
+		"--param-r=8 -a yescrypt":                                      "yescrypt:,8,",
+	} {
+		if got := mustLoad(t, line).Algorithm; got != want {
+			t.Errorf("%s: got %s, want %s", line, got, want)
+		}
+	}
+	checkRefusal(t, "--param-n 4096", "need -a")
+	checkRefusal(t, "-a yespower:2048 --param-r 8", "need -a")
+}
+
 func TestAddresses(t *testing.T) {
 	const off = "invalid AddrPort"
 	for line, want := range map[string]string{

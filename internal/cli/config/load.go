@@ -109,6 +109,19 @@ func (s *Settings) Settle() error {
 	if s.Cards.MaxCelsius > 0 && s.Cards.ResumeCelsius > s.Cards.MaxCelsius {
 		return errors.New("--resume-temp is above --max-temp")
 	}
+	return s.settleParameters()
+}
+
+// settleParameters writes cpuminer-opt's options into the algorithm's name.
+func (s *Settings) settleParameters() error {
+	given := s.parameters
+	switch {
+	case given == [3]string{}:
+		return nil
+	case s.Algorithm == "" || strings.Contains(s.Algorithm, ":") || strings.Contains(given[0]+given[1], ","):
+		return errors.New("--param-n and --param-r take a number each; they and --param-key need -a with a plain name")
+	}
+	s.Algorithm, s.parameters = s.Algorithm+":"+strings.Join(given[:], ","), [3]string{}
 	return nil
 }
 

@@ -48,6 +48,7 @@ type Settings struct {
 
 	checks      Checks
 	given       struct{ retries, retryPause, timeout bool } // whose defaults go by the number of pools
+	parameters  [3]string                                   // of the algorithm: N, r and the key
 	common      Pool                                        // what a pool has unless it says otherwise
 	allTLS      bool                                        // a config asks for TLS to every pool
 	apiMode     string                                      // --api-mode

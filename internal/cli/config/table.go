@@ -12,6 +12,9 @@ func table(s *Settings, p *Pool) []section {
 	return []section{
 		{"Pools", []*option{
 			{name: "algo", short: 'a', value: "NAME", help: "the algorithm; 'adit algos' lists them", set: field(&s.Algorithm, readName)},
+			{name: "param-n", value: "N", traits: added, help: "the N of -a yespower, yescrypt or power2b, as in cpuminer-opt", set: text(&s.parameters[0])},
+			{name: "param-r", value: "R", traits: added, help: "its r", set: text(&s.parameters[1])},
+			{name: "param-key", value: "TEXT", traits: added, help: "its personal string", set: text(&s.parameters[2])},
 			{name: "url", short: 'o', value: "URL", traits: perPool | secret, help: "a pool or node: stratum+tcp://, stratum+ssl://, http:// or https://, then [USER[:PASS]@]HOST:PORT; each repeat adds a backup",
 				set: text(&p.URL)},
 			{name: "user", short: 'u', value: "USER", traits: perPool, help: "the login at the latest pool and at Stratum pools with none, often a wallet address; {hostname} is this machine; a node's stays with that node",
