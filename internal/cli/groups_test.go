@@ -148,3 +148,11 @@ func TestTheDemoGivesAGPUARealDataset(t *testing.T) {
 		t.Error(output)
 	}
 }
+
+func TestOneValueForManyCardsIsPointedOut(t *testing.T) {
+	const line = "--check-config -a kawpow -o 127.0.0.1:1 -u me -w rig --gpu-clock 1400,0 --pl 200"
+	output := check(t, fakeGPUs(2), line, 0, "--plimit has one value, so only GPU #0 is set", "kawpow at stratum+tcp://127.0.0.1:1 for me.rig")
+	if output += check(t, fakeGPUs(1), line, 0); strings.Count(output, "has one value") != 1 {
+		t.Error(output)
+	}
+}

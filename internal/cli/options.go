@@ -83,6 +83,21 @@ func cardChanges(o config.Devices, position int) (changes []hardware.Change) {
 	return changes
 }
 
+// warnOfSingleValues is for those who come from T-Rex, where one value sets every card.
+func warnOfSingleValues(o config.Devices, listed []string, log report.Log) {
+	if len(without(listed, []string{cpuID})) < 2 {
+		return
+	}
+	warnOf := func(name string, list []config.Tuning) {
+		if len(list) == 1 && list[0].Value != 0 {
+			log.Warnf("--%s has one value, so only %s is set; give a value for each card, and 0 for one to leave alone", name, label(listed[0]))
+		}
+	}
+	warnOf("plimit", o.PowerLimits)
+	warnOf("gpu-clock", o.CoreClocks)
+	warnOf("mem-clock", o.MemoryClocks)
+}
+
 func checkAccess(s *config.Settings) error {
 	o := s.API
 	_, err := api.ParseAccess(o.Allow, o.Groups, o.Remote)

@@ -87,6 +87,7 @@ func (p *planner) plan(log report.Log) (rig.Plan, error) {
 	}
 	plan := rig.Plan{Limits: hardware.Limits(p.Cards), PowerPrice: p.PowerPrice}
 	anyGPU := slices.ContainsFunc(groups, func(g *grouping) bool { return hasGPU(g.devices) })
+	warnOfSingleValues(p.Devices, listed, log)
 	for _, g := range groups {
 		devices, err := p.devices.configure(g.devices, listed, p.Devices, anyGPU, log)
 		if err != nil {
