@@ -64,7 +64,11 @@ func TestTheDockerfileBuildsFromWhatItIsSent(t *testing.T) {
 			run(t, exec.Command(testenv.Program(t, "cp"), "-R", filepath.Join("..", name), context))
 		}
 	}
-	build := exec.Command(testenv.Program(t, "sh"), "-c", find(t, `RUN (.*go build.*)`, dockerfile))
+	line := find(t, `RUN (.*go build.*)`, dockerfile)
+	if os.Getenv("CI") != "true" { // either would compile every dependency again, which in CI the release's test does too
+		line = strings.NewReplacer("CGO_ENABLED=0 ", "", " -trimpath", "").Replace(line)
+	}
+	build := exec.Command(testenv.Program(t, "sh"), "-c", line)
 	build.Dir, build.Env = context, append(os.Environ(), "VERSION=1.2.3")
 	run(t, build)
 	program := filepath.Join(context, find(t, `COPY --from=build /src/(\S+) /usr/local/bin/`, dockerfile))

@@ -183,5 +183,5 @@ func datasetOf(j work.Job) work.Dataset {
 	return h.Dataset
 }
 
-// The limits that docs/pools.md states.
+// The limits that docs/stratum.md states.
 const maxRedirects, maxBadJobs, badJobPatience, maxDiscardedPieces = 3, 3, 5 * time.Second, 16

@@ -349,7 +349,7 @@ func TestAnEmulatedCardMinesAcrossAPeriodAndAnEpoch(t *testing.T) {
 			ended := make(chan error)
 			go func() { ended <- m.Run(ctx) }()
 			for _, height := range heights {
-				job := &testJob{header: a.Sample().Bytes, headers: 1, target: target}
+				job := &testJob{header: a.Sample().Bytes, headers: 1, fixedBits: 26, target: target} // one launch, which takes seconds
 				m.Offer(a, blockJob{job, height})
 				for job.sent() == 0 && ctx.Err() == nil {
 					time.Sleep(10 * time.Millisecond)
