@@ -86,7 +86,7 @@ func (e *encoder) pointer(at address) asm.GPR {
 		return pointerRegisters[i]
 	}
 	if at.far {
-		e.access(asm.LoadWord, uint8(temporary), address{place: at.index})
+		e.access(asm.Loads[4], uint8(temporary), address{place: at.index})
 	} else if at.stride != 0 {
 		e.access(asm.LoadSignedWord, uint8(temporary), address{place: at.index})
 	}
@@ -96,7 +96,7 @@ func (e *encoder) pointer(at address) asm.GPR {
 	r, sum := pointerRegisters[p.next], at.base
 	if at.dataset {
 		e.AddNumber(r, rowsBase, e.kernel.DatasetAt)
-		e.Access(asm.LoadPointer, uint8(r), r, 0)
+		e.Access(asm.Loads[8], uint8(r), r, 0)
 		sum = r
 	}
 	if at.stride != 0 {

@@ -92,8 +92,7 @@ func (e *encoder) encodeInnerLoop(r *vector.Routine) {
 	e.AddNumber(nextBase, temporary, 0)
 	e.AddNumber(recordBase, recordBase, r.RecordBytes)
 	e.AddNumber(tripCounter, tripCounter, 1)
-	e.Set(temporary, r.Trips)
-	e.LoopWhileLess(tripCounter, temporary, top)
+	e.LoopWhileLess(tripCounter, e.Set(temporary, r.Trips), top)
 	e.label() // some bases have moved
 	e.emitAll(r.Epilogue)
 }
@@ -105,10 +104,10 @@ func (e *encoder) emitAll(code []vector.Inst) {
 		switch {
 		case out.Op == asm.Store:
 			at := e.addressOf(in)
-			e.access(asm.StoreVector, in.A, at)
+			e.access(asm.Stores[vectorBytes], in.A, at)
 			e.pointers.overwritten(at)
 		case out.Op == asm.Move && in.InMemory:
-			e.access(asm.LoadVector, in.Dst, e.addressOf(in))
+			e.access(asm.Loads[vectorBytes], in.Dst, e.addressOf(in))
 		case out.Op == asm.Bsl:
 			e.Emit(selectionOf(out))
 		case out.Op.Info().Has(asm.Table):
@@ -128,7 +127,7 @@ func (e *encoder) loadTable(in *vector.Inst) {
 	e.tables[in.Imm] = in.Loc.Uniform
 	at := e.addressOf(in)
 	for i := range uint8(4) {
-		e.access(asm.LoadVector, asm.FirstTable+4*in.Imm+i, at)
+		e.access(asm.Loads[vectorBytes], asm.FirstTable+4*in.Imm+i, at)
 		at.offset += vectorBytes
 	}
 }

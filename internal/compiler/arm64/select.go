@@ -33,15 +33,21 @@ func log2(size int) uint8 { return uint8(bits.TrailingZeros(uint(size))) }
 
 func (e emitter) Select(f *ir.Func, n *ir.Node, args []vector.Ref) vector.Ref {
 	e.markShared(f, n, args)
+	if n.Op == ir.OpMul && e.size > 1 {
+		if c, ok := f.Const(n.Args[1]); ok && c > 1 && bits.OnesCount64(c-1) == 1 {
+			return e.Add(e.shiftLeft(args[0], e.size, bits.TrailingZeros64(c-1)), args[0])
+		}
+	}
+	return e.operation(n, args)
+}
+
+func (e emitter) operation(n *ir.Node, args []vector.Ref) vector.Ref {
 	switch n.Op {
 	case ir.OpAdd:
 		return e.Add(args[0], args[1])
 	case ir.OpSub:
 		return e.Sub(args[0], args[1])
 	case ir.OpMul:
-		if c, ok := f.Const(n.Args[1]); ok && e.size > 1 && c > 1 && bits.OnesCount64(c-1) == 1 {
-			return e.Add(e.shiftLeft(args[0], e.size, bits.TrailingZeros64(c-1)), args[0])
-		}
 		return e.Mul(args[0], args[1])
 	case ir.OpAnd:
 		return e.And(args[0], args[1])

@@ -66,6 +66,9 @@ func (p *permutation) sources(picks []vector.Pick) []vector.Ref {
 	args := [2]vector.Ref{vector.NoRef, vector.NoRef}
 	for i, pick := range picks {
 		arg := &args[p.from(i)/vectorBytes]
+		if pick.From == vector.NoRef {
+			continue
+		}
 		if pick.Index != p.from(i)%vectorBytes || *arg != vector.NoRef && *arg != pick.From {
 			return nil
 		}

@@ -204,3 +204,8 @@ func (f *Func) WithBodies() []*Func {
 	}
 	return parts
 }
+
+// Has reports whether the function, or the body of a loop in it, has the operation.
+func (f *Func) Has(op Op) bool {
+	return slices.ContainsFunc(f.Nodes, func(n Node) bool { return n.Op == op || n.Op == OpLoop && n.Body.Has(op) })
+}

@@ -75,6 +75,8 @@ func TestInstructionsMatchLLVM(t *testing.T) {
 	a.rotateBy(r, s.operand())
 	a.leadingZeros(r)
 	is("neg x17, x9; ror w20, w20, w17; clz w20, w20")
+	a.highProduct(r, s.operand())
+	is("umulh x20, x20, x9")
 	a.skipIf(notBelow, func() { a.jump(notSign, 0) })
 	a.leave(finished)
 	is("b.hs #12; b.mi #8; b #-8; mov x17, #-1; str x17, [x0, #16]; ret")

@@ -76,7 +76,8 @@ type nodeKey struct {
 	args  [3]Ref
 }
 
-func newGraph() *Graph {
+// NewGraph returns an empty graph.
+func NewGraph() *Graph {
 	return &Graph{shared: map[nodeKey]Ref{}, uniforms: map[string]Ref{}, lastAccesses: map[aliasClass]lastAccess{}}
 }
 

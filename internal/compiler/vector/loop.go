@@ -30,7 +30,7 @@ func (s *selector) selectLoop(v ir.Value, l ir.Loop) {
 }
 
 func (s *selector) innerLoop(l ir.Loop) Node {
-	body := s.forBody(l, newGraph())
+	body := s.forBody(l, NewGraph())
 	n := Node{kind: kindLoop, loop: &loop{trips: l.Trips, body: body.Graph}}
 	for i, input := range l.Body.Inputs {
 		if l.Body.Uniform(input) {

@@ -25,6 +25,15 @@ func (p *Pattern) Is(b byte) bool {
 	return p != nil && len(p.trips) == 1 && !slices.ContainsFunc(p.trips[0], func(c uniformByte) bool { return c != uniformByte{byte: b} })
 }
 
+// Constants is so many bytes of a pattern that depends on neither the job nor the trip.
+func (p *Pattern) Constants(length int) []byte {
+	constants := make([]byte, length)
+	for i := range constants {
+		constants[i] = p.trips[0][i%p.Period()].byte
+	}
+	return constants
+}
+
 // uniform returns the node for a pattern, at its shortest period. The lists have one length, a power of two.
 func (g *Graph) uniform(trips ...[]uniformByte) Ref {
 	if !slices.ContainsFunc(trips, func(list []uniformByte) bool { return !slices.Equal(list, trips[0]) }) {

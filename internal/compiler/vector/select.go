@@ -37,7 +37,7 @@ func (s *selector) at(size int) Emitter { return s.target.NewEmitter(s.Graph, si
 
 // selectKernel takes a function whose per-nonce inputs come first, and returns its graph and that graph's outputs.
 func selectKernel(f *ir.Func, t *Target, b banks) (g *Graph, outputs []Ref) {
-	s, rows := newSelector(newGraph(), f, t, b, 1), 0
+	s, rows := newSelector(NewGraph(), f, t, b, 1), 0
 	s.inputByte = func(input, index, _ int) uniformByte { return uniformByte{int32(input - rows + 1), uint8(index)} }
 	for ; rows < len(f.Inputs) && !f.Uniform(f.Inputs[rows]); rows++ {
 		s.refs[f.Inputs[rows]] = s.add(Node{kind: kindInput, size: 4, index: rows})

@@ -1,8 +1,6 @@
 package x86
 
 import (
-	"slices"
-
 	"adit/internal/compiler/ir"
 	"adit/internal/compiler/vector"
 	"adit/internal/compiler/vector/stream"
@@ -11,10 +9,7 @@ import (
 
 // CompileStreams is Compile for package stream. Its error may also be stream.ErrUnsupported.
 func CompileStreams(f *ir.Func, features Features, o stream.Options) (vector.Program, error) {
-	hasAES := slices.ContainsFunc(f.WithBodies(), func(part *ir.Func) bool {
-		return slices.ContainsFunc(part.Nodes, func(n ir.Node) bool { return n.Op == ir.OpAESRound })
-	})
-	if hasAES && !features.Has(VAES) {
+	if f.Has(ir.OpAESRound) && !features.Has(VAES) {
 		features &^= AVX512 // AES-NI cannot name the upper 16 registers
 	}
 	return stream.Compile(f, features.streamTarget(), o)

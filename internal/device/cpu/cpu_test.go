@@ -34,6 +34,9 @@ func zeros(size int) work.Header { return work.Header{Bytes: make([]byte, size)}
 
 func TestKnownScans(t *testing.T) {
 	for _, path := range Paths() {
+		if testing.Short() && path == Interpreter {
+			continue
+		}
 		for _, a := range scannedPrograms() {
 			if !*exhaustive && (testing.Short() || path != slices.Max(Paths())) && !slices.Contains(samples, a.Info().Name) {
 				continue

@@ -7,6 +7,7 @@ import (
 	"adit/internal/compiler/arm64"
 	"adit/internal/compiler/ir"
 	"adit/internal/compiler/vector"
+	"adit/internal/compiler/vector/stream"
 	"adit/internal/compiler/x86"
 )
 
@@ -100,4 +101,11 @@ func (p Path) compile(graph *ir.Func) (vector.Program, error) {
 	}
 }
 
-func (p Path) hasStreams() bool { return p != Interpreter && p < NEON }
+func (p Path) hasStreams() bool { return p != Interpreter }
+
+func (p Path) compileStreams(graph *ir.Func, o stream.Options) (vector.Program, error) {
+	if p >= NEON {
+		return arm64.CompileStreams(graph, paths[p].arm64|arm64.Detect()&arm64.Apple, o)
+	}
+	return x86.CompileStreams(graph, paths[p].x86, o)
+}

@@ -7,7 +7,6 @@ import (
 	"adit/internal/compiler/ir"
 	"adit/internal/compiler/vector"
 	"adit/internal/compiler/vector/stream"
-	"adit/internal/compiler/x86"
 )
 
 // suitsStreams reports whether a graph's scratch is too large for a vector's nonces to share a core's cache. A thin one
@@ -30,7 +29,7 @@ func (cc *codeCache) compileStreams(run chain.Run, graph *ir.Func) (vector.Progr
 	most = min(most, uint64(streamGranule(graph.ScratchBytes(), 0)/3))
 	counts := slices.DeleteFunc(slices.Clone(stream.Counts), func(n int) bool { return uint64(n) > most })
 	run.Streams, cc.streamed = true, true
-	return x86.CompileStreams(cc.chain.Graph(run), paths[cc.path].x86, stream.Options{Counts: counts, Threads: cc.threads, AllPerNonce: cc.ownHeaders})
+	return cc.path.compileStreams(cc.chain.Graph(run), stream.Options{Counts: counts, Threads: cc.threads, AllPerNonce: cc.ownHeaders})
 }
 
 // streamGranule is how many nonces a thread takes at a time. More would keep a new job waiting, for a time that goes by

@@ -100,7 +100,8 @@ func TestScalarInstructionsMatchLLVM(t *testing.T) {
 		a.Code = a.Code[:behind]
 	}
 	for x, text := range map[Access]string{
-		LoadVector: "ldr q29", StoreVector: "str q29", LoadPointer: "ldr x29", LoadWord: "ldr w29", LoadSignedWord: "ldrsw x29",
+		Loads[4]: "ldr w29", Loads[8]: "ldr x29", Loads[16]: "ldr q29", LoadSignedWord: "ldrsw x29",
+		Stores[4]: "str w29", Stores[8]: "str x29", Stores[16]: "str q29",
 	} {
 		for _, offset := range []int{x.size, x.Reach(-1)} {
 			a.Access(x, 29, 26, offset)
@@ -110,6 +111,8 @@ func TestScalarInstructionsMatchLLVM(t *testing.T) {
 	for x, text := range map[int]string{
 		0:             "add x19, x6, #0",
 		4095:          "add x19, x6, #4095",
+		-4097:         "sub x19, x6, #1, lsl #12; sub x19, x19, #1",
+		-1 << 24:      "mov x27, #0; movk x27, #65280, lsl #16; movk x27, #65535, lsl #32; movk x27, #65535, lsl #48; add x19, x6, x27",
 		4096:          "add x19, x6, #1, lsl #12",
 		1<<24 - 1:     "add x19, x6, #4095, lsl #12; add x19, x19, #4095",
 		1<<24 + 5:     "mov x27, #5; movk x27, #256, lsl #16; add x19, x6, x27",
@@ -122,10 +125,29 @@ func TestScalarInstructionsMatchLLVM(t *testing.T) {
 	is("add x17, x2, x21, lsl #4")
 	a.AddScaled(17, 2, 21, 96)
 	is("mov x27, #96; madd x17, x21, x27, x2")
-	a.LoopWhileLess(7, Zero, behind+4-1<<20)
-	is("cmp x7, xzr; b.lt #-1048576")
-	a.LoopWhileLess(5, 22, behind-1<<20)
-	is("cmp x5, x22; b.ge #8; b #-1048584")
+	a.Access(Prefetch, 0, 16, 8)
+	is("prfm pldl1keep, [x16, #8]")
+	for op, name := range map[Arithmetic]string{
+		Plus: "add", Minus: "sub", Times: "mul", BitAnd: "and", BitOr: "orr", BitXor: "eor",
+		ShiftLeft: "lsl", ShiftRight: "lsr", RotateRight: "ror", Compare: "subs",
+	} {
+		a.Compute(op, 4, 3, 20, 9)
+		a.Compute(op, 8, 26, 1, 17)
+		is(name + " w3, w20, w9; " + name + " x26, x1, x17")
+	}
+	a.Compute(MulHigh, 8, 3, 20, 9)
+	a.Compute(Lower, 4, 3, 20, 9)
+	is("umulh x3, x20, x9; csel w3, w20, w9, lo")
+	a.Insert(30, 4, 3, 9)
+	a.Insert(5, 8, 1, 22)
+	is("mov v30.s[3], w9; mov v5.d[1], x22")
+	a.Extract(9, 30, 4, 3)
+	a.Extract(22, 5, 8, 1)
+	is("mov w9, v30.s[3]; mov x22, v5.d[1]")
+	a.IfLess(7, Zero, func() { a.Return(); a.Return() })
+	is("cmp x7, xzr; b.ge #12; ret; ret")
+	a.LoopWhileLess(5, 22, 0)
+	is("cmp x5, x22; b.ge #8; b #-2097160")
 	a.Return()
 	is("ret")
 	testenv.CompareA64(t, samples)

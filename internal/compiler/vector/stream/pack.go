@@ -134,3 +134,13 @@ func lowHalf(f *ir.Func, v ir.Value) (ir.Value, bool) {
 	}
 	return v, n.Op == ir.OpShr && n.Imm >= 32
 }
+
+// InGraph is the operation of package ir that does the same, if there is one.
+func (o Op) InGraph() (found ir.Op) {
+	for op, same := range operations {
+		if same == o {
+			found = op
+		}
+	}
+	return found
+}

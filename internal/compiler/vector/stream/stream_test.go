@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"testing"
 
+	"adit/internal/compiler/arm64"
 	"adit/internal/compiler/ir"
 	"adit/internal/compiler/irtest"
 	"adit/internal/compiler/vector"
@@ -15,32 +16,51 @@ import (
 
 var programs = flag.Uint64("programs", 48, "how many random programs to try")
 
-var levels = []x86.Features{x86.AVX2, x86.AVX2 | x86.VAES, x86.AVX2 | x86.AVX512, x86.AVX2 | x86.VAES | x86.AVX512}
+type compiler func(*ir.Func, stream.Options) (vector.Program, error)
+
+// compilers has one for each level that this machine can run.
+func compilers() (all []compiler) {
+	for _, features := range []x86.Features{x86.AVX2, x86.AVX2 | x86.VAES, x86.AVX2 | x86.AVX512, x86.AVX2 | x86.VAES | x86.AVX512} {
+		if x86.Detect().Has(features) {
+			all = append(all, func(f *ir.Func, o stream.Options) (vector.Program, error) { return x86.CompileStreams(f, features, o) })
+		}
+	}
+	for _, features := range []arm64.Features{arm64.NEON, arm64.NEON | arm64.AES, arm64.NEON | arm64.AES | arm64.SHA3} {
+		if arm64.Detect().Has(features) {
+			all = append(all, func(f *ir.Func, o stream.Options) (vector.Program, error) {
+				return arm64.CompileStreams(f, features, o)
+			})
+		}
+	}
+	return all
+}
 
 func TestRandomProgramsAgreeWithTheInterpreter(t *testing.T) {
-	if !x86.Detect().Has(x86.AVX2) {
-		t.Skip("streams need AVX2")
+	levels := compilers()
+	if len(levels) == 0 {
+		t.Skip("streams need AVX2 or NEON")
 	}
 	for seed := range *programs {
+		if testing.Short() && seed%7 != 0 {
+			continue
+		}
 		f := irtest.RandomRows(seed)
 		if err := f.Check(); err != nil {
 			t.Fatal(err)
 		}
 		inputs := irtest.Inputs(f, seed)
 		want := irtest.Run(f, inputs)
-		for i, features := range levels {
-			if x86.Detect().Has(features) {
-				streams := stream.Counts[(int(seed/4)+i)%len(stream.Counts)]
-				t.Run(fmt.Sprintf("%d/%#x/%d", seed, features, streams), func(t *testing.T) { check(t, f, features, streams, inputs, want) })
-			}
+		for level, compile := range levels {
+			streams := stream.Counts[(int(seed/4)+level)%len(stream.Counts)]
+			t.Run(fmt.Sprintf("%d/%d/%d", seed, level, streams), func(t *testing.T) { check(t, f, compile, streams, inputs, want) })
 		}
 	}
 }
 
 // check leaves the last streams without a nonce.
-func check(t *testing.T, f *ir.Func, features x86.Features, streams int, inputs, want [][]uint64) {
+func check(t *testing.T, f *ir.Func, compile compiler, streams int, inputs, want [][]uint64) {
 	const lanes = 11
-	p, err := x86.CompileStreams(f, features, stream.Options{Counts: []int{streams}, Threads: 1})
+	p, err := compile(f, stream.Options{Counts: []int{streams}, Threads: 1})
 	if err != nil {
 		t.Fatal(err)
 	}
