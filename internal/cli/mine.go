@@ -39,7 +39,7 @@ func (a *app) mine(ctx context.Context, s *config.Settings, args []string) error
 
 	err = r.run(ctx, out, func(ctx context.Context) { logTotals(ctx, r.Rig, out.log) })
 	if err == nil && ctx.Err() == nil {
-		// The time limit's last words, which scripts take as the result.
+		// Scripts take these two lines as the result.
 		rate := r.Stats().MeanRate()
 		out.log.Infof("Benchmark: %s", report.Rate(rate, r.Snapshot().Unit))
 		fmt.Fprintf(a.stderr, "%.0f\n", rate)

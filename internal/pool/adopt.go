@@ -65,12 +65,12 @@ func (p *upstream) connection() connection {
 
 func (p *upstream) sameConnection(other *upstream) bool { return p.connection() == other.connection() }
 
-// keep enlists a pool with the name and the limits of its double in a new plan.
-func (m *Manager) keep(p, double *upstream) {
-	p.Name, p.record.Name = double.Name, double.record.Name
-	p.TimeLimit, p.SharesLimit, p.MaxDifficulty, p.MaxRate = double.TimeLimit, double.SharesLimit, double.MaxDifficulty, double.MaxRate
-	if p.options.Timeout != double.options.Timeout || p.tls && p.options.CertFile != "" { // the file may have changed
-		p.options, p.source = double.options, m.newSource(p) // for its next connection
+// keep enlists a running pool again, with the name and the limits that the new plan has for it.
+func (m *Manager) keep(p, planned *upstream) {
+	p.Name, p.record.Name = planned.Name, planned.record.Name
+	p.TimeLimit, p.SharesLimit, p.MaxDifficulty, p.MaxRate = planned.TimeLimit, planned.SharesLimit, planned.MaxDifficulty, planned.MaxRate
+	if p.options.Timeout != planned.options.Timeout || p.tls && p.options.CertFile != "" { // the file may have changed
+		p.options, p.source = planned.options, m.newSource(p) // for its next connection
 	}
 	if p.removed() {
 		p.removedAt, p.record.PauseReason = time.Time{}, ""

@@ -22,7 +22,7 @@ type cards struct {
 	running sync.WaitGroup
 }
 
-// watchCards gives the plan's GPUs their settings, and watches them. If nothing about them has changed, neither does this.
+// watchCards gives the plan's GPUs their settings, and watches them. The running monitor stays if it has the same.
 func (r *Rig) watchCards(plan Plan) {
 	c := new(cards)
 	for _, g := range plan.Groups {
@@ -68,7 +68,7 @@ func (c *cards) stop() {
 	}
 }
 
-// setHot takes a thermostat's word, unless its monitor has been replaced.
+// setHot pauses or resumes a card for its thermostat, unless that is of a monitor that has been replaced.
 func (r *Rig) setHot(from *cards, id, reason string) {
 	r.hold(func() {
 		if r.layout().cards == from {

@@ -84,7 +84,7 @@ func (r *Rig) apply(plan Plan) error {
 		return errNotRunning
 	}
 	old := r.layout().groups
-	groups, sources := successors(old, plan.Groups), make([]Source, len(plan.Groups))
+	groups, sources := matchGroups(old, plan.Groups), make([]Source, len(plan.Groups))
 	for i, p := range plan.Groups {
 		if groups[i] == nil {
 			groups[i] = r.newGroup()
@@ -130,8 +130,8 @@ func (r *Rig) apply(plan Plan) error {
 	return nil
 }
 
-// successors gives each plan the group that goes on under it, or nil. One that has ended has no successor.
-func successors(groups []*group, plans []GroupPlan) []*group {
+// matchGroups gives each plan a running group, or nil if it needs a new one. The closest fits are taken first.
+func matchGroups(groups []*group, plans []GroupPlan) []*group {
 	matched := make([]*group, len(plans))
 	for _, fits := range []func(*group, GroupPlan) bool{
 		func(g *group, p GroupPlan) bool {

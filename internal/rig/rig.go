@@ -28,8 +28,8 @@ type Config struct {
 	// FirstPlan may take many seconds, as the driver starts.
 	FirstPlan func() (Plan, error)
 
-	Miner    miner.Config    // but for its Algorithm
-	Hardware hardware.Config // but for its Limits
+	Miner    miner.Config    // each group sets the Algorithm
+	Hardware hardware.Config // the plan sets the Limits
 
 	Version  string
 	Launched time.Time
@@ -49,7 +49,7 @@ type Rig struct {
 	steering sync.Mutex      // lets one change through at a time; the status never waits for it
 	running  context.Context // nil until the devices are found
 	mining   sync.WaitGroup  // the groups
-	ended    chan struct{}   // has a token when one has ended
+	ended    chan struct{}   // signals that a group has ended
 
 	hashing      chan struct{} // closed by beganHashing
 	beganHashing func()
@@ -57,7 +57,7 @@ type Rig struct {
 	quit         func()
 }
 
-// A layout is a plan, with what carries it out. Its slices are never changed in place.
+// A layout is a plan, with its running groups and monitor. Its slices are never changed in place.
 type layout struct {
 	plan   Plan
 	groups []*group // in the plan's order; before there is one, a group with all pools and no device

@@ -58,7 +58,11 @@ func (r *Rig) setPaused(id string, paused bool) error {
 			r.holds.operator[id], label = paused, devices[i].Label
 		}
 	})
-	r.Miner.Log.Infof("%s is %s %s", cmp.Or(label, "Mining"), map[bool]string{true: "paused", false: "resumed"}[paused], status.ByOperator)
+	outcome := "resumed"
+	if paused {
+		outcome = "paused"
+	}
+	r.Miner.Log.Infof("%s is %s %s", cmp.Or(label, "Mining"), outcome, status.ByOperator)
 	return nil
 }
 

@@ -51,6 +51,9 @@ func parseArguments(args []string) (given []assignment, stray []string, err erro
 				default:
 					err = add(o, letters, letters != "")
 					letters = ""
+					if err == nil {
+						takeForServer(&given[len(given)-1])
+					}
 				}
 			}
 		default:
@@ -58,6 +61,13 @@ func parseArguments(args []string) (given []assignment, stray []string, err erro
 		}
 	}
 	return given, stray, err
+}
+
+// takeForServer tells GMiner's -s HOST:PORT from ccminer's -s SECONDS.
+func takeForServer(a *assignment) {
+	if a.name == "scantime" && strings.Contains(a.text, ":") {
+		a.option, a.place = named("server"), "--server"
+	}
 }
 
 // findLong takes an option's name, or a start that only one has.

@@ -120,6 +120,7 @@ func TestTheCommandLinesOfOtherMinersPools(t *testing.T) {
 	host, _ := Hostname()
 	for line, want := range map[string]string{
 		"-a kawpow -o stratum2+tcp://a:1 -u w -p x -w rig":                                  "a w.rig:x",
+		"-a kawpow -s a:1 -u w -s 5":                                                        "a w:",
 		"-a kawpow -o a:1 -o b:1 -u w":                                                      "a w:, b w:",
 		"-a x11 -o a:1 -o b:1 --pool-algo etchash -u w -o http://n:1 --pool-algo etchash":   "http://a :, b w:, http://n w:",
 		"--algo ETCHASH --pool a:1 --user w --tls on --worker %HOSTNAME%":                   "stratum+ssl://a w." + host + ":",

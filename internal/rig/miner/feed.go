@@ -15,7 +15,7 @@ import (
 // maxWrongInRow results that do not validate mark a device as faulty. One now and then is normal for an overclocked card.
 const maxWrongInRow = 10
 
-// A device goes on being shown as it was for so long while it changes to the next dataset or program of its algorithm.
+// A change to the algorithm's next dataset or program is shown as loading only if it lasts this long.
 const (
 	quietBuild  = 250 * time.Millisecond
 	quietReload = 5 * time.Second

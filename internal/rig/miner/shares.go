@@ -44,7 +44,7 @@ func (m *Miner) check(ctx context.Context, c candidate) (submit func()) {
 	return func() { m.count(c, share.Hash, c.job.Submit(ctx, share)) }
 }
 
-// drop counts candidates that will never be checked, but for those of a range that was searched for an audit's too.
+// drop counts candidates that will never be checked. It leaves out an audited range's, of which few are shares.
 func (m *Miner) drop(candidates []candidate) {
 	candidates = slices.DeleteFunc(slices.Clone(candidates), func(c candidate) bool { return c.forAudit })
 	for _, c := range candidates {

@@ -103,8 +103,8 @@ func (w *worker) awaitResume(ctx context.Context) {
 	}
 }
 
-// rest waits until it is time to try again. Another algorithm may suit the device, but each try on a hung one may leave
-// something stuck in the driver.
+// rest waits until it is time to try again, or until another algorithm is wanted. That is no reason to try a hung
+// device, since each try may leave something stuck in the driver.
 func (w *worker) rest(ctx context.Context, again <-chan time.Time, failed *setup, hung bool) {
 	for {
 		wanted, changed := w.miner.wanted.get()

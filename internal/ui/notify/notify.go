@@ -22,8 +22,8 @@ const (
 
 	requestTimeout = 10 * time.Second
 
-	// lastWords is how long the events that still wait may delay the exit.
-	lastWords = 2 * time.Second
+	// exitGrace is how long the events that still wait may delay the exit.
+	exitGrace = 2 * time.Second
 )
 
 // retryPauses are the waits before the further tries of an event.
@@ -70,7 +70,7 @@ func (n *Notifier) Run(ctx, mining context.Context) {
 		enqueue(waiting, e)
 	}
 	close(waiting)
-	defer time.AfterFunc(lastWords, abandon).Stop()
+	defer time.AfterFunc(exitGrace, abandon).Stop()
 	sender.Wait()
 }
 

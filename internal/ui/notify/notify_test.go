@@ -113,7 +113,7 @@ func TestAStuckReceiverCostsLittleAndItsURLIsNotLogged(t *testing.T) {
 		w.hold(time.Minute, func(s *status.Snapshot) { s.Pools[1].Solved = 10 * maxWaiting })
 		began := time.Now()
 		w.stop()
-		if log := w.log.String(); time.Since(began) > lastWords || strings.Count(log, "\n") != 1 || strings.Contains(log, "s3cret") {
+		if log := w.log.String(); time.Since(began) > exitGrace || strings.Count(log, "\n") != 1 || strings.Contains(log, "s3cret") {
 			t.Errorf("the end took %v:\n%s", time.Since(began), log)
 		}
 	})
