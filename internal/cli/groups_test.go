@@ -3,6 +3,7 @@ package cli
 import (
 	"fmt"
 	"strings"
+	"sync"
 	"testing"
 
 	"adit/internal/algo"
@@ -10,6 +11,7 @@ import (
 	"adit/internal/device"
 	"adit/internal/device/devicetest"
 	"adit/internal/device/nvidia/nvml/nvmltest"
+	"adit/internal/pool/localpool"
 	"adit/internal/report"
 	"adit/internal/testenv"
 )
@@ -154,5 +156,26 @@ func TestOneValueForManyCardsIsPointedOut(t *testing.T) {
 	output := check(t, fakeGPUs(2), line, 0, "--plimit has one value, so only GPU #0 is set", "kawpow at stratum+tcp://127.0.0.1:1 for me.rig")
 	if output += check(t, fakeGPUs(1), line, 0); strings.Count(output, "has one value") != 1 {
 		t.Error(output)
+	}
+}
+
+// eth-proxy gives every miner the same header, and no prefix for its nonces.
+func TestTwoGroupsOnOnePoolTryDifferentNonces(t *testing.T) {
+	t.Parallel()
+	headers := make(chan string, 2)
+	card := func() *devicetest.Fake {
+		var first sync.Once
+		return &devicetest.Fake{Rate: 1e6, Datasets: &devicetest.Datasets{}, Tamper: func(r device.Range, found []uint32) ([]uint32, error) {
+			if r.MayDrop { // it is no self-test's
+				first.Do(func() { headers <- fmt.Sprintf("%x", r.Header.Bytes) })
+			}
+			return found, nil
+		}}
+	}
+	p := serve(t, localpool.Config{Algorithm: devicetest.Algorithm(t, "progpowz"), Height: 1, Difficulty: 1e12})
+	check(t, these(card(), card()), fmt.Sprintf("-b 0 --time-limit 0.1 -a progpowz -o %s -u one -o %[1]s -u two --pool-devices 1", p.Address()), 0,
+		"[progpowz on 0] Mean rate", "[progpowz on 1] Mean rate")
+	if len(headers) != 2 || <-headers == <-headers {
+		t.Error("the groups do not hash two headers")
 	}
 }

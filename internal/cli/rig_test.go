@@ -71,7 +71,11 @@ func startPool(t *testing.T, algorithm string, hashes float64) string {
 }
 
 func servePool(t *testing.T, algorithm string, hashes float64) *localpool.Pool {
-	p, err := localpool.Listen(localpool.Config{Algorithm: devicetest.Algorithm(t, algorithm), Difficulty: hashes / (1 << 32), JobInterval: time.Hour})
+	return serve(t, localpool.Config{Algorithm: devicetest.Algorithm(t, algorithm), Difficulty: hashes / (1 << 32), JobInterval: time.Hour})
+}
+
+func serve(t *testing.T, c localpool.Config) *localpool.Pool {
+	p, err := localpool.Listen(c)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -25,6 +25,7 @@ func (m *Manager) Adopt(next *Manager) {
 				m.keep(known[i], p)
 				known = slices.Delete(known, i, i+1)
 			} else {
+				p.source = m.newSource(p) // with this manager's origin of nonces
 				m.enlist(p)
 			}
 		}

@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math/rand/v2"
 	"slices"
 	"sync"
 	"time"
@@ -16,8 +17,9 @@ import (
 	"adit/internal/work"
 )
 
-// maxPools bounds what SetURL can add.
-const maxPools = 64
+// MaxPools bounds what SetURL can add.
+// MaxPools is the most that a run can have.
+const MaxPools = 64
 
 var (
 	// ErrGaveUp means that the retries of the only pool are used up. Among several, a manager goes round for ever.
@@ -33,6 +35,9 @@ type Manager struct {
 	changed  chan struct{} // wakes Run
 	finished chan struct{}
 	finish   func()
+
+	// Each group of devices needs its own. It lasts over all pools, so that the miner recognizes a repeated job.
+	nonceOrigin uint32
 
 	mu           sync.Mutex // also guards the upstreams
 	plan         Plan
@@ -59,7 +64,7 @@ func New(plan Plan) (*Manager, error) {
 }
 
 func newManager(plan Plan, network network) (*Manager, error) {
-	m := &Manager{plan: plan, network: network, changed: make(chan struct{}, 1), finished: make(chan struct{})}
+	m := &Manager{plan: plan, network: network, nonceOrigin: rand.Uint32(), changed: make(chan struct{}, 1), finished: make(chan struct{})}
 	m.finish = sync.OnceFunc(func() { close(m.finished) })
 	for i, config := range plan.Pools {
 		if err := m.add(config); err != nil {

@@ -55,8 +55,8 @@ type upstream struct {
 }
 
 func (m *Manager) add(config Config) error {
-	if len(m.upstreams) == maxPools {
-		return fmt.Errorf("there can be no more than %d pools", maxPools)
+	if len(m.upstreams) == MaxPools {
+		return fmt.Errorf("there can be no more than %d pools", MaxPools)
 	}
 	l, err := parseURL(config.URL)
 	if err != nil {
@@ -85,7 +85,7 @@ func (m *Manager) enlist(p *upstream) {
 }
 
 func (m *Manager) newSource(p *upstream) work.Source {
-	login := client.Config{User: p.User, Password: secret.Secret(p.Password), Algorithm: p.Algorithm, Options: m.plan.Options.Options}
+	login := client.Config{User: p.User, Password: secret.Secret(p.Password), Algorithm: p.Algorithm, NonceOrigin: m.nonceOrigin, Options: m.plan.Options.Options}
 	if p.solo {
 		return &solo.Client{Config: login, URL: p.endpoint, Transport: m.network.Transport(), ScanTime: p.ScanTime}
 	}

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"adit/internal/pool"
 )
 
 // poolKeys are the keys of an entry of "pools", with the options that they stand for.
@@ -83,7 +85,7 @@ func (r fileReader) readPools(array node) (given []assignment, err error) {
 	if err != nil {
 		return nil, err
 	}
-	if len(entries) > maxPools {
+	if len(entries) > pool.MaxPools {
 		return nil, errTooManyPools
 	}
 	for _, entry := range entries {
@@ -91,14 +93,14 @@ func (r fileReader) readPools(array node) (given []assignment, err error) {
 		if err != nil {
 			return nil, err
 		}
-		pool, err := r.readMembers(members, poolKeys)
+		own, err := r.readMembers(members, poolKeys)
 		if err != nil {
 			return nil, err
 		}
-		if !slices.ContainsFunc(pool, isURL) {
+		if !slices.ContainsFunc(own, isURL) {
 			return nil, fmt.Errorf(`%s: this pool has no "url"`, r.position(entry.offset))
 		}
-		given = append(given, pool...)
+		given = append(given, own...)
 	}
 	return given, nil
 }

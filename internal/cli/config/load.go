@@ -93,7 +93,7 @@ func (s *Settings) checkDefaultFile(path string) error {
 
 func (s *Settings) merge(line, file source) error {
 	pools := len(line.pools) + len(file.pools)
-	if pools > maxPools {
+	if pools > pool.MaxPools {
 		return errTooManyPools
 	}
 	s.Connection = pool.DefaultOptions(pools)

@@ -10,9 +10,7 @@ import (
 	"adit/internal/pool"
 )
 
-const maxPools = 64
-
-var errTooManyPools = fmt.Errorf("there are more than %d pools", maxPools)
+var errTooManyPools = fmt.Errorf("there are more than %d pools", pool.MaxPools)
 
 // A source is what the command line or the file says, sorted into what holds for the run and what for each pool.
 type source struct {

@@ -14,6 +14,8 @@ type Config struct {
 	User      string
 	Password  secret.Secret
 	Algorithm *algo.Algorithm
+	// NonceOrigin keeps miners apart that get the same header and no prefix for their nonces of 64 bits.
+	NonceOrigin uint32
 	Options
 }
 

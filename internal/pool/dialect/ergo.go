@@ -81,7 +81,7 @@ func ergoTarget(digits string, easier float64) (work.Target, error) {
 	}
 	eased := new(big.Rat).SetFloat64(easier)
 	eased.Mul(eased, new(big.Rat).SetInt(bound))
-	// Miningcore tells NiceHash the hashes that a share takes, by which nearly every hash would be one.
+	// For NiceHash, Miningcore sends a share's hashes as the difficulty. As a factor it would pass nearly every hash.
 	if product := new(big.Int).Quo(eased.Num(), eased.Denom()); product.BitLen() <= maxEasedBits {
 		bound = product
 	}

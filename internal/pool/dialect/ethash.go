@@ -32,13 +32,13 @@ func (d *ethash) present() (_ stratum.Dialect, understood bool) {
 	return d.stratum, d.stratum.subscribed
 }
 
-// mustChange forgives a dialect that has worked one failure, as a pool that restarts may cause.
+// mustChange lets a dialect that has worked before fail once, since the pool may be restarting.
 func (d *ethash) mustChange() bool {
 	_, understood := d.present()
 	return d.tried && !understood && !d.proven
 }
 
-// Handshake decides, and not Retry, which does not hear of a connection that failover has cut short.
+// Handshake picks the dialect. Retry cannot, since it is not called when failover cuts a connection short.
 func (d *ethash) Handshake(s *stratum.Session) error {
 	if d.mustChange() {
 		d.useProxy, d.patience = !d.useProxy, min(2*d.patience, time.Minute)

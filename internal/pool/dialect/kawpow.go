@@ -47,7 +47,7 @@ func (d *kawPoW) read(items []json.RawMessage) (longJob, error) {
 	return longJob{
 		job: job, start: work.Header{Bytes: hash[:], Height: uint64(height), Seed: &seed},
 		facts: work.Facts{Height: height, NetworkDifficulty: job.Bits.Difficulty()},
-		// Pools cut the 0x off unseen, and compare the header hash as text.
+		// Pools drop the first two characters without looking for 0x, and compare the header hash as text.
 		submit: d.submitting(job.ID, func(nonces *longnonce.Series, share work.Share) []any {
 			return []any{"0x" + nonces.Nonce(share), fmt.Sprintf("%#x", hash), fmt.Sprintf("%#x", share.Proof)}
 		}),

@@ -24,7 +24,7 @@ type longJob struct {
 
 // publish binds the job to the pool's prefix of the nonce.
 func (j longJob) publish(s *stratum.Session, prefix []byte) (err error) {
-	j.nonces, err = longnonce.New(s.Algorithm, j.start, prefix)
+	j.nonces, err = longnonce.New(s.Algorithm, j.start, prefix, s.NonceOrigin)
 	if err != nil {
 		return s.UnusableJob("job", err)
 	}

@@ -5,7 +5,6 @@ package longnonce
 import (
 	"encoding/binary"
 	"fmt"
-	"math/rand/v2"
 	"slices"
 
 	"adit/internal/algo"
@@ -19,9 +18,6 @@ const (
 	MaxPrefix = 6
 )
 
-// origin keeps rigs apart that have no prefix to do so. It lasts for the run, so that a repeated job is recognized.
-var origin = rand.Uint32()
-
 // A Series is the headers of one job. It never changes.
 type Series struct {
 	start      work.Header // up to the nonce
@@ -30,9 +26,9 @@ type Series struct {
 	prefixBits int
 }
 
-// New takes a header up to its nonce, and a prefix of at most MaxPrefix bytes. It refuses a header that the algorithm
-// cannot hash, such as one with an absurd height or an unknown seed.
-func New(a *algo.Algorithm, start work.Header, prefix []byte) (*Series, error) {
+// New takes a header up to its nonce, and a prefix of at most MaxPrefix bytes. With no prefix the nonce's top half
+// starts at the origin. It refuses a header that the algorithm cannot hash, such as one with an unknown seed.
+func New(a *algo.Algorithm, start work.Header, prefix []byte, origin uint32) (*Series, error) {
 	var first [Size]byte
 	copy(first[:], prefix)
 	s := &Series{start, binary.LittleEndian, binary.BigEndian.Uint64(first[:]), 8 * len(prefix)}

@@ -25,7 +25,7 @@ func TestASharesNonceIsItsHeaders(t *testing.T) {
 			for i := range prefix {
 				prefix[i] = byte(random.Uint32())
 			}
-			s, err := New(a, start, prefix)
+			s, err := New(a, start, prefix, random.Uint32())
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -49,10 +49,8 @@ func TestASharesNonceIsItsHeaders(t *testing.T) {
 }
 
 func TestWithoutAPrefixTheNoncesStartAtTheOriginAndWrap(t *testing.T) {
-	defer func(was uint32) { origin = was }(origin)
-	origin = 0xffffffff
 	a, _ := algo.Lookup("autolykos2")
-	s, _ := New(a, work.Header{Bytes: make([]byte, 32)}, nil)
+	s, _ := New(a, work.Header{Bytes: make([]byte, 32)}, nil, 0xffffffff)
 	for roll, want := range []string{"ffffffff", "00000000"} {
 		header, _ := s.Header(uint64(roll))
 		if sent := s.Nonce(work.Share{Roll: uint64(roll)}); !strings.HasPrefix(sent, want) || sent != hex.EncodeToString(header.Bytes[32:]) {

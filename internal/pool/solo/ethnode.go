@@ -126,7 +126,7 @@ func (s *ethSession) take(w ethwork.Work) error {
 			round = last.round
 		}
 	}
-	nonces, err := longnonce.New(s.Algorithm, w.Start, nil)
+	nonces, err := longnonce.New(s.Algorithm, w.Start, nil, s.NonceOrigin)
 	if err != nil {
 		return s.badWork(err)
 	}
