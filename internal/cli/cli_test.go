@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"context"
 	"errors"
+	"flag"
 	"fmt"
 	"os"
 	"regexp"
@@ -40,6 +41,7 @@ func TestMain(m *testing.M) {
 		os.Exit(Main())
 	}
 	if os.Getenv(fakeRigMark) == "" {
+		_ = flag.Set("test.parallel", "8") // these tests mostly wait; the command line is read later, and wins
 		goleak.VerifyTestMain(m)
 	}
 	show := func(s nvml.Setting, value int) error {
@@ -181,6 +183,7 @@ func scriptedPool(t *testing.T, connections ...[]string) (address string) {
 }
 
 func TestALostPoolIsTriedAgainUntilTheRetriesAreUsedUp(t *testing.T) {
+	t.Parallel()
 	const subscribed = `{"id":1,"result":[null,"aa",4]}`
 	job := fmt.Sprintf(`{"method":"mining.notify","params":["1","%064x","","",[],"20000000","1d00ffff","00000001",true]}`, 0)
 	address := scriptedPool(t,

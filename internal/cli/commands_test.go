@@ -53,6 +53,7 @@ func TestExitCodes(t *testing.T) {
 }
 
 func TestCPUTestPrintsHashesOfZeros(t *testing.T) {
+	t.Parallel()
 	// From: head -c 80 /dev/zero | openssl sha256 -binary | openssl sha256
 	output := check(t, noDriver, "--cputest", 0, "sha256d      4be7570e8f70eb093640c8468274ba759745a7aa2b7d25ab1e0421b259845014\n")
 	if strings.Contains(output, "wildkeccak") || strings.Contains(output, "equihash") {

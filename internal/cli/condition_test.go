@@ -39,6 +39,7 @@ func answeringPool(t *testing.T, login, share string) string {
 }
 
 func TestARigThatEarnsNothingSaysSoAndUsesItsBackup(t *testing.T) {
+	t.Parallel()
 	const yes = `"result":true`
 	for reason, replies := range map[string][2]string{
 		`refuses the login .*no such user`:      {`"error":[24,"no such user"]`, yes},
@@ -62,6 +63,7 @@ func TestARigThatEarnsNothingSaysSoAndUsesItsBackup(t *testing.T) {
 }
 
 func TestATimeLimitEndsARunThatNeverGetsAJob(t *testing.T) {
+	t.Parallel()
 	for name, pool := range map[string]string{"down": "stratum+tcp://" + testenv.FreeAddress(t), "silent": silentPool(t)} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
