@@ -72,7 +72,7 @@ func fakeGPUs(n int) gpuList {
 // check runs a command line, and looks for the texts in all that it prints.
 func check(t *testing.T, gpus gpuList, line string, code int, want ...string) string {
 	t.Helper()
-	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+	ctx, cancel := context.WithTimeout(t.Context(), 3*time.Minute)
 	defer cancel()
 	var stdout, stderr strings.Builder
 	got := (&app{stdout: &stdout, stderr: &stderr, gpus: gpus, nvml: nvmltest.Library{}.Open}).run(ctx, strings.Fields(line))

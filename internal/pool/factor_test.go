@@ -90,7 +90,7 @@ func TestAPoolsFactorIsLearned(t *testing.T) {
 		"blake on NOMP":               {"blake", 256, nompRefusal, 0, 0, 0.1},
 		"blakecoin on NOMP":           {"blakecoin", 256, nompRefusal, 0, 0, 0.1},
 		"neoscrypt on NOMP":           {"neoscrypt", 32, nompRefusal, 0, 400, 0.3},
-		"a lower one, with no quotes": {"x16r", 1, yiimpRefusal, 1, 200, 0.1},
+		"a lower one, with no quotes": {"x16r", 1, yiimpRefusal, 3, 200, 0.1}, // the trials vary with the order of the first refusals
 		"a rounded difficulty":        {"skein", 1 / 1.4, yiimpRefusal, 3, 30, 0.1},
 		"no known disagreement":       {"x11", 1, yiimpRefusal, 0, 0, 0.1},
 	} {

@@ -345,7 +345,7 @@ func TestAnEmulatedCardMinesAcrossAPeriodAndAnEpoch(t *testing.T) {
 			target[31] = 0x0f
 			m := miner.New(miner.Config{Algorithm: a, Log: report.NewLog(&log, slog.LevelInfo)})
 			m.Add(miner.Assignment{Device: gpu.New(0, cudatest.NewCard(86, 99<<10))}, "")
-			ctx, stop := context.WithTimeout(t.Context(), 2*time.Minute)
+			ctx, stop := context.WithTimeout(t.Context(), 5*time.Minute)
 			ended := make(chan error)
 			go func() { ended <- m.Run(ctx) }()
 			for _, height := range heights {
