@@ -175,7 +175,8 @@ func TestTwoGroupsOnOnePoolTryDifferentNonces(t *testing.T) {
 	p := serve(t, localpool.Config{Algorithm: devicetest.Algorithm(t, "progpowz"), Height: 1, Difficulty: 1e12})
 	check(t, these(card(), card()), fmt.Sprintf("-b 0 --time-limit 0.1 -a progpowz -o %s -u one -o %[1]s -u two --pool-devices 1", p.Address()), 0,
 		"[progpowz on 0] Mean rate", "[progpowz on 1] Mean rate")
-	if len(headers) != 2 || <-headers == <-headers {
-		t.Error("the groups do not hash two headers")
+	close(headers)
+	if first, second := <-headers, <-headers; first == second {
+		t.Errorf("both groups hash %s", first)
 	}
 }

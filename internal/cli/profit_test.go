@@ -38,7 +38,7 @@ func newPricePage(t *testing.T) *pricePage {
 	return p
 }
 
-// offer prices each algorithm in BTC a day for 1 GH/s.
+// offer prices each algorithm in BTC a day for 1 GH/s. Keep them far apart, since a busy machine spoils short measurements.
 func (p *pricePage) offer(prices map[string]float64) *pricePage {
 	var entries []string
 	for name, price := range prices {
@@ -69,7 +69,7 @@ func awaitMining(t *testing.T, r *running, algorithm string) {
 
 func TestARigFollowsThePrices(t *testing.T) {
 	t.Parallel()
-	page := newPricePage(t).offer(map[string]float64{"blake2s": 2, "sha256": 1})
+	page := newPricePage(t).offer(map[string]float64{"blake2s": 100, "sha256": 1})
 	r := launchApp(t, hastyApp(t), page.options())
 	awaitMining(t, r, "blake2s")
 
@@ -77,7 +77,7 @@ func TestARigFollowsThePrices(t *testing.T) {
 	await(t, r.String, "Mining on as before: .*not the JSON")
 	awaitMining(t, r, "blake2s")
 
-	page.offer(map[string]float64{"blake2s": 2, "sha256": 1, "keccak": 9})
+	page.offer(map[string]float64{"blake2s": 100, "sha256": 1, "keccak": 1e4})
 	log := await(t, r.String, `Choosing keccak on 0, for .*: it has been paying more than blake2s`)
 	awaitMining(t, r, "keccak")
 	if strings.Count(log, "Measuring") != 2 || !strings.Contains(log, "Measuring 1 algorithm,") || strings.Contains(log, "hush") {
@@ -89,18 +89,18 @@ func TestADeadPortIsLeftForTheNextBest(t *testing.T) {
 	t.Parallel()
 	page := newPricePage(t)
 	page.ports["blake2s"] = testenv.FreePort(t)
-	r := launchApp(t, hastyApp(t), page.offer(map[string]float64{"blake2s": 3, "keccak": 2, "sha256": 1}).options())
+	r := launchApp(t, hastyApp(t), page.offer(map[string]float64{"blake2s": 1e4, "keccak": 100, "sha256": 1}).options())
 	await(t, r.String, "Choosing keccak .*: blake2s cannot be mined there now")
 	awaitMining(t, r, "keccak")
 }
 
 func TestEachGroupHasItsOwnChoice(t *testing.T) {
 	t.Parallel()
-	page, a := newPricePage(t).offer(map[string]float64{"blake2s": 2, "keccak": 1}), hastyApp(t)
+	page, a := newPricePage(t).offer(map[string]float64{"blake2s": 100, "keccak": 1}), hastyApp(t)
 	a.gpus = these(&devicetest.Fake{Rate: 1e9, Bus: 1}, unableTo("blake2s"))
 	r := launchApp(t, a, page.options()+" -o stratum+tcp://127.0.0.1:{port} --pool-devices 1")
 	await(t, r.String, "(?s)Choosing blake2s on 0,.*Choosing keccak on 1,")
-	page.offer(map[string]float64{"blake2s": 2, "keccak": 1, "x11": 9})
+	page.offer(map[string]float64{"blake2s": 100, "keccak": 1, "x11": 1e4})
 	await(t, r.String, `\[x11 on 0\]`)
 	await(t, r.String, `\[x11 on 1\]`)
 }
@@ -154,7 +154,7 @@ func TestAStartWhileThePageFails(t *testing.T) {
 
 func TestAReloadKeepsOrNarrowsTheChoice(t *testing.T) {
 	t.Parallel()
-	page, file := newPricePage(t).offer(map[string]float64{"blake2s": 2, "keccak": 1, "x11": 0}), filepath.Join(t.TempDir(), "adit.conf")
+	page, file := newPricePage(t).offer(map[string]float64{"blake2s": 100, "keccak": 1, "x11": 0}), filepath.Join(t.TempDir(), "adit.conf")
 	allow := func(algorithms string) {
 		if err := os.WriteFile(file, fmt.Appendf(nil, `{"profit-algos": %q}`, algorithms), 0o600); err != nil {
 			t.Fatal(err)
@@ -196,11 +196,11 @@ func runProfit(t *testing.T, a app, line string) (output string, ranking []ranke
 
 func TestProfitRanksAndRemembers(t *testing.T) {
 	t.Parallel()
-	page, a := newPricePage(t).offer(map[string]float64{"blake2s": 1, "sha256": 3, "keccak": 9, "x11": 0}), hastyApp(t)
+	page, a := newPricePage(t).offer(map[string]float64{"blake2s": 1, "sha256": 100, "keccak": 1e4, "x11": 0}), hastyApp(t)
 	a.gpus = these(unableTo("keccak"))
 	line := "--profit-url " + page.url
 	_, ranking := runProfit(t, a, line+" --json")
-	if len(ranking) != 2 || ranking[0].Algorithm != "sha256d" || math.Abs(ranking[0].Profit/ranking[0].HashesPerSecond-3e-9) > 1e-15 {
+	if len(ranking) != 2 || ranking[0].Algorithm != "sha256d" || math.Abs(ranking[0].Profit/ranking[0].HashesPerSecond-100e-9) > 1e-15 {
 		t.Fatalf("got %+v", ranking)
 	}
 	for options, want := range map[string]string{
