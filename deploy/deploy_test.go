@@ -64,12 +64,16 @@ func TestTheDockerfileBuildsFromWhatItIsSent(t *testing.T) {
 			run(t, exec.Command(testenv.Program(t, "cp"), "-R", filepath.Join("..", name), context))
 		}
 	}
-	line := find(t, `RUN (.*go build.*)`, dockerfile)
-	if os.Getenv("CI") != "true" { // either would compile every dependency again, which in CI the release's test does too
-		line = strings.NewReplacer("CGO_ENABLED=0 ", "", " -trimpath", "").Replace(line)
+	line, folder := find(t, `RUN (.*go build.*)`, dockerfile), context
+	if os.Getenv("CI") != "true" {
+		// Another folder or other flags would compile everything again. A list of the packages shows a missing file too.
+		list := exec.Command(testenv.Program(t, "go"), "list", "-deps", "./cmd/adit")
+		list.Dir = context
+		run(t, list)
+		line, folder = strings.NewReplacer("CGO_ENABLED=0 ", "", " -trimpath", "", " -o ", ` -o "$CONTEXT"/`).Replace(line), ".."
 	}
 	build := exec.Command(testenv.Program(t, "sh"), "-c", line)
-	build.Dir, build.Env = context, append(os.Environ(), "VERSION=1.2.3")
+	build.Dir, build.Env = folder, append(os.Environ(), "VERSION=1.2.3", "CONTEXT="+context)
 	run(t, build)
 	program := filepath.Join(context, find(t, `COPY --from=build /src/(\S+) /usr/local/bin/`, dockerfile))
 	if got := run(t, exec.Command(program, "--version")); got != "adit v1.2.3\n" {
