@@ -59,6 +59,16 @@ func (s *shaper) maxClass(values []ir.Value) (class ir.Class) {
 	return class
 }
 
+// peelable bounds the first trips to peel. Where each trip has constants that fold, all of them would be, and a long loop
+// with a large body would then take seconds to compile.
+func (s *shaper) peelable(cost int) int {
+	const mostPeeled = 100_000
+	if cost*s.Trips > mostPeeled {
+		return 1
+	}
+	return s.Trips
+}
+
 // shape peels the first trips and emits the middle ones as a loop. The caller unrolls whatever trips are left.
 func (s *shaper) shape(policy LoopPolicy, wanted []int) {
 	if s.maxClass(s.Node().Args) < ir.PerNonce ||
@@ -72,7 +82,7 @@ func (s *shaper) shape(policy LoopPolicy, wanted []int) {
 		return
 	}
 	worthPeeling := func(peeled int) bool { return float64(peeled) < float64(cost)*(1-policy.Peel) }
-	for range min(s.Trips, maxTableTrips) {
+	for range min(s.Trips, maxTableTrips, s.peelable(cost)) {
 		first := len(s.F.Nodes)
 		next := s.nextState()
 		if !worthPeeling(costOf(s.F, first, s.F.Needed(next))) {
