@@ -44,7 +44,7 @@ func TestKnownScans(t *testing.T) {
 			t.Run(path.String()+"/"+a.Info().Name, func(t *testing.T) {
 				s := devicetest.Searcher(t, New(2, path), a)
 				for _, known := range algo.AnswersOf(a).Scans {
-					if (path == Interpreter || testing.Short()) && !*exhaustive {
+					if testing.Short() || path == Interpreter && !*exhaustive {
 						known = aroundLastHit(known)
 					}
 					var got []uint32
