@@ -9,7 +9,10 @@ import (
 type GPR uint8
 
 // Spare is overwritten by a constant that does not fit in its instruction. Zero reads as 0 in Compute and IfLess.
-const Spare, Zero GPR = 27, 31
+const (
+	Spare GPR = 27
+	Zero  GPR = 31
+)
 
 // An Access is a kind of load or store.
 type Access struct {
@@ -38,10 +41,18 @@ type Arithmetic uint32
 
 // The arithmetic. Compare sets the flags that Lower reads, and MulHigh is of 8 bytes only.
 const (
-	Plus, Minus, Times, MulHigh        Arithmetic = 0x0b000000, 0x4b000000, 0x1b007c00, 0x1bc07c00
-	BitAnd, BitOr, BitXor              Arithmetic = 0x0a000000, 0x2a000000, 0x4a000000
-	ShiftLeft, ShiftRight, RotateRight Arithmetic = 0x1ac02000, 0x1ac02400, 0x1ac02c00
-	Compare, Lower                     Arithmetic = 0x6b000000, 0x1a803000
+	Plus        Arithmetic = 0x0b000000
+	Minus       Arithmetic = 0x4b000000
+	Times       Arithmetic = 0x1b007c00
+	MulHigh     Arithmetic = 0x1bc07c00
+	BitAnd      Arithmetic = 0x0a000000
+	BitOr       Arithmetic = 0x2a000000
+	BitXor      Arithmetic = 0x4a000000
+	ShiftLeft   Arithmetic = 0x1ac02000
+	ShiftRight  Arithmetic = 0x1ac02400
+	RotateRight Arithmetic = 0x1ac02c00
+	Compare     Arithmetic = 0x6b000000
+	Lower       Arithmetic = 0x1a803000
 )
 
 // Compute sets d to n op m, in 4 or 8 bytes.
