@@ -15,6 +15,10 @@ import (
 func newHasher(t testing.TB, a *chain.Chain, path Path) *Hasher {
 	t.Helper()
 	h, err := NewHasher(a, path)
+	if path == Interpreter { // which is no use to a caller, but must be right
+		h = &Hasher{}
+		h.codeCache, err = newCodeCache(a, path, 1, true)
+	}
 	if slices.Max(Paths()) == Interpreter && err != nil {
 		t.Skip(err)
 	}
@@ -65,7 +69,7 @@ func TestHasherRefusesTheInterpreterAndGeneratedDatasets(t *testing.T) {
 func TestHasherGivesTheSlowKnownAnswers(t *testing.T) {
 	paths, quick := []Path{Fastest}, []string{"cryptolight-v1", "argon2d250", "yescrypt", "yespowertide"}
 	if *exhaustive {
-		paths = slices.DeleteFunc(Paths(), func(p Path) bool { return p == Interpreter })
+		paths = Paths()
 	}
 	for _, a := range algo.All() {
 		if !a.Usual().Info().Slow || !*exhaustive && !slices.Contains(quick, a.Name) {

@@ -4,7 +4,6 @@ import (
 	"slices"
 	"testing"
 
-	"adit/internal/algo"
 	"adit/internal/algo/chain"
 	"adit/internal/algo/family"
 	"adit/internal/algo/hash"
@@ -37,23 +36,5 @@ func TestEveryNumberOfStreamsAgreesWithTheDefinition(t *testing.T) {
 				}
 			}
 		}
-	}
-}
-
-// A hash takes the interpreter a second or so.
-func TestTheInterpreterGivesTheSlowKnownAnswers(t *testing.T) {
-	if !*exhaustive {
-		t.Skip("it needs -exhaustive")
-	}
-	for _, a := range algo.All() {
-		if !a.PrefersCPU {
-			continue
-		}
-		t.Run(a.Name, func(t *testing.T) {
-			s := devicetest.Searcher(t, New(2, Interpreter), a.Usual())
-			if err := device.ExpectHashes(t.Context(), s, a.Usual(), a.Answers().Hashes); err != nil {
-				t.Error(err)
-			}
-		})
 	}
 }

@@ -111,6 +111,7 @@ type runner struct {
 	*program
 	scratch *vector.Scratch
 	job     []uint64
+	clock   stopwatch
 }
 
 func (p *program) NewRunner(scratch *vector.Scratch) (vector.Runner, error) {
@@ -123,7 +124,8 @@ func (p *program) NewRunner(scratch *vector.Scratch) (vector.Runner, error) {
 func (r *runner) SetJob(inputs []uint64, _ *ir.Dataset) { r.job = append(r.job[:0], inputs...) }
 
 func (r *runner) Run(in, out []vector.Row, lanes int) {
-	choice, began := r.tuner.choose(), time.Now()
+	choice := r.tuner.choose()
+	r.clock.start()
 	for first, i := 0, choice; first < lanes; first += r.kernels[i].streams {
 		for i > 0 && r.kernels[i-1].streams >= lanes-first {
 			i--
@@ -131,7 +133,7 @@ func (r *runner) Run(in, out []vector.Row, lanes int) {
 		r.run(r.kernels[i], in, out, first, lanes)
 	}
 	if lanes >= Granule {
-		r.tuner.report(choice, time.Since(began)/time.Duration(lanes))
+		r.tuner.report(choice, r.clock.total/time.Duration(lanes))
 	}
 }
 
@@ -154,6 +156,7 @@ func (r *runner) run(k *kernel, in, out []vector.Row, first, lanes int) {
 	}
 	for next := 0; next != finished; next = int(int64(binary.LittleEndian.Uint64(at(resumeAt)))) {
 		k.call(next, &at(0)[0])
+		r.clock.lap()
 	}
 	for stream, offsets := range k.outputs[:min(k.streams, lanes-first)] {
 		for i, offset := range offsets {

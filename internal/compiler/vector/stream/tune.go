@@ -96,3 +96,21 @@ func (t *tuner) typical(kernel int) time.Duration {
 	slices.Sort(t.times[kernel])
 	return t.times[kernel][len(t.times[kernel])/4]
 }
+
+// A stopwatch adds up the calls of a run, without the time for which other programs took the core.
+type stopwatch struct {
+	last           time.Time
+	lapTime, total time.Duration
+}
+
+func (s *stopwatch) start() { s.last, s.total = time.Now(), 0 }
+
+// lap counts a call as the one before it, if it took as long as a system's time slice.
+func (s *stopwatch) lap() {
+	const timeSlice = 2 * time.Millisecond
+	now := time.Now()
+	if took := now.Sub(s.last); took < timeSlice || s.lapTime == 0 {
+		s.lapTime = min(took, timeSlice)
+	}
+	s.last, s.total = now, s.total+s.lapTime
+}
