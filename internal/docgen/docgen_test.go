@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"testing/fstest"
 )
 
 var repository = os.DirFS("../..")
@@ -31,15 +32,18 @@ func TestGeneratedFilesAreFresh(t *testing.T) {
 	}
 }
 
-func TestARowOfSpeedsMustAddUp(t *testing.T) {
-	const head = "| Algorithm | adit | ccminer | Ratio |\n| --- | ---: | ---: | ---: |\n"
-	if got, err := readSpeeds(head + "| x11 | 3,010 | 1,500 | 2.0 |\n"); err != nil || !slices.Equal(got, []speed{{"x11", "2.0", 2}}) {
-		t.Errorf("got %v, %v", got, err)
+func TestTablesFollowFromTheRecord(t *testing.T) {
+	all, err := readRates(fstest.MapFS{
+		"docs/data/h100.jsonl":     {Data: []byte(`{"algo":"b","hashes_per_second":8e9,"watts":500}` + "\n" + `{"algo":"a","hashes_per_second":2.5}` + "\n")},
+		"docs/data/h100-peers.csv": {Data: []byte("algorithm,peer,ceiling\nb,2000000000,0\n")},
+	})
+	got := table(all, "Rate | Ratio | kH/J", func(r rate) []float64 { return []float64{r.Hashes, r.ratio(), r.Hashes / r.Watts / 1000} })
+	const want = "| Algorithm | Rate | Ratio | kH/J |\n| --- | ---: | ---: | ---: |\n| a | 2.50 |  |  |\n| b | 8000000000 | 4.00 | 16000 |\n"
+	if err != nil || got != want || all.meanRatio() != 4 {
+		t.Errorf("got a mean of %v, %v, and\n%s", all.meanRatio(), err, got)
 	}
-	for _, row := range []string{"| x11 | 330 | 150 | 2.0 |\n", "| x11 | 300 | | 2.0 |\n", "| x11 | 300 |\n", ""} {
-		if got, err := readSpeeds(head + row); err == nil {
-			t.Errorf("%q gave %v", row, got)
-		}
+	if _, err := all.named("a"); err == nil {
+		t.Error("a headline needs a peer")
 	}
 }
 

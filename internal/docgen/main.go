@@ -11,8 +11,10 @@ import (
 
 // generated has the new text of each file, which is worked out from the repository.
 var generated = map[string]func(root fs.FS) (string, error){
-	"docs/algorithms.md": algorithmsPage,
-	"docs/speed.svg":     speedChart,
+	"docs/algorithms.md":  algorithmsPage,
+	"docs/performance.md": performancePage,
+	"README.md":           readme,
+	"docs/speed.svg":      speedChart,
 }
 
 func main() {
