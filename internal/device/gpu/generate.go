@@ -45,12 +45,17 @@ func generatorFor(g *ir.Generator, k kind) *module {
 	})
 }
 
+func (c *cardContext) loadGenerator(g *ir.Generator) (err error) {
+	if c.generators[g] == nil {
+		c.generators[g], err = loadKernel(c.Context, generatorFor(g, c.kind), c.multiprocessors)
+	}
+	return err
+}
+
 func (c *cardContext) newBuild(d *ir.Dataset) (b *build, err error) {
 	g := d.Recipe.Generator
-	if c.generators[g] == nil {
-		if c.generators[g], err = loadKernel(c.Context, generatorFor(g, c.kind), c.multiprocessors); err != nil {
-			return nil, err
-		}
+	if err := c.loadGenerator(g); err != nil { // one that is built ahead may be another program's
+		return nil, err
 	}
 	if c.buildStream == nil {
 		stream, err := c.NewStream()

@@ -46,6 +46,9 @@ func (s *searcher) prepare(p *program, card cuda.Properties) error {
 	}
 	var loading errgroup.Group
 	var mu sync.Mutex
+	if g := s.planner.chain.Generator; g != nil { // now, while the host makes its source
+		loading.Go(func() error { return s.ctx.loadGenerator(g) })
+	}
 	for _, u := range s.planner.units {
 		loading.Go(func() error {
 			text, err := p.module(u, 1)
