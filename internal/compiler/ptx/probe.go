@@ -56,10 +56,13 @@ func ProbeKernel(t Target) *Kernel {
 		{func(i int) Operand { return a.Op("mad.lo.u32", Number(i), a.opaque(0), own) }, []step{shared}},
 	}
 
-	clock := func() Operand {
+	// A reading is stored between two barriers. Otherwise it may be taken late, while other warps keep the SM busy.
+	clock := func(test int, since Operand) Operand {
 		a.Do("bar.sync", "0")
-		defer a.Do("bar.sync", "0") // or busy warps would delay the reading
-		return a.Op("mov.u32", "%clock")
+		cycles := a.Op("sub.u32", a.Op("mov.u32", "%clock"), since)
+		a.DoIf(thread, "eq", "0", "st.global.u32", At(out, 4*test), cycles)
+		a.Do("bar.sync", "0")
+		return cycles
 	}
 	sum := a.Op("mov.u32", "0")
 	for n, test := range tests {
@@ -67,13 +70,13 @@ func ProbeKernel(t Target) *Kernel {
 		for i := range chains * len(test.steps) {
 			x = append(x, test.start(i))
 		}
-		began := clock()
+		began := clock(n, "0")
 		a.Loop(a.Op("mov.u32", "0"), "1", a.Argument(unsafe.Offsetof(Arguments{}.Count)), func() {
 			for i := range rounds * len(x) {
 				test.steps[i%len(test.steps)](x[i%len(x)], x[(i+len(test.steps))%len(x)])
 			}
 		})
-		a.DoIf(thread, "eq", "0", "st.global.u32", At(out, 4*n), a.Op("sub.u32", clock(), began))
+		clock(n, began)
 		for _, result := range x {
 			if result.wide() {
 				result = a.split(result)[0]

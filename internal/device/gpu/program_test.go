@@ -78,10 +78,12 @@ func TestEachKernelIsCompiledOnceForEachKindOfCard(t *testing.T) {
 	}
 }
 
-func TestAChangeOfAlgorithmFreesTheOldKernels(t *testing.T) {
+func TestChangesOfAlgorithmFreeTheOldKernels(t *testing.T) {
 	devices := Rig([]cuda.Card{cudatest.NewCard(86, 99<<10)}, diskcache.Dir{})
 	old := weak.Make(loadOnAll(t, devices, "blake2s")[0].(*searcher).planner)
-	loadOnAll(t, devices, "skein")
+	for _, name := range []string{"blakecoin", "blake", "blake2b", "sha256d"}[:keptPrograms] {
+		loadOnAll(t, devices, name)
+	}
 	runtime.GC()
 	if old.Value() != nil {
 		t.Error("they are still held")
