@@ -12,12 +12,17 @@ import (
 func Program(t testing.TB, name string) string {
 	t.Helper()
 	path, err := exec.LookPath(name)
-	if err == nil {
-		return path
+	if err != nil {
+		Missing(t, name+" on PATH")
 	}
+	return path
+}
+
+// Missing skips a test that needs something which .ci/run installs. In CI it fails the test.
+func Missing(t testing.TB, what string) {
+	t.Helper()
 	if os.Getenv("CI") == "true" {
-		t.Fatalf("CI needs %s: %v", name, err)
+		t.Fatalf("CI needs %s", what)
 	}
-	t.Skipf("%s is not on PATH; .ci/run installs it", name)
-	return ""
+	t.Skipf("this needs %s; .ci/run installs it", what)
 }

@@ -1,7 +1,9 @@
 package arm64
 
 import (
+	"bytes"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os/exec"
 	"slices"
@@ -83,6 +85,9 @@ func simulate(t *testing.T, l loop, model string) float64 {
 		"--json", "--all-views=false", "--summary-view")
 	cmd.Stdin = strings.NewReader(strings.Join(l.text, "\n"))
 	output, err := cmd.Output()
+	if failed, ok := errors.AsType[*exec.ExitError](err); ok && bytes.Contains(failed.Stderr, []byte("not a recognized processor")) {
+		testenv.Missing(t, "an llvm-mca that knows "+model)
+	}
 	var report struct {
 		CodeRegions []struct{ SummaryView struct{ TotalCycles float64 } }
 	}
