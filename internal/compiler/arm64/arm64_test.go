@@ -106,9 +106,10 @@ func TestHotLoopsFillTheVectorPipes(t *testing.T) {
 		features Features
 		least    float64
 	}{
+		// The newest is first, so that an older llvm-mca, whose other models differ, skips the test.
+		{"neoverse-v2", 4, NEON | AES | SHA3, 0.75}, // keccak's spills take their share of the pipes
 		{"neoverse-n1", 2, NEON | AES, 0.8},
 		{"neoverse-n2", 2, NEON | AES | SHA3, 0.8},
-		{"neoverse-v2", 4, NEON | AES | SHA3, 0.75}, // keccak's spills take their share of the pipes
 	} {
 		for _, name := range []string{"blake2s", "skein512", "keccak256", "sha256"} {
 			b := ir.NewBuilder()
