@@ -44,15 +44,16 @@ func figure(x float64) string {
 
 // table aligns all columns but the first to the right.
 func table(all rates, heads string, cells func(rate) []float64) string {
-	lines := "| Algorithm | " + heads + " |\n| --- |" + strings.Repeat(" ---: |", strings.Count(heads, "|")+1) + "\n"
+	var out strings.Builder
+	fmt.Fprintf(&out, "| Algorithm | %s |\n| --- |%s\n", heads, strings.Repeat(" ---: |", strings.Count(heads, "|")+1))
 	for _, r := range all {
-		lines += "| " + r.Algorithm
+		out.WriteString("| " + r.Algorithm)
 		for _, x := range cells(r) {
-			lines += " | " + figure(x)
+			out.WriteString(" | " + figure(x))
 		}
-		lines += " |\n"
+		out.WriteString(" |\n")
 	}
-	return lines
+	return out.String()
 }
 
 func (all rates) where(keep func(rate) bool) rates {

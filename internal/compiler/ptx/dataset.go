@@ -46,7 +46,7 @@ func (g *graphWriter) fetchElement(n *ir.Node) []Operand {
 const wideCell = 64
 
 func (g *graphWriter) fetchWhole(q quad, address Operand) {
-	for q.offset = 0; q.offset < int(q.memory.CellBytes()); q.offset += 16 {
+	for q.offset = 0; q.offset < q.memory.CellBytes(); q.offset += 16 {
 		g.quads[q] = g.LoadWords("global", 4, At(address, q.offset))
 	}
 	g.Do("bar.warp.sync", allLanes)
