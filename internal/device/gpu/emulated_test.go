@@ -63,7 +63,7 @@ func TestEveryAlgorithm(t *testing.T) {
 			t.Parallel()
 			card := emulated(i)
 			expectAsOnTheCPU(t, devicetest.Searcher(t, gpu.New(0, card), a), a, a.Sample(), 45)
-			if card.SM == 61 { // the others' kernels have budgets
+			if card.SM == 61 && len(card.Loaded()) <= 3 { // the others' kernels have budgets, and long chains repeat them
 				t.Run("ptxas", func(t *testing.T) { card.Assemble(t, mostSpilled) })
 			}
 		})

@@ -90,6 +90,9 @@ func (j *testJob) Submit(ctx context.Context, s work.Share) work.Verdict {
 	j.mu.Lock()
 	j.shares = append(j.shares, s)
 	j.mu.Unlock()
+	if j.latency == 0 { // under synctest, timers that expire at once in several goroutines can crash the race detector
+		return j.verdict
+	}
 	select {
 	case <-time.After(j.latency):
 		return j.verdict
