@@ -69,6 +69,8 @@ type Result struct {
 	Hashed uint32
 	// Candidates has each of those whose hash has its top 32 bits at or under the limit, once, however many there are.
 	Candidates []work.Candidate
+	// Overtook is how many older ranges are still unfinished, and so the range's index among those that were.
+	Overtook int
 }
 
 // Nonces is the result of a range of which so many nonces were hashed, and these are candidates.
@@ -98,7 +100,8 @@ type Searcher interface {
 	Shape() Shape
 	// Start queues a range and returns at once.
 	Start(r Range) error
-	// Finish waits for the oldest unfinished range. Its candidates come in any order.
+	// Finish waits for the first range to end. That is the oldest, except on a CPU, whose threads differ in speed and
+	// must not wait for each other. Its candidates come in any order.
 	Finish() (Result, error)
 	// Close abandons unfinished ranges and frees the program's resources.
 	Close() error

@@ -57,7 +57,7 @@ func (s *solving) Finish() (Result, error) {
 	if err := r.checkCandidates(solutions); err != nil { // before counting, so that a duplicate is not counted
 		return Result{}, err
 	}
-	return Result{uint32(len(solutions)), slices.DeleteFunc(solutions, func(c work.Candidate) bool {
+	return Result{Hashed: uint32(len(solutions)), Candidates: slices.DeleteFunc(solutions, func(c work.Candidate) bool {
 		return work.HashTop(equihash.HashUnverified(equihash.Mined.Complete(r.Header, c).Bytes)) > r.Limit
 	})}, nil
 }

@@ -52,7 +52,7 @@ func (p *Pacer) countFor(queue time.Duration) uint32 {
 	return max(count/p.shape.Granule, 1) * p.shape.Granule
 }
 
-// observe takes the time that a range spent in the queue, and the nonces that were there when it joined. Their ratio
+// observe takes the time that a range spent in the queue, and the nonces that were finished meanwhile. Their ratio
 // is the device's speed whether it runs its ranges in turn or side by side.
 func (p *Pacer) observe(nonces uint64, elapsed time.Duration) {
 	if elapsed <= 0 { // Windows' clock moves in steps of up to 16 ms, so this says only that the range was short

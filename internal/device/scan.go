@@ -49,6 +49,8 @@ type scanFeed struct {
 	rest    Span
 	hit     func(work.Candidate) error
 	known   []uint32 // hits that need no rehashing
+	// Unfinished ranges, oldest first, each with the hits of those after it that have ended.
+	held [][]work.Candidate
 }
 
 func (f *scanFeed) run(ctx context.Context, s Searcher) error {
@@ -58,21 +60,46 @@ func (f *scanFeed) run(ctx context.Context, s Searcher) error {
 	return context.Cause(ctx)
 }
 
-func (f *scanFeed) Next(size Size) (Range, bool) { return f.rest.Take(size) }
-func (f *scanFeed) Wait(context.Context) bool    { return false }
+func (f *scanFeed) Next(size Size) (Range, bool) {
+	r, ok := f.rest.Take(size)
+	if ok {
+		f.held = append(f.held, nil)
+	}
+	return r, ok
+}
+
+func (f *scanFeed) Wait(context.Context) bool { return false }
 
 func (f *scanFeed) Done(r Range, result Result) error {
-	for _, c := range result.Candidates {
-		if !slices.Contains(f.known, c.Nonce) {
-			if share, err := Rehash(f.program, r, c); err != nil {
-				return err
-			} else if !f.rest.Target.MetBy(share.Hash) {
-				continue
-			}
-		}
+	place := result.Overtook
+	hits, err := f.hitsAmong(r, result.Candidates)
+	if err != nil {
+		return err
+	}
+	hits = append(hits, f.held[place]...)
+	f.held = slices.Delete(f.held, place, place+1)
+	if place > 0 {
+		f.held[place-1] = append(f.held[place-1], hits...)
+		return nil
+	}
+	for _, c := range hits {
 		if err := f.hit(c); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+func (f *scanFeed) hitsAmong(r Range, candidates []work.Candidate) (hits []work.Candidate, err error) {
+	for _, c := range candidates {
+		if !slices.Contains(f.known, c.Nonce) {
+			if share, err := Rehash(f.program, r, c); err != nil {
+				return nil, err
+			} else if !f.rest.Target.MetBy(share.Hash) {
+				continue
+			}
+		}
+		hits = append(hits, c)
+	}
+	return hits, nil
 }

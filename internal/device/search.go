@@ -15,7 +15,7 @@ type Feed interface {
 	// Wait is called when Next had nothing and the device is idle. It returns true when Next is worth another try,
 	// and false to end the search.
 	Wait(ctx context.Context) bool
-	// Done takes each range, in the order of Next, with its candidates in ascending order.
+	// Done takes each range as it ends, with its candidates in ascending order.
 	// While Done blocks the device runs out of work; an error ends the search.
 	Done(r Range, result Result) error
 }
@@ -47,17 +47,17 @@ func Search(ctx context.Context, searcher Searcher, feed Feed, pacer *Pacer) err
 }
 
 type search struct {
-	searcher   Searcher
-	feed       Feed
-	pacer      *Pacer
-	queue      []queued // oldest first
-	unfinished uint64   // nonces in the queue
+	searcher Searcher
+	feed     Feed
+	pacer    *Pacer
+	queue    []queued // oldest first
+	finished uint64   // nonces so far
 }
 
 type queued struct {
 	Range
-	started    time.Time
-	unfinished uint64 // nonces in the queue once this range had joined it
+	started  time.Time
+	finished uint64 // by the search, at that time
 }
 
 func (s *search) fill(ctx context.Context) error {
@@ -66,8 +66,7 @@ func (s *search) fill(ctx context.Context) error {
 		if !ok {
 			break
 		}
-		s.unfinished += uint64(r.Count)
-		s.queue = append(s.queue, queued{r, time.Now(), s.unfinished})
+		s.queue = append(s.queue, queued{r, time.Now(), s.finished})
 		if err := s.searcher.Start(r); err != nil {
 			return err
 		}
@@ -76,17 +75,18 @@ func (s *search) fill(ctx context.Context) error {
 }
 
 func (s *search) finish() (Range, Result, error) {
-	oldest := s.queue[0]
-	s.queue = slices.Delete(s.queue, 0, 1)
-	s.unfinished -= uint64(oldest.Count)
-
 	result, err := s.searcher.Finish()
 	if err != nil {
 		return Range{}, Result{}, err
 	}
-	if result.Hashed > oldest.Count && !s.pacer.shape.Solver {
-		return Range{}, Result{}, fmt.Errorf("%d hashes were reported for %d nonces", result.Hashed, oldest.Count)
+	ended := s.queue[result.Overtook]
+	s.queue = slices.Delete(s.queue, result.Overtook, result.Overtook+1)
+	if result.Hashed > ended.Count && !s.pacer.shape.Solver {
+		return Range{}, Result{}, fmt.Errorf("%d hashes were reported for %d nonces", result.Hashed, ended.Count)
 	}
-	s.pacer.observe(oldest.unfinished, time.Since(oldest.started))
-	return oldest.Range, result, oldest.checkCandidates(result.Candidates)
+	s.finished += uint64(ended.Count)
+	if result.Overtook == 0 { // only then has all that was queued with it ended too
+		s.pacer.observe(s.finished-ended.finished, time.Since(ended.started))
+	}
+	return ended.Range, result, ended.checkCandidates(result.Candidates)
 }

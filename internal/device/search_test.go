@@ -61,6 +61,18 @@ func TestScanCoversItsSpanExactly(t *testing.T) {
 	})
 }
 
+func TestScanKeepsItsOrderWhenRangesOvertakeEachOther(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s, a := load(t, &devicetest.Fake{Rate: 1e5, Lanes: 5, SlowLanes: 2, Find: devicetest.Hash})
+		span := device.Span{Header: a.Sample(), Target: targetWithTop(1 << 28), Count: 10_000}
+		var got []uint32
+		err := device.Scan(t.Context(), s, a, span, func(c work.Candidate) error { got = append(got, c.Nonce); return nil })
+		if want := devicetest.Hash(a, device.Range{Header: span.Header, Limit: 1 << 28, Count: 10_000}); err != nil || !slices.Equal(got, want) {
+			t.Errorf("got %v, %v; want %v", got, err, want)
+		}
+	})
+}
+
 func TestScanRefusesASpanThatWraps(t *testing.T) {
 	s, a := load(t, &devicetest.Fake{Rate: 1e9})
 	err := device.Scan(t.Context(), s, a, device.Span{Header: a.Sample(), First: math.MaxUint32, Count: 2}, nil)
@@ -98,14 +110,15 @@ func TestEasyTargetsGetSmallRanges(t *testing.T) {
 }
 
 func TestBenchMeasuresTheDeviceAtFullSpeed(t *testing.T) {
-	for _, fake := range []*devicetest.Fake{{Rate: 26e9}, {Rate: 330e6}, {Rate: 2e4}, {Rate: 50e6, Lanes: 16}} {
+	for _, fake := range []*devicetest.Fake{{Rate: 26e9}, {Rate: 330e6}, {Rate: 2e4}, {Rate: 50e6, Lanes: 16},
+		{Rate: 50e6, Lanes: 16, SlowLanes: 1}, {Rate: 50e6, Lanes: 16, SlowLanes: 8}} {
 		synctest.Test(t, func(t *testing.T) {
 			s, a := load(t, fake)
 			rate, err := device.Bench(t.Context(), s, a, a.Sample(), 3*time.Second, 0)
 			if err != nil || math.Abs(rate/fake.Rate-1) > 0.01 {
 				t.Errorf("measured %g of %g, error %v", rate, fake.Rate, err)
 			}
-			if fake.Idle > 0 && fake.Lanes == 0 { // lanes wait for each other while the ranges grow
+			if fake.Idle > 0 {
 				t.Errorf("at %g H/s the device idled for %v", fake.Rate, fake.Idle)
 			}
 			if len(fake.Ranges) > 280*s.Shape().Depth {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"adit/internal/algo"
 	"adit/internal/algo/family"
@@ -71,10 +72,14 @@ func ExpectTop(s Searcher, p family.Program, row algo.KnownHash) error {
 		}
 	}
 	var faults []error
-	for _, limit := range limits {
-		switch result, err := s.Finish(); {
-		case err != nil:
+	for len(limits) > 0 {
+		result, err := s.Finish()
+		if err != nil {
 			return err
+		}
+		limit := limits[result.Overtook]
+		limits = slices.Delete(limits, result.Overtook, result.Overtook+1)
+		switch {
 		case limit == top && (len(result.Candidates) != 1 || result.Candidates[0].Nonce != nonce):
 			faults = append(faults, WrongHash(fmt.Sprint("missed nonce ", nonce)))
 		case limit < top && len(result.Candidates) > 0:

@@ -184,6 +184,19 @@ func TestNewOrdersNeedNoCompiling(t *testing.T) {
 	}
 }
 
+func TestAShortRangeDoesNotWaitForALongOne(t *testing.T) {
+	a := devicetest.Chain(t, "blake2s")
+	s := devicetest.Searcher(t, New(2, Fastest), a)
+	short := device.Range{Header: zeros(80), Limit: 1 << 31, First: 7, Count: 40}
+	if err := errors.Join(s.Start(device.Range{Header: zeros(80), Count: 1<<32 - 1}), s.Start(short)); err != nil {
+		t.Fatal(err)
+	}
+	result, err := s.Finish()
+	if want := devicetest.Hash(a, short); err != nil || result.Overtook != 1 || !slices.Equal(devicetest.Nonces(result), want) {
+		t.Errorf("got %+v, %v; want %v from the second range", result, err, want)
+	}
+}
+
 func TestMisuseIsRefused(t *testing.T) {
 	s := devicetest.Searcher(t, New(1, Fastest), devicetest.Chain(t, "blake2s"))
 	long := device.Range{Header: zeros(80), Count: 1<<32 - 1}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"sync"
 
 	"adit/internal/compiler/ir"
@@ -13,18 +14,18 @@ import (
 
 // A searcher hands each range to the first worker that is free.
 type searcher struct {
-	codeCache *codeCache
-	datasets  *datasetStore
-	queue     chan *task
-	workers   sync.WaitGroup
+	codeCache    *codeCache
+	datasets     *datasetStore
+	queue, ended chan *task // each has room for all unfinished tasks
+	workers      sync.WaitGroup
 
 	open     context.Context // until Close
 	end      context.CancelCauseFunc
 	starting sync.Mutex // lets another goroutine close the searcher while Start makes a dataset
 	closing  sync.Once
 
-	tasks              []task // a ring
-	oldest, unfinished int
+	unfinished []*task // oldest first
+	spare      []*task
 }
 
 var errClosed = errors.New("the CPU searcher is closed")
@@ -45,18 +46,17 @@ func (r boundRange) release() {
 type task struct {
 	boundRange
 	found []uint32
-	done  chan error
+	err   error
 }
 
 func newSearcher(cc *codeCache, datasets *datasetStore) *searcher {
-	threads := cc.threads
-	// With one range more than there are workers, the first to finish finds the next waiting.
-	s := &searcher{codeCache: cc, datasets: datasets, tasks: make([]task, threads+1), queue: make(chan *task, threads+1)}
+	depth := cc.threads + 1 // the first worker to finish finds the next range waiting
+	s := &searcher{codeCache: cc, datasets: datasets, queue: make(chan *task, depth), ended: make(chan *task, depth)}
 	s.open, s.end = context.WithCancelCause(context.Background())
-	for i := range s.tasks {
-		s.tasks[i].done = make(chan error, 1)
+	for range depth {
+		s.spare = append(s.spare, new(task))
 	}
-	for range threads {
+	for range cc.threads {
 		s.workers.Go(s.work)
 	}
 	return s
@@ -66,15 +66,14 @@ func (s *searcher) work() {
 	w := newWorker(s.codeCache)
 	defer w.scratch.Close()
 	for t := range s.queue {
-		var err error
-		t.found, err = w.search(s.open, t.boundRange, t.found[:0])
+		t.found, t.err = w.search(s.open, t.boundRange, t.found[:0])
 		t.release()
-		t.done <- err
+		s.ended <- t
 	}
 }
 
 func (s *searcher) Shape() device.Shape {
-	return device.Shape{Depth: len(s.tasks), Granule: s.codeCache.granule(), Latency: s.codeCache.latency, Tuning: s.codeCache.tuning()}
+	return device.Shape{Depth: cap(s.queue), Granule: s.codeCache.granule(), Latency: s.codeCache.latency, Tuning: s.codeCache.tuning()}
 }
 
 // bind finds or makes a range's dataset. It refuses a range that the searcher cannot take at any time.
@@ -101,28 +100,29 @@ func (s *searcher) bind(r device.Range) (boundRange, error) {
 func (s *searcher) Start(r device.Range) error {
 	s.starting.Lock()
 	defer s.starting.Unlock()
-	if s.unfinished == len(s.tasks) {
-		return fmt.Errorf("the CPU already has %d unfinished ranges", s.unfinished)
+	if len(s.unfinished) == cap(s.queue) {
+		return fmt.Errorf("the CPU already has %d unfinished ranges", len(s.unfinished))
 	}
 	bound, err := s.bind(r)
 	if err != nil {
 		return err
 	}
-	t := &s.tasks[(s.oldest+s.unfinished)%len(s.tasks)]
+	t := s.spare[0]
 	t.boundRange = bound
-	s.unfinished++
+	s.spare, s.unfinished = slices.Delete(s.spare, 0, 1), append(s.unfinished, t)
 	s.queue <- t
 	return nil
 }
 
 func (s *searcher) Finish() (device.Result, error) {
-	if s.unfinished == 0 {
+	if len(s.unfinished) == 0 {
 		return device.Result{}, errors.New("the CPU has no unfinished range")
 	}
-	t := &s.tasks[s.oldest]
-	s.oldest, s.unfinished = (s.oldest+1)%len(s.tasks), s.unfinished-1
-	err := <-t.done
-	return device.Nonces(t.Count, t.found...), err
+	t := <-s.ended
+	result := device.Nonces(t.Count, t.found...)
+	result.Overtook = slices.Index(s.unfinished, t)
+	s.spare, s.unfinished = append(s.spare, t), slices.Delete(s.unfinished, result.Overtook, result.Overtook+1)
+	return result, t.err
 }
 
 func (s *searcher) Close() error {
@@ -132,7 +132,7 @@ func (s *searcher) Close() error {
 		defer s.starting.Unlock()
 		close(s.queue)
 		s.workers.Wait()
-		s.unfinished = 0
+		s.unfinished = nil
 		s.codeCache.close()
 	})
 	return nil

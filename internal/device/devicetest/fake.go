@@ -25,6 +25,8 @@ type Fake struct {
 	Bus   int     // its PCI bus
 	Rate  float64 // hashes a second, over all lanes
 	Lanes int     // ranges that run side by side, as on a CPU; 0 is 1, as on a GPU
+	// SlowLanes of them have half the speed of the others, as efficiency cores do.
+	SlowLanes int
 
 	// Find gives the candidates of a range that is not part of the self-test.
 	Find func(p family.Program, r device.Range) []uint32
@@ -137,25 +139,30 @@ func (s *searcher) Start(r device.Range) error {
 	if err := s.Datasets.use(device.DatasetOf(s.program, r.Header)); err != nil {
 		return err
 	}
-	slices.SortFunc(s.free, time.Time.Compare)
-	begin := slices.MaxFunc([]time.Time{s.free[0], time.Now()}, time.Time.Compare)
+	lane := slices.Index(s.free, slices.MinFunc(s.free, time.Time.Compare))
+	begin := slices.MaxFunc([]time.Time{s.free[lane], time.Now()}, time.Time.Compare)
 	if _, known := s.known(r); !known && !s.Forgets {
 		s.mu.Lock()
-		if len(s.Ranges) >= len(s.free) && !s.free[0].IsZero() {
-			s.Idle += begin.Sub(s.free[0])
+		if len(s.Ranges) >= len(s.free) && !s.free[lane].IsZero() {
+			s.Idle += begin.Sub(s.free[lane])
 		}
 		s.Ranges = append(s.Ranges, r)
 		s.mu.Unlock()
 	}
 	const overhead = 10 * time.Microsecond
-	s.free[0] = begin.Add(overhead + time.Duration(float64(r.Count)*float64(len(s.free))/s.Rate*float64(time.Second)))
-	s.queue = append(s.queue, running{r, s.free[0]})
+	seconds := float64(r.Count) * (float64(len(s.free)) - float64(s.SlowLanes)/2) / s.Rate
+	if lane < s.SlowLanes {
+		seconds *= 2
+	}
+	s.free[lane] = begin.Add(overhead + time.Duration(seconds*float64(time.Second)))
+	s.queue = append(s.queue, running{r, s.free[lane]})
 	return nil
 }
 
 func (s *searcher) Finish() (device.Result, error) {
-	r := s.queue[0]
-	s.queue = s.queue[1:]
+	r := slices.MinFunc(s.queue, func(a, b running) int { return a.end.Compare(b.end) })
+	place := slices.IndexFunc(s.queue, func(other running) bool { return other.end.Equal(r.end) })
+	s.queue = slices.Delete(s.queue, place, place+1)
 	if err := s.before(Finish); err != nil {
 		return device.Result{}, err
 	}
@@ -169,7 +176,9 @@ func (s *searcher) Finish() (device.Result, error) {
 	if s.Tamper != nil {
 		nonces, err = s.Tamper(r.Range, nonces)
 	}
-	return device.Nonces(r.Count, nonces...), err
+	result := device.Nonces(r.Count, nonces...)
+	result.Overtook = place
+	return result, err
 }
 
 func (s *searcher) Close() error {

@@ -43,7 +43,7 @@ type feed struct {
 type progress struct {
 	pacer        device.Pacer
 	prepared     []*setup
-	lastJob      work.Job // of the range that finished last
+	lastJob      work.Job // of the last range that finished as the oldest
 	lastFinished time.Time
 }
 
@@ -201,21 +201,17 @@ func (f *feed) Done(_ device.Range, result device.Result) error {
 	if err := f.watchdog.hangError(); err != nil {
 		return err // the worker has moved on
 	}
-	now, oldest := time.Now(), f.queue[0]
-	f.queue = slices.Delete(f.queue, 0, 1)
+	now, ended := time.Now(), f.queue[result.Overtook]
+	f.queue = slices.Delete(f.queue, result.Overtook, result.Overtook+1)
 	f.meter.add(now, result.Hashed)
-	f.miner.tally.finished(oldest.jobRange, result.Hashed)
-
-	if f.lastJob != nil && f.lastJob != oldest.job && f.lastJob.Void() {
-		// The new job had the device to itself once it was queued and the last old range was out.
-		arrived := oldest.job.Arrived()
-		f.miner.tally.takeover(max(oldest.at.Sub(arrived), f.lastFinished.Sub(arrived)))
+	f.miner.tally.finished(ended.jobRange, result.Hashed)
+	if result.Overtook == 0 {
+		f.timeTakeover(ended, now)
 	}
-	f.lastJob, f.lastFinished = oldest.job, now
 
 	var found []candidate
 	for _, c := range result.Candidates {
-		found = append(found, candidate{oldest.jobRange, c, f})
+		found = append(found, candidate{ended.jobRange, c, f})
 	}
 	f.miner.backlog.add(found)
 	if f.setup.Builds() {
@@ -225,4 +221,14 @@ func (f *feed) Done(_ device.Range, result device.Result) error {
 		return fmt.Errorf("%d results in a row were wrong", wrong)
 	}
 	return nil
+}
+
+// timeTakeover takes the oldest range as it ends.
+func (f *feed) timeTakeover(oldest started, now time.Time) {
+	if f.lastJob != nil && f.lastJob != oldest.job && f.lastJob.Void() {
+		// The new job had the device to itself once it was queued and the last old range was out.
+		arrived := oldest.job.Arrived()
+		f.miner.tally.takeover(max(oldest.at.Sub(arrived), f.lastFinished.Sub(arrived)))
+	}
+	f.lastJob, f.lastFinished = oldest.job, now
 }

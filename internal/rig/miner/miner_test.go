@@ -170,6 +170,26 @@ func (r *rig) checkLog(t *testing.T, want string) {
 	}
 }
 
+func TestRangesThatOvertakeEachOtherKeepTheirJobs(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		r := start(t, 200*time.Millisecond, &devicetest.Fake{Rate: 1e5, Lanes: 6, SlowLanes: 3, Find: devicetest.Hash})
+		var jobs []*testJob
+		for number := range byte(5) {
+			jobs = append(jobs, &testJob{number: number, target: work.Target{31: 4}})
+			r.offerClean(jobs[number])
+			time.Sleep(41 * time.Millisecond)
+		}
+		if stats := r.finish(t); stats.Takeovers != 4 || strings.Contains(r.log.String(), "not validate") {
+			t.Errorf("%d takeovers:\n%s", stats.Takeovers, r.log.String())
+		}
+		for _, job := range jobs {
+			if job.sent() == 0 {
+				t.Errorf("job %d has no share", job.number)
+			}
+		}
+	})
+}
+
 func TestDevicesStayBusyAndCleanJobsTakeOverInTime(t *testing.T) {
 	for _, fakes := range [][]*devicetest.Fake{{{Rate: 26e9}}, {{Rate: 26e9}, {Rate: 330e6}, {Rate: 40e6, Lanes: 8}, {Rate: 2e4}}} {
 		synctest.Test(t, func(t *testing.T) {
@@ -186,8 +206,7 @@ func TestDevicesStayBusyAndCleanJobsTakeOverInTime(t *testing.T) {
 			var rate float64
 			for _, fake := range fakes {
 				rate += fake.Rate
-				// Side-by-side lanes finish in order, so they wait for each other while the ranges grow.
-				if fake.Idle > time.Duration(fake.Lanes)*time.Millisecond || !fake.Closed {
+				if fake.Idle > 0 || !fake.Closed {
 					t.Errorf("the device of %g H/s idled for %v; closed: %t", fake.Rate, fake.Idle, fake.Closed)
 				}
 			}

@@ -32,7 +32,10 @@ func TestRangesThatOutlastTheWindowHaveARate(t *testing.T) {
 			r.offerClean(&testJob{})
 			time.Sleep(3250 * time.Millisecond)
 			for range 60 {
-				checkNear(t, "the rate", r.Rate(), slow)
+				// As one range ends, those beside it are partly done and not yet counted.
+				if rate := r.Rate(); math.Abs(rate/slow-1) > 0.02+0.004*float64(lanes-1) {
+					t.Errorf("the rate is %g, want %g", rate, float64(slow))
+				}
 				checkNear(t, "the mean", r.Stats().MeanRate(), slow)
 				time.Sleep(500 * time.Millisecond)
 			}

@@ -182,9 +182,9 @@ func (s *watchedSearcher) Finish() (device.Result, error) {
 	s.enter()
 	result, err := s.Searcher.Finish()
 	s.watchdog.leave()
-	oldest := s.queue[0]
-	s.queue = slices.Delete(s.queue, 0, 1)
-	s.bestRate = max(s.bestRate, float64(oldest.count)/max(time.Since(oldest.at), time.Microsecond).Seconds())
+	ended := s.queue[result.Overtook]
+	s.queue = slices.Delete(s.queue, result.Overtook, result.Overtook+1)
+	s.bestRate = max(s.bestRate, float64(ended.count)/max(time.Since(ended.at), time.Microsecond).Seconds())
 	return result, errors.Join(err, s.watchdog.hangError())
 }
 
