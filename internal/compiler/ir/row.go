@@ -63,8 +63,24 @@ func (r Row[T]) With(i int, other Row[T]) Row[T] {
 	if len(r) == RowLength {
 		return slices.Concat(r[:i], other[i:i+1], r[i+1:])
 	}
+	return r.where(func(word int) bool { return word == i }, other)
+}
+
+// SwapHalves exchanges the last two words of x with the first two of y.
+func SwapHalves[T Unsigned](x, y Row[T]) (firsts, lasts Row[T]) {
+	const half = RowLength / 2
+	if len(x) == RowLength {
+		return slices.Concat(x[:half], y[:half]), slices.Concat(x[half:], y[half:])
+	}
+	first, last := func(word int) bool { return word < half }, func(word int) bool { return word >= half }
+	moved := x.where(first, y).Turn(half)
+	return x.where(last, moved), y.where(first, moved)
+}
+
+// where takes some words of a spread row from another.
+func (r Row[T]) where(taken func(word int) bool, other Row[T]) Row[T] {
 	mask := perLane(r[0].b, func(lane int) uint32 {
-		if lane%RowLength == i {
+		if taken(lane % RowLength) {
 			return ^uint32(0)
 		}
 		return 0

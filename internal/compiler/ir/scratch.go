@@ -83,9 +83,9 @@ func (s Scratch[V]) Store(cell U32, elements []V) {
 	}
 }
 
-// Prefetch says that a cell will soon be read. It need not exist. Only streams are told.
+// Prefetch says that a cell will soon be read. It need not exist. Only streams and spread graphs are told.
 func (s Scratch[V]) Prefetch(cell U32) {
-	if cell.b.Streams {
+	if cell.b.Streams || cell.b.spread {
 		*s.contents = record[contents](cell.b, Node{Op: OpPrefetch, Memory: s.memory}, s.contents.ref, cell.ref)
 	}
 }

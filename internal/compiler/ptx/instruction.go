@@ -19,7 +19,7 @@ func (g *graphWriter) instruction(n *ir.Node, onMultiplier bool) []Operand {
 		return g.lookup(n)
 	case ir.OpFetch:
 		return g.fetchElement(n)
-	case ir.OpLoad, ir.OpStore, ir.OpXorStore:
+	case ir.OpLoad, ir.OpStore, ir.OpXorStore, ir.OpPrefetch:
 		return g.scratch.access(g, n)
 	}
 	args := g.wordsOf(n.Args...)
@@ -32,6 +32,8 @@ func (g *graphWriter) instruction(n *ir.Node, onMultiplier bool) []Operand {
 		return args[n.Imm/4:][:wordsIn(n.Type)]
 	case n.Op == ir.OpConcat: // of words, or of a byte and zeros
 		return args[:wordsIn(n.Type)]
+	case n.Op == ir.OpMul && n.Type == ir.Type64 && args[1] == "0" && args[3] == "0":
+		return g.split(g.Wide("mul.wide.u32", args[0], args[2]))
 	case mnemonics64[n.Op] != "" && n.Type == ir.Type64:
 		return g.split(g.Wide(mnemonics64[n.Op], g.join(args[:2]...), g.join(args[2:]...)))
 	}

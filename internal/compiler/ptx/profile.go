@@ -49,6 +49,8 @@ func (t Target) blockOf(body *ir.Func, hasTables bool) (threads, blocks int) {
 	switch {
 	case t.MemoryBound:
 		return datasetBlocks(body)
+	case len(body.Memories()) > 0 && body.Spread() && liveInLoops(body) > 100: // a spill in its loop would add to the traffic
+		return 256, 1
 	case hasTables || len(body.Memories()) > 0 || peak <= 135: // warps that wait for memory gain more than a spill costs
 		return threadsFor(live), 1
 	case peak <= 160:

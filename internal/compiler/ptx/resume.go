@@ -107,7 +107,9 @@ func (kw *kernelWriter) savedAddress() Operand {
 func (kw *kernelWriter) enter(c *checkpoint) (trip, end Operand) {
 	kw.Mark(c.enter)
 	c.offset, kw.passed = kw.text.Len(), kw.passed+1
-	kw.scratch.(*globalScratch).staged.in = nil // a resumed block has an empty staging buffer
+	if s, ok := kw.scratch.(*stagedScratch); ok {
+		s.staged.in = nil // a resumed block has an empty staging buffer
+	}
 	kw.jumpIf(kw.until(), "eq", Number(c.first), c.suspend)
 	trip = kw.Op("sub.u32", kw.Op("max.u32", kw.from(), Number(c.first)), Number(c.first))
 	return trip, kw.Op("sub.u32", kw.Op("min.u32", kw.until(), Number(c.end)), Number(c.first))

@@ -17,10 +17,13 @@ type scratch interface {
 }
 
 // PrefersSpread reports whether a graph would run faster with each ir.Row spread over four lanes. It would if its scratch
-// leaves an SM too few threads, and a quarter of that scratch leaves at least a warp.
+// leaves an SM too few threads, and a quarter of that scratch leaves at least a warp. It also would if a loop over the
+// scratch needs more registers than a thread has.
 func (t Target) PrefersSpread(f *ir.Func) bool {
+	const threadRegisters = 255
 	threads := t.threadsOnChip(f)
-	return threads < fullSMThreads && threads*ir.RowLength >= ir.WarpLanes
+	return threads < fullSMThreads && threads*ir.RowLength >= ir.WarpLanes ||
+		f.ScratchBytes() > 0 && liveInLoops(f) > threadRegisters
 }
 
 // threadsOnChip is how many threads have room in shared memory for a graph's scratch, or 0 if it has none.
@@ -47,7 +50,12 @@ func (kw *kernelWriter) allocateScratch(body *ir.Func) error {
 		return errors.New("a kernel can have only one shape of scratch")
 	}
 	if !kw.target.scratchOnChip(body) {
-		kw.scratch = kw.newGlobalScratch(memories[0])
+		kw.kernel.Threads, kw.kernel.Scratch = ScratchThreads, memories[0]
+		if width := memories[0].Width; kw.kernel.Lanes == 1 && width > 1 && ir.WarpLanes%width == 0 {
+			kw.scratch = kw.newStagedScratch(memories[0])
+		} else {
+			kw.scratch = kw.newGlobalScratch(memories[0])
+		}
 		return nil
 	}
 	threads := (kw.target.SharedBytes - kw.kernel.SharedBytes) / int(memories[0].Bytes())
@@ -82,25 +90,33 @@ func (kw *kernelWriter) newSharedScratch(m ir.Memory, maxThreads int) *sharedScr
 }
 
 func (s *sharedScratch) access(g *graphWriter, n *ir.Node) []Operand {
-	cell, element, width := n.Args[1], int(n.Imm), int(n.Memory.Width)
-	// With the constant part of a cell's index in the address offset, ptxas can tell which accesses never alias.
-	if sum := &g.f.Nodes[cell]; sum.Op == ir.OpAdd {
-		if c, ok := g.f.Const(sum.Args[1]); ok && c < uint64(n.Memory.Cells) {
-			cell, element = sum.Args[0], element+int(c)*width
-		}
-	}
-	base, offset := g.Op("mad.lo.u32", g.wordsOf(cell)[0], Number(s.stride*width), s.own), element*s.stride
+	cellPitch := s.stride * int(n.Memory.Width)
+	cell, offset := g.splitAddress(n, cellPitch, s.stride)
+	base := g.Op("mad.lo.u32", cell, Number(cellPitch), s.own)
 	switch n.Op {
 	case ir.OpLoad:
 		return g.LoadWords("shared", wordsIn(n.Type), At(base, offset))
 	case ir.OpStore:
 		g.StoreWords("shared", At(base, offset), g.wordsOf(n.Args[2]))
-	default:
+	case ir.OpXorStore:
 		for i, word := range g.wordsOf(n.Args[2]) {
 			g.Do("red.shared.xor.b32", At(base, offset+4*i), word)
 		}
 	}
 	return nil
+}
+
+// splitAddress gives an access as a cell and an offset in bytes. With the constant term of the cell in that offset, ptxas
+// can tell which accesses never alias.
+func (g *graphWriter) splitAddress(n *ir.Node, cellPitch, elementPitch int) (cell Operand, offset int) {
+	const reach = 1 << 23 // of an instruction's offset
+	v, offset := n.Cell(), int(n.Imm)*elementPitch
+	if sum := &g.f.Nodes[v]; sum.Op == ir.OpAdd {
+		if c, ok := g.f.Const(sum.Args[1]); ok && c < uint64(min(int(n.Memory.Cells), reach/cellPitch)) {
+			v, offset = sum.Args[0], offset+int(c)*cellPitch
+		}
+	}
+	return g.wordsOf(v)[0], offset
 }
 
 // xorInPlace turns a load, xor and store of one element into red.shared.xor, which spares the ALU.

@@ -1,7 +1,6 @@
 package ptx
 
 import (
-	"slices"
 	"unsafe"
 
 	"adit/internal/compiler/ir"
@@ -10,104 +9,45 @@ import (
 // ScratchThreads is a small block, so that the grid can shrink finely to fit the card's memory.
 const ScratchThreads = 2 * ir.WarpLanes
 
-// A globalScratch keeps each warp's memory in one piece, ordered by cell, then lane, then element.
+// A globalScratch is global memory in which each lane accesses its own elements.
 //
-// A lane that loaded its own cell would touch a new cache line with every instruction and use an eighth of it, at a third
-// of the speed. So accesses are coalesced: a group of lanes, one per element of a cell, copies each member's cell in
-// turn. The cells pass through a staging buffer in shared memory, which has a row for each lane. Where such groups do
-// not fill a warp, each lane does access its own cell.
+// A warp's memory is one piece, ordered by cell, then lane, then element. Where lanes share a nonce, the piece is theirs
+// alone and ordered by cell, then element, then lane: each access fills whole sectors, and neighbouring cells adjoin.
 type globalScratch struct {
-	memory ir.Memory
-	global Operand  // the global address of the first element that the lane copies, in cell 0
-	row    Operand  // the address of the lane's row of the staging buffer
-	copied Operand  // the staging address of the first element that the lane copies
-	staged struct { // the cell that the staging buffer holds
-		in       *ir.Func
-		contents ir.Value
-		cell     ir.Value
-	}
+	own                     Operand // the address of the lane's first element
+	cellPitch, elementPitch int
 }
-
-// pitch is the distance between rows. One element of padding avoids bank conflicts.
-func (s *globalScratch) pitch() int { return (int(s.memory.Width) + 1) * s.memory.Type.Size() }
-
-func (s *globalScratch) coalesced() bool { return ir.WarpLanes%s.memory.Width == 0 }
 
 func (kw *kernelWriter) newGlobalScratch(m ir.Memory) *globalScratch {
-	k, p, s := kw.kernel, kw.prologue, &globalScratch{memory: m}
-	k.Threads, k.Scratch = ScratchThreads, m
-	thread, lane, size := p.Op("mov.u32", "%tid.x"), p.Op("mov.u32", "%laneid"), Number(m.Type.Size())
-	firstOfWarp, element := p.Op("sub.u32", thread, lane), p.Op("and.b32", lane, Number(int(m.Width)-1))
-
-	base := p.WideArgument(unsafe.Offsetof(Arguments{}.Scratch))
-	before := p.Wide("cvt.u64.u32", p.Op("mad.lo.u32", p.Op("mov.u32", "%ctaid.x"), Number(k.Threads), firstOfWarp))
-	if !s.coalesced() {
-		element = "0"
+	p, size := kw.prologue, m.Type.Size()
+	group, lanePitch, elementPitch := ir.WarpLanes, m.CellBytes(), size
+	if lanes := kw.kernel.Lanes; lanes > 1 {
+		group, lanePitch, elementPitch = lanes, size, lanes*size
 	}
-	first := p.Op("mad.lo.u32", p.Op("sub.u32", lane, element), Number(int(m.Width)), element)
-	s.global = p.Wide("mad.wide.u32", first, size, p.Wide("mad.lo.u64", before, Number(m.Bytes()), base))
-	if !s.coalesced() {
-		return s
-	}
-
-	staging, pitch := kw.reserveShared(k.Threads*s.pitch()), Number(s.pitch())
-	s.row = p.Op("mad.lo.u32", thread, pitch, staging)
-	s.copied = p.Op("mad.lo.u32", element, size, p.Op("mad.lo.u32", p.Op("sub.u32", thread, element), pitch, staging))
-	return s
+	thread := p.Op("mov.u32", "%tid.x")
+	member := p.Op("and.b32", thread, Number(group-1))
+	own := p.Wide("mad.wide.u32", member, Number(lanePitch), kw.scratchOf(p.Op("sub.u32", thread, member)))
+	return &globalScratch{own, group * m.CellBytes(), elementPitch}
 }
 
-// access relies on a cell being stored whole and in order, as the builder records it.
+// scratchOf is the address of the global memory that follows that of all threads before one of the block.
+func (kw *kernelWriter) scratchOf(thread Operand) Operand {
+	k, p := kw.kernel, kw.prologue
+	before := p.Wide("cvt.u64.u32", p.Op("mad.lo.u32", p.Op("mov.u32", "%ctaid.x"), Number(k.Threads), thread))
+	return p.Wide("mad.lo.u64", before, Number(k.Scratch.Bytes()), p.WideArgument(unsafe.Offsetof(Arguments{}.Scratch)))
+}
+
 func (s *globalScratch) access(g *graphWriter, n *ir.Node) []Operand {
-	if !s.coalesced() {
-		return s.accessOwn(g, n)
+	cell, offset := g.splitAddress(n, s.cellPitch, s.elementPitch)
+	// The product is signed, since the constant term may be what brings the cell into range.
+	address := At(g.Wide("mad.wide.s32", cell, Number(s.cellPitch), s.own), offset)
+	switch n.Op {
+	case ir.OpLoad:
+		return g.LoadWords("global", wordsIn(n.Type), address)
+	case ir.OpPrefetch: // ptxas leaves this in place, where it would sink some of a long run of loads to their uses
+		g.Do("prefetch.global.L2", address)
+	default:
+		g.StoreWords("global", address, g.wordsOf(n.Args[2]))
 	}
-	inRow := At(s.row, int(n.Imm)*s.memory.Type.Size())
-	if n.Op == ir.OpStore {
-		g.StoreWords("shared", inRow, g.wordsOf(n.Args[2]))
-		s.staged.in = nil
-		if n.Imm == uint64(s.memory.Width)-1 {
-			s.copyCells(g, n)
-		}
-		return nil
-	}
-	if staged := &s.staged; staged.in != g.f || staged.contents != n.Args[0] || staged.cell != n.Args[1] {
-		staged.in, staged.contents, staged.cell = g.f, n.Args[0], n.Args[1]
-		s.copyCells(g, n)
-	}
-	return g.LoadWords("shared", wordsIn(n.Type), inRow)
-}
-
-func (s *globalScratch) accessOwn(g *graphWriter, n *ir.Node) []Operand {
-	size := s.memory.Type.Size()
-	cell := g.Wide("mad.wide.u32", g.wordsOf(n.Cell())[0], Number(ir.WarpLanes*int(s.memory.Width)*size), s.global)
-	if n.Op == ir.OpLoad {
-		return g.LoadWords("global", wordsIn(n.Type), At(cell, int(n.Imm)*size))
-	}
-	g.StoreWords("global", At(cell, int(n.Imm)*size), g.wordsOf(n.Args[2]))
 	return nil
-}
-
-// copyCells copies every lane's cell from the staging buffer to global memory for a store, and back for a load.
-func (s *globalScratch) copyCells(g *graphWriter, n *ir.Node) {
-	width, size, words := int(s.memory.Width), s.memory.Type.Size(), wordsIn(s.memory.Type)
-	g.Do("bar.warp.sync", allLanes)
-	for member := range width {
-		cell := g.wordsOf(n.Cell())[0]
-		if !slices.Contains(g.counters, n.Cell()) {
-			cell = g.shuffleWithin(width, cell, Number(member))
-		}
-		global := At(g.Wide("mad.wide.u32", cell, Number(ir.WarpLanes*width*size), s.global), member*width*size)
-		switch inStaging := At(s.copied, member*s.pitch()); {
-		case n.Op == ir.OpStore:
-			g.StoreWords("global", global, g.LoadWords("shared", words, inStaging))
-		case g.target.SM >= 80 && size == 16:
-			g.Do("cp.async.cg.shared.global", inStaging, global, "16")
-		default:
-			g.StoreWords("shared", inStaging, g.LoadWords("global", words, global))
-		}
-	}
-	if n.Op == ir.OpLoad && g.target.SM >= 80 && size == 16 {
-		g.Do("cp.async.wait_all")
-	}
-	g.Do("bar.warp.sync", allLanes)
 }

@@ -89,3 +89,12 @@ func liveWords(f *ir.Func) (third, tenth int) {
 	slices.Sort(history)
 	return history[len(history)*2/3], history[len(history)*9/10]
 }
+
+// liveInLoops is the most words that are live through the busiest third of any loop's body.
+func liveInLoops(f *ir.Func) (most int) {
+	for _, body := range f.WithBodies()[1:] {
+		live, _ := liveWords(body)
+		most = max(most, live)
+	}
+	return most
+}

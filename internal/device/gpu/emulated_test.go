@@ -102,12 +102,17 @@ func TestCryptoNightInSmall(t *testing.T) {
 	t.Run("ptxas", func(t *testing.T) { card.Assemble(t, mostSpilled) })
 }
 
+func smallArgon2d(lanes int) *chain.Chain {
+	a := hash.Argon2d{KiB: 16 * lanes, Lanes: lanes, Passes: 2, Version: 0x10}
+	return &chain.Chain{Spec: family.Spec{Name: "small", HeaderSize: 80, NonceOffset: 76},
+		Steps: []chain.Step{chain.Apply("start", a.Start), chain.Apply("fill", a.Fill), chain.Apply("tag", a.Tag)}}
+}
+
+// TestALongHashIsResumed has it with one lane.
 func TestArgon2dInSmall(t *testing.T) {
 	t.Parallel()
-	small := hash.Argon2d{KiB: 24, Lanes: 2, Passes: 2, Version: 0x10}
-	a := &chain.Chain{Spec: family.Spec{Name: "small", HeaderSize: 80, NonceOffset: 76},
-		Steps: []chain.Step{chain.Apply("start", small.Start), chain.Apply("fill", small.Fill)}}
-	expectAsOnTheCPU(t, devicetest.Searcher(t, gpu.New(0, emulated(2)), a), a, a.Sample(), 24)
+	a := smallArgon2d(4)
+	expectAsOnTheCPU(t, devicetest.Searcher(t, gpu.New(0, emulated(2)), a), a, a.Sample(), 19)
 }
 
 func TestYespowerInSmall(t *testing.T) {

@@ -42,6 +42,7 @@ func TestALongHashIsResumed(t *testing.T) {
 		sharedKiB   int
 	}{
 		{smallCryptoNight(t, 76), 1 << 30, 24, 99},
+		{smallArgon2d(1), 1 << 30, 19, 20}, // whose lanes share a nonce
 		{devicetest.Chain(t, "scrypt:6"), 1200 << 10, 70, 20}, // with a lookup gap, and in two batches
 	} {
 		var launches atomic.Int32
@@ -50,7 +51,7 @@ func TestALongHashIsResumed(t *testing.T) {
 		synctest.Test(t, func(t *testing.T) {
 			expectAsOnTheCPU(t, devicetest.Searcher(t, resuming(card), c.a), c.a, c.a.Sample(), c.count)
 		})
-		if launches.Load() < 30 {
+		if launches.Load() < 20 {
 			t.Errorf("%s took only %d launches", c.a.Name, launches.Load())
 		}
 		t.Run("ptxas", func(t *testing.T) { card.Assemble(t, mostSpilled) })

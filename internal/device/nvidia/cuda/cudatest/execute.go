@@ -114,6 +114,7 @@ var arithmetic = map[string]operation{
 	"add.u64":      func(a, b, _, _ uint64, _ *uint64) uint64 { return a + b },
 	"sub.u64":      func(a, b, _, _ uint64, _ *uint64) uint64 { return a - b },
 	"mul.lo.u64":   func(a, b, _, _ uint64, _ *uint64) uint64 { return a * b },
+	"mul.wide.u32": func(a, b, _, _ uint64, _ *uint64) uint64 { return a * b },
 	"mad.wide.u32": func(a, b, c, _ uint64, _ *uint64) uint64 { return a*b + c },
 	"mad.wide.s32": func(a, b, c, _ uint64, _ *uint64) uint64 { return uint64(int64(int32(a))*int64(int32(b))) + c },
 	"add.cc.u32":   func(a, b, _, _ uint64, carry *uint64) uint64 { return setCarry(a+b, carry) },
