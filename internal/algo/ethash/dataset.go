@@ -63,14 +63,48 @@ func newRecipe(parents int) *recipe {
 }
 
 // nodes is calc_dataset_item, for several at once so that their reads of the cache overlap.
-func (r *recipe) nodes(b *ir.Builder, indices ...ir.U32) (mixes []ir.U32) {
-	parent := func(x ir.U32) []ir.U64 {
-		return ir.Fetch[ir.U64](cacheItems(b).Remainder(x).Add(x.Const(headNodes)), nodeBytes/8)
-	}
+func (r *recipe) nodes(b *ir.Builder, indices ...ir.U32) []ir.U32 {
+	var seeded []ir.U32 // each index, and then its mix
 	for _, index := range indices {
-		mix := ir.Regroup[ir.U32](parent(index)...)
+		mix := ir.Regroup[ir.U32](ir.Fetch[ir.U64](cacheItem(b, index), nodeWords/2)...)
 		mix[0] = mix[0].Xor(index)
-		mixes = append(mixes, onWords(b, hash.Keccak512, mix)...)
+		seeded = slices.Concat(seeded, []ir.U32{index}, onWords(b, hash.Keccak512, mix))
+	}
+	const lanes, atOnce = nodeWords / laneWords, 2
+	mixes := ir.Cooperate(lanes, atOnce, nodeWords*len(indices), seeded, func(g ir.Group, inputs [][]ir.U32) [][]ir.U32 {
+		return slices.Collect(slices.Chunk(r.mixParents(b, g, slices.Concat(inputs...)), nodeWords*len(indices)))
+	})
+	for mix := range slices.Chunk(mixes, nodeWords) {
+		copy(mix, onWords(b, hash.Keccak512, mix))
+	}
+	return mixes
+}
+
+// cacheItem is the place in the source of the item that a number names.
+func cacheItem(b *ir.Builder, x ir.U32) ir.U32 {
+	return cacheItems(b).Remainder(x).Add(x.Const(headNodes))
+}
+
+// mixParents takes each index and its mix to the final mix. Each lane has its own part of every mix, so that a GPU reads
+// a parent in one access.
+func (r *recipe) mixParents(b *ir.Builder, g ir.Group, seeded []ir.U32) (whole []ir.U32) {
+	var indices, mixes []ir.U32
+	for node := range slices.Chunk(seeded, 1+nodeWords) {
+		indices = append(indices, node[0])
+		for _, lane := range g.Lanes() {
+			mixes = append(mixes, ir.Pick(lane, slices.Collect(slices.Chunk(node[1:], laneWords)))...)
+		}
+	}
+	held := laneWords * len(g.Lanes()) // words of a mix, by the lanes that the graph computes
+	wordOf := func(mixes []ir.U32, node, w int) ir.U32 {
+		return broadcast(g, slices.Collect(slices.Chunk(mixes[node*held:][:held], laneWords)), ir.Const(b, uint32(w/laneWords)), word(w%laneWords))
+	}
+	parent := func(x ir.U32) []ir.U64 {
+		part := cacheItem(b, x)
+		if held < nodeWords {
+			part = part.Mul(x.Const(uint32(nodeWords / held))).Add(g.Lanes()[0])
+		}
+		return ir.Fetch[ir.U64](part, held/2)
 	}
 	mixes = ir.Repeat(r.parents/nodeWords, mixes, func(t ir.Trip, mixes []ir.U32) []ir.U32 {
 		first := ir.TripConst(t, func(trip int) uint32 { return uint32(trip * nodeWords) })
@@ -78,27 +112,27 @@ func (r *recipe) nodes(b *ir.Builder, indices ...ir.U32) (mixes []ir.U32) {
 		var last []ir.U64
 		finish := func(wanted func(pair int) bool) {
 			for i, words := range last {
-				if wanted(i % (nodeWords / 2)) {
+				if wanted(i % (held / 2)) {
 					copy(mixes[2*i:], fnvEach(mixes[2*i:][:2], ir.Regroup[ir.U32](words)))
 				}
 			}
 		}
-		for word := range nodeWords {
-			finish(func(pair int) bool { return pair == word/2 })
+		for w := range nodeWords {
+			finish(func(pair int) bool { return pair == w%held/2 })
 			var parents []ir.U64
-			for i, index := range indices {
-				parents = append(parents, parent(fnv(index.Xor(first, first.Const(uint32(word))), mixes[i*nodeWords+word]))...)
+			for node, index := range indices {
+				parents = append(parents, parent(fnv(index.Xor(first, first.Const(uint32(w))), wordOf(mixes, node, w)))...)
 			}
-			finish(func(pair int) bool { return pair != word/2 })
+			finish(func(pair int) bool { return pair != w%held/2 })
 			last = parents
 		}
 		finish(func(int) bool { return true })
 		return mixes
 	})
-	for mix := range slices.Chunk(mixes, nodeWords) {
-		copy(mix, onWords(b, hash.Keccak512, mix))
+	for i := range nodeWords * len(indices) {
+		whole = append(whole, wordOf(mixes, i/nodeWords, i%nodeWords))
 	}
-	return mixes
+	return whole
 }
 
 // fillHead makes the dataset's first nodes from the cache behind them.

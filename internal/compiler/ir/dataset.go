@@ -41,8 +41,10 @@ func (d *Dataset) Light() *Dataset {
 }
 
 // Graph records the generator. Its inputs are the Params, per job, and the index. Its outputs are the entry's words.
-func (g *Generator) Graph() *Func {
+// It sets Builder.Warps as told.
+func (g *Generator) Graph(warps bool) *Func {
 	b := NewBuilder()
+	b.Warps = warps
 	b.Params = Inputs[U32](b, g.Params, PerJob)
 	return Finish(b, g.Entry(b, Inputs[U32](b, 1, PerNonce)[0])...)
 }

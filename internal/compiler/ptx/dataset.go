@@ -28,10 +28,6 @@ func (g *graphWriter) fetchElement(n *ir.Node) []Operand {
 	q := quad{n.Cell(), n.Memory, offset &^ 15}
 	if g.quads[q] == nil {
 		address := g.Wide("mad.wide.u32", cell, Number(n.Memory.CellBytes()), g.dataset())
-		if g.target.MemoryBound && n.Memory.CellBytes() >= wideCell {
-			g.fetchWhole(q, address)
-			return g.fetchElement(n)
-		}
 		space := "global"
 		if g.target.MemoryBound && g.head.copies == 0 { // ptxas moves such loads freely, even past the barrier above
 			space = "global.nc"
@@ -39,17 +35,6 @@ func (g *graphWriter) fetchElement(n *ir.Node) []Operand {
 		g.quads[q] = g.LoadWords(space, 4, At(address, q.offset))
 	}
 	return g.quads[q][offset%16/4:][:wordsIn(n.Type)]
-}
-
-// wideCell is the size in bytes from which ptxas would spread a cell's loads far apart, each to its first use. The
-// other threads' reads then have time to evict its line.
-const wideCell = 64
-
-func (g *graphWriter) fetchWhole(q quad, address Operand) {
-	for q.offset = 0; q.offset < q.memory.CellBytes(); q.offset += 16 {
-		g.quads[q] = g.LoadWords("global", 4, At(address, q.offset))
-	}
-	g.Do("bar.warp.sync", allLanes)
 }
 
 func (w *writer) dataset() Operand { return w.WideArgument(unsafe.Offsetof(Arguments{}.Dataset)) }

@@ -68,7 +68,7 @@ func (g *graphWriter) offloadPolicy() offloadPolicy {
 		if g.kernel.HighPriority && g.kernel.Lanes == 1 {
 			policy.maxCost, policy.bias = 2, 0.1
 		}
-	case *globalScratch: // its warps are not synchronized, so code size matters in a loop with no memory access
+	case *globalScratch, *stagedScratch: // its warps are not synchronized, so code size matters in a loop with no memory access
 		if !slices.ContainsFunc(g.f.Nodes, func(n ir.Node) bool { return n.Op.Accesses() }) {
 			policy.maxCost, policy.bias = 2, -0.15
 		}

@@ -116,7 +116,7 @@ const generateLanes = vector.InterpreterLanes
 func (s *datasetStore) generate(ctx context.Context, d *ir.Dataset, words []uint32) error {
 	light := make(chan *ir.Dataset, 1)
 	go func() { light <- d.Light() }() // it takes seconds, and cannot be stopped
-	program, err := s.path.compile(d.Recipe.Graph())
+	program, err := s.path.compile(d.Recipe.Graph(false))
 	if err != nil {
 		return err
 	}

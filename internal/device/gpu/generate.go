@@ -41,7 +41,7 @@ var generators family.Cache[generatorKey, *module]
 func generatorFor(g *ir.Generator, k kind) *module {
 	k.target.MemoryBound = true
 	return generators.Get(generatorKey{g, k}, func() *module {
-		return newModule(func() (*ptx.Kernel, error) { return ptx.Compile(g.Graph(), ptx.Exit{Entry: true}, k.target) })
+		return newModule(func() (*ptx.Kernel, error) { return ptx.Compile(g.Graph(true), ptx.Exit{Entry: true}, k.target) })
 	})
 }
 

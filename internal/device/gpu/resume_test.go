@@ -42,7 +42,7 @@ func TestALongHashIsResumed(t *testing.T) {
 		sharedKiB   int
 	}{
 		{smallCryptoNight(t, 76), 1 << 30, 24, 99},
-		{smallArgon2d(1), 1 << 30, 19, 20}, // whose lanes share a nonce
+		{smallArgon2d(1), 1 << 30, 19, 20},                    // whose lanes share a nonce
 		{devicetest.Chain(t, "scrypt:6"), 1200 << 10, 70, 20}, // with a lookup gap, and in two batches
 	} {
 		var launches atomic.Int32
