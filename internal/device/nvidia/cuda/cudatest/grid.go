@@ -4,8 +4,6 @@ import (
 	"math"
 	"math/bits"
 	"slices"
-	"strconv"
-	"strings"
 
 	"adit/internal/device/nvidia/cuda"
 )
@@ -72,23 +70,19 @@ func (g *grid) checkAligned(reached []*instruction) {
 
 func (w *warp) reset(block, index int) {
 	w.next = [lanes]int{}
-	symbols := map[string]int{
-		"%tid.x": lanes * index, "%laneid": 0, "%ctaid.x": block, "%nctaid.x": w.blocks,
-		"tables": sharedBase, "constants": 0, "arguments": 0,
-	}
-	for name, slot := range w.slots {
-		value := uint64(unwritten)
-		if symbol, ok := symbols[name]; ok {
-			value = uint64(symbol)
-		} else if float, ok := strings.CutPrefix(name, "0f"); ok {
-			value, _ = strconv.ParseUint(float, 16, 32)
-		} else if name[0] != '%' {
-			value, _ = strconv.ParseUint(name, 10, 64) // ptxas refuses what is not a number
+	for slot, value := range w.initial {
+		values := &w.values[slot]
+		for lane := range values {
+			values[lane] = value
 		}
-		for lane := range w.values[slot] {
-			w.values[slot][lane] = value
-			if name == "%tid.x" || name == "%laneid" {
-				w.values[slot][lane] += uint64(lane)
+	}
+	for name, symbol := range map[string]struct{ first, step int }{
+		"%tid.x": {lanes * index, 1}, "%laneid": {0, 1}, "%ctaid.x": {block, 0}, "%nctaid.x": {w.blocks, 0},
+		"tables": {sharedBase, 0}, "constants": {}, "arguments": {},
+	} {
+		if slot, used := w.slots[name]; used {
+			for lane := range lanes {
+				w.values[slot][lane] = uint64(symbol.first + lane*symbol.step)
 			}
 		}
 	}

@@ -14,6 +14,7 @@ type module struct {
 	constants []uint32
 	code      []instruction
 	slots     map[string]int
+	initial   []uint64 // by slot: a number's value
 	labels    map[string]int
 }
 
@@ -29,12 +30,13 @@ type instruction struct {
 }
 
 var (
-	headPattern = regexp.MustCompile(`(?s)\.target sm_(\d+).*constants\[\] = \{(.*?)\};.*\.entry (\w+)\(.*?\[(\d+)\]\) \.maxntid (\d+).*?\{\n(.*)\}`)
+	headPattern = regexp.MustCompile(`(?s)\.target sm_(\d+).*constants\[\] = \{(.*?)\};.*\.entry (\w+)\(.*?\[(\d+)\]\) \.maxntid (\d+)`)
 	separators  = strings.NewReplacer(",", " ", "{", " ", "}", " ", "]", " ", ";", " ")
 )
 
 func parse(text, entry string) (*module, error) {
-	head := headPattern.FindStringSubmatch(text)
+	before, body, _ := strings.Cut(strings.TrimSuffix(text, "}\n"), " {\n")
+	head := headPattern.FindStringSubmatch(before)
 	if head == nil || head[3] != entry {
 		return nil, fmt.Errorf("no kernel is named %s", entry)
 	}
@@ -49,7 +51,7 @@ func parse(text, entry string) (*module, error) {
 		}
 		m.constants = append(m.constants, uint32(c))
 	}
-	for line := range strings.Lines(head[6]) {
+	for line := range strings.Lines(body) {
 		if err := m.parseLine(strings.TrimSpace(line)); err != nil {
 			return nil, fmt.Errorf("%q: %w", line, err)
 		}
@@ -99,7 +101,13 @@ func (m *module) parseLine(line string) error {
 
 func (m *module) slot(name string) int {
 	if _, ok := m.slots[name]; !ok {
-		m.slots[name] = len(m.slots)
+		value := uint64(unwritten)
+		if float, ok := strings.CutPrefix(name, "0f"); ok {
+			value, _ = strconv.ParseUint(float, 16, 32)
+		} else if name[0] != '%' {
+			value, _ = strconv.ParseUint(name, 10, 64) // ptxas refuses what is neither a number nor a symbol
+		}
+		m.slots[name], m.initial = len(m.slots), append(m.initial, value)
 	}
 	return m.slots[name]
 }
