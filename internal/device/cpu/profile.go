@@ -18,7 +18,7 @@ func (s *searcher) Profile(r device.Range) ([]device.Part, error) {
 	defer bound.release()
 	w := newWorker(s.codeCache)
 	defer w.scratch.Close()
-	if err := w.setJob(bound); err != nil {
+	if _, err := w.search(s.open, bound, nil); err != nil { // the first run pays for the worker's fresh pages
 		return nil, err
 	}
 	parts := make([]device.Part, len(w.queues))
