@@ -15,11 +15,9 @@ type Yespower struct {
 	Old  bool // version 0.5, which coins call yescrypt; the other is 1.0
 }
 
-// A piece is 64 bytes. Its words stay in the order of Salsa's diagonals, and pwxform multiplies them so.
-const (
-	pieceBytes  = 64
-	pieceBlocks = pieceBytes / 16
-)
+// A piece is four blocks, of which a lane of a spread graph has one. Its words stay in the order of Salsa's diagonals,
+// and pwxform multiplies them so.
+const pieceBytes = 64
 
 // YespowerSeedSize is how many bytes version 1.0 takes from PBKDF2.
 const YespowerSeedSize = 2 * pieceBytes
@@ -30,15 +28,15 @@ func (y Yespower) Mix(b *ir.Builder, seed []ir.Byte) []ir.Byte {
 	defer m.memory.Release()
 	words := ir.Regroup[ir.U32](seed...)
 	m.store(m.number(0), toDiagonals(words[:16]))
-	m.store(m.number(pieceBlocks), toDiagonals(words[16:]))
+	m.store(m.number(m.pieceCells), toDiagonals(words[16:]))
 	m.makeTables()
 	m.repeat(y.R-1, []ir.U32{m.row(m.number(0))}, func(from []ir.U32) {
-		to := from[0].Add(m.number(2 * pieceBlocks))
+		to := from[0].Add(m.number(2 * m.pieceCells))
 		m.mixRow(2, from[0], to, nil)
 		from[0] = to
 	})
 	m.smix()
-	return ir.Regroup[ir.Byte](fromDiagonals(m.load(m.row(m.number(y.N)).Add(m.number(m.rowCells() - pieceBlocks))))...)
+	return ir.Regroup[ir.Byte](fromDiagonals(m.load(m.row(m.number(y.N)).Add(m.number(m.rowCells() - m.pieceCells))))...)
 }
 
 // MixOld is version 0.5 from the SHA-256 of the message to the second PBKDF2. Those are loops here, since a whole row
@@ -56,18 +54,19 @@ func (y Yespower) MixOld(b *ir.Builder, message, digest []ir.Byte) []ir.Byte {
 			*counter = counter.Add(m.number(1))
 		}
 		m.store(*to, toDiagonals(ir.Regroup[ir.U32](piece...)))
-		*to = to.Add(m.number(pieceBlocks))
+		*to = to.Add(m.number(m.pieceCells))
 	})
 	first := m.load(m.row(m.number(0)))
 	m.store(m.number(0), first)
-	m.store(m.number(pieceBlocks), m.load(m.row(m.number(0)).Add(m.number(pieceBlocks))))
+	m.store(m.number(m.pieceCells), m.load(m.row(m.number(0)).Add(m.number(m.pieceCells))))
 	m.makeTables()
+	m.memory.KeepHead()
 	m.smix()
 
 	prf = newSHA256MAC(b, ir.Regroup[ir.Byte](fromDiagonals(first)[:8]...))
 	prf.inner = m.repeat(2*y.R, append(prf.inner, m.row(m.number(y.N))), func(state []ir.U32) {
 		copy(state, sha256Block(state[:8], ir.Regroup[ir.Byte](fromDiagonals(m.load(state[8]))...)))
-		state[8] = state[8].Add(m.number(pieceBlocks))
+		state[8] = state[8].Add(m.number(m.pieceCells))
 	})[:8]
 	prf.length += 2 * y.R * pieceBytes
 	return prf.finish(b, ir.Consts(b, bigEndian(1, 4)...))
@@ -79,31 +78,36 @@ type yespowerMixer struct {
 	b      *ir.Builder
 	memory ir.Scratch[ir.Block]
 
-	tables, tableCells  int
+	pieceCells          int
+	tables, tableCells  int // a table has so many entries, which are cells unless the graph is spread
 	rounds, salsaRounds int
 	roles               []ir.U32 // the first cells of S0, S1 and S2, and then the entry that is written next
 }
 
 func (y Yespower) open(b *ir.Builder) *yespowerMixer {
-	m := &yespowerMixer{Yespower: y, b: b, tables: 3, tableCells: 2048, rounds: 3, salsaRounds: 2}
+	m := &yespowerMixer{Yespower: y, b: b, pieceCells: b.RowSize(), tables: 3, tableCells: 2048, rounds: 3, salsaRounds: 2}
+	head := 0 // version 1.0 keeps writing to its tables
 	if y.Old {
 		m.tables, m.tableCells, m.rounds, m.salsaRounds = 2, 256, 6, 8
+		head = m.tables * m.tableCells
 	}
-	m.memory = ir.NewScratch[ir.Block](b, m.tables*m.tableCells+(y.N+1)*m.rowCells(), 1)
+	m.memory = ir.NewHeadedScratch[ir.Block](b, m.firstRow()+(y.N+1)*m.rowCells(), head)
 	m.roles = []ir.U32{m.number(0), m.number(m.tableCells), m.number(2 * m.tableCells), m.number(0)}
 	return m
 }
 
 func (m *yespowerMixer) number(n int) ir.U32 { return ir.Const(m.b, uint32(n)) }
 
-func (m *yespowerMixer) rowCells() int { return 2 * m.R * pieceBlocks }
+func (m *yespowerMixer) rowCells() int { return 2 * m.R * m.pieceCells }
+
+func (m *yespowerMixer) firstRow() int { return m.tables * m.tableCells / ir.RowLength * m.pieceCells }
 
 func (m *yespowerMixer) row(i ir.U32) ir.U32 {
-	return i.Mul(m.number(m.rowCells())).Add(m.number(m.tables * m.tableCells))
+	return i.Mul(m.number(m.rowCells())).Add(m.number(m.firstRow()))
 }
 
 func (m *yespowerMixer) load(cell ir.U32) []ir.Block {
-	return tabulate(pieceBlocks, func(i int) ir.Block { return m.memory.Load(cell.Add(m.number(i)))[0] })
+	return tabulate(m.pieceCells, func(i int) ir.Block { return m.memory.Load(cell.Add(m.number(i)))[0] })
 }
 
 func (m *yespowerMixer) store(cell ir.U32, piece []ir.Block) {
@@ -131,13 +135,13 @@ func (m *yespowerMixer) repeatWithPiece(n int, more []ir.U32, piece []ir.Block, 
 
 // makeTables is the first SMix1, on rows of two pieces with Salsa alone. Its last result begins the first of the N rows.
 func (m *yespowerMixer) makeTables() {
-	const rowCells = 2 * pieceBlocks
+	rowCells := 2 * m.pieceCells
 	row := func(i ir.U32) ir.U32 { return i.Mul(m.number(rowCells)) }
-	m.fill(m.tables*m.tableCells/rowCells, rowCells, row, func(from, to ir.U32, other *otherRow) {
-		pieces := [][]ir.Block{m.input(from, other, m.number(0)), m.input(from, other, m.number(pieceBlocks))}
+	m.fill(m.firstRow()/rowCells, rowCells, row, func(from, to ir.U32, other *otherRow) {
+		pieces := [][]ir.Block{m.input(from, other, m.number(0)), m.input(from, other, m.number(m.pieceCells))}
 		x := m.salsa(xorEach(pieces[1], pieces[0]))
 		m.store(to, x)
-		m.store(to.Add(m.number(pieceBlocks)), m.salsa(xorEach(x, pieces[1])))
+		m.store(to.Add(m.number(m.pieceCells)), m.salsa(xorEach(x, pieces[1])))
 	})
 }
 
@@ -157,7 +161,7 @@ func (m *yespowerMixer) input(row ir.U32, other *otherRow, offset ir.U32) []ir.B
 
 // integerify is the first word of a row's last piece.
 func (m *yespowerMixer) integerify(row ir.U32, cells int) ir.U32 {
-	return ir.Regroup[ir.U32](m.memory.Load(row.Add(m.number(cells - pieceBlocks)))...)[0]
+	return fromDiagonals(m.load(row.Add(m.number(cells - m.pieceCells))))[0]
 }
 
 // fill is SMix1: it makes rows 1 to n. From the third on, each also takes one of the latest power of two of them.
@@ -197,18 +201,18 @@ func (m *yespowerMixer) smix() {
 
 // mixRow is BlockMix with pwxform.
 func (m *yespowerMixer) mixRow(pieces int, from, to ir.U32, other *otherRow) {
-	const ahead = 6 // pieces, which is about a wait for memory
-	last := m.number((pieces - 1) * pieceBlocks)
+	ahead := min(6, pieces) // about a wait for memory, and no further than the next row
+	last := m.number((pieces - 1) * m.pieceCells)
 	for i := 0; other != nil && i < ahead; i++ {
-		m.memory.Prefetch(other.start.Add(m.number(i * pieceBlocks)))
+		m.memory.Prefetch(other.start.Add(m.number(i * m.pieceCells)))
 	}
 	_, x := m.repeatWithPiece(pieces, []ir.U32{m.number(0)}, m.input(from, other, last), func(offset []ir.U32, x []ir.Block) {
 		at := offset[0]
 		if other != nil {
-			m.memory.Prefetch(other.start.Add(at, m.number(ahead*pieceBlocks)))
+			m.memory.Prefetch(other.start.Add(at, m.number(ahead*m.pieceCells)))
 		}
-		if to != from {
-			m.memory.Prefetch(to.Add(at, m.number(ahead*pieceBlocks)))
+		if m.b.Streams && to != from { // a CPU reads a line before it writes it
+			m.memory.Prefetch(to.Add(at, m.number(ahead*m.pieceCells)))
 		}
 		for i := range x {
 			cell := at.Add(m.number(i))
@@ -223,7 +227,7 @@ func (m *yespowerMixer) mixRow(pieces int, from, to ir.U32, other *otherRow) {
 		}
 		m.pwxform(x)
 		m.store(to.Add(at), x)
-		offset[0] = at.Add(m.number(pieceBlocks))
+		offset[0] = at.Add(m.number(m.pieceCells))
 	})
 	m.store(to.Add(last), m.salsa(x))
 }
@@ -235,7 +239,7 @@ func (m *yespowerMixer) pwxform(x []ir.Block) {
 	for round := range m.rounds {
 		for j := range x {
 			entry := func(table ir.U32, half int) []ir.U64 {
-				return ir.Regroup[ir.U64](m.memory.Load(table.Add(ir.Regroup[ir.U32](x[j])[half].Shr(4).And(m.number(m.tableCells - 1))))...)
+				return ir.Regroup[ir.U64](m.memory.LoadHead(table.Add(ir.Regroup[ir.U32](x[j])[half].Shr(4).And(m.number(m.tableCells - 1)))))
 			}
 			flipped, added, words := entry(s1, 1), entry(s0, 0), ir.Regroup[ir.U64](x[j])
 			x[j] = ir.Regroup[ir.Block](tabulate(2, func(k int) ir.U64 { return words[k].Shr(32).Mul(lowHalf(words[k])).Add(added[k]).Xor(flipped[k]) })...)[0]
@@ -258,11 +262,16 @@ func (m *yespowerMixer) salsa(piece []ir.Block) []ir.Block {
 	return ir.Regroup[ir.Block](addEach(ir.Regroup[ir.U32](toDiagonals(x)...), ir.Regroup[ir.U32](piece...))...)
 }
 
+// toDiagonals makes a piece. The same word of each of its blocks is a row.
 func toDiagonals(words []ir.U32) []ir.Block {
-	return ir.Regroup[ir.Block](tabulate(16, func(i int) ir.U32 { return words[5*i%16] })...)
+	rows := ir.Rows(tabulate(16, func(i int) ir.U32 { return words[5*(i%4*4+i/4)%16] })...)
+	return ir.Regroup[ir.Block](tabulate(4*len(rows[0]), func(i int) ir.U32 { return rows[i%4][i/4] })...)
 }
 
 func fromDiagonals(piece []ir.Block) []ir.U32 {
-	words := ir.Regroup[ir.U32](piece...)
-	return tabulate(16, func(i int) ir.U32 { return words[13*i%16] })
+	own := ir.Regroup[ir.U32](piece...)
+	return tabulate(16, func(i int) ir.U32 {
+		block, word := 13*i%16/4, 13*i%4
+		return ir.Row[uint32](tabulate(len(piece), func(j int) ir.U32 { return own[4*j+word] })).Word(block)
+	})
 }

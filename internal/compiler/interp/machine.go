@@ -80,9 +80,9 @@ func (m *Machine) run(r *routine) {
 			args[i] = m.value(a)
 		}
 		switch s.node.Op {
-		case ir.OpLoad, ir.OpStore, ir.OpXorStore:
+		case ir.OpLoad, ir.OpStore, ir.OpXorStore, ir.OpLoadHead:
 			m.memories.access(s.node, m.value(s.dst), args)
-		case ir.OpPrefetch:
+		case ir.OpPrefetch, ir.OpKeepHead:
 		case ir.OpFetch:
 			fetch(m.Dataset, s.node, m.value(s.dst), args[0])
 		default:

@@ -20,10 +20,14 @@ func (all memories) access(n *ir.Node, dst []uint64, args [][]uint64) {
 	memory := all.of(m, lanes)
 	own := len(memory) / lanes
 	for lane, cell := range cells {
-		element := memory[lane*own:][:own:own][(int(cell)*int(m.Width)+int(n.Imm))*size:][:size]
+		holder := lane
+		if n.Op == ir.OpLoadHead {
+			holder, cell = lane&^(ir.RowLength-1)+int(cell%ir.RowLength), cell/ir.RowLength
+		}
+		element := memory[holder*own:][:own:own][(int(cell)*int(m.Width)+int(n.Imm))*size:][:size]
 		for half := range element {
 			switch n.Op {
-			case ir.OpLoad:
+			case ir.OpLoad, ir.OpLoadHead:
 				dst[half*lanes+lane] = element[half]
 			case ir.OpStore:
 				element[half] = args[2][half*lanes+lane]

@@ -90,6 +90,10 @@ func (f *Func) wellFormed(v Value, args []Type) bool {
 		return slices.Equal(args, []Type{TypeScratch, Type32, n.Memory.Type}) && n.Imm < uint64(n.Memory.Width)
 	case OpPrefetch:
 		return slices.Equal(args, []Type{TypeScratch, Type32}) && n.Type == TypeScratch
+	case OpKeepHead:
+		return takes(1, TypeScratch) && n.Type == TypeScratch && n.Memory.Head > 0
+	case OpLoadHead:
+		return slices.Equal(args, []Type{TypeScratch, Type32}) && n.Type == n.Memory.Type && n.Memory.Head > 0
 	case OpFetch:
 		return takes(1, Type32) && n.Type == n.Memory.Type && n.Imm < uint64(n.Memory.Width)
 	case OpShuffle:

@@ -39,7 +39,7 @@ const (
 	OpScratch  // the contents of a fresh Memory
 	OpLoad     // element Imm of cell b (32 bits) in the contents a
 	OpStore    // the contents a, with c as element Imm of cell b; nothing may read a afterwards
-	OpPrefetch // the contents a, of which cell b will soon be read; it need not exist
+	OpPrefetch // the contents a, of which cell b will soon be read
 	OpFetch    // element Imm of cell a (32 bits) of the job's Dataset, seen as cells of the node's Memory
 
 	OpLoop   // see Loop
@@ -56,6 +56,8 @@ const (
 	OpLookup                            // the value in Table at byte offset Imm + c + the dot product of a's and b's bytes
 	OpShuffle                           // the value that a has in lane b of this warp
 	OpXorStore                          // OpStore of the xor of c and the element that it replaces
+	OpKeepHead                          // the contents a, whose head nothing will store to again
+	OpLoadHead                          // element b (32 bits) of the head in the contents a, counted across the lanes of a spread Row
 )
 
 // The truth tables of OpLogic3's arguments: a formula of these gives its Imm.
@@ -69,7 +71,7 @@ var opNames = [...]string{
 	"input", "const", "add", "sub", "mul", "and", "or", "xor", "shl", "shr", "rotl", "mulhigh", "min", "rotlby",
 	"leadingzeros", "onescount", "extract", "concat", "sbox",
 	"linear", "mapbytes", "aesround", "residue", "lift", "scratch", "load", "store", "prefetch", "fetch", "loop", "result", "logic3", "funnel", "permute",
-	"dot", "lane", "lookup", "shuffle", "xorstore",
+	"dot", "lane", "lookup", "shuffle", "xorstore", "keephead", "loadhead",
 }
 
 func (o Op) String() string { return opNames[o] }

@@ -4,6 +4,7 @@ package ir
 type Memory struct {
 	Cells uint32
 	Width uint16 // elements in a cell
+	Head  uint16 // see NewHeadedScratch
 	Type  Type   // of an element
 	// Gap is set if the graph can make cells again. It then keeps one in so many, which is what Cells counts.
 	Gap uint8
@@ -58,6 +59,12 @@ func NewThinScratch[V Var](b *Builder, cells, width int) (s Scratch[V], gap int)
 	return newScratch[V](b, Memory{Cells: uint32(cells / gap), Width: uint16(width), Type: typeOf[V](), Gap: uint8(gap)}), gap
 }
 
+// NewHeadedScratch is NewScratch with cells of one element, of which the first few become a table that is read far more
+// than the rest: the head. The lanes of a spread graph each have one cell in four, and all can read the whole head.
+func NewHeadedScratch[V Var](b *Builder, cells, head int) Scratch[V] {
+	return newScratch[V](b, Memory{Cells: uint32(cells), Width: 1, Head: uint16(head), Type: typeOf[V]()})
+}
+
 func newScratch[V Var](b *Builder, memory Memory) Scratch[V] {
 	first := record[contents](b, Node{Op: OpScratch, Memory: memory})
 	b.scratch = &first
@@ -83,7 +90,22 @@ func (s Scratch[V]) Store(cell U32, elements []V) {
 	}
 }
 
-// Prefetch says that a cell will soon be read. It need not exist. Only streams and spread graphs are told.
+// KeepHead says that the head is finished, so that a GPU can copy it on chip.
+func (s Scratch[V]) KeepHead() {
+	if b := s.contents.b; b.spread {
+		*s.contents = record[contents](b, Node{Op: OpKeepHead, Memory: s.memory}, s.contents.ref)
+	}
+}
+
+// LoadHead reads an element of the head. In a spread graph it must follow KeepHead.
+func (s Scratch[V]) LoadHead(index U32) V {
+	if !index.b.spread {
+		return s.Load(index)[0]
+	}
+	return record[V](index.b, Node{Op: OpLoadHead, Memory: s.memory}, s.contents.ref, index.ref)
+}
+
+// Prefetch says that a cell will soon be read. Only streams and spread graphs are told, and for streams it need not exist.
 func (s Scratch[V]) Prefetch(cell U32) {
 	if cell.b.Streams || cell.b.spread {
 		*s.contents = record[contents](cell.b, Node{Op: OpPrefetch, Memory: s.memory}, s.contents.ref, cell.ref)

@@ -19,7 +19,7 @@ func (g *graphWriter) instruction(n *ir.Node, onMultiplier bool) []Operand {
 		return g.lookup(n)
 	case ir.OpFetch:
 		return g.fetchElement(n)
-	case ir.OpLoad, ir.OpStore, ir.OpXorStore, ir.OpPrefetch:
+	case ir.OpLoad, ir.OpStore, ir.OpXorStore, ir.OpPrefetch, ir.OpKeepHead, ir.OpLoadHead:
 		return g.scratch.access(g, n)
 	}
 	args := g.wordsOf(n.Args...)

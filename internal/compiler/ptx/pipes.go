@@ -68,6 +68,8 @@ func (g *graphWriter) offloadPolicy() offloadPolicy {
 		if g.kernel.HighPriority && g.kernel.Lanes == 1 {
 			policy.maxCost, policy.bias = 2, 0.1
 		}
+	case *headedScratch: // its few warps are latency-bound
+		policy.maxCost = 0
 	case *globalScratch, *stagedScratch: // its warps are not synchronized, so code size matters in a loop with no memory access
 		if !slices.ContainsFunc(g.f.Nodes, func(n ir.Node) bool { return n.Op.Accesses() }) {
 			policy.maxCost, policy.bias = 2, -0.15
@@ -98,7 +100,7 @@ func defaultPipeUse(f *ir.Func, n *ir.Node, uses []int) pipeUse {
 	switch n.Op {
 	case ir.OpInput, ir.OpLane, ir.OpExtract, ir.OpConcat, ir.OpLoop, ir.OpResult, ir.OpScratch:
 		return pipeUse{}
-	case ir.OpLoad, ir.OpStore, ir.OpFetch, ir.OpShuffle: // on neither pipe, but they take a multiplier's issue slot
+	case ir.OpLoad, ir.OpStore, ir.OpLoadHead, ir.OpFetch, ir.OpShuffle: // on neither pipe, but they take a multiplier's issue slot
 		return pipeUse{multiplier: 1}
 	case ir.OpXorStore:
 		return pipeUse{multiplier: wordsIn(n.Memory.Type)}

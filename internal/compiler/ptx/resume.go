@@ -28,10 +28,10 @@ type checkpoint struct {
 	offset                 int // of enter, in the kernel's text
 }
 
-// planCheckpoints skips a kernel whose scratch is in shared memory, which does not outlive a launch and is never large.
+// planCheckpoints skips a kernel whose scratch, or its head, is in shared memory, which does not outlive a launch.
 func (kw *kernelWriter) planCheckpoints(body *ir.Func, usages []usage) {
 	k, long := kw.kernel, cmp.Or(kw.target.LongHash, longHash)
-	if k.Scratch.Bytes() == 0 || k.Work.Instructions < long {
+	if k.Scratch.Bytes() == 0 || body.Has(ir.OpKeepHead) || k.Work.Instructions < long {
 		return
 	}
 	for v := range body.Nodes {

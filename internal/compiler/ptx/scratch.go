@@ -18,12 +18,12 @@ type scratch interface {
 
 // PrefersSpread reports whether a graph would run faster with each ir.Row spread over four lanes. It would if its scratch
 // leaves an SM too few threads, and a quarter of that scratch leaves at least a warp. It also would if a loop over the
-// scratch needs more registers than a thread has.
+// scratch needs more registers than a thread has, or if it could then keep the scratch's head on chip.
 func (t Target) PrefersSpread(f *ir.Func) bool {
 	const threadRegisters = 255
 	threads := t.threadsOnChip(f)
 	return threads < fullSMThreads && threads*ir.RowLength >= ir.WarpLanes ||
-		f.ScratchBytes() > 0 && liveInLoops(f) > threadRegisters
+		f.ScratchBytes() > 0 && liveInLoops(f) > threadRegisters || slices.ContainsFunc(f.Memories(), t.headFits)
 }
 
 // threadsOnChip is how many threads have room in shared memory for a graph's scratch, or 0 if it has none.
@@ -32,6 +32,9 @@ func (t Target) threadsOnChip(f *ir.Func) int {
 		return 0
 	}
 	for _, m := range f.Memories() {
+		if m.Head > 0 { // only that goes on chip
+			return 0
+		}
 		return int(uint64(t.SharedBytes) / m.Bytes())
 	}
 	return 0
@@ -51,10 +54,13 @@ func (kw *kernelWriter) allocateScratch(body *ir.Func) error {
 	}
 	if !kw.target.scratchOnChip(body) {
 		kw.kernel.Threads, kw.kernel.Scratch = ScratchThreads, memories[0]
-		if width := memories[0].Width; kw.kernel.Lanes == 1 && width > 1 && ir.WarpLanes%width == 0 {
-			kw.scratch = kw.newStagedScratch(memories[0])
-		} else {
-			kw.scratch = kw.newGlobalScratch(memories[0])
+		switch m, spread := memories[0], kw.kernel.Lanes > 1; {
+		case spread && m.Head > 0:
+			kw.scratch = kw.newHeadedScratch(m)
+		case !spread && m.Width > 1 && ir.WarpLanes%m.Width == 0:
+			kw.scratch = kw.newStagedScratch(m)
+		default:
+			kw.scratch = kw.newGlobalScratch(m)
 		}
 		return nil
 	}

@@ -124,7 +124,13 @@ func TestYespowerInSmall(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			a := &chain.Chain{Spec: family.Spec{Name: "small", HeaderSize: 80, NonceOffset: 76}, Steps: steps}
-			expectAsOnTheCPU(t, devicetest.Searcher(t, gpu.New(0, emulated(2)), a), a, a.Sample(), 24)
+			for model := range 2 { // only the second has room on chip for the tables of version 0.5
+				card := emulated(model)
+				expectAsOnTheCPU(t, devicetest.Searcher(t, gpu.New(0, card), a), a, a.Sample(), 43)
+				if onChip := card.Traffic().Ideal > 0; onChip != (name == "0.5" && model == 1) {
+					t.Errorf("SM %d: tables on chip: %t", card.SM, onChip)
+				}
+			}
 		})
 	}
 }

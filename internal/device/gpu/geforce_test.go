@@ -27,7 +27,8 @@ func TestKernelsKeepTheirBudgetsOnGeForces(t *testing.T) {
 	counts := map[string][]int{}
 	t.Run("all", func(t *testing.T) {
 		for _, target := range geForces {
-			for _, name := range []string{"kawpow", "etchash", "autolykos2", "fishhash", "x11", "x16rv2", "gostcoin", "blake2s", "lyra2v2", "lyra2z", "scrypt"} {
+			for _, name := range []string{"kawpow", "etchash", "autolykos2", "fishhash", "x11", "x16rv2", "gostcoin", "blake2s", "lyra2v2", "lyra2z", "scrypt",
+				"argon2d500", "yescrypt"} {
 				if name == "x16rv2" && target.SM != 86 { // it has 33 kernels
 					continue
 				}
