@@ -2,7 +2,6 @@ package solo
 
 import (
 	"context"
-	"fmt"
 	"time"
 
 	"adit/internal/pool/ethwork"
@@ -40,15 +39,11 @@ func (j *ethJob) Facts(uint64) work.Facts {
 
 // Submit also sends the block of a height that has passed, which may still earn as an uncle.
 func (j *ethJob) Submit(ctx context.Context, share work.Share) work.Verdict {
-	select {
-	case j.round.submitting <- struct{}{}:
-		defer func() { <-j.round.submitting }()
-	case <-ctx.Done():
-		return work.Verdict{Outcome: work.Withheld, Reason: "mining stopped first"}
-	}
-	if j.round.wonAt.Load() != nil {
-		return work.Verdict{Outcome: work.Withheld, Reason: "the chain has a block at this height"}
-	}
+	won := func() bool { return j.round.wonAt.Load() != nil }
+	return j.round.submitting.run(ctx, won, func() work.Verdict { return j.submit(ctx, share) })
+}
+
+func (j *ethJob) submit(ctx context.Context, share work.Share) work.Verdict {
 	s := j.session
 	accepted, err := j.deliver(ctx, share)
 	switch {
@@ -68,8 +63,8 @@ func (j *ethJob) Submit(ctx context.Context, share work.Share) work.Verdict {
 	if err != nil {
 		reason = err.Error()
 	}
-	if j.isBlock() && s.refusals.Add(1) == maxRefusals {
-		s.end(unpaidError{fmt.Errorf("it refused %d blocks in a row: %s", maxRefusals, reason)})
+	if j.isBlock() {
+		s.refusals.count(reason, s.end)
 	}
 	return work.Verdict{Outcome: work.Rejected, Reason: reason}
 }

@@ -37,15 +37,15 @@ type ethSession struct {
 	offer    func(work.SourceJob)
 	end      context.CancelCauseFunc
 	alive    context.Context
-	latest   *ethJob      // nil until one is offered
-	refusals atomic.Int32 // of blocks, in a row
+	latest   *ethJob // nil until one is offered
+	refusals refusalCount
 }
 
 // An ethRound is the jobs of one height. It takes one block of ours.
 type ethRound struct {
 	passed     atomic.Bool
 	wonAt      atomic.Pointer[time.Time]
-	submitting chan struct{} // full while a block is being handed in
+	submitting submitLock
 }
 
 func (s *ethSession) run(ctx context.Context) (offered bool, _ error) {
@@ -112,7 +112,7 @@ func (s *ethSession) checkSync(ctx context.Context) error {
 
 // take offers work that is new.
 func (s *ethSession) take(w ethwork.Work) error {
-	round := &ethRound{submitting: make(chan struct{}, 1)}
+	round := &ethRound{submitting: make(submitLock, 1)}
 	if last := s.latest; last != nil {
 		sameHeight, wonAt := last.given.Start.Height == w.Start.Height, last.round.wonAt.Load()
 		switch {

@@ -40,7 +40,7 @@ type blockWork struct {
 type tip struct {
 	previous   hash
 	passed     atomic.Bool
-	submitting chan struct{} // full while a block is being handed in
+	submitting submitLock
 
 	waitingSince atomic.Pointer[time.Time] // when that began
 }

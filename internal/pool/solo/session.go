@@ -51,9 +51,9 @@ type session struct {
 	latest  *job // nil until one is offered
 	info    miningInfo
 
-	noHeaders atomic.Bool  // the node lacks getblockheader
-	recheck   atomic.Bool  // a block was refused, so the next work is checked as the first was
-	refusals  atomic.Int32 // of blocks, in a row
+	noHeaders atomic.Bool // the node lacks getblockheader
+	recheck   atomic.Bool // a block was refused, so the next work is checked as the first was
+	refusals  refusalCount
 }
 
 type miningInfo struct {
@@ -224,7 +224,7 @@ func (s *session) publish(ctx context.Context, w *blockWork) {
 		if s.tip != nil {
 			s.tip.passed.Store(true)
 		}
-		s.tip = &tip{previous: w.previous, submitting: make(chan struct{}, 1)}
+		s.tip = &tip{previous: w.previous, submitting: make(submitLock, 1)}
 	}
 	if newTip || s.latest == nil {
 		ctx, cancel := context.WithTimeout(ctx, infoTimeout)

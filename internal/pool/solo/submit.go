@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"adit/internal/work"
@@ -24,16 +25,10 @@ const (
 
 // Submit does not need the session to be alive: it tries until the node answers or ctx ends.
 func (j *job) Submit(ctx context.Context, share work.Share) work.Verdict {
-	select {
-	case j.tip.submitting <- struct{}{}:
-		defer func() { <-j.tip.submitting }()
-	case <-ctx.Done():
-		return work.Verdict{Outcome: work.Withheld, Reason: "mining stopped first"}
-	}
-	if j.tip.passed.Load() {
-		return work.Verdict{Outcome: work.Withheld, Reason: "the chain has a block at this height"}
-	}
+	return j.tip.submitting.run(ctx, j.tip.passed.Load, func() work.Verdict { return j.submit(ctx, share) })
+}
 
+func (j *job) submit(ctx context.Context, share work.Share) work.Verdict {
 	s := j.session
 	defer s.pollNow()
 	verdict, r := j.deliver(ctx, share)
@@ -47,9 +42,7 @@ func (j *job) Submit(ctx context.Context, share work.Share) work.Verdict {
 		s.refusals.Store(0)
 	case work.Rejected:
 		s.recheck.Store(true)
-		if s.refusals.Add(1) == maxRefusals {
-			s.end(unpaidError{fmt.Errorf("it refused %d blocks in a row: %s", maxRefusals, verdict.Reason)})
-		}
+		s.refusals.count(verdict.Reason, s.end)
 	}
 	if verdict.Solved || verdict.Outcome == work.Late {
 		j.tip.passed.Store(true)
@@ -120,4 +113,30 @@ func (c *Client) pauseBeforeResending(ctx context.Context, cause error, retried 
 // tooLate goes by the reasons of BIP 22.
 func tooLate(reason string) bool {
 	return slices.ContainsFunc([]string{"stale", "inconclusive", "prevblk"}, func(word string) bool { return strings.Contains(reason, word) })
+}
+
+// A submitLock is full while a block of its height is being handed in.
+type submitLock chan struct{}
+
+// run waits its turn, and then submits a block unless the height is taken.
+func (l submitLock) run(ctx context.Context, taken func() bool, submit func() work.Verdict) work.Verdict {
+	select {
+	case l <- struct{}{}:
+		defer func() { <-l }()
+	case <-ctx.Done():
+		return work.Verdict{Outcome: work.Withheld, Reason: "mining stopped first"}
+	}
+	if taken() {
+		return work.Verdict{Outcome: work.Withheld, Reason: "the chain has a block at this height"}
+	}
+	return submit()
+}
+
+// A refusalCount is of the blocks that a node has refused in a row.
+type refusalCount struct{ atomic.Int32 }
+
+func (c *refusalCount) count(reason string, endSession context.CancelCauseFunc) {
+	if c.Add(1) == maxRefusals {
+		endSession(unpaidError{fmt.Errorf("it refused %d blocks in a row: %s", maxRefusals, reason)})
+	}
 }
