@@ -9,6 +9,7 @@ import (
 	"adit/internal/algo/chain"
 	"adit/internal/algo/vectors"
 	"adit/internal/compiler/vector"
+	"adit/internal/compiler/vector/stream"
 	"adit/internal/device/devicetest"
 )
 
@@ -54,6 +55,23 @@ func TestHasherGivesKnownAnswers(t *testing.T) {
 				t.Error("a short header was hashed")
 			}
 		})
+	}
+}
+
+func TestOneLongCallChoosesTheNumberOfStreams(t *testing.T) {
+	a, known := devicetest.Chain(t, "argon2d250"), vectors.Pows("argon2d250")[0]
+	h := newHasher(t, a, Fastest)
+	hash := func(granules int) {
+		got, err := h.Hash(nil, slices.Repeat([][]byte{known.Header}, granules*int(h.codeCache.granule()))...)
+		if err != nil || slices.ContainsFunc(got, func(hash [32]byte) bool { return hash != known.Hash }) {
+			t.Fatalf("wrong hashes, or the error %v", err)
+		}
+	}
+	hash(1)
+	trying := h.codeCache.tuning()
+	hash(8 * len(stream.Counts)) // the longest trial
+	if !trying || h.codeCache.tuning() {
+		t.Errorf("trying at first: %t, and in the end: %t", trying, h.codeCache.tuning())
 	}
 }
 

@@ -29,7 +29,11 @@ func (cc *codeCache) compileStreams(run chain.Run, graph *ir.Func) (vector.Progr
 	most = min(most, uint64(streamGranule(graph.ScratchBytes(), 0)/3))
 	counts := slices.DeleteFunc(slices.Clone(stream.Counts), func(n int) bool { return uint64(n) > most })
 	run.Streams, cc.streamed = true, true
-	return cc.path.compileStreams(cc.chain.Graph(run), stream.Options{Counts: counts, Threads: cc.threads, AllPerNonce: cc.ownHeaders})
+	options := stream.Options{Counts: counts, Threads: cc.threads}
+	if cc.ownHeaders { // a Hasher may have only one caller
+		options.AllPerNonce, options.Threads = true, 1
+	}
+	return cc.path.compileStreams(cc.chain.Graph(run), options)
 }
 
 // streamGranule is how many nonces a thread takes at a time. More would keep a new job waiting, for a time that goes by

@@ -124,7 +124,10 @@ func (p *program) NewRunner(scratch *vector.Scratch) (vector.Runner, error) {
 func (r *runner) SetJob(inputs []uint64, _ *ir.Dataset) { r.job = append(r.job[:0], inputs...) }
 
 func (r *runner) Run(in, out []vector.Row, lanes int) {
-	choice := r.tuner.choose()
+	timed, choice := lanes >= Granule, r.tuner.likeliest()
+	if timed {
+		choice = r.tuner.choose()
+	}
 	r.clock.start()
 	for first, i := 0, choice; first < lanes; first += r.kernels[i].streams {
 		for i > 0 && r.kernels[i-1].streams >= lanes-first {
@@ -132,7 +135,7 @@ func (r *runner) Run(in, out []vector.Row, lanes int) {
 		}
 		r.run(r.kernels[i], in, out, first, lanes)
 	}
-	if lanes >= Granule {
+	if timed {
 		r.tuner.report(choice, r.clock.total/time.Duration(lanes))
 	}
 }

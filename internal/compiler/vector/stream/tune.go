@@ -51,6 +51,13 @@ func (t *tuner) choose() int {
 	return t.left[t.turn]
 }
 
+// likeliest is the kernel for a run that is too short to time: the chosen one, or until then a middling one.
+func (t *tuner) likeliest() int {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.left[len(t.left)/2]
+}
+
 func (t *tuner) busy() bool {
 	t.mu.Lock()
 	defer t.mu.Unlock()
