@@ -161,7 +161,7 @@ func (m argon2Memory) expand(blocks []ir.U32, messages [][]ir.Byte) {
 		return across(func(i int) ir.U64 { return ir.Regroup[ir.U64](zeroFill(m.b, messages[i], 8)[8*word:][:8]...)[0] })
 	})
 	// The state is a message and its length.
-	start := append(first, constant(uint64(len(messages[0]))))
+	start := slices.Concat(first, []argon2Row{constant(uint64(len(messages[0])))})
 	end := repeatVectors(m.b, 2*argon2Cells-1, zeros[uint32](m.b, 1), slices.Concat(start...), func(_ ir.Trip, trip []ir.U32, words []ir.U64) {
 		rows := split(words)
 		h := tabulate(digestWords, func(i int) argon2Row { return same(p.start(m.b, 0)[i]) })

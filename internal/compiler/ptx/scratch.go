@@ -28,16 +28,11 @@ func (t Target) PrefersSpread(f *ir.Func) bool {
 
 // threadsOnChip is how many threads have room in shared memory for a graph's scratch, or 0 if it has none.
 func (t Target) threadsOnChip(f *ir.Func) int {
-	if t.Tuning.GlobalScratch {
+	memories := f.Memories()
+	if t.Tuning.GlobalScratch || len(memories) == 0 || memories[0].Head > 0 { // only a head goes on chip
 		return 0
 	}
-	for _, m := range f.Memories() {
-		if m.Head > 0 { // only that goes on chip
-			return 0
-		}
-		return int(uint64(t.SharedBytes) / m.Bytes())
-	}
-	return 0
+	return int(uint64(t.SharedBytes) / memories[0].Bytes())
 }
 
 // scratchOnChip reports whether a graph's scratch lies in shared memory: whether a warp's worth fits there.
