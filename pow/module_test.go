@@ -8,6 +8,8 @@ import (
 	"runtime"
 	"strings"
 	"testing"
+
+	"adit/internal/testenv"
 )
 
 // The program, the commands and the output are those of the page.
@@ -37,7 +39,7 @@ func TestAnotherModuleUsesPowAsTheDocsSay(t *testing.T) {
 
 	// Building this test has put all that pow needs in the module cache. -trimpath lets the build cache serve the
 	// next run, whose temporary folder has another name.
-	cmd := exec.CommandContext(t.Context(), "sh", "-ec", blocks["sh"])
+	cmd := exec.CommandContext(t.Context(), testenv.Program(t, "sh"), "-ec", blocks["sh"])
 	cmd.Dir, cmd.Stderr = module, t.Output()
 	cmd.Env = append(os.Environ(), "GOPROXY=off", "GOSUMDB=off", "GOWORK=off", "GOFLAGS=-trimpath")
 	output, err := cmd.Output()
