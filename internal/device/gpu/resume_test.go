@@ -51,7 +51,7 @@ func TestALongHashIsResumed(t *testing.T) {
 		synctest.Test(t, func(t *testing.T) {
 			expectAsOnTheCPU(t, devicetest.Searcher(t, resuming(card), c.a), c.a, c.a.Sample(), c.count)
 		})
-		if launches.Load() < 20 {
+		if launches.Load() < 30 {
 			t.Errorf("%s took only %d launches", c.a.Name, launches.Load())
 		}
 		t.Run("ptxas", func(t *testing.T) { card.Assemble(t, mostSpilled) })
