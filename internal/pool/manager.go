@@ -17,7 +17,6 @@ import (
 	"adit/internal/work"
 )
 
-// MaxPools bounds what SetURL can add.
 // MaxPools is the most that a run can have.
 const MaxPools = 64
 

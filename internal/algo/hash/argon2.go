@@ -52,7 +52,7 @@ func (a Argon2d) Fill(b *ir.Builder, h0 []ir.Byte) []ir.Byte {
 		copy(sum, xorEach(sum, m.load(m.block(lane[0], m.number(m.columns-1)))))
 		lane[0] = lane[0].Add(m.number(1))
 	})
-	rows := m.rows(sum)
+	rows := asRows(m.b, sum)
 	return ir.Regroup[ir.Byte](tabulate(argon2BlockWords, func(i int) ir.U64 { return rows[argon2LineRow(i/16, i/4%4)].Word(i % 4) })...)
 }
 
@@ -86,10 +86,6 @@ func (m argon2Memory) wrap(x ir.U32, limit int) ir.U32 { return x.Min(x.Sub(m.nu
 // block is the first cell of one.
 func (m argon2Memory) block(lane, column ir.U32) ir.U32 {
 	return lane.Mul(m.number(m.columns)).Add(column).Mul(m.number(argon2Cells))
-}
-
-func (m argon2Memory) rows(words []ir.U64) []argon2Row {
-	return slices.Collect(slices.Chunk(argon2Row(words), m.b.RowSize()))
 }
 
 func (m argon2Memory) load(block ir.U32) []ir.U64 {
@@ -131,7 +127,7 @@ func (m argon2Memory) seed(h0 []ir.Byte) {
 	})
 	each(1, func(n ir.U32) { // from the order of the digests to that of the memory
 		block, rows := m.block(place(n)), make([]argon2Row, 2*argon2Cells)
-		for i, row := range m.rows(m.load(block)) {
+		for i, row := range asRows(m.b, m.load(block)) {
 			rows[argon2LineRow(i/4, i%4)] = row
 		}
 		m.store(block, slices.Concat(rows...))
@@ -153,7 +149,7 @@ func (m argon2Memory) expand(blocks []ir.U32, messages [][]ir.Byte) {
 	split := func(words []ir.U64) []argon2Row { return slices.Collect(slices.Chunk(argon2Row(words), width)) }
 	storeCell := func(cell ir.U32, words []argon2Row) {
 		for chain, block := range blocks {
-			own := tabulate(digestWords, func(i int) ir.U64 { return m.rows(words[i])[chain/ir.RowLength].Word(chain % ir.RowLength) })
+			own := tabulate(digestWords, func(i int) ir.U64 { return asRows(m.b, words[i])[chain/ir.RowLength].Word(chain % ir.RowLength) })
 			m.store(block.Add(cell), slices.Concat(ir.Rows(own...)...))
 		}
 	}
@@ -205,7 +201,7 @@ func (m argon2Memory) fillSegment(at argon2Place, blocks int) {
 		return []ir.U32{at.column, at.index, referred}
 	}
 	previous := m.load(m.block(at.lane, m.wrap(at.column.Add(m.number(m.columns-1)), m.columns)))
-	repeatVectors(m.b, blocks, stateAfter(m.rows(previous)[0].Word(0)), previous, func(_ ir.Trip, state []ir.U32, block []ir.U64) {
+	repeatVectors(m.b, blocks, stateAfter(asRows(m.b, previous)[0].Word(0)), previous, func(_ ir.Trip, state []ir.U32, block []ir.U64) {
 		at.column, at.index = state[0].Add(m.number(1)), state[1].Add(m.number(1))
 		if m.b.Streams && m.KiB > cachedKiB { // a CPU reads a line before it writes it
 			m.prefetch(m.block(at.lane, at.column))
@@ -213,7 +209,7 @@ func (m argon2Memory) fillSegment(at argon2Place, blocks int) {
 		r := xorEach(block, m.load(state[2]))
 		z := m.permute(r)
 		own := m.block(at.lane, state[0])
-		copy(state, stateAfter(m.rows(r)[0].Word(0).Xor(z[0].Word(0))))
+		copy(state, stateAfter(asRows(m.b, r)[0].Word(0).Xor(z[0].Word(0))))
 		copy(block, xorEach(slices.Concat(z...), r))
 		m.store(own, block)
 	})
@@ -236,7 +232,7 @@ func (m argon2Memory) reference(at argon2Place, random ir.U64) (lane, column ir.
 
 // permute takes R to Z, in G of section 3.5.
 func (m argon2Memory) permute(r []ir.U64) []argon2Row {
-	z := m.rows(slices.Clone(r))
+	z := asRows(m.b, slices.Clone(r))
 	for _, place := range []func(line, row int) int{argon2LineRow, argon2ColumnRow} {
 		m.mixLines(z, place)
 		for cell := range slices.Chunk(z, 2) {
@@ -258,7 +254,7 @@ func (m argon2Memory) mixLines(z []argon2Row, place func(line, row int) int) {
 		})
 		blake2bRowRound(v)
 		for row := range v {
-			for i, mixed := range m.rows(v[row]) {
+			for i, mixed := range asRows(m.b, v[row]) {
 				z[place(first+i, row)] = mixed
 			}
 		}

@@ -187,7 +187,7 @@ func (s *lyra2Sponge) wordAt(index ir.U32) ir.U64 {
 func (s *lyra2Sponge) repeat(n int, more []ir.U64, body func(t ir.Trip, more []ir.U64)) []ir.U64 {
 	open := func(words []ir.U64) []ir.U64 {
 		end := len(words) - len(more)
-		s.state = s.rows(words[:end:end])
+		s.state = asRows(s.b, words[:end:end])
 		return words[end:]
 	}
 	gather := func(more []ir.U64) []ir.U64 { return slices.Concat(slices.Concat(s.state...), more) }
@@ -210,11 +210,7 @@ func (s *lyra2Sponge) mirrored(t ir.Trip) ir.U32 {
 	return ir.TripConst(t, func(c int) uint32 { return uint32((s.width - 1 - c) * stride) })
 }
 
-func (s *lyra2Sponge) rows(words lyra2Row) []lyra2Row {
-	return slices.Collect(slices.Chunk(words, s.b.RowSize()))
-}
-
-func (s *lyra2Sponge) load(cell ir.U32) []lyra2Row { return s.rows(s.matrix.Load(cell)) }
+func (s *lyra2Sponge) load(cell ir.U32) []lyra2Row { return asRows(s.b, s.matrix.Load(cell)) }
 
 func (s *lyra2Sponge) store(cell ir.U32, x []lyra2Row) { s.matrix.Store(cell, slices.Concat(x...)) }
 
@@ -238,7 +234,7 @@ func (s *lyra2Sponge) duplexRow(previous, other ir.U32, write func(t ir.Trip, pr
 		} else {
 			copy(ahead, read(s.column(t, 1)))
 		}
-		x, y := s.rows(cells)[:3], s.rows(cells)[3:]
+		x, y := asRows(s.b, cells)[:3], asRows(s.b, cells)[3:]
 		s.absorb(tabulate(3, func(i int) lyra2Row { return x[i].Add(y[i]) }))
 		s.round()
 		s.store(other.Add(column), xorEach(y, s.rotatedRate()))

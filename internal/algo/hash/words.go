@@ -63,6 +63,11 @@ func reversed[E any](xs []E) []E {
 // mod is the remainder that is never negative.
 func mod(x, n int) int { return (x%n + n) % n }
 
+// asRows cuts the words that a graph holds of some rows into those rows.
+func asRows(b *ir.Builder, words []ir.U64) []ir.Row[uint64] {
+	return slices.Collect(slices.Chunk(ir.Row[uint64](words), b.RowSize()))
+}
+
 func lowHalf(x ir.U64) ir.U64 { return x.And(x.Const(1<<32 - 1)) }
 
 // repeatVectors is ir.Repeat for words that streams should keep in vectors, and counters that they should not. The body

@@ -63,13 +63,11 @@ func (g *graphWriter) offloadPolicy() offloadPolicy {
 		policy.maxCost = 1
 	}
 	switch g.scratch.(type) {
-	case *sharedScratch: // its few warps are latency-bound, so offload only to leave the ALU to filler kernels
+	case *sharedScratch, *headedScratch: // its few warps are latency-bound, so offload only to leave the ALU to filler kernels
 		policy.maxCost = 0
 		if g.kernel.HighPriority && g.kernel.Lanes == 1 {
 			policy.maxCost, policy.bias = 2, 0.1
 		}
-	case *headedScratch: // its few warps are latency-bound
-		policy.maxCost = 0
 	case *globalScratch, *stagedScratch: // its warps are not synchronized, so code size matters in a loop with no memory access
 		if !slices.ContainsFunc(g.f.Nodes, func(n ir.Node) bool { return n.Op.Accesses() }) {
 			policy.maxCost, policy.bias = 2, -0.15

@@ -26,7 +26,7 @@ type residue struct {
 var alternating = [4]int{1, -1, 1, -1}
 
 func lowerResidues(f *ir.Func) *ir.Func {
-	if !contains(f, func(_ *ir.Func, n *ir.Node) bool { return n.Op == ir.OpLift }) {
+	if !f.Has(ir.OpLift) {
 		return f
 	}
 	return opt.WithBodies(f, func(f *ir.Func) *ir.Func {

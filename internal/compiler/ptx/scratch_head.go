@@ -6,7 +6,7 @@ import "adit/internal/compiler/ir"
 // an SM only a few warps, but in global memory each read of the head would miss every cache.
 type headedScratch struct {
 	*globalScratch
-	head, own Operand // the addresses of the copy, and of the lane's first element in it
+	head, ownInHead Operand // the addresses of the copy, and of the lane's first element in it
 }
 
 // headFits reports whether a block of one warp has room for its heads. Its hash must also be short enough for one launch.
@@ -36,8 +36,8 @@ func (s *headedScratch) access(g *graphWriter, n *ir.Node) []Operand {
 		offset := g.Op("mov.u32", "0")
 		g.Do("bar.warp.sync", allLanes) // the last nonce's reads are over
 		g.Loop(offset, Number(s.cellPitch), Number(int(n.Memory.Head)*size), func() {
-			element := g.LoadWords("global", words, At(g.Wide("mad.wide.u32", offset, "1", s.globalScratch.own), 0))
-			g.StoreWords("shared", At(g.Op("add.u32", s.own, offset), 0), element)
+			element := g.LoadWords("global", words, At(g.Wide("mad.wide.u32", offset, "1", s.own), 0))
+			g.StoreWords("shared", At(g.Op("add.u32", s.ownInHead, offset), 0), element)
 		})
 		g.Do("bar.warp.sync", allLanes)
 		return nil

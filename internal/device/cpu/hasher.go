@@ -106,7 +106,6 @@ type hashCall struct {
 
 func (h *hashCall) hash(dataset *ir.Dataset, hashes [][32]byte, headers [][]byte) error {
 	h.hashes = hashes
-	granule := int(h.granule())
 	for i, header := range headers {
 		if steps := h.chain.StepsFor(header); !slices.Equal(steps, h.steps) || dataset != h.dataset {
 			h.drain()
@@ -126,7 +125,7 @@ func (h *hashCall) hash(dataset *ir.Dataset, hashes [][32]byte, headers [][]byte
 		own := &first.in[h.chain.NonceWord()][first.waiting]
 		first.in[len(header)/4][first.waiting], *own = *own, uint32(i)
 		h.push(first, 1)
-		if h.streamed && (i+1)%granule == 0 { // each run tries another number of streams, so one call can settle it
+		if h.streamed && (i+1)%int(h.granule()) == 0 { // each run tries another number of streams, so one call can settle it
 			h.drain()
 		}
 	}

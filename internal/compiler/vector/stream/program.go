@@ -124,10 +124,11 @@ func (p *program) NewRunner(scratch *vector.Scratch) (vector.Runner, error) {
 func (r *runner) SetJob(inputs []uint64, _ *ir.Dataset) { r.job = append(r.job[:0], inputs...) }
 
 func (r *runner) Run(in, out []vector.Row, lanes int) {
-	timed, choice := lanes >= Granule, r.tuner.likeliest()
+	timed, pick := lanes >= Granule, r.tuner.likeliest
 	if timed {
-		choice = r.tuner.choose()
+		pick = r.tuner.choose
 	}
+	choice := pick()
 	r.clock.start()
 	for first, i := 0, choice; first < lanes; first += r.kernels[i].streams {
 		for i > 0 && r.kernels[i-1].streams >= lanes-first {
