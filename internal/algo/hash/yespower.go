@@ -92,8 +92,12 @@ func (y Yespower) open(b *ir.Builder) *yespowerMixer {
 		head = m.tables * m.tableCells
 	}
 	m.memory = ir.NewHeadedScratch[ir.Block](b, m.firstRow()+(y.N+1)*m.rowCells(), head)
-	m.roles = []ir.U32{m.number(0), m.number(m.tableCells), m.number(2 * m.tableCells), m.number(0)}
+	m.roles = m.firstRoles()
 	return m
+}
+
+func (m *yespowerMixer) firstRoles() []ir.U32 {
+	return []ir.U32{m.number(0), m.number(m.tableCells), m.number(2 * m.tableCells), m.number(0)}
 }
 
 func (m *yespowerMixer) number(n int) ir.U32 { return ir.Const(m.b, uint32(n)) }
@@ -199,15 +203,26 @@ func (m *yespowerMixer) smix() {
 	}
 }
 
-// mixRow is BlockMix with pwxform.
+// mixRow is BlockMix with pwxform. A spread graph has nothing else to hide the wait for a piece, so it loads one ahead.
 func (m *yespowerMixer) mixRow(pieces int, from, to ir.U32, other *otherRow) {
 	ahead := min(6, pieces) // about a wait for memory, and no further than the next row
 	last := m.number((pieces - 1) * m.pieceCells)
 	for i := 0; other != nil && i < ahead; i++ {
 		m.memory.Prefetch(other.start.Add(m.number(i * m.pieceCells)))
 	}
-	_, x := m.repeatWithPiece(pieces, []ir.U32{m.number(0)}, m.input(from, other, last), func(offset []ir.U32, x []ir.Block) {
-		at := offset[0]
+	read := func(cell ir.U32) []ir.Block { // the terms stay apart, since their xor would wait for both
+		terms := m.memory.Load(from.Add(cell))
+		if other != nil {
+			terms = append(terms, m.memory.Load(other.start.Add(cell))...)
+		}
+		return terms
+	}
+	state := m.input(from, other, last)
+	if m.pieceCells == 1 {
+		state = append(state, read(m.number(0))...)
+	}
+	_, state = m.repeatWithPiece(pieces, []ir.U32{m.number(0)}, state, func(offset []ir.U32, state []ir.Block) {
+		at, x, early := offset[0], state[:m.pieceCells], state[m.pieceCells:]
 		if other != nil {
 			m.memory.Prefetch(other.start.Add(at, m.number(ahead*m.pieceCells)))
 		}
@@ -215,26 +230,32 @@ func (m *yespowerMixer) mixRow(pieces int, from, to ir.U32, other *otherRow) {
 			m.memory.Prefetch(to.Add(at, m.number(ahead*m.pieceCells)))
 		}
 		for i := range x {
-			cell := at.Add(m.number(i))
-			input := m.memory.Load(from.Add(cell))
-			if other != nil {
-				input = xorEach(input, m.memory.Load(other.start.Add(cell)))
-				if other.rewritten {
-					m.memory.Store(other.start.Add(cell), input)
-				}
+			cell, terms := at.Add(m.number(i)), slices.Clone(early)
+			if len(early) == 0 {
+				terms = read(cell)
+			} else {
+				copy(early, read(at.Add(m.number(1)).Min(last)))
 			}
-			x[i] = x[i].Xor(input...)
+			input := terms[0].Xor(terms[1:]...)
+			if other != nil && other.rewritten {
+				m.memory.Store(other.start.Add(cell), []ir.Block{input})
+			}
+			x[i] = x[i].Xor(input)
 		}
 		m.pwxform(x)
 		m.store(to.Add(at), x)
 		offset[0] = at.Add(m.number(m.pieceCells))
 	})
-	m.store(to.Add(last), m.salsa(x))
+	m.store(to.Add(last), m.salsa(state[:m.pieceCells]))
 }
 
 // pwxform changes a piece in place. A part may read what an earlier one has just stored.
 func (m *yespowerMixer) pwxform(x []ir.Block) {
-	s0, s1, s2, next := m.roles[0], m.roles[1], m.roles[2], m.roles[3]
+	roles := m.roles
+	if m.Old { // they never change, and as constants they become part of each load
+		roles = m.firstRoles()
+	}
+	s0, s1, s2, next := roles[0], roles[1], roles[2], roles[3]
 	written := 0
 	for round := range m.rounds {
 		for j := range x {
@@ -244,7 +265,7 @@ func (m *yespowerMixer) pwxform(x []ir.Block) {
 			flipped, added, words := entry(s1, 1), entry(s0, 0), ir.Regroup[ir.U64](x[j])
 			x[j] = ir.Regroup[ir.Block](tabulate(2, func(k int) ir.U64 { return words[k].Shr(32).Mul(lowHalf(words[k])).Add(added[k]).Xor(flipped[k]) })...)[0]
 			if !m.Old && (round == 0 || j < 2) {
-				m.memory.Store(m.roles[j%2].Add(next, m.number(written/2)), x[j:j+1])
+				m.memory.Store(roles[j%2].Add(next, m.number(written/2)), x[j:j+1])
 				written++
 			}
 		}

@@ -82,18 +82,19 @@ type sharedScratch struct {
 
 func (kw *kernelWriter) newSharedScratch(m ir.Memory, maxThreads int) *sharedScratch {
 	k, p := kw.kernel, kw.prologue
-	k.Threads = min(k.Threads, maxThreads&^(ir.WarpLanes-1))
-	if k.Threads > fullSMThreads {
-		k.Threads &^= fullSMThreads - 1
+	step := fullSMThreads // a scheduler with one warp more than the others would hold up the block
+	if maxThreads < fullSMThreads {
+		step = ir.WarpLanes / k.Lanes // a spread warp waits for each result, so even a part of one is a gain
 	}
+	k.Threads = min(k.Threads, maxThreads-maxThreads%step)
 	own := p.Op("mad.lo.u32", p.Op("mov.u32", "%tid.x"), Number(m.Type.Size()), kw.reserveShared(k.Threads*int(m.Bytes())))
 	return &sharedScratch{own, k.Threads * m.Type.Size()}
 }
 
 func (s *sharedScratch) access(g *graphWriter, n *ir.Node) []Operand {
 	cellPitch := s.stride * int(n.Memory.Width)
-	cell, offset := g.splitAddress(n, cellPitch, s.stride)
-	base := g.Op("mad.lo.u32", cell, Number(cellPitch), s.own)
+	cell, offset := g.splitCell(n, cellPitch, s.stride)
+	base := g.Op("mad.lo.u32", g.wordsOf(cell)[0], Number(cellPitch), s.own)
 	switch n.Op {
 	case ir.OpLoad:
 		return g.LoadWords("shared", wordsIn(n.Type), At(base, offset))
@@ -107,9 +108,9 @@ func (s *sharedScratch) access(g *graphWriter, n *ir.Node) []Operand {
 	return nil
 }
 
-// splitAddress gives an access as a cell and an offset in bytes. With the constant term of the cell in that offset, ptxas
+// splitCell gives an access as a cell and an offset in bytes. With the constant term of the cell in that offset, ptxas
 // can tell which accesses never alias.
-func (g *graphWriter) splitAddress(n *ir.Node, cellPitch, elementPitch int) (cell Operand, offset int) {
+func (g *graphWriter) splitCell(n *ir.Node, cellPitch, elementPitch int) (cell ir.Value, offset int) {
 	const reach = 1 << 23 // of an instruction's offset
 	v, offset := n.Cell(), int(n.Imm)*elementPitch
 	if sum := &g.f.Nodes[v]; sum.Op == ir.OpAdd {
@@ -117,7 +118,7 @@ func (g *graphWriter) splitAddress(n *ir.Node, cellPitch, elementPitch int) (cel
 			v, offset = sum.Args[0], offset+int(c)*cellPitch
 		}
 	}
-	return g.wordsOf(v)[0], offset
+	return v, offset
 }
 
 // xorInPlace turns a load, xor and store of one element into red.shared.xor, which spares the ALU.

@@ -38,9 +38,9 @@ func (kw *kernelWriter) scratchOf(thread Operand) Operand {
 }
 
 func (s *globalScratch) access(g *graphWriter, n *ir.Node) []Operand {
-	cell, offset := g.splitAddress(n, s.cellPitch, s.elementPitch)
+	cell, offset := g.splitCell(n, s.cellPitch, s.elementPitch)
 	// The product is signed, since the constant term may be what brings the cell into range.
-	address := At(g.Wide("mad.wide.s32", cell, Number(s.cellPitch), s.own), offset)
+	address := At(g.Wide("mad.wide.s32", g.wordsOf(cell)[0], Number(s.cellPitch), s.own), offset)
 	switch n.Op {
 	case ir.OpLoad:
 		return g.LoadWords("global", wordsIn(n.Type), address)

@@ -124,10 +124,10 @@ func TestYespowerInSmall(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			a := &chain.Chain{Spec: family.Spec{Name: "small", HeaderSize: 80, NonceOffset: 76}, Steps: steps}
-			for model := range 2 { // only the second has room on chip for the tables of version 0.5
+			for model := range 2 { // the first has room on chip for only a part of a warp
 				card := emulated(model)
 				expectAsOnTheCPU(t, devicetest.Searcher(t, gpu.New(0, card), a), a, a.Sample(), 43)
-				if onChip := card.Traffic().Ideal > 0; onChip != (name == "0.5" && model == 1) {
+				if onChip := card.Traffic().Ideal > 0; onChip != (name == "0.5") {
 					t.Errorf("SM %d: tables on chip: %t", card.SM, onChip)
 				}
 			}

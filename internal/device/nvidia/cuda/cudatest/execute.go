@@ -176,7 +176,7 @@ func dotHalves[Half int16 | uint16](bit int) operation {
 }
 
 func (w *warp) shuffle(in *instruction, active uint32) {
-	if uint64(active) != w.values[in.operands[4]][0] {
+	if uint64(active|w.absent) != w.values[in.operands[4]][0] {
 		panic("a shuffle's lanes are not those of its mask")
 	}
 	from, sources := w.values[in.operands[1]], &w.values[in.operands[2]]

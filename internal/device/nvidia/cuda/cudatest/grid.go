@@ -33,10 +33,11 @@ type warp struct {
 	values [][lanes]uint64
 	next   [lanes]int // each lane's instruction
 	carry  [lanes]uint64
+	absent uint32 // the lanes that a block's last warp lacks
 }
 
 func (g *grid) run() {
-	warps := make([]*warp, g.function.Threads/lanes)
+	warps := make([]*warp, (g.function.Threads+lanes-1)/lanes)
 	for i := range warps {
 		warps[i] = &warp{grid: g, values: make([][lanes]uint64, len(g.slots))}
 	}
@@ -69,7 +70,10 @@ func (g *grid) checkAligned(reached []*instruction) {
 }
 
 func (w *warp) reset(block, index int) {
-	w.next = [lanes]int{}
+	w.next, w.absent = [lanes]int{}, 0
+	for lane := w.function.Threads - lanes*index; lane < lanes; lane++ {
+		w.next[lane], w.absent = finished, w.absent|1<<lane
+	}
 	for slot, value := range w.initial {
 		values := &w.values[slot]
 		for lane := range values {
@@ -117,7 +121,7 @@ func (w *warp) runToBarrier() *instruction {
 				w.next[lane] = at + 1
 			}
 		}
-		if in.uniform && slices.Min(w.next[:]) != slices.Max(w.next[:]) {
+		if present := w.next[:lanes-bits.OnesCount32(w.absent)]; in.uniform && slices.Min(present) != slices.Max(present) {
 			panic("a uniform branch splits a warp")
 		}
 		if in.isBarrier() {
