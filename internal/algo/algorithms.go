@@ -48,7 +48,7 @@ var algorithms = declare(append([]*Algorithm{
 		Family: argon2d(hash.Argon2d{KiB: 1000, Lanes: 8, Passes: 2, Version: 0x10})},
 	{Name: "argon2d4096", Aliases: []string{"argon2d-uis"}, DifficultyFactor: 65536,
 		Family: argon2d(hash.Argon2d{KiB: 4096, Lanes: 1, Passes: 1, Version: 0x13})},
-	{Name: "argon2d16000", DifficultyFactor: 65536, PrefersCPU: true,
+	{Name: "argon2d16000", DifficultyFactor: 65536,
 		Family: argon2d(hash.Argon2d{KiB: 16000, Lanes: 1, Passes: 1, Version: 0x10})},
 	{Name: "autolykos2", Aliases: []string{"autolykos", "autolykos-v2", "ergo"}, Family: autolykos.Ergo, Merkle: noMerkle, Dialect: "ergo"},
 	{Name: "bastion", Family: plain(padded(hefty1), luffa, branch(0x08, fugue, skein), whirlpool, fugue,

@@ -39,7 +39,8 @@ const (
 // coin declares the algorithm of a kind with some parameters. The key is the personal string: version 0.5 takes the
 // header if there is none. The coin with the kind's own name lets users change the parameters.
 func (k yespowerKind) coin(name string, n, r int, key string, aliases ...string) *Algorithm {
-	a := &Algorithm{Name: name, Aliases: aliases, Family: slow(plain(k.steps(n, r, key)...)), DifficultyFactor: 65536, PrefersCPU: true}
+	a := &Algorithm{Name: name, Aliases: aliases, Family: slow(plain(k.steps(n, r, key)...)), DifficultyFactor: 65536}
+	a.PrefersCPU = !k.old // a GPU has room on chip for the tables of version 0.5
 	if name == k.name {
 		a.Parameter = func(text string) (family.Family, error) { return k.parse(text, n, r) }
 	}
