@@ -87,5 +87,25 @@ func (p *planner) group(steps []chain.Step, digestSize int) []group {
 			}
 		}
 	}
-	return best[len(steps)]
+	return p.join(best[len(steps)], facts)
+}
+
+// join merges the group that the cuts name with the one before it, if they can share a kernel.
+func (p *planner) join(groups []group, facts []stageInfo) (joined []group) {
+	end := 0
+	for _, g := range groups {
+		end += len(g.stages)
+		if last := len(joined) - 1; last >= 0 && g.stages[0].Name == p.cuts.Joined {
+			both := group{stages: slices.Concat(joined[last].stages, g.stages), digestSize: g.digestSize}
+			var profiles []ptx.Profile
+			for _, f := range facts[end-len(both.stages) : end] {
+				profiles = append(profiles, f.profile())
+			}
+			if both.slots = p.target.Estimate(profiles); !math.IsInf(both.slots, 1) {
+				joined, g = joined[:last], both
+			}
+		}
+		joined = append(joined, g)
+	}
+	return joined
 }

@@ -172,9 +172,25 @@ func (t *tuner) keepBest(trials []trial) {
 	}
 }
 
+// chooseCuts tries more and fewer kernels, and then joins each kernel with the one before it.
 func (t *tuner) chooseCuts(ctx context.Context, target ptx.Target) error {
+	if err := t.chooseAmong(ctx, target, otherCuts); err != nil {
+		return err
+	}
+	var joins []cuts
+	for _, l := range t.launches(t.best)[1:] {
+		if len(l.unit.Stages) > 0 {
+			c := t.best.Cuts
+			c.Joined = l.unit.Stages[0].Name
+			joins = append(joins, c)
+		}
+	}
+	return t.chooseAmong(ctx, target, joins)
+}
+
+func (t *tuner) chooseAmong(ctx context.Context, target ptx.Target, all []cuts) error {
 	seen, variants := []string{t.best.planner.String()}, []*program{}
-	for _, c := range otherCuts {
+	for _, c := range all {
 		if plans := t.best.planner.recut(target, c); !slices.Contains(seen, plans.String()) {
 			seen, variants = append(seen, plans.String()), append(variants, programOf(plans, tuning{Cuts: c}))
 		}

@@ -60,6 +60,19 @@ func TestNoAlternativeChangesAHash(t *testing.T) {
 	}
 }
 
+func TestAKernelJoinsTheOneBeforeItWhereBothFit(t *testing.T) {
+	t.Parallel()
+	c := &chain.Chain{Spec: devicetest.Chain(t, "x11").Spec, Steps: []chain.Step{
+		chain.Primitive("blake512"), chain.Primitive("simd512"), chain.Primitive("echo512"), chain.Primitive("hamsi512"),
+	}}
+	apart := newPlanner(c, h100, cuts{})
+	joined, refused := apart.recut(h100, cuts{Joined: "hamsi512"}), apart.recut(h100, cuts{Joined: "echo512"})
+	if len(apart.units) != 4 || len(joined.units) != 3 || len(refused.units) != 4 { // SIMD needs twice the registers
+		t.Errorf("the kernels are %s; or %s; or %s", apart, joined, refused)
+	}
+	expectRightHashes(t, variantOn{New(0, cudatest.NewCard(h100.SM, h100.SharedBytes)), programOf(joined, tuning{})}, c)
+}
+
 func searchOf(t *testing.T, c *chain.Chain, score func(*kernel) float64) Search {
 	return Search{
 		Setup: device.NewSetup(c, c.Sample()), Header: c.Sample(), Limit: time.Hour,

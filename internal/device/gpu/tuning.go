@@ -17,8 +17,9 @@ type tuning struct {
 
 // cuts change how a planner makes kernels of a chain.
 type cuts struct {
-	KernelSlots int  // added to each kernel's estimate, so more means fewer kernels
-	Alone       bool // no kernels are co-scheduled
+	KernelSlots int    // added to each kernel's estimate, so more means fewer kernels
+	Alone       bool   // no kernels are co-scheduled
+	Joined      string // a stage whose kernel becomes part of the one before it, whatever the estimate
 }
 
 var otherCuts = []cuts{{KernelSlots: -600}, {KernelSlots: -2000}, {KernelSlots: 600}, {KernelSlots: 2500}, {Alone: true}}
