@@ -63,6 +63,7 @@ func newSearcher(cc *codeCache, datasets *datasetStore) *searcher {
 }
 
 func (s *searcher) work() {
+	defer lengthenSlice()()
 	w := newWorker(s.codeCache)
 	defer w.scratch.Close()
 	for t := range s.queue {

@@ -1,0 +1,5 @@
+//go:build !linux
+
+package cpu
+
+func lengthenSlice() (restore func()) { return func() {} }
