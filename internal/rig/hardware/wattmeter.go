@@ -113,8 +113,9 @@ func countEnergy(ctx context.Context, card nvml.Card) float64 {
 	}
 	var steps []step // the first is only the first reading
 	every(ctx, lag, interval, func() {
+		asked := time.Now() // a reading is of its call's start, and some calls take 14 ms
 		if now, ok := card.Millijoules(); ok && (len(steps) == 0 || now > steps[len(steps)-1].millijoules) {
-			steps = append(steps[:min(len(steps), 2)], step{time.Now(), now})
+			steps = append(steps[:min(len(steps), 2)], step{asked, now})
 		}
 	})
 	if len(steps) < 3 {

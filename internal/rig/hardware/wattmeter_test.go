@@ -12,8 +12,15 @@ import (
 
 func TestAWattmeterCountsEnergyWhereTheCardCan(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		began := time.Now().Add(-37 * time.Millisecond)
-		counting := &nvmltest.Card{Energy: func() uint64 { return 450 * uint64(time.Since(began).Truncate(100*time.Millisecond).Milliseconds()) }}
+		began, wasSlow := time.Now().Add(-37*time.Millisecond), false
+		counting := &nvmltest.Card{Energy: func() uint64 {
+			counted := time.Since(began).Truncate(100 * time.Millisecond)
+			if counted == 700*time.Millisecond && !wasSlow { // the last step of the first load
+				wasSlow = true
+				time.Sleep(14 * time.Millisecond)
+			}
+			return 450 * uint64(counted.Milliseconds())
+		}}
 		m := NewWattmeter(nvmltest.Library{"counting": counting, "older": {}}.Open)
 		for _, c := range []struct {
 			card  string
