@@ -45,15 +45,14 @@ func Repeated(indices []uint32) (index uint32, found bool) {
 
 // order puts the subtree with the lower first index on the left of each node.
 func order(indices []uint32) {
-	if len(indices) == 1 {
-		return
-	}
-	left, right := indices[:len(indices)/2], indices[len(indices)/2:]
-	order(left)
-	order(right)
-	if left[0] > right[0] {
-		for i := range left {
-			left[i], right[i] = right[i], left[i]
+	for half := 1; half < len(indices); half *= 2 {
+		for node := 0; node < len(indices); node += 2 * half {
+			left, right := indices[node:][:half], indices[node+half:][:half]
+			swap := uint32((int64(right[0]) - int64(left[0])) >> 63) // a mask, since a branch would be a coin toss
+			for i := range left {
+				difference := (left[i] ^ right[i]) & swap
+				left[i], right[i] = left[i]^difference, right[i]^difference
+			}
 		}
 	}
 }
