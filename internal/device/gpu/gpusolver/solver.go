@@ -127,7 +127,6 @@ func (s *solver) queue(w *workspace) error {
 		s.kernels[0].binder.SetHeader(w.header)
 		s.job = job
 	}
-	first := w.next
 	for passes := 0; passes < w.mostPasses && w.left > 0; passes++ {
 		if err := s.ctx.Zero(w.stream, w.roots.Length, 1); err != nil {
 			return err
@@ -141,11 +140,8 @@ func (s *solver) queue(w *workspace) error {
 		}
 		w.next, w.left = w.next+nonces, w.left-nonces
 	}
-	// As a rule all trees come with their count, which saves a call that waits for the card.
-	const likelyPerNonce = 3
-	likely := min(likelyPerNonce*(w.next-first), w.trees.Capacity)
 	var err error
-	w.fetched, err = s.ctx.Fetch(w.stream, w.trees.Length, min(1+int(likely)*s.layout.treeWords(), cuda.FetchWords))
+	w.treeCount, err = s.ctx.Fetch(w.stream, w.trees.Length, 1)
 	return err
 }
 
@@ -171,14 +167,12 @@ func (s *solver) Finish() ([]work.Candidate, error) {
 // collect waits for what is queued.
 func (s *solver) collect(w *workspace) (trees []equihash.Tree, err error) {
 	runtime.Gosched() // or the runtime's sysmon preempts this goroutine, and then polls hard for a while
-	if err := s.ctx.Wait(w.stream); err != nil {
+	if err := s.ctx.Wait(w.stream); err != nil || w.treeCount[0] == 0 {
 		return nil, err
 	}
-	words := make([]uint32, int(min(w.fetched[0], w.trees.Capacity))*s.layout.treeWords())
-	if copy(words, w.fetched[1:]) < len(words) {
-		if err := s.ctx.Read(words, w.trees.Records); err != nil {
-			return nil, err
-		}
+	words := make([]uint32, int(min(w.treeCount[0], w.trees.Capacity))*s.layout.treeWords())
+	if err := s.ctx.Read(words, w.trees.Records); err != nil {
+		return nil, err
 	}
 	for record := range slices.Chunk(words, s.layout.treeWords()) {
 		trees = append(trees, equihash.Tree{Nonce: record[0], Indices: record[1:]})

@@ -22,12 +22,12 @@ type workspace struct {
 
 	header     []byte
 	next, left uint32   // the nonces that are not queued yet
-	fetched    []uint32 // the count of trees and then the first of them, once the stream is empty
+	treeCount  []uint32 // valid once the stream is empty
 }
 
-// workspaceWords is the size of each part: the layers, the roots, their count, and the trees after theirs.
+// workspaceWords is the size of each part: the layers, the roots, the trees and the two queues' lengths.
 func workspaceWords(l *layout, nonces int) [4]int {
-	return [4]int{nonces * l.words, nonces * rootsPerNonce * rootWords, 1, 1 + nonces*queuedPasses*treesPerNonce*l.treeWords()}
+	return [4]int{nonces * l.words, nonces * rootsPerNonce * rootWords, nonces * queuedPasses * treesPerNonce * l.treeWords(), 2}
 }
 
 func workspaceBytes(l *layout, nonces int) (bytes uint64) {
@@ -51,7 +51,7 @@ func newWorkspace(ctx cuda.Context, l *layout, nonces int) (*workspace, error) {
 	}
 	return &workspace{
 		stream: stream, layers: parts[0], mostPasses: queuedPasses,
-		roots: ptx.Queue{Records: parts[1], Length: parts[2], Capacity: uint32(nonces * rootsPerNonce)},
-		trees: ptx.Queue{Records: parts[3] + wordBytes, Length: parts[3], Capacity: uint32(nonces * queuedPasses * treesPerNonce)},
+		roots: ptx.Queue{Records: parts[1], Length: parts[3], Capacity: uint32(nonces * rootsPerNonce)},
+		trees: ptx.Queue{Records: parts[2], Length: parts[3] + wordBytes, Capacity: uint32(nonces * queuedPasses * treesPerNonce)},
 	}, nil
 }

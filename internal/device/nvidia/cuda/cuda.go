@@ -38,7 +38,7 @@ type Address = uint64
 type Stream uintptr
 
 // FetchWords is the most that one Context.Fetch copies.
-const FetchWords = 1 << 14
+const FetchWords = 64
 
 // PollPeriod is how often Context.Poll asks.
 const PollPeriod = 3 * time.Millisecond

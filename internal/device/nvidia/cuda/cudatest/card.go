@@ -156,7 +156,7 @@ func (c *context) LaunchHighPriority(s cuda.Stream, f cuda.Function, blocks int,
 }
 
 func (c *context) Fetch(s cuda.Stream, from cuda.Address, words int) ([]uint32, error) {
-	fetched := make([]uint32, min(words, cuda.FetchWords))[:words]
+	fetched := make([]uint32, cuda.FetchWords)[:words]
 	c.streams[s] = append(c.streams[s], func() error { return c.Read(fetched, from) })
 	return fetched, nil
 }
