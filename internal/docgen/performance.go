@@ -73,8 +73,8 @@ func performancePage(root fs.FS) (string, error) {
 	}
 	fast := all.where(func(r rate) bool { return r.Dataset == nil && r.Hashes >= 5e6 })
 	return fillBlocks(root, "docs/performance.md", map[string]string{
-		"datasets": table(all.where(func(r rate) bool { return r.Dataset != nil }), "MH/s | Peer | Ratio | W | kH/J | % of the ceiling | GiB | Built in, s", func(r rate) []float64 {
-			return append(inUnits(1e6)(r), 100*r.Hashes/r.ceiling, r.Dataset.Bytes/(1<<30), r.Dataset.Seconds)
+		"datasets": table(all.where(func(r rate) bool { return r.Dataset != nil }), "MH/s | Peer | Ratio | W | kH/J | % of the ceiling | GiB", func(r rate) []float64 {
+			return append(inUnits(1e6)(r), 100*r.Hashes/r.ceiling, r.Dataset.Bytes/(1<<30))
 		}),
 		"fast": fmt.Sprintf("The geometric mean of the ratios is **%.2f** over %s, and %.2f over the table.\n\n", headline.meanRatio(), strings.Join(ofCcminer, ", "), fast.meanRatio()) +
 			table(fast, "MH/s | Peer | Ratio | W | kH/J", inUnits(1e6)),

@@ -18,8 +18,7 @@ type rate struct {
 	Hashes    float64 `json:"hashes_per_second"`
 	Watts     float64 `json:"watts"`
 	Dataset   *struct {
-		Bytes   float64 `json:"bytes"`
-		Seconds float64 `json:"build_seconds"`
+		Bytes float64 `json:"bytes"`
 	} `json:"dataset"`
 
 	peer, ceiling float64
