@@ -136,7 +136,7 @@ func (d *Device) Prepare(p family.Program, h work.Header) {
 		return
 	}
 	code, _ := d.cache.compile(p, ctx.kind) // a chain always starts to compile
-	code.(*program).compileImages(ctx)
+	compileImages(ctx, code.(*program))
 	if dataset := c.DatasetFor(h); dataset != nil && dataset.Recipe != nil {
 		dataset.Light()
 		ctx.upcoming.Store(dataset)

@@ -105,14 +105,16 @@ func newModule(compile func() (*ptx.Kernel, error)) *module {
 }
 
 // compileImages has the driver compile the kernels now. It keeps no error.
-func (p *program) compileImages(ctx cuda.Context) {
+func compileImages(ctx cuda.Context, programs ...*program) {
 	var compiling sync.WaitGroup
-	for _, u := range p.planner.units {
-		compiling.Go(func() {
-			if m, err := p.module(u, 1); err == nil {
-				_, _ = m.code.Compile(ctx)
-			}
-		})
+	for _, p := range programs {
+		for _, u := range p.planner.units {
+			compiling.Go(func() {
+				if m, err := p.module(u, 1); err == nil {
+					_, _ = m.code.Compile(ctx)
+				}
+			})
+		}
 	}
 	compiling.Wait()
 }

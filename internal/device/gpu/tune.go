@@ -137,11 +137,7 @@ func (t *tuner) compare(ctx context.Context, variants []*program) ([]trial, erro
 		return nil, nil
 	}
 	if card := t.device.context.Load(); card != nil {
-		var compiling sync.WaitGroup
-		for _, p := range variants {
-			compiling.Go(func() { p.compileImages(card) })
-		}
-		compiling.Wait() // a busy host would starve the card, and the first trials would lose up to a tenth
+		compileImages(card, variants...) // before any trial: a busy host would starve the card, and cost it up to a tenth
 	}
 	best, err := t.try(ctx, t.best)
 	trials := []trial{best}
