@@ -92,11 +92,13 @@ func (c CryptoNight) iterate(scratch ir.Scratch[ir.Block], a []ir.U64, b *ir.Blo
 
 	factor := ir.Regroup[ir.U64](encrypted)[0]
 	second := cellOf(factor)
+	scratch.Prefetch(second)
 	found := ir.Regroup[ir.U64](scratch.Load(second)...)
 	high, low := ir.FullProduct(factor, found[0])
 	sum := addEach(a, []ir.U64{high, low})
 	scratch.Store(second, ir.Regroup[ir.Block](sum[0], sum[1].Xor(salt...)))
 	copy(a, xorEach(sum, found))
+	scratch.Prefetch(cellOf(a[0]))
 }
 
 // tweak flips bits 4 and 5 of byte 11, by the table 1, 0, 3, 0, 1, 1, 3, 1 of three of its bits. All four words are

@@ -16,8 +16,9 @@ func suitsStreams(graph *ir.Func) bool {
 	return slices.ContainsFunc(graph.Memories(), func(m ir.Memory) bool { return m.Gap == 0 && m.Bytes() >= least })
 }
 
-// compileStreams offers each number of streams that all threads have the memory for, up to a third of a granule.
+// compileStreams offers each number of streams that all threads have the memory for, and that divides a granule.
 func (cc *codeCache) compileStreams(run chain.Run, graph *ir.Func) (vector.Program, error) {
+	const fewStreams = 8
 	spare, err := cc.spare()
 	if err != nil {
 		return nil, err
@@ -25,11 +26,18 @@ func (cc *codeCache) compileStreams(run chain.Run, graph *ir.Func) (vector.Progr
 	if err := cc.fitThreads(graph, 1, spare); err != nil {
 		return nil, err
 	}
-	most := spare / uint64(cc.threads) / graph.ScratchBytes()
-	most = min(most, uint64(streamGranule(graph.ScratchBytes(), 0)/3))
-	counts := slices.DeleteFunc(slices.Clone(stream.Counts), func(n int) bool { return uint64(n) > most })
+	most, granule := spare/uint64(cc.threads)/graph.ScratchBytes(), int(streamGranule(graph.ScratchBytes(), 0))
+	options := stream.Options{Threads: cc.threads}
+	for _, n := range stream.Counts {
+		switch {
+		case uint64(n) > most || granule%n != 0:
+		case n <= min(granule/3, fewStreams):
+			options.Counts = append(options.Counts, n)
+		default:
+			options.MoreCounts = append(options.MoreCounts, n)
+		}
+	}
 	run.Streams, cc.streamed = true, true
-	options := stream.Options{Counts: counts, Threads: cc.threads}
 	if cc.ownHeaders { // a Hasher may have only one caller
 		options.AllPerNonce, options.Threads = true, 1
 	}

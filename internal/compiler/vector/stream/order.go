@@ -122,16 +122,21 @@ func (n *node) in(stream int) step {
 
 // interleave lets the streams take turns. A turn is short, so that the processor sees all the streams at once, and
 // ends where the fewest values are live. Where many always are, it goes on, since they would all be spilled.
+// In a routine that waits for its prefetches, turns end only there: the other streams run while the cell arrives.
 func (r *routine) interleave(streams int) (steps []step) {
 	const shortest, longest, fewValues = 8, 24, 10
-	live := r.liveCounts()
+	live, waits := r.liveCounts(), r.waits()
+	endsTurn := func(start, end int) bool {
+		if len(waits) > 0 {
+			return slices.Contains(waits, end)
+		}
+		ahead := live[end:min(max(start+longest, end+1), len(live))]
+		return end-start >= shortest && r.nodes[end].op != opAssign && live[end] <= max(live[0], fewValues) && live[end] == slices.Min(ahead)
+	}
 	for start := 0; start < len(r.nodes); {
 		end := start + 1
-		for ; end < len(r.nodes) && r.nodes[end-1].op != opLoop; end++ {
-			ahead := live[end:min(max(start+longest, end+1), len(live))]
-			if end-start >= shortest && r.nodes[end].op != opAssign && live[end] <= max(live[0], fewValues) && live[end] == slices.Min(ahead) {
-				break
-			}
+		for end < len(r.nodes) && r.nodes[end-1].op != opLoop && !endsTurn(start, end) {
+			end++
 		}
 		for stream := range streams {
 			for _, n := range r.nodes[start:end] {
@@ -144,6 +149,27 @@ func (r *routine) interleave(streams int) (steps []step) {
 		start = end
 	}
 	return steps
+}
+
+// waits lists the places of the loads that come straight after their own prefetch.
+func (r *routine) waits() (places []int) {
+	var asked *address
+	for at, n := range r.nodes {
+		if n.op == OpPrefetch {
+			asked = n.address
+		} else if n.address != nil {
+			if asked != nil && n.op != opStore && *n.address == *asked {
+				places = append(places, at)
+			}
+			asked = nil
+		}
+	}
+	return places
+}
+
+// hasWaits reports whether the routine, or a loop in it, waits for a prefetch.
+func (r *routine) hasWaits() bool {
+	return len(r.waits()) > 0 || slices.ContainsFunc(r.nodes, func(n *node) bool { return n.body != nil && n.body.hasWaits() })
 }
 
 // liveCounts is how many values of its own a stream has before each node, and after the last.

@@ -21,11 +21,14 @@ var ErrUnsupported = errors.New("streams lack an operation")
 const Granule = 12
 
 // Counts are the numbers of streams that are worth trying.
-var Counts = []int{1, 2, 3, 4, 6, 8}
+var Counts = []int{1, 2, 3, 4, 6, 8, 12, 24}
 
 // Options say what a program may choose from.
 type Options struct {
 	Counts []int // of streams, rising
+	// MoreCounts go on from those, for a graph that prefetches each cell just before it loads it. In any other, only the
+	// streams within the processor's reorder window can wait together.
+	MoreCounts []int
 	// AllPerNonce gives the inputs of the job rows too, like the others.
 	AllPerNonce bool
 	Threads     int // that run the program together
@@ -53,7 +56,11 @@ func Compile(f *ir.Func, t *Target, o Options) (vector.Program, error) {
 	if err != nil {
 		return nil, err
 	}
-	p, stride := &program{tuner: newTuner(len(o.Counts), o.Threads)}, 0
+	counts := o.Counts
+	if g.root.hasWaits() {
+		counts = slices.Concat(counts, o.MoreCounts)
+	}
+	p, stride := &program{tuner: newTuner(len(counts), o.Threads)}, 0
 	for _, v := range f.Inputs {
 		p.perJob = append(p.perJob, f.Uniform(v) && !o.AllPerNonce)
 	}
@@ -61,11 +68,11 @@ func Compile(f *ir.Func, t *Target, o Options) (vector.Program, error) {
 		const padding = 11 * cacheLine // keeps the streams in different sets of the cache
 		stride = max(stride, int(m.Bytes()+cacheLine-1)/cacheLine*cacheLine+padding)
 	}
-	scratchSize := slices.Max(o.Counts) * stride
+	scratchSize := slices.Max(counts) * stride
 	if scratchSize >= vector.MaxScratch {
 		return nil, fmt.Errorf("a thread would need %d MiB of memory, and can use only %d", scratchSize>>20, vector.MaxScratch>>20)
 	}
-	for _, streams := range o.Counts {
+	for _, streams := range counts {
 		k, err := g.compile(t, streams, stride)
 		if err != nil {
 			p.Close()

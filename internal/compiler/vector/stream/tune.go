@@ -8,10 +8,13 @@ import (
 
 // The best number of streams depends on the caches, the memory's bandwidth, and the other threads that share them. So it
 // is found while all threads work: they take each kernel together for a turn, in rounds, and after each round the
-// kernels that are clearly slower drop out. The choice is made again now and then, as the machine's load may change.
+// kernels that are clearly slower drop out. The choice is made again now and then, as the machine's load may change,
+// and sooner if the chosen kernel slows down, as it does when another program takes the cache that it relied on.
 const (
 	rounds    = 8
 	retrial   = 10 * time.Minute
+	soonest   = 30 * time.Second
+	slowdown  = 2    // the factor that brings the next trial forward
 	firstDrop = 3    // the round after which kernels begin to drop out: the first also pays for fresh pages
 	margin    = 0.25 // by which one is clearly slower then; less will do later
 )
@@ -26,6 +29,8 @@ type tuner struct {
 	reports  int               // in this turn
 	round    int
 	chosenAt time.Time
+	promised time.Duration // the chosen kernel's time in the trial
+	slowRuns int           // since then, less those that were not slow
 }
 
 func newTuner(kernels, threads int) *tuner {
@@ -35,7 +40,7 @@ func newTuner(kernels, threads int) *tuner {
 }
 
 func (t *tuner) begin() {
-	t.left, t.round = t.left[:0], 0
+	t.left, t.round, t.slowRuns = t.left[:0], 0, 0
 	for k := range t.times {
 		t.left, t.times[k] = append(t.left, k), nil
 	}
@@ -45,7 +50,11 @@ func (t *tuner) begin() {
 func (t *tuner) choose() int {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if len(t.left) == 1 && len(t.times) > 1 && time.Since(t.chosenAt) > retrial {
+	wait := retrial
+	if t.slowRuns >= rounds*t.threads {
+		wait = soonest
+	}
+	if len(t.left) == 1 && len(t.times) > 1 && time.Since(t.chosenAt) > wait {
 		t.begin()
 	}
 	return t.left[t.turn]
@@ -69,6 +78,11 @@ func (t *tuner) report(kernel int, perNonce time.Duration) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if len(t.left) == 1 {
+		if perNonce > slowdown*t.promised {
+			t.slowRuns++
+		} else {
+			t.slowRuns = max(t.slowRuns-1, 0)
+		}
 		return
 	}
 	t.times[kernel] = append(t.times[kernel], perNonce)
@@ -95,7 +109,7 @@ func (t *tuner) endRound() {
 	t.left = slices.DeleteFunc(t.left, func(k int) bool {
 		return k != best && (t.round == rounds || float64(t.typical(k)) > limit)
 	})
-	t.chosenAt = time.Now()
+	t.chosenAt, t.promised = time.Now(), t.typical(best)
 }
 
 // typical is a low quantile, since other programs only ever add time.

@@ -33,3 +33,28 @@ func TestTheFastestKernelIsChosenAndLaterTriedAgain(t *testing.T) {
 		}
 	}
 }
+
+func TestOnlyAKernelThatSlowsDownIsTriedAgainSooner(t *testing.T) {
+	for _, c := range []struct {
+		name  string
+		later []time.Duration
+		after time.Duration
+		want  int
+	}{
+		{"another is faster now", []time.Duration{100, 50}, 2 * soonest, 0},
+		{"just after the trial", []time.Duration{800, 220}, 0, 0},
+		{"the cache is taken", []time.Duration{800, 220}, 2 * soonest, 1},
+	} {
+		random, tuner := rand.New(rand.NewPCG(1, 2)), newTuner(2, 4)
+		for range 4 * rounds {
+			work(tuner, random, []time.Duration{100, 200})
+		}
+		tuner.chosenAt = tuner.chosenAt.Add(-c.after)
+		for range 4 * rounds {
+			work(tuner, random, c.later)
+		}
+		if got := tuner.choose(); got != c.want {
+			t.Errorf("%s: kernel %d runs", c.name, got)
+		}
+	}
+}
