@@ -104,18 +104,21 @@ func (t *tuner) endRound() {
 	if t.round < firstDrop {
 		return
 	}
-	best := slices.MinFunc(t.left, func(a, b int) int { return int(t.typical(a) - t.typical(b)) })
-	limit := float64(t.typical(best)) * (1 + margin/float64(t.round-firstDrop+1))
+	best := slices.MinFunc(t.left, func(a, b int) int { return int(t.mean(a) - t.mean(b)) })
+	limit := float64(t.mean(best)) * (1 + margin/float64(t.round-firstDrop+1))
 	t.left = slices.DeleteFunc(t.left, func(k int) bool {
-		return k != best && (t.round == rounds || float64(t.typical(k)) > limit)
+		return k != best && (t.round == rounds || float64(t.mean(k)) > limit)
 	})
-	t.chosenAt, t.promised = time.Now(), t.typical(best)
+	t.chosenAt, t.promised = time.Now(), t.mean(best)
 }
 
-// typical is a low quantile, since other programs only ever add time.
-func (t *tuner) typical(kernel int) time.Duration {
-	slices.Sort(t.times[kernel])
-	return t.times[kernel][len(t.times[kernel])/4]
+// mean counts the slow runs too: a kernel that is quick only while other programs leave it the cache earns little.
+func (t *tuner) mean(kernel int) time.Duration {
+	var sum time.Duration
+	for _, took := range t.times[kernel] {
+		sum += took
+	}
+	return sum / time.Duration(len(t.times[kernel]))
 }
 
 // A stopwatch adds up the calls of a run, without the time for which other programs took the core.

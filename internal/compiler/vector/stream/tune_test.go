@@ -6,14 +6,14 @@ import (
 	"time"
 )
 
-// work lets every thread run once, with a quarter of the runs disturbed, and returns the last one's kernel.
+// work lets every thread run once, with up to 10% of noise, and returns the last one's kernel.
 func work(t *tuner, random *rand.Rand, times []time.Duration) (kernel int) {
 	chosen := make([]int, t.threads)
 	for i := range chosen {
 		chosen[i] = t.choose()
 	}
 	for _, kernel = range chosen {
-		t.report(kernel, times[kernel]*time.Duration(1+random.IntN(4)/3))
+		t.report(kernel, times[kernel]*time.Duration(100+random.IntN(10)))
 	}
 	return kernel
 }
@@ -31,6 +31,18 @@ func TestTheFastestKernelIsChosenAndLaterTriedAgain(t *testing.T) {
 			}
 			tuner.chosenAt = tuner.chosenAt.Add(-2 * retrial)
 		}
+	}
+}
+
+func TestASteadyKernelBeatsOneThatIsQuickerHalfOfTheTime(t *testing.T) {
+	random, tuner := rand.New(rand.NewPCG(1, 2)), newTuner(2, 4)
+	for round := range rounds {
+		for range 2 {
+			work(tuner, random, []time.Duration{[]time.Duration{40, 200}[round%2], 60})
+		}
+	}
+	if got := tuner.choose(); got != 1 || len(tuner.left) != 1 {
+		t.Errorf("kernel %d runs, of %v", got, tuner.left)
 	}
 }
 
