@@ -11,8 +11,11 @@ import (
 // WarmUp lets the ranges reach their size and the device its clock.
 const WarmUp = 300 * time.Millisecond
 
-// Bench returns the searcher's hashes a second, measured over the given time after a warm-up. That lasts up to twice
-// that time longer while the searcher is tuning. If ctx ends it early, the error is the context's cause.
+// tuningWait is how many times its own duration a measurement waits for a searcher that is tuning.
+const tuningWait = 10
+
+// Bench returns the searcher's hashes a second, measured over the given time after a warm-up, and after its tuning. If
+// ctx ends it early, the error is the context's cause.
 func Bench(ctx context.Context, s Searcher, p family.Program, header work.Header, duration time.Duration, fixedCount uint32) (float64, error) {
 	feed := &benchFeed{searcher: s, program: p, header: header, warm: time.Now().Add(WarmUp), duration: duration, depth: s.Shape().Depth}
 	if err := Search(ctx, s, feed, &Pacer{FixedCount: fixedCount}); err != nil {
@@ -62,7 +65,7 @@ func (f *benchFeed) Next(size Size) (Range, bool) {
 func (f *benchFeed) Done(r Range, result Result) error {
 	switch now := time.Now(); {
 	case now.Before(f.warm) || f.measured():
-	case f.began.IsZero() && now.Before(f.warm.Add(2*f.duration)) && f.searcher.Shape().Tuning:
+	case f.began.IsZero() && now.Before(f.warm.Add(tuningWait*f.duration)) && f.searcher.Shape().Tuning:
 	case f.began.IsZero():
 		f.began = now
 	default:

@@ -133,6 +133,38 @@ func TestBenchMeasuresTheDeviceAtFullSpeed(t *testing.T) {
 	}
 }
 
+// A tuningSearcher has half of its speed until it is tuned.
+type tuningSearcher struct {
+	device.Searcher
+	tuned time.Time
+}
+
+func (s tuningSearcher) Shape() device.Shape {
+	shape := s.Searcher.Shape()
+	shape.Tuning = time.Now().Before(s.tuned)
+	return shape
+}
+
+func (s tuningSearcher) Finish() (device.Result, error) {
+	result, err := s.Searcher.Finish()
+	if s.Shape().Tuning {
+		result.Hashed /= 2
+	}
+	return result, err
+}
+
+func TestBenchWaitsForTuningButNotForEver(t *testing.T) {
+	for tuning, want := range map[time.Duration]float64{20 * time.Second: 1e6, time.Hour: 0.5e6} {
+		synctest.Test(t, func(t *testing.T) {
+			s, a := load(t, &devicetest.Fake{Rate: 1e6})
+			rate, err := device.Bench(t.Context(), tuningSearcher{s, time.Now().Add(tuning)}, a, a.Sample(), 3*time.Second, 0)
+			if err != nil || math.Abs(rate/want-1) > 0.01 {
+				t.Errorf("with %v of tuning, measured %g and not %g, error %v", tuning, rate, want, err)
+			}
+		})
+	}
+}
+
 func TestFixedCountIsKept(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		fake := &devicetest.Fake{Rate: 1e6}
